@@ -1,0 +1,1 @@
+"""Segments and results as NumPy columns, the readings of numbers, and errors."""

@@ -1,0 +1,78 @@
+"""Array types, and lists of varying length held as two flat arrays."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Bools: TypeAlias = NDArray[np.bool_]
+Values: TypeAlias = NDArray[Any]
+
+
+def offsets_of(counts: Values) -> Ints:
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def ranges(starts: Ints, counts: Ints) -> Ints:
+    """Every range(start, start + count), end to end."""
+    offsets = offsets_of(counts)
+    return np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
+
+
+def changes(*keys: Values) -> Bools:
+    """True for the first item, and for each that differs in some key from the one before."""
+    changed = np.zeros(len(keys[0]), np.bool_)
+    changed[:1] = True
+    for key in keys:
+        changed[1:] |= key[1:] != key[:-1]
+    return changed
+
+
+def distinct_pairs(first: Ints, second: Ints) -> Ints:
+    """The distinct pairs of two columns of natural numbers, as sorted rows."""
+    base = int(second.max(initial=0)) + 1
+    keys = np.sort(first * base + second)
+    return np.column_stack(np.divmod(keys[changes(keys)], base))
+
+
+@dataclass(frozen=True)
+class Lists:
+    """Row i is values[offsets[i]:offsets[i + 1]]."""
+
+    values: Values
+    offsets: Ints
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> Values:
+        return self.values[self.offsets[row] : self.offsets[row + 1]]
+
+    @property
+    def counts(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @property
+    def rows(self) -> Ints:
+        """The row of each value."""
+        return np.repeat(np.arange(len(self)), self.counts)
+
+    def take(self, rows: Ints) -> "Lists":
+        starts = self.offsets[rows]
+        counts = self.offsets[rows + 1] - starts
+        return Lists(self.values[ranges(starts, counts)], offsets_of(counts))
+
+    def without_repeats(self) -> "Lists":
+        """Drop each value that equals the one before it in its row."""
+        kept = changes(self.values, self.rows)
+        return Lists(self.values[kept], offsets_of(kept)[self.offsets])
+
+    def tolist(self) -> list[list[Any]]:
+        values = self.values.tolist()
+        return [values[start:stop] for start, stop in pairwise(self.offsets.tolist())]

@@ -1,0 +1,84 @@
+"""The two readings of a float, and which Python numbers survive them."""
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Real
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from sweep.model.arrays import Floats
+from sweep.model.errors import InputError
+
+Reading: TypeAlias = Literal["decimal", "binary"]
+READINGS: tuple[Reading, ...] = ("decimal", "binary")
+
+# For each reading that would change some input number, the message that refuses it.
+Misreadings: TypeAlias = dict[Reading, str]
+
+Point: TypeAlias = tuple[float, float]
+ExactPoint: TypeAlias = tuple[Fraction, Fraction]
+
+# Both readings hold every whole number up to here.
+WHOLE_LIMIT = 2.0**53
+
+
+def exact(value: float, numbers: Reading) -> Fraction:
+    """The number that a float stands for."""
+    return Fraction(repr(float(value))) if numbers == "decimal" else Fraction(value)
+
+
+def exact_point(point: Point, numbers: Reading) -> ExactPoint:
+    return exact(point[0], numbers), exact(point[1], numbers)
+
+
+def check_reading(numbers: Reading) -> Reading:
+    if numbers not in READINGS:
+        raise InputError(f"numbers must be 'decimal' or 'binary', not {numbers!r}")
+    return numbers
+
+
+def to_floats(values: Any, misreadings: Misreadings) -> Floats:
+    """Nested Python numbers as finite floats, noting the readings that would change one."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError("the coordinates are not rows of equal length") from None
+    if array.dtype.kind in "iuf" and array.dtype.itemsize <= 8:
+        floats = array.astype(np.float64, copy=False)
+        # NumPy rounds a large int in silence, so those are looked at one by one.
+        were_floats = isinstance(values, np.ndarray) and array.dtype.kind == "f"
+        if (np.abs(floats) < (math.inf if were_floats else WHOLE_LIMIT)).all():
+            return floats
+    items = np.asarray(values, dtype=object)
+    return np.array([_to_float(item, misreadings) for item in items.flat]).reshape(items.shape)
+
+
+def _to_float(value: Any, misreadings: Misreadings) -> float:
+    if not isinstance(value, Real | Decimal):
+        raise InputError(f"{value!r:.60} is not a number")
+    try:
+        nearest = float(value)
+    except (OverflowError, ValueError):
+        raise InputError(f"a coordinate of type {type(value).__name__} fits no float64") from None
+    if not math.isfinite(nearest):
+        raise InputError(f"{value} is not a finite float64")
+    if not isinstance(value, float | np.float32 | np.float16):
+        meant: Any = value.item() if isinstance(value, np.integer) else value
+        if isinstance(meant, np.longdouble):
+            meant = Fraction(*meant.as_integer_ratio())
+        for numbers in READINGS:
+            if meant != exact(nearest, numbers):
+                misreadings.setdefault(
+                    numbers,
+                    f"the {numbers} reading would change the {type(value).__name__} {value}",
+                )
+    return nearest
+
+
+def refuse_misread(misreadings: Misreadings, numbers: Reading) -> None:
+    if numbers in misreadings:
+        others = [f"pass numbers={other!r}" for other in READINGS if other not in misreadings]
+        way_out = others[0] if others else "round it with float() first"
+        raise InputError(f"{misreadings[numbers]}; {way_out}")

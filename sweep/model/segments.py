@@ -1,0 +1,217 @@
+"""The input of every sweep."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from sweep.model.arrays import Floats, Ints, Values, changes, offsets_of
+from sweep.model.errors import InputError
+from sweep.model.numbers import Misreadings, Reading, to_floats
+from sweep.model.source import Source
+
+
+class Segments:
+    """Line segments in reading order, with the path and the feature that each belongs to.
+
+    Get one from `sweep.read` or `Segments.from_lines`; the constructor is private.
+    """
+
+    def __init__(
+        self,
+        _coordinates: Floats,
+        _paths: Ints,
+        _features: Ints,
+        _sources: tuple[Source, ...],
+        _numbers: Reading,
+        _misreadings: Misreadings | None = None,
+    ) -> None:
+        for column in (_coordinates, _paths, _features):
+            column.flags.writeable = False
+        self.coordinates = _coordinates
+        """One row x1, y1, x2, y2 for each segment, in its path's direction."""
+        self.paths = _paths
+        """The number of each segment's path."""
+        self.features = _features
+        """The position in the input of each segment's feature."""
+        self.numbers: Reading = _numbers
+        """The reading that a run uses unless it is told otherwise."""
+        self._sources = _sources
+        self._misreadings = _misreadings or {}
+
+    @staticmethod
+    def from_lines(polylines: Iterable[Any]) -> "Segments":
+        """One feature for each polyline: a sequence or (m, 2) array of points."""
+        misreadings: Misreadings = {}
+        lines = []
+        for position, line in enumerate(polylines):
+            try:
+                lines.append(to_vertices(line, misreadings))
+            except InputError as error:
+                raise InputError(f"polyline {position}: {error}") from None
+        features = np.arange(len(lines))
+        return from_paths(lines, features, Source(features), "binary", misreadings)
+
+    def __len__(self) -> int:
+        return len(self.coordinates)
+
+    def __repr__(self) -> str:
+        return f"<Segments: {len(self):,} in {self._feature_count:,} features, {self.numbers}>"
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """What each feature's owner calls it: an id or name, else its line or row."""
+        return tuple(map(str, self._labels.tolist()))
+
+    @property
+    def crs(self) -> str | None:
+        """The coordinate system, if the input names one."""
+        return next((source.crs for source in self._sources if source.crs), None)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader did that bears on the answer, such as flattening curves."""
+        return tuple(note for source in self._sources for note in source.notes)
+
+    def attribute(self, name: str) -> Values:
+        """One value for each feature, None where it is missing. Letter case may differ."""
+        values = np.full(self._feature_count, None, object)
+        start, known = 0, False
+        for source in self._sources:
+            stop = start + len(source.labels)
+            alike = [key for key in source.attributes if key.casefold() == name.casefold()]
+            if alike:
+                column = source.attributes[name if name in alike else alike[0]]
+                items = column.tolist() if isinstance(column, np.ndarray) else column
+                values[start:stop] = np.fromiter(items, object, stop - start)
+                known = True
+            start = stop
+        if not known:
+            names = ", ".join(self._attribute_names) or "none"
+            raise InputError(f'no feature has the attribute "{name}"; the input has: {names}')
+        return values
+
+    @property
+    def _attribute_names(self) -> list[str]:
+        return list(dict.fromkeys(name for source in self._sources for name in source.attributes))
+
+    @property
+    def _feature_count(self) -> int:
+        return sum(len(source.labels) for source in self._sources)
+
+    @cached_property
+    def _labels(self) -> Values:
+        """The labels as an array, left as integers where they are."""
+        if len(self._sources) == 1:
+            return self._sources[0].labels
+        return np.array(
+            [
+                f"{source.name}:{label}" if source.name else str(label)
+                for source in self._sources
+                for label in source.labels.tolist()
+            ],
+            object,
+        )
+
+    @cached_property
+    def _path_offsets(self) -> Ints:
+        """Path p holds the segments from offset p up to offset p + 1."""
+        return np.append(np.flatnonzero(changes(self.paths)), len(self))
+
+    @cached_property
+    def _following(self) -> Ints:
+        """The segment that each one is joined to at its head, or -1 at an open path's end."""
+        first, last = self._path_offsets[:-1], self._path_offsets[1:] - 1
+        long = np.flatnonzero(first < last)
+        tails, heads = self.coordinates[first[long], :2], self.coordinates[last[long], 2:]
+        closed = long[(tails == heads).all(axis=1)]
+        following = np.arange(1, len(self) + 1)
+        following[last] = -1
+        following[last[closed]] = first[closed]
+        return following
+
+
+def to_vertices(points: Any, misreadings: Misreadings) -> Floats:
+    """A sequence of points as an (m, 2) array. Z and M are dropped."""
+    vertices = to_floats(points, misreadings)
+    if vertices.shape == (0,):
+        return vertices.reshape(0, 2)
+    if vertices.ndim != 2 or not 2 <= vertices.shape[1] <= 4:
+        raise InputError("expected a sequence of points, each with an x and a y")
+    return vertices[:, :2]
+
+
+def from_rows(
+    rows: Floats, source: Source, numbers: Reading, misreadings: Misreadings | None = None
+) -> Segments:
+    """One feature for each finite row x1, y1, x2, y2."""
+    positions = np.arange(len(rows))
+    # Adding zero copies the rows, and turns -0.0 into 0.0.
+    coordinates = np.add(rows, 0.0, order="C")
+    return Segments(coordinates, positions, positions, (source,), numbers, misreadings)
+
+
+def from_vertices(
+    vertices: Floats,
+    counts: Ints,
+    features: Ints,
+    source: Source,
+    numbers: Reading,
+    misreadings: Misreadings | None = None,
+) -> Segments:
+    """Cut paths into segments. Path p has the next counts[p] of the finite (v, 2) vertices.
+
+    It belongs to feature features[p], and those ascend. Rings must come closed.
+    """
+    features, counts = features[counts > 0], counts[counts > 0]
+    paths = np.repeat(np.arange(len(counts)), counts)
+    distinct = changes(paths, vertices[:, 0], vertices[:, 1])
+    vertices, paths = vertices[distinct], paths[distinct]
+    first = changes(paths)
+    last = np.roll(first, -1)
+    tails = np.flatnonzero(first | ~last)
+    heads = tails + ~last[tails]
+    coordinates = np.hstack([vertices[tails], vertices[heads]])
+    coordinates += 0.0
+    paths = paths[tails]
+    return Segments(coordinates, paths, features[paths], (source,), numbers, misreadings)
+
+
+def from_paths(
+    paths: Sequence[Floats],
+    features: Ints | Sequence[int],
+    source: Source,
+    numbers: Reading,
+    misreadings: Misreadings | None = None,
+) -> Segments:
+    """As from_vertices, with one (m, 2) array for each path."""
+    vertices = np.concatenate([np.empty((0, 2)), *paths])
+    counts = np.fromiter(map(len, paths), np.int64, len(paths))
+    owners = np.asarray(features, np.int64)
+    return from_vertices(vertices, counts, owners, source, numbers, misreadings)
+
+
+def concatenate(parts: Sequence[Segments]) -> Segments:
+    """Number several inputs one after another. A file's reading wins over an array's."""
+    if len(parts) == 1:
+        return parts[0]
+    sources = tuple(source for part in parts for source in part._sources)
+    _refuse_mixed_systems(sources)
+    path_starts = offsets_of(np.array([len(part._path_offsets) - 1 for part in parts]))
+    feature_starts = offsets_of(np.array([part._feature_count for part in parts]))
+    return Segments(
+        np.concatenate([part.coordinates for part in parts]),
+        np.concatenate([part.paths + path_starts[i] for i, part in enumerate(parts)]),
+        np.concatenate([part.features + feature_starts[i] for i, part in enumerate(parts)]),
+        sources,
+        "decimal" if any(part.numbers == "decimal" for part in parts) else "binary",
+        {numbers: why for part in parts for numbers, why in part._misreadings.items()},
+    )
+
+
+def _refuse_mixed_systems(sources: Sequence[Source]) -> None:
+    systems = {source.crs: source.name or "an input" for source in sources if source.crs}
+    if len(systems) > 1:
+        listed = ", ".join(f"{name} is in {crs:.60}" for crs, name in systems.items())
+        raise InputError(f"the coordinate systems differ ({listed}); reproject to one first")

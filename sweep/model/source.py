@@ -1,0 +1,28 @@
+"""What is known of one input besides its geometry."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sweep.model.arrays import Floats, Values
+
+
+@dataclass(frozen=True)
+class TextGrid:
+    """Where a maze stands in its file: the text column of x = 0, 1, … and row of y = 0, 1, …"""
+
+    columns: Floats
+    rows: Floats
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file or Python object. Labels and attributes have one item for each feature."""
+
+    labels: Values  # integers (a line or row), or str objects (an id or name)
+    name: str = ""  # the path as typed; empty for a Python object
+    attributes: Mapping[str, Sequence[Any] | Values] = field(default_factory=dict)  # None: missing
+    crs: str | None = None  # an authority code such as EPSG:4326, or WKT
+    y_down: bool = False  # y grows down the page, as in SVG
+    grid: TextGrid | None = None
+    notes: tuple[str, ...] = ()  # for the summary, such as how curves were flattened

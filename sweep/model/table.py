@@ -1,0 +1,70 @@
+"""Results of any query as named columns with a geometry: what writers and pictures take."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from sweep.model.arrays import Floats, Lists, Values
+from sweep.model.segments import Segments
+
+
+@dataclass(frozen=True)
+class Joined:
+    """A column with several values in each cell, such as the segments through a point."""
+
+    lists: Lists
+    separator: str
+
+    def texts(self) -> list[str]:
+        return [
+            self.separator.join(["" if value is None else str(value) for value in cell])
+            for cell in self.lists.tolist()
+        ]
+
+
+# An array holds integers, floats (NaN where missing) or objects (None where missing).
+Column: TypeAlias = Values | Joined
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # intersections, contacts, near_misses or pieces
+    columns: dict[str, Column]  # in the order they are written
+    shapes: Lists  # each row's (m, 2) vertices: one is a point, and more are a line
+    marks: Values  # what each row is: one of the four kinds, contact, near miss or piece
+    features: Lists  # the positions of each row's features in `segments`
+    segments: Segments  # what was swept
+    exact: bool = False  # the columns x, y, x2 and y2 hold fractions, as text
+
+    def __len__(self) -> int:
+        return len(self.shapes)
+
+
+def kept_columns(
+    segments: Segments, features: Lists, keep: Sequence[str], taken: Sequence[str]
+) -> dict[str, Column]:
+    """The named attributes of each row's features, under names that no other column has."""
+    single = bool((features.counts == 1).all())
+    columns: dict[str, Column] = {}
+    for name in keep:
+        values = segments.attribute(name)[features.values]
+        heading = f"feature_{name}" if name.casefold() in taken else name
+        columns[heading] = values if single else Joined(Lists(values, features.offsets), "|")
+    return columns
+
+
+def text_positions(segments: Segments, points: Floats) -> dict[str, Column]:
+    """The row and column of each point in the file, where the input holds one text maze."""
+    grids = [source.grid for source in segments._sources if source.grid]
+    if len(grids) != 1:
+        return {}
+
+    def nearest(values: Floats, places: Floats) -> Values:
+        return np.rint(np.interp(values, np.arange(len(places)), places)).astype(np.int64)
+
+    return {
+        "row": nearest(points[:, 1], grids[0].rows),
+        "column": nearest(points[:, 0], grids[0].columns),
+    }
