@@ -1,0 +1,1 @@
+"""The workloads, peers and sections of the benchmark."""

@@ -1,0 +1,1 @@
+"""An independent brute force, hard inputs, and the comparisons built on them."""

@@ -1,0 +1,186 @@
+"""The definition of an intersection, applied to every pair in Fraction arithmetic.
+
+It shares no code with `sweep`. Its one short cut is to skip pairs whose boxes are apart.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from fractions import Fraction
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+Point = tuple[float, float]
+Paths = Sequence[Sequence[Point]]
+ExactPoint = tuple[Fraction, Fraction]
+Ends = Sequence[ExactPoint]  # two points, or a Segment
+
+# By how many of the two segments have an end at the point.
+POINT_KINDS = ("crossing", "touch", "endpoint")
+
+
+class Segment(NamedTuple):
+    tail: ExactPoint
+    head: ExactPoint
+    path: int
+    following: int | None  # the number of the segment joined to its head
+
+
+class Pair(NamedTuple):
+    case: int
+    point: ExactPoint | None = None
+    end: ExactPoint | None = None
+    t: Fraction | None = None
+    u: Fraction | None = None
+
+
+class Hit(NamedTuple):
+    kind: str
+    point: ExactPoint
+    end: ExactPoint | None
+    segments: tuple[int, ...]
+
+
+def exact(value: float, numbers: str) -> Fraction:
+    return Fraction({"binary": float, "decimal": repr}[numbers](float(value)))
+
+
+def exact_point(point: Point, numbers: str) -> ExactPoint:
+    return exact(point[0], numbers), exact(point[1], numbers)
+
+
+def segments_of(paths: Paths, numbers: str) -> list[Segment]:
+    segments: list[Segment] = []
+    for number, path in enumerate(paths):
+        vertices = [exact_point(vertex, numbers) for vertex, _ in groupby(map(tuple, path))]
+        if len(vertices) == 1:
+            segments.append(Segment(vertices[0], vertices[0], number, None))
+        elif vertices:
+            first = len(segments)
+            for tail, head in pairwise(vertices):
+                segments.append(Segment(tail, head, number, len(segments) + 1))
+            closed = vertices[0] == vertices[-1]
+            segments[-1] = segments[-1]._replace(following=first if closed else None)
+    return segments
+
+
+def classify(a: Ends, b: Ends) -> Pair:
+    """Which of the five cases two exact segments are in, and what they share."""
+    r, s, q = _minus(a[1], a[0]), _minus(b[1], b[0]), _minus(b[0], a[0])
+    if turn := _cross(r, s):
+        t, u = Fraction(_cross(q, s), turn), Fraction(_cross(q, r), turn)
+        if 0 <= t <= 1 and 0 <= u <= 1:
+            return Pair(4, (a[0][0] + t * r[0], a[0][1] + t * r[1]), None, t, u)
+        return Pair(5, None, None, t, u)
+    # Either direction may be zero, so both are asked.
+    if _cross(q, r) or _cross(q, s):
+        return Pair(3)
+    start, stop = max(min(a[:2]), min(b[:2])), min(max(a[:2]), max(b[:2]))
+    if start > stop:
+        return Pair(2)
+    return Pair(1, start, stop if start < stop else None)
+
+
+def contains(segment: Ends, point: ExactPoint) -> bool:
+    return classify(segment, (point, point)).case == 1
+
+
+def intersections(
+    paths: Paths,
+    numbers: str,
+    *,
+    against: Paths | None = None,
+    groups: Sequence[Hashable] | None = None,
+) -> list[Hit]:
+    """Every result, in sweep order. `groups` has a value for each path, `against`'s included."""
+    scene = _Scene(paths, numbers, against, groups)
+    hits = {*scene.points(), *scene.overlaps()}
+    return sorted(hits, key=lambda hit: (hit.point, hit.end or (), hit.segments))
+
+
+def meeting_pairs(
+    paths: Paths,
+    numbers: str,
+    *,
+    against: Paths | None = None,
+    groups: Sequence[Hashable] | None = None,
+) -> list[tuple[int, int]]:
+    """The segments i < j that meet, in ascending order."""
+    scene = _Scene(paths, numbers, against, groups)
+    return sorted(pair for pair in scene.shared if scene.meet(*pair))
+
+
+class _Scene:
+    """The segments, and what each pair of one group shares, whether or not it counts."""
+
+    def __init__(
+        self, paths: Paths, numbers: str, against: Paths | None, groups: Sequence[Hashable] | None
+    ) -> None:
+        self.segments = segments = segments_of([*paths, *(against or ())], numbers)
+        self.group = [None if groups is None else groups[each.path] for each in segments]
+        self.layer = None if against is None else [each.path >= len(paths) for each in segments]
+        self.shared: dict[tuple[int, int], Pair] = {}
+        self.overlapping: dict[int, list[int]] = defaultdict(list)
+        for i, j in _pairs_whose_boxes_meet(segments):
+            if self.group[i] == self.group[j]:
+                pair = classify(segments[i], segments[j])
+                if pair.point:
+                    self.shared[i, j] = pair
+                if pair.end:
+                    self.overlapping[i].append(j)
+                    self.overlapping[j].append(i)
+
+    def meet(self, i: int, j: int) -> bool:
+        consecutive = self.segments[i].following == j or self.segments[j].following == i
+        joint = consecutive and not self.shared[i, j].end
+        return not joint and self._spans_layers((i, j))
+
+    def points(self) -> Iterator[Hit]:
+        pairs_at = defaultdict(list)
+        for (i, j), pair in self.shared.items():
+            if not pair.end:
+                pairs_at[pair.point, self.group[i]].append((i, j))
+        for (point, _), pairs in pairs_at.items():
+            ends_there = [
+                sum(point in self.segments[i][:2] for i in pair)
+                for pair in pairs
+                if self.meet(*pair)
+            ]
+            if ends_there:
+                # Any other segment through the point overlaps one of these.
+                through = {i for pair in pairs for i in pair}
+                others = {j for i in through for j in self.overlapping.get(i, ())} - through
+                through |= {j for j in others if contains(self.segments[j], point)}
+                yield Hit(POINT_KINDS[min(ends_there)], point, None, tuple(sorted(through)))
+
+    def overlaps(self) -> Iterator[Hit]:
+        """Each stretch, once for every segment that covers it."""
+        for i, others in self.overlapping.items():
+            spans = {j: sorted(self.segments[j][:2]) for j in sorted([i, *others])}
+            for start, stop in pairwise(sorted({end for span in spans.values() for end in span})):
+                cover = tuple(j for j, span in spans.items() if span[0] <= start < span[1])
+                if i in cover and len(cover) > 1 and self._spans_layers(cover):
+                    yield Hit("overlap", start, stop, cover)
+
+    def _spans_layers(self, segments: Sequence[int]) -> bool:
+        return self.layer is None or len({self.layer[i] for i in segments}) == 2
+
+
+def _pairs_whose_boxes_meet(segments: Sequence[Segment]) -> Iterator[tuple[int, int]]:
+    """Exact, since either reading keeps the order of the floats that it reads."""
+    ends = np.array([[*map(float, each.tail + each.head)] for each in segments]).reshape(-1, 2, 2)
+    order = np.argsort(ends[:, :, 0].min(axis=1))
+    (left, bottom), (right, top) = ends[order].min(axis=1).T, ends[order].max(axis=1).T
+    for rank, stop in enumerate(np.searchsorted(left, right, "right").tolist()):
+        i, later = int(order[rank]), slice(rank + 1, stop)
+        for j in order[later][(bottom[later] <= top[rank]) & (top[later] >= bottom[rank])].tolist():
+            yield min(i, j), max(i, j)
+
+
+def _minus(a: ExactPoint, b: ExactPoint) -> ExactPoint:
+    return a[0] - b[0], a[1] - b[1]
+
+
+def _cross(a: ExactPoint, b: ExactPoint) -> Fraction:
+    return a[0] * b[1] - a[1] * b[0]
