@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -26,6 +26,16 @@ class Joined:
 
 # An array holds integers, floats (NaN where missing) or objects (None where missing).
 Column: TypeAlias = Values | Joined
+
+
+def cells(column: Column) -> list[Any]:
+    """A column as Python values, with None for each that is missing."""
+    if isinstance(column, Joined):
+        return column.texts()
+    if column.dtype.kind == "f":
+        column = np.where(np.isnan(column), np.array(None), column)
+    values: list[Any] = column.tolist()
+    return values
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,46 @@
+"""The format of an input: by its suffix, else by its content."""
+
+import re
+
+from sweep.formats.inputs import Input
+from sweep.formats.registry import READERS
+from sweep.model.errors import error_at
+
+_HEAD = 65536
+
+# Formats that say their own encoding, told from their first bytes.
+_SIGNATURES = {
+    "gis": rb"SQLite format 3\0|fgb.fgb|PK\3\4|\0\0\x27\x0a|\s*<.*?<(?:kml|gpx|\w+:FeatureColl)",
+    "svg": rb"(?:\xef\xbb\xbf)?\s*(?=<).*?<(?:\w+:)?svg\b",
+    "dxf": rb"AutoCAD Binary DXF|\s*+(?:999\s*\n[^\n]*\n\s*+)*+0\s*\nSECTION\b",
+}
+_COMPRESSED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+_SPREADSHEETS = (".xlsx", ".xls", ".ods")
+_JSON = re.compile(r'[\s\x1e]*+(?:\{\s*["}]|\[\s*[\[\]{])')
+_WKT = re.compile(r"(?:\s*+#.*+)*+\s*+(?:SRID=\d+;\s*)?[a-z]+\s*+(?:Z?M?\s*(?:\(|EMPTY\b))", re.I)
+_WKT_TYPE = re.compile(r"POINT|STRING|RING|POLYGON|COLLECTION|CURVE|SURFACE|TRIANGLE|TIN", re.I)
+
+
+def choose_format(source: Input) -> str:
+    for format, reader in READERS.items():
+        if source.suffix in reader.suffixes:
+            return format
+    if source.suffix in _SPREADSHEETS:
+        raise error_at(source.name, None, "spreadsheets are not read; save the sheet as CSV")
+    head = source.data[:_HEAD]
+    if head.startswith(_COMPRESSED):
+        raise error_at(source.name, None, "this file is compressed; unpack it first")
+    for format, signature in _SIGNATURES.items():
+        if re.match(signature, head, re.S):
+            return format
+    return _text_format(source.text, source.suffix)
+
+
+def _text_format(text: str, suffix: str) -> str:
+    from sweep.formats.maze import looks_like_maze
+
+    if _JSON.match(text) or (suffix == ".json" and text.lstrip().startswith(("{", "["))):
+        return "geojson"
+    if (opening := _WKT.match(text)) and _WKT_TYPE.search(opening[0].split("\n")[-1]):
+        return "wkt"
+    return "maze" if looks_like_maze(text) else "csv"

@@ -1,0 +1,104 @@
+"""Putting an output in place whole or not at all."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
+
+from sweep.model.errors import InputError, error_at
+
+_SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
+
+
+def check_place(name: str, inputs: Iterable[str]) -> None:
+    """Refuse a folder, a place that cannot be written, and any of the input files."""
+    with reporting(name):
+        if os.path.isdir(name) or not os.path.basename(name):
+            raise error_at(name, None, "this is a folder; name a file in it")
+        if is_stream(name):
+            return
+        if any(_same_file(name, part) for path in inputs for part in _parts(path)):
+            raise error_at(name, None, "this is also an input; write to another file")
+        path = os.path.realpath(name)
+        if not os.path.isdir(os.path.dirname(path)):
+            raise error_at(name, None, "its folder does not exist")
+        if os.path.exists(path) and not os.access(path, os.W_OK):
+            raise error_at(name, None, "cannot be written: the file is read-only")
+        with _draft_beside(path):
+            pass
+
+
+@contextmanager
+def replacing(name: str) -> Iterator[BinaryIO]:
+    """A stream whose bytes become the file once the block has succeeded.
+
+    A symbolic link is followed, and a device or a pipe is written in place.
+    """
+    with reporting(name):
+        if is_stream(name):
+            descriptor = _descriptor(name)
+            sys.stdout.flush()
+            with open(name if descriptor is None else os.dup(descriptor), "wb") as stream:
+                yield stream
+            return
+        path = os.path.realpath(name)
+        with _draft_beside(path) as draft:
+            with suppress(FileNotFoundError, PermissionError):
+                old = os.stat(path)
+                os.chmod(draft.name, stat.S_IMODE(old.st_mode))
+                if hasattr(os, "chown"):
+                    os.chown(draft.name, old.st_uid, old.st_gid)
+            yield draft
+            draft.flush()
+            os.fsync(draft.fileno())
+            draft.close()
+            os.replace(draft.name, path)
+
+
+@contextmanager
+def reporting(name: str) -> Iterator[None]:
+    """Turn a failure to write into one line. A reader that has gone away is no failure."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"{name}: cannot be written: {error.strerror or error}") from None
+
+
+@contextmanager
+def _draft_beside(path: str) -> Iterator[BinaryIO]:
+    name = os.path.join(os.path.dirname(path), f".sweep-{os.urandom(6).hex()}.part")
+    try:
+        with open(name, "xb") as draft:
+            yield draft
+    finally:
+        with suppress(OSError):
+            os.remove(name)
+
+
+def _descriptor(name: str) -> int | None:
+    """The likes of /dev/stdout, which stand for an open stream even when it goes to a file."""
+    folder, base = os.path.split(name)
+    if folder in ("/dev/fd", "/proc/self/fd") and base.isdecimal():
+        return int(base)
+    return {"/dev/stdout": 1, "/dev/stderr": 2}.get(name)
+
+
+def is_stream(name: str) -> bool:
+    """Whether this names a device, a pipe or an open stream."""
+    special = os.path.exists(name) and not os.path.isfile(name) and not os.path.isdir(name)
+    return special or _descriptor(name) is not None
+
+
+def _parts(path: str) -> list[str]:
+    stem, suffix = os.path.splitext(path)
+    if suffix.lower() not in _SHAPEFILE_PARTS:
+        return [path]
+    return [stem + (part.upper() if suffix.isupper() else part) for part in _SHAPEFILE_PARTS]
+
+
+def _same_file(first: str, second: str) -> bool:
+    return os.path.exists(first) and os.path.exists(second) and os.path.samefile(first, second)
