@@ -3,6 +3,7 @@
 It shares no code with `sweep`. Its one short cut is to skip pairs whose boxes are apart.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
@@ -14,6 +15,7 @@ import numpy as np
 Point = tuple[float, float]
 Paths = Sequence[Sequence[Point]]
 ExactPoint = tuple[Fraction, Fraction]
+Vector = tuple[int, int]
 Ends = Sequence[ExactPoint]  # two points, or a Segment
 
 # By how many of the two segments have an end at the point.
@@ -67,11 +69,12 @@ def segments_of(paths: Paths, numbers: str) -> list[Segment]:
 
 def classify(a: Ends, b: Ends) -> Pair:
     """Which of the five cases two exact segments are in, and what they share."""
-    r, s, q = _minus(a[1], a[0]), _minus(b[1], b[0]), _minus(b[0], a[0])
+    unit, (p1, p2, p3, p4) = _over_one_denominator([*a[:2], *b[:2]])
+    r, s, q = _minus(p2, p1), _minus(p4, p3), _minus(p3, p1)
     if turn := _cross(r, s):
         t, u = Fraction(_cross(q, s), turn), Fraction(_cross(q, r), turn)
         if 0 <= t <= 1 and 0 <= u <= 1:
-            return Pair(4, (a[0][0] + t * r[0], a[0][1] + t * r[1]), None, t, u)
+            return Pair(4, ((p1[0] + t * r[0]) / unit, (p1[1] + t * r[1]) / unit), None, t, u)
         return Pair(5, None, None, t, u)
     # Either direction may be zero, so both are asked.
     if _cross(q, r) or _cross(q, s):
@@ -94,9 +97,7 @@ def intersections(
     groups: Sequence[Hashable] | None = None,
 ) -> list[Hit]:
     """Every result, in sweep order. `groups` has a value for each path, `against`'s included."""
-    scene = _Scene(paths, numbers, against, groups)
-    hits = {*scene.points(), *scene.overlaps()}
-    return sorted(hits, key=lambda hit: (hit.point, hit.end or (), hit.segments))
+    return Scene(paths, numbers, against, groups).intersections()
 
 
 def meeting_pairs(
@@ -107,15 +108,18 @@ def meeting_pairs(
     groups: Sequence[Hashable] | None = None,
 ) -> list[tuple[int, int]]:
     """The segments i < j that meet, in ascending order."""
-    scene = _Scene(paths, numbers, against, groups)
-    return sorted(pair for pair in scene.shared if scene.meet(*pair))
+    return Scene(paths, numbers, against, groups).meeting_pairs()
 
 
-class _Scene:
+class Scene:
     """The segments, and what each pair of one group shares, whether or not it counts."""
 
     def __init__(
-        self, paths: Paths, numbers: str, against: Paths | None, groups: Sequence[Hashable] | None
+        self,
+        paths: Paths,
+        numbers: str,
+        against: Paths | None = None,
+        groups: Sequence[Hashable] | None = None,
     ) -> None:
         self.segments = segments = segments_of([*paths, *(against or ())], numbers)
         self.group = [None if groups is None else groups[each.path] for each in segments]
@@ -131,12 +135,19 @@ class _Scene:
                     self.overlapping[i].append(j)
                     self.overlapping[j].append(i)
 
-    def meet(self, i: int, j: int) -> bool:
+    def intersections(self) -> list[Hit]:
+        hits = [*self._points(), *self._overlaps()]
+        return sorted(hits, key=lambda hit: (*hit.point, hit.end or (), hit.segments))
+
+    def meeting_pairs(self) -> list[tuple[int, int]]:
+        return sorted(pair for pair in self.shared if self._meet(*pair))
+
+    def _meet(self, i: int, j: int) -> bool:
         consecutive = self.segments[i].following == j or self.segments[j].following == i
         joint = consecutive and not self.shared[i, j].end
         return not joint and self._spans_layers((i, j))
 
-    def points(self) -> Iterator[Hit]:
+    def _points(self) -> Iterator[Hit]:
         pairs_at = defaultdict(list)
         for (i, j), pair in self.shared.items():
             if not pair.end:
@@ -145,7 +156,7 @@ class _Scene:
             ends_there = [
                 sum(point in self.segments[i][:2] for i in pair)
                 for pair in pairs
-                if self.meet(*pair)
+                if self._meet(*pair)
             ]
             if ends_there:
                 # Any other segment through the point overlaps one of these.
@@ -154,13 +165,13 @@ class _Scene:
                 through |= {j for j in others if contains(self.segments[j], point)}
                 yield Hit(POINT_KINDS[min(ends_there)], point, None, tuple(sorted(through)))
 
-    def overlaps(self) -> Iterator[Hit]:
-        """Each stretch, once for every segment that covers it."""
+    def _overlaps(self) -> Iterator[Hit]:
+        """Each stretch is found along the first segment that covers it."""
         for i, others in self.overlapping.items():
             spans = {j: sorted(self.segments[j][:2]) for j in sorted([i, *others])}
             for start, stop in pairwise(sorted({end for span in spans.values() for end in span})):
                 cover = tuple(j for j, span in spans.items() if span[0] <= start < span[1])
-                if i in cover and len(cover) > 1 and self._spans_layers(cover):
+                if len(cover) > 1 and cover[0] == i and self._spans_layers(cover):
                     yield Hit("overlap", start, stop, cover)
 
     def _spans_layers(self, segments: Sequence[int]) -> bool:
@@ -178,9 +189,17 @@ def _pairs_whose_boxes_meet(segments: Sequence[Segment]) -> Iterator[tuple[int, 
             yield min(i, j), max(i, j)
 
 
-def _minus(a: ExactPoint, b: ExactPoint) -> ExactPoint:
+def _over_one_denominator(points: Sequence[ExactPoint]) -> tuple[int, list[Vector]]:
+    """The denominator and the numerators, which multiply several times faster than Fractions."""
+    ratios = [value.as_integer_ratio() for point in points for value in point]
+    unit = math.lcm(*(bottom for _, bottom in ratios))
+    whole = [top * (unit // bottom) for top, bottom in ratios]
+    return unit, list(zip(whole[::2], whole[1::2], strict=True))
+
+
+def _minus(a: Vector, b: Vector) -> Vector:
     return a[0] - b[0], a[1] - b[1]
 
 
-def _cross(a: ExactPoint, b: ExactPoint) -> Fraction:
+def _cross(a: Vector, b: Vector) -> int:
     return a[0] * b[1] - a[1] * b[0]

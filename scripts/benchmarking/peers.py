@@ -1,0 +1,71 @@
+"""Shapely's and CGAL's runs on a workload."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+
+from benchmarking.workloads import Floats, Ints, Workload
+
+Point = tuple[float, float]
+
+
+def following(workload: Workload) -> Ints:
+    """The segment joined to the head of each, or -1."""
+    rows, stops = workload.rows(), np.cumsum(workload.counts - 1)
+    first, last = stops - (workload.counts - 1), stops - 1
+    successors = np.arange(1, len(rows) + 1)
+    successors[last] = np.where((rows[first, :2] == rows[last, 2:]).all(axis=1), first, -1)
+    return successors
+
+
+def not_consecutive(i: Ints, j: Ints, successors: Ints) -> Any:
+    return (successors[i] != j) & (successors[j] != i)
+
+
+def shapely_pairs(rows: Floats, successors: Ints) -> tuple[Any, Ints, Ints]:
+    """The lines, and the pairs i < j that meet. All consecutive pairs are taken for joints."""
+    lines = shapely.linestrings(rows.reshape(-1, 2, 2))
+    i, j = shapely.STRtree(lines).query(lines, predicate="intersects")
+    i, j = i[i < j], j[i < j]
+    kept = not_consecutive(i, j, successors)
+    return lines, i[kept], j[kept]
+
+
+def shapely_points(rows: Floats, successors: Ints) -> Any:
+    lines, i, j = shapely_pairs(rows, successors)
+    return shapely.intersection(lines[i], lines[j])
+
+
+def build_cgal(folder: Path) -> Path | None:
+    """The compiled driver, or None after a message that says why not."""
+    source, driver = Path(__file__).with_name("cgal_driver.cpp"), folder / "cgal_driver"
+    compiler = os.environ.get("CXX", "c++")
+    command = [compiler, "-std=c++17", "-O2", "-DNDEBUG", source, "-o", driver, "-lmpfr", "-lgmp"]
+    try:
+        subprocess.run(command, check=True, capture_output=True, text=True)
+    except FileNotFoundError:
+        cause = f"there is no {compiler}"
+    except subprocess.CalledProcessError as error:
+        cause = next((line for line in error.stderr.splitlines() if "error" in line), "no build")
+    else:
+        return driver
+    print(f"CGAL is skipped ({cause}); on Debian, install g++ and libcgal-dev", file=sys.stderr)
+    return None
+
+
+def cgal_version(driver: Path) -> str:
+    return subprocess.check_output([driver], text=True).strip()
+
+
+def run_cgal(driver: Path, rows: Floats, repeat: int) -> tuple[float, set[Point]]:
+    """The best CPU seconds, and the points, correctly rounded."""
+    path = driver.with_name("rows")
+    rows.tofile(path)
+    seconds, *words = subprocess.check_output([driver, path, str(repeat)], text=True).split()
+    values = [int(top) / int(bottom or 1) for top, _, bottom in (w.partition("/") for w in words)]
+    return float(seconds), set(zip(values[::2], values[1::2], strict=True))

@@ -1,0 +1,87 @@
+"""Reducing an input, from a file or a family alike, while it still shows a fault."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+from checking.oracle import Paths, Point
+
+# Above this many vertices, trying them one by one would take too long.
+FEW_VERTICES = 200
+
+
+def shrink(paths: Paths, shows_fault: Callable[[Paths], bool]) -> Paths:
+    """Take the first simpler input that shows the fault, until none does."""
+    while True:
+        cost = _cost(paths)
+        simpler = (each for each in _variants(paths) if _cost(each) < cost and shows_fault(each))
+        if (found := next(simpler, None)) is None:
+            return paths
+        paths = found
+
+
+def _cost(paths: Paths) -> tuple[int, int, int, float]:
+    """Fewer segments, then shorter paths, then fewer digits, then smaller numbers."""
+    values = [value for path in paths for point in path for value in point]
+    return (
+        sum(max(len(path) - 1, 1) for path in paths),
+        sum(len(path) ** 2 for path in paths),
+        sum(len(repr(value)) for value in values),
+        sum(math.log1p(abs(value)) for value in values),
+    )
+
+
+def _variants(paths: Paths) -> Iterator[Paths]:
+    few = sum(map(len, paths)) <= FEW_VERTICES
+    yield from _without_a_run(paths, 1 if few else max(len(paths) // 16, 1))
+    yield [half for path in paths for half in _halves(path)]
+    for at, path in enumerate(paths):
+        if len(path) > 2:
+            yield [*paths[:at], *_halves(path), *paths[at + 1 :]]
+        for vertex in range(len(path) if few and len(path) > 1 else 0):
+            yield [*paths[:at], [*path[:vertex], *path[vertex + 1 :]], *paths[at + 1 :]]
+    if few:
+        yield from _with_simpler_numbers(paths)
+    else:
+        yield from _without_a_run(paths, 1)
+
+
+def _without_a_run(paths: Paths, shortest: int) -> Iterator[Paths]:
+    length = len(paths) // 2
+    while length >= shortest:
+        for start in range(0, len(paths), length):
+            yield [*paths[:start], *paths[start + length :]]
+        length //= 2
+
+
+def _halves(path: Sequence[Point]) -> Paths:
+    middle = len(path) // 2
+    return [path[: middle + 1], path[middle:]] if len(path) > 2 else [path]
+
+
+def _with_simpler_numbers(paths: Paths) -> Iterator[Paths]:
+    """Equal coordinates change together first, which keeps verticals and shared ends."""
+    points = sorted({point for path in paths for point in path})
+    for axis in (0, 1):
+        values = sorted({point[axis] for point in points})
+        changes = [
+            {value: float(rank) for rank, value in enumerate(values)},
+            {value: value - values[0] for value in values if value - values[0] < math.inf},
+            *({value: simpler} for value in values for simpler in _simpler(value)),
+        ]
+        for change in changes:
+            moves = {p: _moved(p, axis, change[p[axis]]) for p in points if p[axis] in change}
+            yield [[moves.get(point, point) for point in path] for path in paths]
+    for old in points:
+        for axis in (0, 1):
+            for simpler in _simpler(old[axis]):
+                new = _moved(old, axis, simpler)
+                yield [[new if point == old else point for point in path] for path in paths]
+
+
+def _simpler(value: float) -> list[float]:
+    rounded = (float(f"{value:.{digits}e}") for digits in range(16))
+    return [*dict.fromkeys([0.0, 1.0, 2.0, 3.0, abs(value), *filter(math.isfinite, rounded)])]
+
+
+def _moved(point: Point, axis: int, value: float) -> Point:
+    return (point[0], value) if axis else (value, point[1])
