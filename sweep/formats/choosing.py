@@ -10,15 +10,15 @@ _HEAD = 65536
 
 # Formats that say their own encoding, told from their first bytes.
 _SIGNATURES = {
-    "gis": rb"SQLite format 3\0|fgb.fgb|PK\3\4|\0\0\x27\x0a|\s*<.*?<(?:kml|gpx|\w+:FeatureColl)",
+    "gis": rb"SQLite format 3\0|fgb.fgb|PK\x03\x04|\0\0\x27\x0a|\s*<.*?<(?:kml|gpx|\w+:FeatureColl)",
     "svg": rb"(?:\xef\xbb\xbf)?\s*(?=<).*?<(?:\w+:)?svg\b",
     "dxf": rb"AutoCAD Binary DXF|\s*+(?:999\s*\n[^\n]*\n\s*+)*+0\s*\nSECTION\b",
 }
 _COMPRESSED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 _SPREADSHEETS = (".xlsx", ".xls", ".ods")
 _JSON = re.compile(r'[\s\x1e]*+(?:\{\s*["}]|\[\s*[\[\]{])')
-_WKT = re.compile(r"(?:\s*+#.*+)*+\s*+(?:SRID=\d+;\s*)?[a-z]+\s*+(?:Z?M?\s*(?:\(|EMPTY\b))", re.I)
-_WKT_TYPE = re.compile(r"POINT|STRING|RING|POLYGON|COLLECTION|CURVE|SURFACE|TRIANGLE|TIN", re.I)
+_BEFORE_WKT = re.compile(r'(?:\s*+#.*+)*+[\s"]*+')
+_CELL_AFTER_WKT = re.compile(r'\)"?[,;\t] *+[^()#\s][^()#]*+$')
 
 
 def choose_format(source: Input) -> str:
@@ -38,9 +38,11 @@ def choose_format(source: Input) -> str:
 
 def _text_format(text: str, suffix: str) -> str:
     from sweep.formats.maze import looks_like_maze
+    from sweep.formats.wkt.grammar import OPENING
 
     if _JSON.match(text) or (suffix == ".json" and text.lstrip().startswith(("{", "["))):
         return "geojson"
-    if (opening := _WKT.match(text)) and _WKT_TYPE.search(opening[0].split("\n")[-1]):
-        return "wkt"
+    if (before := _BEFORE_WKT.match(text)) and OPENING.match(text, before.end()):
+        has_more_columns = _CELL_AFTER_WKT.search(text[before.end() : _HEAD].partition("\n")[0])
+        return "csv" if has_more_columns else "wkt"
     return "maze" if looks_like_maze(text) else "csv"

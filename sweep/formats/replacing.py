@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-from sweep.model.errors import InputError, error_at
+from sweep.model.errors import error_at
 
 _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 
@@ -64,8 +64,9 @@ def reporting(name: str) -> Iterator[None]:
         yield
     except BrokenPipeError:
         raise
-    except OSError as error:
-        raise InputError(f"{name}: cannot be written: {error.strerror or error}") from None
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise error_at(name, None, f"cannot be written: {cause}") from None
 
 
 @contextmanager

@@ -44,7 +44,11 @@ def write(
         with replacing(path) as file:
             _pour(chunks, file)
     else:
-        stream = sys.stdout if isinstance(target, str) else target
+        stream = target
+        if isinstance(target, str):
+            # The output is UTF-8, whatever the locale.
+            sys.stdout.flush()
+            stream = getattr(sys.stdout, "buffer", sys.stdout)
         with reporting(str(getattr(stream, "name", "the output"))):
             _pour(chunks, stream)
 

@@ -1,5 +1,6 @@
 """Results of any query as named columns with a geometry: what writers and pictures take."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -18,10 +19,14 @@ class Joined:
     separator: str
 
     def texts(self) -> list[str]:
-        return [
-            self.separator.join(["" if value is None else str(value) for value in cell])
-            for cell in self.lists.tolist()
-        ]
+        return [self.separator.join(map(as_text, cell)) for cell in self.lists.tolist()]
+
+
+def as_text(value: object) -> str:
+    """An attribute's value as it stands in a cell."""
+    if isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return "" if value is None else str(value)
 
 
 # An array holds integers, floats (NaN where missing) or objects (None where missing).

@@ -1,0 +1,99 @@
+"""Shapefile, GeoPackage, FlatGeobuf and whatever else GDAL reads, through pyogrio."""
+
+import codecs
+import re
+import warnings
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+from sweep.formats import wkb
+from sweep.formats.shapes import warn_of_bare_features
+from sweep.model.arrays import Values
+from sweep.model.crs import system_name
+from sweep.model.errors import InputError, error_at, require
+from sweep.model.labels import choose_labels
+from sweep.model.segments import Segments
+from sweep.model.source import Source
+
+# What GeoPackage puts in place of a coordinate system.
+_UNDEFINED = re.compile(r'\w+\["Undefined (Cartesian |geographic )?SRS"', re.I)
+
+
+def read_gis(file: Path | bytes, name: str, layer: str | None, encoding: str | None) -> Segments:
+    pyogrio = require("pyogrio", "gis", f"{name}: reading this format")
+    try:
+        codecs.lookup(encoding or "utf-8")
+    except LookupError:
+        raise InputError(f'--encoding: "{encoding}" is not a known encoding') from None
+    # An absolute path cannot pass for a URL or a connection string.
+    dataset = file if isinstance(file, bytes) else str(file.absolute())
+    errors = pyogrio.errors
+    try:
+        with warnings.catch_warnings():
+            # They tell of dropped M values and the like, which bear on nothing here.
+            warnings.simplefilter("ignore")
+            layer = _choose_layer(pyogrio, dataset, name, layer)
+            about, ids, geometries, fields = pyogrio.raw.read(
+                dataset,
+                layer=layer,
+                encoding=encoding,
+                force_2d=True,
+                return_fids=True,
+                datetime_as_string=True,
+            )
+    except UnicodeError:
+        raise error_at(name, None, "its text cannot be decoded; try --encoding cp1252") from None
+    except InputError:
+        raise
+    except (errors.DataSourceError, errors.DataLayerError, errors.CRSError, ValueError) as error:
+        raise error_at(name, None, _explain(str(error))) from None
+
+    attributes = {
+        str(field): _values(values, str(kind))
+        for field, values, kind in zip(about["fields"], fields, about["dtypes"], strict=True)
+    }
+    paths = wkb.parse(geometries, lambda at, cause: InputError(f"{name}, FID {ids[at]}: {cause}"))
+    crs = None if _UNDEFINED.match(about["crs"] or "") else system_name(about["crs"])
+    source = Source(choose_labels(attributes, ids), name, attributes, crs)
+    return warn_of_bare_features(paths.segments(source), name)
+
+
+def _choose_layer(pyogrio: ModuleType, dataset: str | bytes, name: str, layer: str | None) -> str:
+    layers = [str(found) for found, geometry in pyogrio.list_layers(dataset) if geometry]
+    listed = ", ".join(layers)
+    if not layers:
+        raise error_at(name, None, "it has no layer with geometry")
+    if layer is None:
+        if len(layers) > 1:
+            raise InputError(f"{name} has {len(layers)} layers ({listed}); choose one with --layer")
+        return layers[0]
+    alike = [found for found in layers if found.casefold() == layer.casefold()]
+    if not alike:
+        raise InputError(f'{name} has no layer "{layer}"; choose from {listed}')
+    return layer if layer in alike else alike[0]
+
+
+def _values(values: Values, declared: str) -> Values:
+    if declared.startswith("list"):
+        return np.array([_listed(value) for value in values], object)
+    if values.dtype.kind != "f":
+        return values
+    # pyogrio turns whole numbers and truth values into floats where one is missing.
+    present = ~np.isnan(values)
+    objects = np.full(len(values), None, object)
+    objects[present] = values[present].astype(declared)
+    return objects
+
+
+def _listed(value: Values | None) -> str | None:
+    return None if value is None else ", ".join(map(str, value.tolist()))
+
+
+def _explain(message: str) -> str:
+    if ".shx" in message:
+        return "a shapefile needs its .shx and .dbf files beside it"
+    if "not recognized as" in message:
+        return "GDAL does not recognise this file; if it is another format, name it with --from"
+    return f"GDAL cannot read it: {' '.join(message.split()):.200}"

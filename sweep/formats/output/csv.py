@@ -1,0 +1,53 @@
+"""CSV that a spreadsheet opens without running anything in it."""
+
+import re
+from collections.abc import Iterator
+
+from sweep.formats.output.texts import chunks, floats, grouped, lines
+from sweep.formats.output.wkt import wkt_parts
+from sweep.model.arrays import Values
+from sweep.model.table import Column, Joined, Table, as_text
+
+_FORMULA = re.compile(r"\s*[=+\-@]")
+_NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++|/\d++)?"
+_NUMBERS = re.compile(rf"{_NUMBER}(?:\|(?:{_NUMBER})?)*+", re.A)
+# Some spreadsheets split at semicolons or tabs, which would start a new cell.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_NEEDS_CARE = re.compile(r'[",;\t\r\n=+\-@]')
+
+
+def write_csv(table: Table) -> Iterator[str]:
+    has_place = table.name != "pieces"
+    # GDAL takes a column named WKT for the geometry.
+    names = [*table.columns] if has_place else [*table.columns, "WKT"]
+    yield ",".join(map(_safe, names)) + "\n"
+    for chunk in chunks(table):
+        parts = [part for column in chunk.columns.values() for part in (",", _cells(column))]
+        if not has_place:
+            parts += [',"', *wkt_parts(chunk.shapes), '"']
+        yield lines([*parts[1:], "\n"], len(chunk))
+
+
+def _cells(column: Column) -> list[str]:
+    values = column.lists.values if isinstance(column, Joined) else column
+    texts = _texts(values)
+    if isinstance(column, Joined):
+        texts = grouped(texts, column.lists.offsets, column.separator)
+    if values.dtype.kind in "iuf" or not _NEEDS_CARE.search("".join(set(texts))):
+        return texts
+    return list(map(_safe, texts))
+
+
+def _texts(values: Values) -> list[str]:
+    if values.dtype.kind == "f":
+        return floats(values)
+    items: list[str] = values.tolist()
+    if values.dtype.kind in "iu":
+        return list(map(repr, items))
+    return items if set(map(type, items)) == {str} else list(map(as_text, items))
+
+
+def _safe(text: str) -> str:
+    if _FORMULA.match(text) and not _NUMBERS.fullmatch(text):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

@@ -1,0 +1,96 @@
+"""JSON Lines and GeoJSON, with one result on each line."""
+
+import json
+from collections.abc import Iterator
+
+import numpy as np
+
+from sweep.formats.output.texts import by_shape, chunks, floats, grouped, lines
+from sweep.formats.output.wkt import wkt_parts
+from sweep.model.arrays import Values
+from sweep.model.crs import geojson_members
+from sweep.model.table import Column, Joined, Table, as_text
+
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
+_quote = json.encoder.encode_basestring
+
+
+def write_json_lines(table: Table) -> Iterator[str]:
+    for chunk in chunks(table):
+        parts = _members({name: _as_lists(column) for name, column in chunk.columns.items()})
+        if table.name == "pieces":
+            parts += [', "WKT": "', *wkt_parts(chunk.shapes), '"']
+        yield lines([*parts, "}\n"], len(chunk))
+
+
+def write_geojson(table: Table) -> Iterator[str]:
+    head = {"type": "FeatureCollection", "name": table.name, **geojson_members(table.segments.crs)}
+    yield _encode(head).removesuffix("}") + ', "features": ['
+    for number, chunk in enumerate(chunks(table)):
+        members = {name: _as_texts(column) for name, column in chunk.columns.items()}
+        shapes = chunk.shapes
+        # Printing floats takes most of the time, and a point's are printed already.
+        xs, ys = (
+            texts
+            if isinstance(column := chunk.columns.get(axis), np.ndarray)
+            and np.array_equal(column, values)
+            and isinstance(texts := members[axis][1], list)
+            else floats(values, point=True)
+            for axis, values in zip("xy", shapes.values.T, strict=True)
+        )
+        vertices = list(map(", ".join, zip(xs, ys, strict=True)))
+        parts = [
+            ',\n{"type": "Feature", "properties": ',
+            *_members(members),
+            '}, "geometry": {"type": ',
+            by_shape(shapes, '"Point", "coordinates": [', '"LineString", "coordinates": [['),
+            grouped(vertices, shapes.offsets, "], ["),
+            by_shape(shapes, "]}}", "]]}}"),
+        ]
+        text = lines(parts, len(chunk))
+        yield text if number else text.removeprefix(",")
+    yield "\n]}\n"
+
+
+def _members(values: dict[str, tuple[str, list[str], str]]) -> list[str | list[str]]:
+    """An object up to its closing brace, from each member's opening, texts and closing."""
+    parts: list[str | list[str]] = []
+    before = "{"
+    for name, (opening, texts, closing) in values.items():
+        parts += [f"{before}{_quote(name)}: {opening}", texts]
+        before = f"{closing}, "
+    return [*parts, before.removesuffix(", ")]
+
+
+def _as_lists(column: Column) -> tuple[str, list[str], str]:
+    if isinstance(column, Joined):
+        return "[", grouped(_values(column.lists.values), column.lists.offsets, ", "), "]"
+    return "", _values(column), ""
+
+
+def _as_texts(column: Column) -> tuple[str, list[str], str]:
+    """Several values in a cell are one string, as in CSV: few GIS tools take a list."""
+    if not isinstance(column, Joined):
+        return _as_lists(column)
+    values, offsets = column.lists.values, column.lists.offsets
+    if values.dtype.kind in "iu":
+        return '"', grouped(_values(values), offsets, column.separator), '"'
+    texts = grouped(list(map(as_text, values.tolist())), offsets, column.separator)
+    return "", list(map(_quote, texts)), ""
+
+
+def _values(values: Values) -> list[str]:
+    if values.dtype.kind == "f":
+        return floats(np.where(np.isinf(values), np.nan, values), "null", point=True)
+    items = values.tolist()
+    if values.dtype.kind in "iu":
+        return list(map(repr, items))
+    return list(map(_quote if set(map(type, items)) == {str} else _value, items))
+
+
+def _value(value: object) -> str:
+    try:
+        return "null" if value is None else _encode(value)
+    except ValueError:
+        # JSON has no NaN or infinity.
+        return "null" if isinstance(value, float) else _quote(as_text(value))

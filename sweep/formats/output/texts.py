@@ -1,0 +1,68 @@
+"""Columns as lists of strings, and those as lines, with no Python loop over the rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from sweep.model.arrays import Floats, Ints, Lists
+from sweep.model.table import Joined, Table
+
+# A chunk holds about this many values, or one row that has more.
+_CHUNK = 1 << 15
+
+
+def chunks(table: Table) -> Iterator[Table]:
+    lists = [column.lists for column in table.columns.values() if isinstance(column, Joined)]
+    sizes = sum((each.offsets for each in lists), table.shapes.offsets)
+    cuts = np.searchsorted(sizes, np.arange(0, sizes[-1], _CHUNK))
+    for start, stop in pairwise(sorted({0, *cuts.tolist(), len(table)})):
+        columns = {
+            name: Joined(_rows(column.lists, start, stop), column.separator)
+            if isinstance(column, Joined)
+            else column[start:stop]
+            for name, column in table.columns.items()
+        }
+        yield replace(table, columns=columns, shapes=_rows(table.shapes, start, stop))
+
+
+def _rows(lists: Lists, start: int, stop: int) -> Lists:
+    offsets = lists.offsets[start : stop + 1]
+    return Lists(lists.values[offsets[0] : offsets[-1]], offsets - offsets[0])
+
+
+def floats(values: Floats, missing: str = "", *, point: bool = False) -> list[str]:
+    """Each as its shortest decimal. With `point`, a whole number keeps its ".0"."""
+    present = ~np.isnan(values)
+    if not present.all():
+        texts = np.full(len(values), missing, object)
+        texts[present] = floats(values[present], point=point)
+        return list(texts.tolist())
+    shortest = list(map(repr, values.tolist()))
+    if not point and (values == np.floor(values)).any():
+        return [text.removesuffix(".0") for text in shortest]
+    return shortest
+
+
+def grouped(texts: list[str], offsets: Ints, separator: str) -> list[str]:
+    """Join the texts from each offset to the next."""
+    counts = np.diff(offsets)
+    size = int(counts[0])
+    if size and (counts == size).all():
+        return texts if size == 1 else list(map(separator.join, zip(*[iter(texts)] * size)))  # noqa: B905
+    return [separator.join(texts[start:stop]) for start, stop in pairwise(offsets.tolist())]
+
+
+def lines(parts: Sequence[str | list[str]], count: int) -> str:
+    """So many lines, each made of these parts: a fixed text, or a list with one for each."""
+    pieces: list[str] = [part if isinstance(part, str) else "" for part in parts] * count
+    for place, part in enumerate(parts):
+        if not isinstance(part, str):
+            pieces[place :: len(parts)] = part
+    return "".join(pieces)
+
+
+def by_shape(shapes: Lists, point: str, line: str) -> list[str]:
+    """One of two texts for each shape."""
+    return list(np.array([point, line], object)[(shapes.counts > 1).astype(np.intp)].tolist())

@@ -1,0 +1,18 @@
+"""One geometry on each line."""
+
+from collections.abc import Iterator
+
+from sweep.formats.output.texts import by_shape, chunks, floats, grouped, lines
+from sweep.model.arrays import Lists
+from sweep.model.table import Table
+
+
+def write_wkt(table: Table) -> Iterator[str]:
+    for chunk in chunks(table):
+        yield lines([*wkt_parts(chunk.shapes), "\n"], len(chunk))
+
+
+def wkt_parts(shapes: Lists) -> list[str | list[str]]:
+    vertices = list(map(" ".join, zip(*map(floats, shapes.values.T), strict=True)))
+    opening = by_shape(shapes, "POINT (", "LINESTRING (")
+    return [opening, grouped(vertices, shapes.offsets, ", "), ")"]

@@ -1,0 +1,153 @@
+"""Which columns of a table hold its geometry: by their names, or as --columns says."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sweep.model.errors import InputError
+
+HOW = (
+    "name them with --columns X1,Y1,X2,Y2 (a segment in each row), "
+    "--columns PATH,X,Y (a vertex in each row) or --columns WKT"
+)
+
+_AXES = (
+    ("x", "y"),
+    ("lon", "lat"),
+    ("long", "lat"),
+    ("lng", "lat"),
+    ("longitude", "latitude"),
+    ("east", "north"),
+)
+_ENDS = (
+    *(("1", "2"), ("0", "1"), ("s", "e"), ("a", "b"), ("o", "d"), ("f", "t"), ("i", "j")),
+    *(("", "1"), ("", "2"), ("", "end"), ("", "to"), ("i", "f"), ("src", "dst"), ("dep", "arr")),
+    *(("start", "end"), ("start", "stop"), ("start", "finish"), ("begin", "end"), ("beg", "end")),
+    *(("from", "to"), ("source", "target"), ("source", "dest"), ("pickup", "dropoff")),
+    *(("origin", "destination"), ("origin", "dest"), ("orig", "dest"), ("first", "last")),
+)
+_GEOMETRY = re.compile(r"wkt.*|.*wkt|(the|wkb)?geom(etry)?|shape")
+# The likeliest first.
+_PATHS = (
+    re.compile(
+        r"(shape|path|(poly)?line(string)?|track|poly(gon)?|feature|way|wall|segment|group)"
+        r"(f?id|no|number|name)?"
+    ),
+    re.compile(r"(trip|route|road)(id|no|number|name)?"),
+    re.compile(r"f?id|name|label"),
+)
+_PART = re.compile(r"(vertex)?(part|ring|partring)(id|no)?|piece|tracksegid")
+_ORDER = re.compile(
+    r"(shapept|pt|point|vertex)?(seq|sequence|order)(no|num|number)?|vertex(index)?|step"
+)
+_HARMLESS = re.compile(r"|[zmt]|ele(vation)?|alt(itude)?|height|time(stamp)?|speed|heading")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Positions of columns. There is a geometry, or four coordinates, or two."""
+
+    coordinates: tuple[int, ...] = ()
+    geometry: int | None = None
+    paths: tuple[int, ...] = ()  # those that may say which path a vertex is on
+    parts: tuple[int, ...] = ()
+    order: int | None = None
+    guessed: bool = False
+
+    @property
+    def needed(self) -> tuple[int, ...]:
+        return self.coordinates if self.geometry is None else (self.geometry,)
+
+
+def plain(name: str) -> str:
+    """A column's name without case, punctuation or unit: "Start X (m)" is startx."""
+    return re.sub(r"\([^()]*\)|\[[^\[\]]*\]|[\W_]", "", name[:100].casefold())
+
+
+def by_name(header: Sequence[str]) -> Iterator[Roles]:
+    """Each way to read a table with this header, the likeliest first."""
+    names = [plain(name) for name in header]
+    for column in _matching(_GEOMETRY, names):
+        yield Roles(geometry=column)
+    points = _points(names)
+    segments = {
+        (*points[axis, stem], *points[axis, stem.replace(start, end, 1)])
+        for axis, stem in points
+        for start, end in _ENDS
+        if start in stem and (axis, stem.replace(start, end, 1)) in points
+    }
+    if any(names.count(names[column]) > 1 for point in points.values() for column in point):
+        return
+    if len(segments) == 1:
+        yield Roles(segments.pop())
+    elif len(points) == 1:
+        yield Roles(
+            next(iter(points.values())),
+            paths=tuple(column for kind in _PATHS for column in _matching(kind, names)),
+            parts=_matching(_PART, names),
+            order=next(iter(_matching(_ORDER, names)), None),
+            guessed=True,
+        )
+
+
+def could_name_paths(header: Sequence[str], roles: Roles) -> list[str]:
+    """The columns of a table of vertices that may tell one path from another."""
+    used = (*roles.coordinates, *roles.parts, roles.order)
+    return [
+        name
+        for column, name in enumerate(header)
+        if column not in used and not _HARMLESS.fullmatch(plain(name))
+    ]
+
+
+def split_option(columns: str | Sequence[str | int]) -> dict[str, str]:
+    """What --columns calls the column of each role."""
+    items = columns.split(",") if isinstance(columns, str) else map(str, columns)
+    names = [item.strip() for item in items]
+    orders = [name for name in names if name.lower().startswith("order=")]
+    names = [name for name in names if name not in orders]
+    forms = {1: ["wkt"], 2: ["x", "y"], 3: ["path", "x", "y"], 4: ["x1", "y1", "x2", "y2"]}
+    if len(names) not in forms or len(orders) > (len(names) in (2, 3)) or not all(names):
+        raise InputError("--columns takes X1,Y1,X2,Y2 or WKT or [PATH,]X,Y[,order=COLUMN]")
+    wanted = dict(zip(forms[len(names)], names, strict=True))
+    return wanted | ({"order": orders[0].partition("=")[2]} if orders else {})
+
+
+def by_option(header: Sequence[str], wanted: dict[str, str]) -> Roles | None:
+    """The roles, if this header has each column, by name or by position from 1."""
+    names = [name.casefold() for name in header]
+    found = {}
+    for role, name in wanted.items():
+        if is_position(name) and int(name) <= len(header):
+            found[role] = int(name) - 1
+        elif name.casefold() in names:
+            found[role] = header.index(name) if name in header else names.index(name.casefold())
+        else:
+            return None
+    return Roles(
+        tuple(column for role, column in found.items() if role[0] in "xy"),
+        found.get("wkt"),
+        (found["path"],) if "path" in found else (),
+        order=found.get("order", next(iter(_matching(_ORDER, list(map(plain, header)))), None)),
+    )
+
+
+def is_position(name: str) -> bool:
+    return re.fullmatch(r"[1-9][0-9]{0,5}", name) is not None
+
+
+def _matching(pattern: re.Pattern[str], names: list[str]) -> tuple[int, ...]:
+    return tuple(column for column, name in enumerate(names) if pattern.fullmatch(name))
+
+
+def _points(names: list[str]) -> dict[tuple[str, str], tuple[int, int]]:
+    """The x and y columns whose names differ only by axis, under that axis and the rest."""
+    columns = {name: column for column, name in enumerate(names)}
+    points = {}
+    for name, column in columns.items():
+        for x, y in _AXES:
+            for found in re.finditer(x, name):
+                before, after = name[: found.start()], name[found.end() :]
+                if before + y + after in columns:
+                    points[x, before + after] = (column, columns[before + y + after])
+    return points

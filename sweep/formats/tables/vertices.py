@@ -1,0 +1,73 @@
+"""A table with one vertex in each row, gathered into paths."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from sweep.formats.digits import quoted
+from sweep.formats.shapes import Paths
+from sweep.formats.tables.body import Body
+from sweep.formats.tables.decimals import to_numbers
+from sweep.formats.tables.layout import Layout
+from sweep.formats.tables.roles import could_name_paths
+from sweep.model.arrays import Ints, changes
+from sweep.model.errors import InputError, error_at
+
+
+def gather(body: Body, layout: Layout, name: str) -> tuple[Paths, Ints, int | None]:
+    """The paths, the first row of each feature, and the column that names them."""
+    if (gaps := np.isnan(body.coordinates[:, 0])).any():
+        raise error_at(name, int(body.lines[gaps.argmax()]), "this vertex has no coordinates")
+    roles, count = layout.roles, len(body.lines)
+    column = _path_column(body, layout, name)
+    ids = [""] * count if column is None else body.texts[column]
+    if column is not None and "" in ids:
+        cause = f"column {layout.header[column]:.40} is empty; each vertex must name its path"
+        raise error_at(name, int(body.lines[ids.index("")]), cause)
+    features = _numbered(ids)
+    parts = _numbered(zip(ids, *(body.texts[part] for part in roles.parts), strict=True))
+
+    keys = [parts, features]
+    if (
+        roles.order in body.texts
+        and roles.order != column
+        and any(cells := body.texts[roles.order])
+    ):
+        heading = layout.header[roles.order]
+
+        def error(row: int, fault: str) -> InputError:
+            cause = f"{quoted(cells[row])} in column {heading:.40} {fault}"
+            return error_at(name, int(body.lines[row]), cause)
+
+        keys.insert(0, to_numbers(cells, layout.separator, error))
+    order = np.lexsort(keys)
+    starts = np.flatnonzero(changes(parts[order]))
+    counts = np.diff(starts, append=count)
+    paths = Paths(
+        body.coordinates[order], counts, features[order[starts]], np.zeros(len(counts), np.bool_)
+    )
+    return paths, np.unique(features, return_index=True)[1], column
+
+
+def _path_column(body: Body, layout: Layout, name: str) -> int | None:
+    roles = layout.roles
+    paths = [column for column in roles.paths if column in body.texts]
+    if not roles.guessed or len(body.lines) < 2:
+        return next(iter(paths), None)
+    for column in paths:
+        # A column that differs in every row numbers the vertices.
+        if any(body.texts[column]) and len(set(body.texts[column])) < len(body.lines):
+            return column
+    if others := could_name_paths(layout.header, roles):
+        x, y = (layout.header[column] for column in roles.coordinates)
+        raise InputError(
+            f"{name}: each row is one point, and it is unclear which belong together; "
+            f"use --columns {x},{y} for one path, or the likes of --columns {others[0]:.40},{x},{y}"
+        )
+    return None
+
+
+def _numbered(keys: Iterable[object]) -> Ints:
+    """A number for each key, in order of first appearance."""
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
