@@ -1,4 +1,4 @@
-"""What is raised or warned when the input is at fault."""
+"""What the package raises and warns."""
 
 import importlib
 from types import ModuleType
@@ -10,6 +10,10 @@ class InputError(ValueError):
 
 class InputWarning(UserWarning):
     """Part of the input was skipped."""
+
+
+class WorkerError(RuntimeError):
+    """A worker died or could not be reached, so the run has no answer."""
 
 
 def error_at(name: str, line: int | None, cause: str) -> InputError:

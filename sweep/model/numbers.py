@@ -3,7 +3,7 @@
 import math
 from decimal import Decimal
 from fractions import Fraction
-from numbers import Real
+from numbers import Rational, Real
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -33,18 +33,22 @@ def exact_point(point: Point, numbers: Reading) -> ExactPoint:
     return exact(point[0], numbers), exact(point[1], numbers)
 
 
+def rounded(point: ExactPoint) -> Point:
+    return float(point[0]), float(point[1])
+
+
 def check_reading(numbers: Reading) -> Reading:
     if numbers not in READINGS:
         raise InputError(f"numbers must be 'decimal' or 'binary', not {numbers!r}")
     return numbers
 
 
-def to_floats(values: Any, misreadings: Misreadings) -> Floats:
+def to_floats(values: Any, misreadings: Misreadings, expected: str) -> Floats:
     """Nested Python numbers as finite floats, noting the readings that would change one."""
     try:
         array = np.asarray(values)
     except ValueError:
-        raise InputError("the coordinates are not rows of equal length") from None
+        raise InputError(f"the rows differ in length, but {expected}") from None
     if array.dtype.kind in "iuf" and array.dtype.itemsize <= 8:
         floats = array.astype(np.float64, copy=False)
         # NumPy rounds a large int in silence, so those are looked at one by one.
@@ -75,6 +79,13 @@ def _to_float(value: Any, misreadings: Misreadings) -> float:
                     f"the {numbers} reading would change the {type(value).__name__} {value}",
                 )
     return nearest
+
+
+def to_length(value: Any, name: str, numbers: Reading) -> Fraction:
+    """An option that is a distance: a float goes by the reading, and other numbers as they are."""
+    if _to_float(value, {}) < 0:
+        raise InputError(f"{name} must not be negative, but is {value}")
+    return Fraction(value) if isinstance(value, Rational | Decimal) else exact(value, numbers)
 
 
 def refuse_misread(misreadings: Misreadings, numbers: Reading) -> None:

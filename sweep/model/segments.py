@@ -134,11 +134,12 @@ class Segments:
 
 def to_vertices(points: Any, misreadings: Misreadings) -> Floats:
     """A sequence of points as an (m, 2) array. Z and M are dropped."""
-    vertices = to_floats(points, misreadings)
+    expected = "a line is a sequence of points, each with an x and a y"
+    vertices = to_floats(points, misreadings, expected)
     if vertices.shape == (0,):
         return vertices.reshape(0, 2)
     if vertices.ndim != 2 or not 2 <= vertices.shape[1] <= 4:
-        raise InputError("expected a sequence of points, each with an x and a y")
+        raise InputError(expected)
     return vertices[:, :2]
 
 

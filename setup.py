@@ -1,0 +1,41 @@
+"""Compile the core with mypyc. Where that fails, the same source runs interpreted."""
+
+import sys
+
+from mypyc.build import mypycify
+from setuptools import setup
+
+COMPILED = [
+    f"sweep/core/{module}.py"
+    for module in (
+        "cases",
+        "crossings",
+        "distance",
+        "findings",
+        "integers",
+        "junction",
+        "lookout",
+        "loop",
+        "predicates",
+        "rounding",
+        "segment",
+        "status",
+    )
+]
+
+# sweep/core/rounding.py needs each product rounded on its own: no fused multiply-add.
+# Hidden symbols let the C compiler inline one function of the core into another.
+FLAGS = ["/fp:strict"] if sys.platform == "win32" else ["-ffp-contract=off", "-fvisibility=hidden"]
+
+# An editable install stays interpreted: a compiled module would hide edits to its source.
+EDITABLE = "editable_wheel" in sys.argv
+
+extensions = []
+if not EDITABLE:
+    options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
+    extensions = mypycify([*options, *COMPILED], group_name="sweep.core.native")
+for extension in extensions:
+    extension.extra_compile_args = [*extension.extra_compile_args, *FLAGS]
+    extension.optional = True
+
+setup(ext_modules=extensions)

@@ -1,0 +1,1 @@
+"""The `sweep` command: arguments, messages and progress. No geometry happens here."""

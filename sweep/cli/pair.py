@@ -1,0 +1,65 @@
+"""`sweep pair`: the five cases of two segments."""
+
+import re
+import sys
+from fractions import Fraction
+
+import click
+
+import sweep
+from sweep.cli import options
+from sweep.model.numbers import ExactPoint, Reading
+
+_SEPARATORS = re.compile(r"(?:[\s,;()\[\]]|(?:multi)?linestring|point)+", re.IGNORECASE)
+
+
+# A negative number looks like an option.
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("words", nargs=-1, metavar="[X1 Y1 X2 Y2 X3 Y3 X4 Y4]")
+@options.numbers
+def pair(words: tuple[str, ...], numbers: Reading) -> None:
+    """Name the case of two segments, and print what they share.
+
+    The first runs from point 1 to point 2, and the second from 3 to 4. With no numbers, the four
+    points are read from standard input.
+    """
+    if words in ((), ("-",)):
+        if sys.stdin.isatty():
+            click.echo("Type four points, x and y for each, and then Ctrl-D:", err=True)
+        lines = sys.stdin.buffer.read().decode("utf-8-sig", "replace").splitlines()
+        places = [(f"<stdin>, line {number}: ", line) for number, line in enumerate(lines, 1)]
+    else:
+        places = [("", word) for word in words]
+    values = [
+        _number(word, place)
+        for place, text in places
+        for word in _SEPARATORS.split(text.partition("#")[0])
+        if word
+    ]
+    if len(values) != 8:
+        raise sweep.InputError(
+            f"expected 8 numbers, x and y for each of four points, but got {len(values)}"
+        )
+    found = sweep.classify(values[:4], values[4:], numbers)
+    click.echo(f"case {found.case.value}: {found.case.name}")
+    if found.exact_point and found.exact_end:
+        click.echo(f"from: {_point(found.exact_point)}\nto: {_point(found.exact_end)}")
+    elif found.exact_point:
+        click.echo(f"point: {_point(found.exact_point)}")
+    if found.t is not None:
+        click.echo(f"t: {found.t}\nu: {found.u}")
+
+
+def _number(word: str, place: str) -> float:
+    try:
+        return float(word.replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        raise sweep.InputError(f'{place}"{word:.40}" is not a number') from None
+
+
+def _point(point: ExactPoint) -> str:
+    """As floats, and as fractions too where those would not say it exactly."""
+    text = " ".join(repr(float(value)) for value in point)
+    if all(Fraction(repr(float(value))) == value for value in point):
+        return text
+    return f"{text} (exactly {point[0]} {point[1]})"

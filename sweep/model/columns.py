@@ -1,0 +1,42 @@
+"""Intersections as NumPy columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sweep.model.arrays import Bools, Floats, Ints, Lists, Values, offsets_of
+
+
+@dataclass(frozen=True)
+class Columns:
+    kinds: Values  # positions in KINDS
+    at_vertex: Bools  # the point is a vertex of the input, so its floats stand for it exactly
+    points: Floats  # (k, 2), correctly rounded
+    ends: Floats  # (k, 2), NaN but for overlaps, which always end at a vertex
+    members: Lists  # ascending segment numbers
+
+    def __len__(self) -> int:
+        return len(self.kinds)
+
+    def take(self, rows: Ints) -> "Columns":
+        return Columns(
+            self.kinds[rows],
+            self.at_vertex[rows],
+            self.points[rows],
+            self.ends[rows],
+            self.members.take(rows),
+        )
+
+    @staticmethod
+    def join(parts: Sequence["Columns"]) -> "Columns":
+        return Columns(
+            np.concatenate([part.kinds for part in parts]),
+            np.concatenate([part.at_vertex for part in parts]),
+            np.concatenate([part.points for part in parts]),
+            np.concatenate([part.ends for part in parts]),
+            Lists(
+                np.concatenate([part.members.values for part in parts]),
+                offsets_of(np.concatenate([part.members.counts for part in parts])),
+            ),
+        )

@@ -1,0 +1,45 @@
+"""The segments that may come close to given points.
+
+Let a segment no steeper than 45° come within r of a point, in x and in y. Either it cuts the
+point's vertical within 2r, where the sweep has it beside the point in the status, or it has an
+end within 2r. A second sweep, with x and y swapped, sees the steeper ones.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sweep.model.arrays import Floats, Ints, distinct_pairs
+from sweep.queries.boxes import points_in_boxes
+from sweep.queries.run import Progress, run, share_of
+from sweep.queries.scene import Scene
+
+
+def segments_near(
+    scene: Scene, points: Floats, radii: Floats, limit: int | None, progress: Progress | None
+) -> Ints:
+    """Sorted pairs of a point and a segment: all within the radius, and some just beyond it.
+
+    The points and radii may be the rounded values of those that are meant.
+    """
+    job = scene.job(kinds=())
+    with np.errstate(over="ignore"):
+        # Each of the few roundings on the way moves a value by 2**-53 of itself, or a subnormal.
+        reach = 2 * radii + (radii * 2.0**-48 + np.abs(points).max(axis=1) * 2.0**-49) + 2.0**-1070
+        low, high = points - reach[:, None], points + reach[:, None]
+    point, end = points_in_boxes(job.coordinates.reshape(-1, 2), low, high)
+    found_points, found_segments = [point], [end // 2]
+    for turn, axes in enumerate(([0, 1, 2, 3], [1, 0, 3, 2])):
+        lookouts = np.column_stack([points[:, axes[:2]], reach])
+        turned = replace(job, coordinates=job.coordinates[:, axes], lookouts=lookouts)
+        seen = run(turned, limit, share_of(progress, turn / 2, (turn + 1) / 2)).columns
+        # Complex numbers sort by x and then y, as the sightings do.
+        places, keys = (
+            np.ascontiguousarray(xy).view(complex)[:, 0] for xy in (seen.points, lookouts[:, :2])
+        )
+        row = np.searchsorted(places, keys)
+        point = np.flatnonzero(np.append(places, np.nan)[row] == keys)
+        sightings = seen.members.take(row[point])
+        found_points.append(point[sightings.rows])
+        found_segments.append(sightings.values)
+    return distinct_pairs(np.concatenate(found_points), np.concatenate(found_segments))
