@@ -1,0 +1,151 @@
+"""The outline of one DXF entity."""
+
+import math
+from decimal import Decimal
+from itertools import pairwise
+from typing import Any
+
+from sweep.formats.curves.parts import DrawingError
+from sweep.formats.curves.shapes import (
+    Arc,
+    ComputedEnd,
+    Path,
+    arc_between,
+    spline_path,
+    whole_ellipse,
+)
+from sweep.formats.curves.transform import IDENTITY, ONE, Transform, Vertex, direction, scaling
+
+MAX_DEGREE = 15
+MAX_FIT_POINTS = 1000
+
+# A polyline's vertex with this flag is a control point of its spline, and is not on the line.
+_SPLINE_FRAME = 16
+
+
+def decimal(value: float) -> Decimal:
+    if not math.isfinite(value):
+        raise DrawingError(f"{value} is not a finite number; correct it")
+    return Decimal(repr(float(value)))
+
+
+def vertex(point: Any) -> Vertex:
+    return decimal(point[0]), decimal(point[1])
+
+
+def plane(entity: Any) -> Transform:
+    """From the entity's own plane to the plan. A mirrored entity's plane faces down."""
+    dxf = entity.dxf
+    match entity.dxftype():
+        case "ARC" | "CIRCLE":
+            height = dxf.center.z
+        case "INSERT":
+            height = dxf.insert.z
+        case "LWPOLYLINE":
+            height = dxf.elevation
+        case "POLYLINE" if entity.is_2d_polyline:
+            height = dxf.elevation.z
+        case _:
+            return IDENTITY
+    axes = entity.ocs()
+    if not axes.transform:
+        return IDENTITY
+    return Transform(*vertex(axes.ux), *vertex(axes.uy), *vertex(axes.uz * height))
+
+
+def outline(entity: Any) -> list[Path] | None:
+    """The entity's paths in its own plane, or None if it is not made of lines."""
+    dxf = entity.dxf
+    match entity.dxftype():
+        case "LINE":
+            return [[vertex(dxf.start), vertex(dxf.end)]]
+        case "POINT":
+            return [[vertex(dxf.location)]]
+        case "LWPOLYLINE":
+            corners = [(vertex(point), point[2]) for point in entity.get_points("xyb")]
+            return [_polyline(corners, entity.closed)]
+        case "POLYLINE" if entity.is_2d_polyline or entity.is_3d_polyline:
+            drawn = (item.dxf for item in entity.vertices if not item.dxf.flags & _SPLINE_FRAME)
+            return [_polyline([(vertex(v.location), v.bulge) for v in drawn], entity.is_closed)]
+        case "CIRCLE":
+            return [whole_ellipse(_circle(dxf))]
+        case "ARC":
+            return [_arc(_circle(dxf), decimal(dxf.start_angle), decimal(dxf.end_angle))]
+        case "ELLIPSE":
+            return [_ellipse(dxf)]
+        case "SPLINE":
+            return [_spline(entity)]
+    return None
+
+
+def _polyline(corners: list[tuple[Vertex, float]], closed: bool) -> Path:
+    """A corner's bulge is the tangent of a quarter of the arc that leaves it."""
+    path: Path = [corner for corner, _ in corners[:1]]
+    for (start, bulge), (end, _) in pairwise(corners + corners[:1] if closed else corners):
+        if bulge and start != end:
+            tangent = decimal(bulge)
+            chord = ((end[0] - start[0]) ** 2 + (end[1] - start[1]) ** 2).sqrt()
+            axes = scaling(chord * (1 + tangent**2) / abs(4 * tangent))
+            rise = (1 - tangent**2) / (2 * tangent)
+            path.append(arc_between(start, end, axes, rise, 4 * math.degrees(math.atan(bulge))))
+        path.append(end)
+    return path
+
+
+def _circle(dxf: Any) -> Transform:
+    (x, y), radius = vertex(dxf.center), abs(decimal(dxf.radius))
+    return Transform(a=radius, d=radius, e=x, f=y)
+
+
+def _ellipse(dxf: Any) -> Path:
+    major = vertex(dxf.major_axis)
+    minor = vertex(dxf.extrusion.normalize().cross(dxf.major_axis))
+    x, y = (value * decimal(dxf.ratio) for value in minor)
+    # No decimal is a right angle in radians, so one that is within six places stands for it.
+    start, end = (
+        Decimal(90 * round(angle / 90)) if abs(math.remainder(angle, 90)) < 6e-5 else decimal(angle)
+        for angle in (math.degrees(dxf.start_param), math.degrees(dxf.end_param))
+    )
+    whole = abs(abs(end - start) - 360) < 6e-5
+    return _arc(Transform(*major, x, y, *vertex(dxf.center)), start, start + 360 if whole else end)
+
+
+def _arc(frame: Transform, start: Decimal, end: Decimal) -> Path:
+    """Anticlockwise from one angle to the other."""
+    first, last = (
+        ComputedEnd(*frame(*direction(angle))) if angle % 90 else frame(*direction(angle))
+        for angle in (start, end)
+    )
+    sweep = float((end - start) % 360) % 360 or 360 * (start != end)
+    return [first, Arc(frame, float(start % 360), sweep), last]
+
+
+def _spline(entity: Any) -> Path:
+    if len(entity.control_points):
+        degree, points, knots = entity.dxf.degree, entity.control_points, entity.knots
+        if not 1 <= degree <= MAX_DEGREE:
+            raise DrawingError(
+                f"its degree is not from 1 to {MAX_DEGREE}; convert it to a polyline"
+            )
+        controls = list(map(vertex, points))
+        knots = knots if len(knots) else entity.construction_tool().knots()
+    else:
+        if len(entity.fit_points) > MAX_FIT_POINTS:
+            raise DrawingError(
+                f"it has over {MAX_FIT_POINTS:,} fit points; convert it to a polyline"
+            )
+        if entity.closed and vertex(entity.fit_points[0]) != vertex(entity.fit_points[-1]):
+            entity.fit_points.append(entity.fit_points[0])
+        fitted = entity.construction_tool()
+        degree, knots = fitted.degree, fitted.knots()
+        inner = fitted.control_points[1:-1]
+        controls = list(map(vertex, [entity.fit_points[0], *inner, entity.fit_points[-1]]))
+    weights = list(map(decimal, entity.weights)) or [ONE] * len(controls)
+    knots = list(map(decimal, knots))
+    fits = len(knots) == len(controls) + degree + 1 and len(weights) == len(controls) > degree
+    if not fits or knots != sorted(knots) or min(weights) <= 0:
+        raise DrawingError("its knots or weights do not suit its control points; draw it again")
+    path = spline_path(controls, weights, knots, degree)
+    if path and entity.closed and controls[:degree] == controls[-degree:]:
+        path[-1] = path[0]  # Knots that were rounded would leave a periodic spline ajar.
+    return path

@@ -1,0 +1,62 @@
+"""Mazes in plain text: drawn with posts, blocks, underscores or box drawing, or listed as walls."""
+
+import re
+
+from sweep.formats.maze import blocks, boxes, posts, underscores
+from sweep.formats.maze.figure import Row, find_figures, split_rows
+from sweep.formats.maze.plan import Plan
+from sweep.formats.maze.wall_list import FIELD, NUMBER, looks_like_wall_list, read_wall_list
+from sweep.model.errors import InputError, error_at
+from sweep.model.segments import Segments
+
+_STYLES = (boxes.STYLE, posts.STYLE, underscores.STYLE, blocks.STYLE)
+
+# A table shows itself within this many characters, so a large one is never read to its end.
+_HEAD = 20_000
+
+
+def looks_like_maze(text: str) -> bool:
+    head = text[:_HEAD].splitlines()
+    if looks_like_wall_list(head):
+        return True
+    if _has_rows_of_numbers(head):
+        return False
+    rows = split_rows(text)
+    try:
+        plans = _find_plans(rows, "")
+    except InputError:
+        return True  # A maze with a fault, which read_maze names.
+    # A bare frame above other text is an ornament.
+    return any(len(plan.walls) > 4 or 2 * len(plan.figure) > len(rows) for plan in plans)
+
+
+def read_maze(text: str, name: str) -> Segments:
+    lines = re.split(r"\r*\n|\r", text)
+    plans = [] if looks_like_wall_list(lines) else _find_plans(split_rows(text), name)
+    if len(plans) > 1:
+        first, second = sorted(plan.figure[0].number for plan in plans)[:2]
+        cause = f"a second maze, after the one on line {first}; give each a file of its own"
+        raise error_at(name, second, cause)
+    return plans[0].to_segments(name) if plans else read_wall_list(lines, name)
+
+
+def _find_plans(rows: list[Row], name: str) -> list[Plan]:
+    """The mazes of the style that covers the most text; the other styles are titles or marks."""
+    found = []
+    for style in _STYLES:
+        plans = (style.read(figure, name) for figure in find_figures(rows, style, name))
+        found.append([plan for plan in plans if plan and plan.is_maze])
+    return max(found, key=lambda plans: sum(len(plan.figure) for plan in plans))
+
+
+def _has_rows_of_numbers(lines: list[str]) -> bool:
+    """Three lines of three numbers, or one of mostly numbers, are more than a caption holds."""
+    rows = 0
+    for line in lines:
+        if not any(style.glyph.search(line) for style in _STYLES):
+            fields = FIELD.findall(line)
+            numbers = sum(1 for field in fields if NUMBER.fullmatch(field))
+            rows += numbers >= 3
+            if rows == 3 or numbers >= max(4, len(fields) - 1):
+                return True
+    return False

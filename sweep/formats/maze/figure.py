@@ -1,0 +1,120 @@
+"""Find the lines of a text that form a drawing, apart from its titles and captions."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+import numpy as np
+
+from sweep.model.arrays import Values
+from sweep.model.errors import error_at
+
+if TYPE_CHECKING:
+    from sweep.formats.maze.plan import Plan
+
+MAX_CHARACTERS = 50_000_000
+
+# A digit, or three letters that differ. A route such as "SoooE" has neither.
+WRITING = re.compile(r"\d|([^\W_])(?!\1)([^\W_])(?!\1|\2)[^\W_]")
+
+
+class Row(NamedTuple):
+    number: int
+    text: str
+
+
+Figure: TypeAlias = list[Row]
+
+
+@dataclass(frozen=True)
+class Style:
+    glyph: re.Pattern[str]  # one character of a wall
+    border: re.Pattern[str]  # a top or bottom wall, with at most one door
+    read: Callable[[Figure, str], "Plan | None"]
+
+    def extent(self, row: Row) -> tuple[int, int]:
+        """The start of the row's first glyph and the end of its last; (0, 0) without one."""
+        first, last = self.glyph.search(row.text), self.glyph.search(row.text[::-1])
+        return (first.start(), len(row.text) - last.start()) if first and last else (0, 0)
+
+    def drawn(self, row: Row) -> str:
+        return row.text[slice(*self.extent(row))]
+
+
+def border_of(glyphs: str, door: int) -> re.Pattern[str]:
+    return re.compile(f"(?=.*[{glyphs}]{{3}})[{glyphs}]++(?:[^{glyphs}]{{1,{door}}}[{glyphs}]++)?")
+
+
+def split_rows(text: str) -> list[Row]:
+    """The lines that are not blank."""
+    lines = enumerate(re.split(r"\r*\n|\r", text), 1)
+    return [Row(number, line.expandtabs().rstrip()) for number, line in lines if line.strip()]
+
+
+def characters(figure: Figure) -> Values:
+    """The figure as a rectangle of code points."""
+    width = max(len(row.text) for row in figure)
+    texts = np.array([row.text.ljust(width) for row in figure], f"U{width}")
+    return texts.view(np.uint32).reshape(len(figure), width)
+
+
+def find_figures(rows: list[Row], style: Style, name: str) -> Iterator[Figure]:
+    for run in _runs(rows, style):
+        figure = _without_titles(run, style)
+        if len(figure) < 2:
+            continue
+        if len(figure) * max(len(row.text) for row in figure) > MAX_CHARACTERS:
+            cause = f"the maze spans more than {MAX_CHARACTERS:,} characters; list its walls as CSV"
+            raise error_at(name, figure[0].number, cause)
+        yield figure
+
+
+def _runs(rows: list[Row], style: Style) -> Iterator[Figure]:
+    run: Figure = []
+    for row in rows:
+        if style.glyph.search(row.text):
+            if run and _are_apart(run, row, style):
+                yield run
+                run = []
+            run.append(row)
+        elif WRITING.search(row.text) or (run and not style.glyph.search(run[-1].text)):
+            yield run
+            run = []
+        elif run:
+            run.append(row)  # Perhaps a corridor that is open at both ends, with marks on it.
+    yield run
+
+
+def _are_apart(run: Figure, row: Row, style: Style) -> bool:
+    """Whether one drawing or banner ends above this row and another begins."""
+    (left, right), (next_left, next_right) = style.extent(run[-1]), style.extent(row)
+    spaced = row.number > run[-1].number + 1
+    if spaced and left != next_left and right != next_right and len(run) > 2:
+        return True
+    if _is_banner(run, style):
+        return True
+    if not all(style.border.fullmatch(style.drawn(side)) for side in (run[-1], row)):
+        return False
+    double_spaced = len(run) > 1 and run[-1].number > run[-2].number + 1
+    return (spaced and not double_spaced) or (left == next_left and abs(right - next_right) > 1)
+
+
+def _is_banner(run: Figure, style: Style) -> bool:
+    """A few lines of writing between two unbroken rules."""
+    if not 3 <= len(run) <= 7 or not any(WRITING.search(style.drawn(row)) for row in run):
+        return False
+    rules = style.drawn(run[0]), style.drawn(run[-1])
+    return all(" " not in rule and style.border.fullmatch(rule) for rule in rules)
+
+
+def _without_titles(run: Figure, style: Style) -> Figure:
+    """Drop rows such as "# Level 1" or "── Maze ──" from the top and bottom."""
+    widths = [len(style.drawn(row)) for row in run]
+    half = max(widths, default=0) / 2
+    kept = [
+        index
+        for index, (row, width) in enumerate(zip(run, widths, strict=True))
+        if width > 1 and not WRITING.search(style.drawn(row) if width > half else row.text)
+    ]
+    return run[kept[0] : kept[-1] + 1] if kept else []
