@@ -1,0 +1,32 @@
+"""Segments as polylines, and polylines fitted to a frame."""
+
+import numpy as np
+
+from sweep.model.arrays import Floats, Lists, offsets_of, ranges
+from sweep.model.segments import Segments
+
+
+def polylines(segments: Segments) -> Lists:
+    """The vertices of each path. A zero-length segment has its one vertex twice."""
+    offsets = segments._path_offsets
+    coordinates = segments.coordinates
+    counts = np.diff(offsets)
+    vertex_offsets = offsets_of(counts + 1)
+    vertices = np.empty((vertex_offsets[-1], 2))
+    vertices[ranges(vertex_offsets[:-1], counts)] = coordinates[:, :2]
+    vertices[vertex_offsets[1:] - 1] = coordinates[offsets[1:] - 1, 2:]
+    return Lists(vertices, vertex_offsets)
+
+
+def fit(points: Floats, room: tuple[float, float], y_down: bool) -> Floats:
+    """Points moved and scaled to fill the room one way, from (0, 0), with y down the page."""
+    if not len(points):
+        return points
+    # Halving keeps the differences finite. It would erase the smallest floats, so not always.
+    points = points / 2 if np.abs(points).max() > 1e307 else points
+    points = points if y_down else points * (1, -1)
+    points = points - points.min(axis=0)
+    if points.any():
+        points = points / points.max()
+        points = points / (points.max(axis=0) / room).max()
+    return points

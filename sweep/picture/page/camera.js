@@ -1,0 +1,126 @@
+// Where the map is seen from. A canvas works in 32-bit floats, so it is only ever given pixels.
+"use strict";
+
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+
+class Camera {
+  x = 0;
+  y = 0;
+  unit = 1; // the length of a pixel on the map
+  width = 1;
+  height = 1;
+  up = input.yDown ? 1 : -1;
+  #flight = 0;
+
+  constructor(onMove) {
+    this.onMove = onMove;
+  }
+
+  // Halves keep a difference finite at the ends of float64.
+  screenX(x) {
+    return this.width / 2 + ((x / 2 - this.x / 2) / this.unit) * 2;
+  }
+
+  screenY(y) {
+    return this.height / 2 + ((y / 2 - this.y / 2) / this.unit) * 2 * this.up;
+  }
+
+  toScreen([x, y]) {
+    return [this.screenX(x), this.screenY(y)];
+  }
+
+  toMap([left, top]) {
+    return [
+      this.x + (left - this.width / 2) * this.unit,
+      this.y + (top - this.height / 2) * this.unit * this.up,
+    ];
+  }
+
+  /** The box on the map that reaches so many pixels each way from a pixel. */
+  boxAround(pixel, across, down = across) {
+    const [x, y] = this.toMap(pixel);
+    const [dx, dy] = [across * this.unit, down * this.unit];
+    return [x - dx, y - dy, x + dx, y + dy];
+  }
+
+  get centre() {
+    return [this.width / 2, this.height / 2];
+  }
+
+  /** The least round length, 1, 2 or 5 times a power of ten, that spans so many pixels. */
+  roundLength(pixels) {
+    const least = Math.min(pixels * this.unit, 1e307);
+    const exponent = Math.floor(Math.log10(least));
+    const digit = [1, 2, 5].find((each) => Number(`${each}e${exponent}`) >= least) ?? 10;
+    // Going through text gives the float nearest to the decimal, as 3 * 0.1 does not.
+    const times = (count) => Number(`${BigInt(count) * BigInt(digit)}e${exponent}`);
+    return { length: times(1), times };
+  }
+
+  /** The point under a pixel, on a grid of round lengths at least so many pixels wide. */
+  roundedPoint(pixel, pixels) {
+    const { length, times } = this.roundLength(pixels);
+    const most = Number.MAX_VALUE;
+    const nearest = (value) => times(Math.round(clamp(value, -most, most) / length));
+    return this.toMap(pixel).map((value) => clamp(nearest(value), -most, most));
+  }
+
+  /** The view that holds a box, with room around it. A box of no size keeps the given unit. */
+  framing([left, bottom, right, top], unit) {
+    const room = (pixels) => Math.max(pixels - 150, pixels / 2) / 2;
+    const needed = Math.max(
+      (right / 2 - left / 2) / room(this.width),
+      (top / 2 - bottom / 2) / room(this.height),
+    );
+    return { x: left / 2 + right / 2, y: bottom / 2 + top / 2, unit: needed || unit };
+  }
+
+  jump(view) {
+    cancelAnimationFrame(this.#flight);
+    this.#look(view);
+  }
+
+  pan(dx, dy) {
+    const [x, y] = this.toMap([this.width / 2 - dx, this.height / 2 - dy]);
+    this.jump({ x, y, unit: this.unit });
+  }
+
+  /** Magnifies, keeping what is under the pixel where it is. */
+  zoom(factor, [left, top] = this.centre) {
+    const unit = this.#allowed(this.unit / factor, this);
+    const x = this.x + (left - this.width / 2) * (this.unit - unit);
+    const y = this.y + (top - this.height / 2) * (this.unit - unit) * this.up;
+    this.jump({ x, y, unit });
+  }
+
+  fly(view) {
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return this.jump(view);
+    cancelAnimationFrame(this.#flight);
+    const from = { x: this.x, y: this.y, unit: this.unit };
+    const start = performance.now();
+    const step = () => {
+      const time = (performance.now() - start) / 420;
+      if (time >= 1) return this.#look(view);
+      const eased = time * time * (3 - 2 * time);
+      const unit = from.unit ** (1 - eased) * view.unit ** eased;
+      // The centre moves in step with the zoom, or a deep one would lose sight of its target.
+      const zooms = Math.abs(Math.log(view.unit / from.unit)) > 0.1;
+      const share = zooms ? (unit - from.unit) / (view.unit - from.unit) : eased;
+      const between = (axis) => from[axis] * (1 - share) + view[axis] * share;
+      this.#look({ x: between("x"), y: between("y"), unit });
+      this.#flight = requestAnimationFrame(step);
+    };
+    step();
+  }
+
+  /** Zoom stops where neighbouring floats are some tens of pixels apart. */
+  #allowed(unit, { x, y }) {
+    return clamp(unit, Math.max(Math.abs(x) * 1e-17, Math.abs(y) * 1e-17, 1e-322), 1e306);
+  }
+
+  #look(view) {
+    const [x, y] = [view.x, view.y].map((value) => clamp(value, -Number.MAX_VALUE, Number.MAX_VALUE));
+    Object.assign(this, { x, y, unit: this.#allowed(view.unit, { x, y }) });
+    this.onMove();
+  }
+}

@@ -1,0 +1,126 @@
+// The lines, as paths in reading order. An edit makes a new Drawing that shares the other paths.
+"use strict";
+
+/** Least x, least y, greatest x and greatest y of flat coordinates. */
+function boxOf(xy) {
+  const box = [Infinity, Infinity, -Infinity, -Infinity];
+  for (let i = 0; i < xy.length; i++) {
+    const axis = i & 1;
+    if (xy[i] < box[axis]) box[axis] = xy[i];
+    if (xy[i] > box[axis + 2]) box[axis + 2] = xy[i];
+  }
+  return box;
+}
+
+class Path {
+  /** `xy` has at least two vertices: a lone point is a segment of no length. */
+  constructor(feature, xy) {
+    this.feature = feature;
+    this.file = fileOf(feature);
+    this.xy = xy;
+    this.box = boxOf(xy);
+    this.segmentCount = xy.length / 2 - 1;
+  }
+
+  /** Drops repeated vertices as the engine does, so that both number the segments alike. */
+  static through(feature, xy) {
+    const kept = [xy[0], xy[1]];
+    for (let i = 2; i < xy.length; i += 2) {
+      if (xy[i] !== xy[i - 2] || xy[i + 1] !== xy[i - 1]) kept.push(xy[i], xy[i + 1]);
+    }
+    return new Path(feature, Float64Array.from(kept.length > 2 ? kept : [...kept, ...kept]));
+  }
+
+  get closed() {
+    const { xy } = this;
+    return this.segmentCount > 1 && xy[0] === xy.at(-2) && xy[1] === xy.at(-1);
+  }
+
+  vertex(i) {
+    return [this.xy[2 * i], this.xy[2 * i + 1]];
+  }
+
+  /** A ring's first and last vertex are one joint, and move together. */
+  withVertexAt(i, point) {
+    const xy = this.xy.slice();
+    const last = this.segmentCount;
+    for (const moved of this.closed && i % last === 0 ? [0, last] : [i]) xy.set(point, 2 * moved);
+    return Path.through(this.feature, xy);
+  }
+
+  /** What is left without segment i: a ring opens there, and any other path parts. */
+  without(i) {
+    const before = this.xy.subarray(0, 2 * i + 2);
+    const after = this.xy.subarray(2 * i + 2);
+    const parts = this.closed ? [[...after, ...before]] : [before, after];
+    return parts.filter((xy) => xy.length > 2).map((xy) => Path.through(this.feature, xy));
+  }
+}
+
+class Drawing {
+  constructor(paths) {
+    this.paths = paths;
+    this.firstSegments = new Uint32Array(paths.length + 1);
+    paths.forEach((path, p) => {
+      this.firstSegments[p + 1] = this.firstSegments[p] + path.segmentCount;
+    });
+    this.segmentCount = this.firstSegments[paths.length];
+  }
+
+  static loaded() {
+    const xy = unpack(input.vertices, Float64Array);
+    const offsets = unpack(input.offsets, Uint32Array);
+    const path = (feature, p) => new Path(feature, xy.subarray(2 * offsets[p], 2 * offsets[p + 1]));
+    return new Drawing(Array.from(unpack(input.features, Uint32Array), path));
+  }
+
+  get box() {
+    return boxOf(this.paths.flatMap((path) => path.box));
+  }
+
+  /** A segment's path, that path's position p, its own place i in it, and its coordinates. */
+  segment(number) {
+    const p = this.firstSegments.findLastIndex((first) => first <= number);
+    const path = this.paths[p];
+    const i = number - this.firstSegments[p];
+    return path && { path, p, i, xy: path.xy.subarray(2 * i, 2 * i + 4) };
+  }
+
+  withSegment(start, end) {
+    const feature = Math.max(input.records.length, (this.paths.at(-1)?.feature ?? -1) + 1);
+    return new Drawing([...this.paths, Path.through(feature, [...start, ...end])]);
+  }
+
+  withVertexAt({ p, i }, point) {
+    return new Drawing(this.paths.with(p, this.paths[p].withVertexAt(i, point)));
+  }
+
+  withoutSegment(number) {
+    const { path, p, i } = this.segment(number);
+    return new Drawing(this.paths.toSpliced(p, 1, ...path.without(i)));
+  }
+
+  /** The form in which the server takes a drawing. */
+  packed() {
+    const xy = new Float64Array(2 * (this.segmentCount + this.paths.length));
+    this.paths.forEach((path, p) => xy.set(path.xy, 2 * (this.firstSegments[p] + p)));
+    return {
+      vertices: pack(xy),
+      counts: pack(Uint32Array.from(this.paths, (path) => path.segmentCount + 1)),
+      features: pack(Uint32Array.from(this.paths, (path) => path.feature)),
+    };
+  }
+
+  /** One feature to a line. A number prints as its shortest decimal, so it reads back the same. */
+  wkt() {
+    const lines = [];
+    for (const paths of Map.groupBy(this.paths, (path) => path.feature).values()) {
+      const parts = paths.map((path) => {
+        const vertices = Array.from({ length: path.segmentCount + 1 }, (_, i) => path.vertex(i));
+        return `(${vertices.map((vertex) => vertex.join(" ")).join(", ")})`;
+      });
+      lines.push(parts.length > 1 ? `MULTILINESTRING (${parts.join(", ")})` : `LINESTRING ${parts}`);
+    }
+    return lines.map((line) => `${line}\n`).join("");
+  }
+}

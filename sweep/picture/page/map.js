@@ -1,0 +1,138 @@
+// The lower canvas: the grid, the lines and the marks.
+"use strict";
+
+const GRID_PIXELS = 22;
+
+/** Goes from `few` to `many` as the count's power of ten goes from `low` to `high`. */
+function byCrowd(count, low, high, few, many) {
+  return few + (many - few) * clamp((Math.log10(count + 1) - low) / (high - low), 0, 1);
+}
+
+class MapLayer {
+  #painted = null; // the view of the last painting, and the milliseconds that it took
+  #timer = 0;
+
+  constructor(canvas, camera, state) {
+    this.pen = new Pen(canvas, camera);
+    this.camera = camera;
+    this.state = state;
+  }
+
+  /** Follows the camera. If painting is slow, the old picture slides until the camera rests. */
+  follow() {
+    const { camera } = this;
+    if (!this.#painted || this.#painted.cost < 12) return this.paint();
+    const { centre, unit } = this.#painted;
+    const scale = unit / camera.unit;
+    const [left, top] = camera.toScreen(centre).map((at, axis) => at - camera.centre[axis] * scale);
+    this.pen.canvas.style.transform = `translate(${left}px, ${top}px) scale(${scale})`;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.paint(), 110);
+  }
+
+  paint() {
+    const { pen, camera } = this;
+    const start = performance.now();
+    clearTimeout(this.#timer);
+    pen.canvas.style.transform = "";
+    pen.clear();
+    if (this.state.snap) this.#grid();
+    const segmentsInSight = this.#lines();
+    if (this.state.result) this.#marks();
+    // The canvas does much of its work after this returns, so the amount drawn counts too.
+    const cost = performance.now() - start + segmentsInSight / 1000;
+    this.#painted = { centre: [camera.x, camera.y], unit: camera.unit, cost };
+  }
+
+  #grid() {
+    const { camera } = this;
+    const { context, visible } = this.pen;
+    const { length } = camera.roundLength(GRID_PIXELS);
+    const [grid, axis] = ["grid", "axis"].map(cssColour);
+    const places = (low, high) => {
+      const count = Math.min((high - low) / length + 1, 1000);
+      return Array.from({ length: count }, (_, i) => (Math.ceil(low / length) + i) * length);
+    };
+    for (const x of places(visible[0], visible[2])) {
+      context.fillStyle = x ? grid : axis;
+      context.fillRect(Math.round(camera.screenX(x) - 0.5), 0, 1, camera.height);
+    }
+    for (const y of places(visible[1], visible[3])) {
+      context.fillStyle = y ? grid : axis;
+      context.fillRect(0, Math.round(camera.screenY(y) - 0.5), camera.width, 1);
+    }
+  }
+
+  #lines() {
+    const { pen } = this;
+    const paths = this.state.drawing.paths.filter((path) => boxesMeet(path.box, pen.visible));
+    const count = paths.reduce((sum, path) => sum + path.segmentCount, 0);
+    // A canvas has a far quicker way to draw lines of at most one device pixel.
+    const width = count > 20000 ? 1 / devicePixelRatio : byCrowd(count, 2, 4, 2, 1);
+    for (const [file, own] of Map.groupBy(paths, (path) => path.file)) {
+      pen.stroke(lineColour(file), width, () => own.forEach((path) => pen.trace(path.xy)));
+    }
+    return count;
+  }
+
+  #marks() {
+    const { pen } = this;
+    const { result, hidden } = this.state;
+    const { xy, offsets } = result;
+    for (const [number, mark] of [...look.marks.entries()].reverse()) {
+      const rows = result.rowsByMark[number];
+      if (hidden.has(number) || !rows.length) continue;
+      const pixels = this.#pixelsInSight(rows, mark.both_ends);
+      const size = byCrowd(pixels.length, 1.9, 3.8, 1, 0.42);
+      if (mark.width) {
+        pen.stroke(shade(mark.colour), mark.width * size, () => {
+          for (const row of rows) pen.trace(xy, 2 * offsets[row], 2 * offsets[row + 1]);
+        });
+      }
+      if (mark.glyph) this.#stamp(mark, size, pixels);
+    }
+  }
+
+  /** Where the rows' glyphs go. Of those in one small square, which hide each other, one stays. */
+  #pixelsInSight(rows, bothEnds) {
+    const { camera } = this;
+    const { xy, offsets } = this.state.result;
+    const columns = Math.ceil(camera.width / 3) + 8;
+    const taken = new Uint8Array(columns * (Math.ceil(camera.height / 3) + 8));
+    const pixels = [];
+    const add = (vertex) => {
+      const x = camera.screenX(xy[2 * vertex]);
+      const y = camera.screenY(xy[2 * vertex + 1]);
+      if (!(x > -9 && x < camera.width + 9 && y > -9 && y < camera.height + 9)) return;
+      const square = Math.floor(y / 3 + 3) * columns + Math.floor(x / 3 + 3);
+      if (!taken[square]) pixels.push([x, y]);
+      taken[square] = 1;
+    };
+    for (const row of rows) {
+      add(offsets[row]);
+      if (bothEnds) add(offsets[row + 1] - 1);
+    }
+    return pixels;
+  }
+
+  #stamp(mark, size, pixels) {
+    const side = 2 * Math.ceil(11 * size * devicePixelRatio);
+    const sprite = new OffscreenCanvas(side, side);
+    const brush = sprite.getContext("2d");
+    const scale = 0.65 * size * devicePixelRatio;
+    const glyph = new Path2D(mark.glyph);
+    brush.setTransform(scale, 0, 0, scale, side / 2, side / 2);
+    Object.assign(brush, { lineWidth: 4, lineJoin: "round" });
+    Object.assign(brush, { strokeStyle: shade(look.paper), fillStyle: shade(mark.colour) });
+    brush.stroke(glyph);
+    brush.fill(glyph);
+    const image = sprite.transferToImageBitmap();
+    const { context } = this.pen;
+    const corner = (at) => Math.round(at * devicePixelRatio) - side / 2;
+    context.save();
+    context.resetTransform();
+    for (const [x, y] of pixels) context.drawImage(image, corner(x), corner(y));
+    context.restore();
+    image.close();
+  }
+}

@@ -1,0 +1,93 @@
+// Draws on one canvas, in the map's coordinates.
+"use strict";
+
+const boxesMeet = (a, b) => a[0] <= b[2] && b[0] <= a[2] && a[1] <= b[3] && b[1] <= a[3];
+
+class Pen {
+  // A canvas strokes many short paths faster than one long one.
+  static BATCH = 400;
+  #traced = 0;
+
+  constructor(canvas, camera) {
+    this.canvas = canvas;
+    this.camera = camera;
+    this.context = canvas.getContext("2d");
+  }
+
+  clear() {
+    const { canvas, context, camera } = this;
+    const [width, height] = [camera.width, camera.height].map((n) => Math.round(n * devicePixelRatio));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    context.reset();
+    context.scale(devicePixelRatio, devicePixelRatio);
+    context.lineCap = context.lineJoin = "round";
+    this.visible = camera.boxAround(camera.centre, camera.width / 2 + 20, camera.height / 2 + 20);
+  }
+
+  /** Strokes whatever `traceAll` traces. */
+  stroke(colour, width, traceAll) {
+    Object.assign(this.context, { strokeStyle: colour, lineWidth: width });
+    this.context.beginPath();
+    traceAll();
+    this.context.stroke();
+  }
+
+  /** Adds a polyline, without the parts out of sight and the steps too small to see. */
+  trace(xy, start = 0, stop = xy.length) {
+    const { camera, context } = this;
+    let [x0, y0] = [camera.screenX(xy[start]), camera.screenY(xy[start + 1])];
+    let sides0 = this.#sides(x0, y0);
+    let penDown = false;
+    for (let i = Math.min(start + 2, stop - 2); i < stop; i += 2) {
+      const x = camera.screenX(xy[i]);
+      const y = camera.screenY(xy[i + 1]);
+      const tiny = Math.abs(x - x0) + Math.abs(y - y0) < 1;
+      if (tiny && i + 2 < stop) continue;
+      const sides = this.#sides(x, y);
+      if (sides | sides0) {
+        if (!(sides & sides0)) this.#traceCut(x0, y0, x, y);
+        penDown = false;
+      } else {
+        if (!penDown) context.moveTo(x0, y0);
+        // A step of no length would draw nothing.
+        context.lineTo(tiny ? x + 0.1 : x, y);
+        penDown = true;
+      }
+      x0 = x;
+      y0 = y;
+      sides0 = sides;
+      if (++this.#traced % Pen.BATCH === 0) {
+        context.stroke();
+        context.beginPath();
+        penDown = false;
+      }
+    }
+  }
+
+  /** One bit for each side of the screen that a pixel is well beyond. */
+  #sides(x, y) {
+    const { width, height } = this.camera;
+    return (x < -20) | ((x > width + 20) << 1) | ((y < -20) << 2) | ((y > height + 20) << 3);
+  }
+
+  /** A segment with an end off the screen, perhaps too far off for the canvas, is cut short. */
+  #traceCut(x0, y0, x1, y1) {
+    const [cx, cy] = this.camera.centre;
+    // Measuring from the nearer end loses fewer digits.
+    if (Math.hypot(x0 - cx, y0 - cy) > Math.hypot(x1 - cx, y1 - cy)) [x0, y0, x1, y1] = [x1, y1, x0, y0];
+    const length = Math.hypot(x1 - x0, y1 - y0);
+    const [dx, dy] = [(x1 - x0) / length, (y1 - y0) / length];
+    const middle = (cx - x0) * dx + (cy - y0) * dy;
+    const [from, to] = [-1, 1].map((way) => clamp(middle + way * (cx + cy + 40), 0, length));
+    this.context.moveTo(x0 + from * dx, y0 + from * dy);
+    this.context.lineTo(x0 + to * dx, y0 + to * dy);
+  }
+
+  circle(point, radius, colour, fill = "transparent") {
+    this.stroke(colour, 2, () => {
+      this.context.arc(...this.camera.toScreen(point), radius, 0, 2 * Math.PI);
+      this.context.fillStyle = fill;
+      this.context.fill();
+    });
+  }
+}

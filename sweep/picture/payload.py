@@ -1,0 +1,174 @@
+"""What the page is told of an input and of a result, within budgets that keep it quick to open.
+
+Whatever a budget leaves out is named in the list `omissions`, which the page shows.
+"""
+
+import base64
+import json
+from typing import Any
+
+import numpy as np
+
+from sweep.model.arrays import Bools, Ints, Lists, Values, offsets_of, ranges
+from sweep.model.segments import Segments
+from sweep.model.table import Joined, Table, cells
+from sweep.picture import look
+from sweep.picture.outlines import polylines
+
+MOST_SEGMENTS = 2_000_000
+MOST_ROWS = 200_000
+MOST_MEMBERS = 50  # segments or features listed for one row
+MOST_FRACTION_TEXT = 16_000_000  # characters
+MOST_FEATURE_TEXT = 16_000_000
+
+_COORDINATES = ("x", "y", "x2", "y2")
+# The other columns hold kinds, labels and attributes, which the page has in other forms.
+_LISTED = (
+    *("path", "wall", "case", "segment", "wall_segment", "t", "distance"),
+    *("gap", "nearest_segment", "row", "column"),
+)
+
+
+def pack(values: Values, dtype: str) -> str:
+    """An array as base64, which is smaller than decimals and quicker to read."""
+    return base64.b64encode(values.astype(dtype).tobytes()).decode()
+
+
+def describe_input(segments: Segments, wanted: Ints) -> dict[str, Any]:
+    """The lines, labels and attributes. The `wanted` features are the last to lose theirs."""
+    omissions = []
+    shown = segments
+    if len(segments) > MOST_SEGMENTS:
+        head = slice(MOST_SEGMENTS)
+        columns = segments.coordinates[head], segments.paths[head], segments.features[head]
+        shown = Segments(*columns, segments._sources, segments.numbers)
+        omissions.append(f"Only the first {len(shown):,} of {len(segments):,} segments are drawn.")
+    lines = polylines(shown)
+    records, described = _features(segments, wanted)
+    if not described.all():
+        omissions.append(
+            f"The labels and attributes of {(~described).sum():,} of {len(described):,} features "
+            "are left out, starting with those that are in no result."
+        )
+    starts = look.first_features(segments).tolist()
+    return {
+        "vertices": pack(lines.values, "<f8"),
+        "offsets": pack(lines.offsets, "<u4"),
+        "features": pack(shown.features[shown._path_offsets[:-1]], "<u4"),
+        "segmentCount": len(segments),
+        "files": [
+            {"name": name, "firstFeature": start, "attributes": list(map(str, source.attributes))}
+            for name, start, source in zip(
+                look.file_names(segments), starts, segments._sources, strict=False
+            )
+        ],
+        "records": records,
+        "yDown": look.y_down(segments),
+        "notes": list(dict.fromkeys(segments.notes)),
+        "omissions": omissions,
+    }
+
+
+def describe_result(table: Table) -> dict[str, Any]:
+    """The rows' marks, shapes, features and cells."""
+    omissions = []
+    marks = look.mark_numbers(table.marks)
+    ranks = _turns(marks)
+    # A row takes its share of the rows or of the vertices, whichever is more.
+    shares = np.maximum(MOST_SEGMENTS, table.shapes.counts * MOST_ROWS // 2)
+    rows = np.flatnonzero(_afford(shares, ranks, MOST_SEGMENTS * MOST_ROWS))
+    if len(rows) < len(table):
+        omissions.append(
+            f"Only {len(rows):,} of {len(table):,} results are drawn and listed: an even sample "
+            "of the commonest kinds. The counts are of all."
+        )
+    shapes = table.shapes.take(rows)
+    columns = {
+        name: Joined(column.lists.take(rows), column.separator)
+        if isinstance(column, Joined)
+        else column[rows]
+        for name, column in table.columns.items()
+    }
+    coordinates = [cells(columns[name]) for name in _COORDINATES if name in columns]
+    fractions = None
+    if table.exact and coordinates:
+        texts = [" ".join(filter(None, row)) for row in zip(*coordinates, strict=True)]
+        kept = _afford(_lengths(texts), ranks[rows], MOST_FRACTION_TEXT)
+        fractions = np.where(kept, np.array(texts, object), "").tolist()
+        if not kept.all():
+            omissions.append(f"The exact coordinates of {(~kept).sum():,} results are left out.")
+    members = columns.get("segments")
+    return {
+        "name": table.name.replace("_", " "),
+        "counts": np.bincount(marks, minlength=len(look.MARKS)).tolist(),
+        "marks": pack(marks[rows], "u1"),
+        "vertices": pack(shapes.values, "<f8"),
+        "offsets": pack(shapes.offsets, "<u4"),
+        "features": _heads(table.features.take(rows)),
+        "segments": _heads(members.lists) if isinstance(members, Joined) else None,
+        "fractions": fractions,
+        "columns": [
+            [name, [_text(cell) for cell in cells(column)]]
+            for name, column in columns.items()
+            if name in _LISTED
+        ],
+        "omissions": omissions,
+    }
+
+
+def _features(segments: Segments, wanted: Ints) -> tuple[list[Any], Bools]:
+    """Each feature's label and attribute values, or None; and which features have them."""
+    records: list[Any] = []
+    for source in segments._sources:
+        columns = [
+            map(_text, cells(column) if isinstance(column, np.ndarray) else column)
+            for column in (source.labels, *source.attributes.values())
+        ]
+        records += zip(*columns, strict=True)
+    # JSON spends about three characters around each value.
+    sizes = np.array([sum(map(len, record)) + 3 * len(record) for record in records], np.int64)
+    ranks = np.ones(len(records))
+    ranks[wanted] = 0
+    kept = _afford(sizes, ranks, MOST_FEATURE_TEXT)
+    return [record if k else None for record, k in zip(records, kept.tolist(), strict=True)], kept
+
+
+def _text(value: Any) -> str:
+    """Values go as text, since JavaScript would round a long id."""
+    if value is None:
+        return ""
+    if isinstance(value, dict | list | bool):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
+
+
+def _heads(lists: Lists) -> dict[str, str]:
+    """The start of each list, with its full length."""
+    counts = np.minimum(lists.counts, MOST_MEMBERS)
+    return {
+        "values": pack(lists.values[ranges(lists.offsets[:-1], counts)], "<u4"),
+        "offsets": pack(offsets_of(counts), "<u4"),
+        "lengths": pack(lists.counts, "<u4"),
+    }
+
+
+def _turns(marks: Ints) -> Values:
+    """An order in which the kinds take turns, each spreading its rows evenly over the map."""
+    turns = np.zeros(len(marks))
+    for mark in range(len(look.MARKS)):
+        rows = np.flatnonzero(marks == mark)
+        # Multiples of the golden ratio fill the unit interval evenly.
+        turns[rows] = np.arange(len(rows)) * 0.6180339887498949 % 1 * len(rows)
+    return turns
+
+
+def _afford(costs: Ints, ranks: Values, budget: int) -> Bools:
+    """Which items fit in the budget, when those of lowest rank are taken first."""
+    order = np.argsort(ranks, kind="stable")
+    kept = np.empty(len(costs), np.bool_)
+    kept[order] = np.cumsum(costs[order]) <= budget
+    return kept
+
+
+def _lengths(texts: list[str]) -> Ints:
+    return np.fromiter(map(len, texts), np.int64, len(texts))
