@@ -8,6 +8,7 @@ import argparse
 import importlib.util
 import os
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -117,7 +118,10 @@ def _candidate(options: argparse.Namespace) -> Candidate:
 
 
 def _read(files: Sequence[str]) -> Paths:
-    segments = sweep.read(*files)
+    with warnings.catch_warnings(record=True) as skipped:
+        segments = sweep.read(*files)
+    for warning in skipped:
+        print(f"warning: {warning.message}", file=sys.stderr)
     runs = np.split(segments.coordinates, np.flatnonzero(np.diff(segments.paths)) + 1)
     return [
         [(x, y) for x, y in (rows[0, :2].tolist(), *rows[:, 2:].tolist())]

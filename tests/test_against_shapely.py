@@ -12,8 +12,13 @@ from hypothesis import strategies as st
 
 import sweep
 
-# Elsewhere its products underflow, overflow or outgrow the 106 bits that it works in.
-sound_paths = st.one_of(FAMILIES["grid"], FAMILIES["offset"])
+
+@st.composite
+def sound_paths(draw):
+    """Whole numbers close together, whose differences multiply exactly in floats."""
+    x0, y0 = draw(st.tuples(*[st.integers(-(2**31), 2**31)] * 2))
+    step = draw(st.integers(1, 1000))
+    return [[(x0 + step * x, y0 + step * y) for x, y in path] for path in draw(FAMILIES["grid"])]
 
 
 def both(paths):
@@ -23,7 +28,7 @@ def both(paths):
     return sweep.intersections(segments, numbers="binary"), shared_by_shapely(rows, following)
 
 
-@given(sound_paths)
+@given(sound_paths())
 def test_the_same_pairs_meet(paths):
     found, shared = both(paths)
     assert [tuple(pair) for pair in found.pairs().tolist()] == sorted(shared)
