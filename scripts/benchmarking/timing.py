@@ -1,0 +1,69 @@
+"""Clocks, and fresh processes to read them in."""
+
+import gc
+import math
+import os
+import pickle
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+SCRIPTS = Path(__file__).resolve().parents[1]
+STATUS = Path("/proc/self/status")
+
+
+def best_of(
+    repeat: int, run: Callable[[], T], clock: Callable[[], float] = time.process_time
+) -> tuple[float, T]:
+    """The least seconds that a run took, and what the last one returned."""
+    best, kept = math.inf, []
+    for _ in range(repeat):
+        # Freeing the last result is no part of making the next.
+        kept.clear()
+        gc.collect()
+        start = clock()
+        kept.append(run())
+        best = min(best, clock() - start)
+    return best, kept[0]
+
+
+def in_fresh_process(
+    function: Callable[..., T], *arguments: Any, checkout: bool = False, cap: float | None = None
+) -> T:
+    """Call a function in a new interpreter, which may import `sweep` from the checkout.
+
+    Raises subprocess.TimeoutExpired after `cap` seconds.
+    """
+    folders = [SCRIPTS.parent if checkout else None, SCRIPTS, os.environ.get("PYTHONPATH")]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, filter(None, folders)))}
+    with tempfile.TemporaryDirectory() as folder:
+        letter = Path(folder, "letter")
+        letter.write_bytes(pickle.dumps((function, arguments), protocol=5))
+        command = [sys.executable, "-P", "-c", f"from {__name__} import answer; answer()", letter]
+        subprocess.run(command, env=environment, check=True, timeout=cap)
+        result: T = pickle.loads(letter.read_bytes())
+    return result
+
+
+def answer() -> None:
+    """The other end of in_fresh_process."""
+    letter = Path(sys.argv[1])
+    with letter.open("rb") as stream:
+        function, arguments = pickle.load(stream)
+    letter.write_bytes(pickle.dumps(function(*arguments)))
+
+
+def megabytes(field: str) -> float:
+    """This process's memory now (VmRSS) or at its peak (VmHWM); NaN but on Linux.
+
+    getrusage would not do: its peak starts from that of the parent process.
+    """
+    found = STATUS.exists() and re.search(rf"{field}:\s*(\d+) kB", STATUS.read_text())
+    return int(found[1]) * 1024 / 1e6 if found else math.nan
