@@ -183,7 +183,11 @@ def test_newer_entities_need_no_header_and_no_subclass_markers(model, header, ma
     assert segments.attribute("layer").tolist() == ["a", "b"]
 
 
-@pytest.mark.parametrize("data", [BRACKET.replace(b"\n", b"\r\n"), b"\xef\xbb\xbf\n" + BRACKET])
+@pytest.mark.parametrize(
+    "data",
+    [BRACKET.replace(b"\n", b"\r\n"), BRACKET.replace(b"\n", b" \n "), b"\xef\xbb\xbf\n" + BRACKET],
+    ids=["crlf", "padded", "bom"],
+)
 def test_other_ways_to_save_change_nothing(data):
     clean, other = (read_dxf(each, "d", None, None).coordinates for each in (BRACKET, data))
     assert np.array_equal(clean, other)

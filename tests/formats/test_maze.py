@@ -104,6 +104,7 @@ DRESSINGS = {
     "bannered": lambda t: f"{'#' * 70}\n# Level one{' ' * 58}#\n{'#' * 70}\n{t}",
     "framed title": lambda t: f"+-------+\n| Title |\n+-------+\n\n{t}",
     "boxed title": lambda t: f"┌───────┐\n│ Title │\n└───────┘\n{t}── the end ──\n",
+    "ruled": lambda t: f"  0   1   2   3   4   5   6\n{t}",
     "sized": lambda t: f"7 5\n{t}",
 }
 

@@ -103,8 +103,8 @@ def _count_curves(shapes: Sequence[Placed], tolerance: float) -> int:
             curves += 1
             if vertices > MAX_SIZE:
                 raise DrawingError(
-                    f"at shape {label}, curves flattened to within {tolerance:g} need more than "
-                    f"{MAX_SIZE:,} vertices; raise --tolerance"
+                    f"at shape {label:.60}, curves flattened to within {tolerance:g} need "
+                    f"more than {MAX_SIZE:,} vertices; raise --tolerance"
                 )
     return curves
 

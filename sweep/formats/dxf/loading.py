@@ -21,8 +21,9 @@ def load(data: bytes) -> tuple[Any, list[Any]]:
     from ezdxf.lldxf.tagger import ascii_tags_loader, binary_tags_loader, tag_compiler
 
     def text(encoding: str) -> io.StringIO:
-        content = data.removeprefix(codecs.BOM_UTF8).strip()
-        return io.StringIO(content.decode(encoding, "replace"), newline=None)
+        # ezdxf takes "LINE " for an unknown entity, and "ENTITIES " for an unknown section.
+        lines = data.removeprefix(codecs.BOM_UTF8).strip().splitlines()
+        return io.StringIO(b"\n".join(map(bytes.strip, lines)).decode(encoding, "replace"))
 
     try:
         if data.startswith(b"AutoCAD Binary DXF"):
@@ -32,7 +33,7 @@ def load(data: bytes) -> tuple[Any, list[Any]]:
         document = Drawing.from_tags(_in_both_layouts(tag_compiler(iter(tags))))
         return document, list(document.modelspace())
     except Exception as error:  # On a damaged file, ezdxf raises errors of many kinds.
-        fault = str(error).strip().rstrip(".") or type(error).__name__
+        fault = str(error).strip().rstrip(".") or "it ends too early"
         raise DrawingError(f"not valid DXF ({fault:.120}); export it again as DXF") from None
 
 

@@ -14,6 +14,9 @@ _STYLES = (boxes.STYLE, posts.STYLE, underscores.STYLE, blocks.STYLE)
 # A table shows itself within this many characters, so a large one is never read to its end.
 _HEAD = 20_000
 
+# The numbers of a maze's columns, written above or below it.
+_RULER = re.compile(r"\s*+(?:0\s++)?1\s++2\s++3\s")
+
 
 def looks_like_maze(text: str) -> bool:
     head = text[:_HEAD].splitlines()
@@ -53,7 +56,7 @@ def _has_rows_of_numbers(lines: list[str]) -> bool:
     """Three lines of three numbers, or one of mostly numbers, are more than a caption holds."""
     rows = 0
     for line in lines:
-        if not any(style.glyph.search(line) for style in _STYLES):
+        if not _RULER.match(line) and not any(style.glyph.search(line) for style in _STYLES):
             fields = FIELD.findall(line)
             numbers = sum(1 for field in fields if NUMBER.fullmatch(field))
             rows += numbers >= 3

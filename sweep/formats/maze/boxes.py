@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from sweep.formats.maze.plan import Plan, cropped, merge_walls
 from sweep.model.arrays import Bools, Values
 
 
+@cache
 def _glyphs_with(*words: str) -> list[int]:
     """Unicode names each glyph by its arms, be they light, heavy, double or rounded."""
     names = {code: unicodedata.name(chr(code)).split() for code in range(0x2500, 0x2580)}

@@ -12,7 +12,7 @@ from sweep.model.errors import require
 INHERITED = ("stroke", "stroke-width", "stroke-opacity", "visibility")
 _PROPERTIES = {*INHERITED, "display", "opacity", "transform", "transform-origin", "transform-box"}
 
-MAX_SELECTOR_TESTS = 5_000_000
+MAX_SELECTOR_TESTS = 2_000_000
 
 # For each property: whether it is !important, and its value.
 Declarations: TypeAlias = dict[str, tuple[bool, str]]
@@ -60,6 +60,7 @@ def apply_styles(root: Element) -> Counter[str]:
             cascade.append(inline(element.get("style", "")))
             items = [item for declarations in cascade for item in declarations.items()]
             for key, (_, value) in sorted(items, key=lambda item: item[1][0]):
+                spend(len(value) // 100)  # Each element that gets a long value must read it.
                 element.set(key, value)
     except (RecursionError, SyntaxError):  # cssselect2 compiles selectors to Python.
         raise DrawingError("a style is nested too deeply; simplify it") from None

@@ -3,6 +3,7 @@
 import math
 import re
 from decimal import Decimal, getcontext
+from functools import lru_cache
 
 from sweep.formats.curves.parts import DrawingError
 from sweep.formats.curves.transform import (
@@ -50,6 +51,7 @@ def length(text: str, whole: Decimal | None) -> Decimal:
     return number(found[1]) * whole / 100
 
 
+@lru_cache(maxsize=256)  # One style rule or symbol may hand the same text to every element.
 def transform(text: str) -> Transform:
     whole = IDENTITY
     if text.strip() != "none":
