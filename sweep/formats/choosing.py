@@ -10,7 +10,7 @@ _HEAD = 65536
 
 # Formats that say their own encoding, told from their first bytes.
 _SIGNATURES = {
-    "gis": rb"SQLite format 3\0|fgb.fgb|PK\x03\x04|\0\0\x27\x0a|\s*<.*?<(?:kml|gpx|\w+:FeatureColl)",
+    "gis": rb"SQLite format 3\0|fgb.fgb|PK\x03\x04|\s*(?=<).*?<(?:kml|gpx|\w+:FeatureColl)",
     "svg": rb"(?:\xef\xbb\xbf)?\s*(?=<).*?<(?:\w+:)?svg\b",
     "dxf": rb"AutoCAD Binary DXF|\s*+(?:999\s*\n[^\n]*\n\s*+)*+0\s*\nSECTION\b",
 }
@@ -40,7 +40,7 @@ def _text_format(text: str, suffix: str) -> str:
     from sweep.formats.maze import looks_like_maze
     from sweep.formats.wkt.grammar import OPENING
 
-    if _JSON.match(text) or (suffix == ".json" and text.lstrip().startswith(("{", "["))):
+    if _JSON.match(text) or (suffix == ".json" and "{" in text):
         return "geojson"
     if (before := _BEFORE_WKT.match(text)) and OPENING.match(text, before.end()):
         has_more_columns = _CELL_AFTER_WKT.search(text[before.end() : _HEAD].partition("\n")[0])

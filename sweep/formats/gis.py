@@ -27,8 +27,7 @@ def read_gis(file: Path | bytes, name: str, layer: str | None, encoding: str | N
         codecs.lookup(encoding or "utf-8")
     except LookupError:
         raise InputError(f'--encoding: "{encoding}" is not a known encoding') from None
-    # An absolute path cannot pass for a URL or a connection string.
-    dataset = file if isinstance(file, bytes) else str(file.absolute())
+    dataset = file if isinstance(file, bytes) else _dataset(file, name)
     errors = pyogrio.errors
     try:
         with warnings.catch_warnings():
@@ -58,6 +57,27 @@ def read_gis(file: Path | bytes, name: str, layer: str | None, encoding: str | N
     crs = None if _UNDEFINED.match(about["crs"] or "") else system_name(about["crs"])
     source = Source(choose_labels(attributes, ids), name, attributes, crs)
     return warn_of_bare_features(paths.segments(source), name)
+
+
+def _dataset(path: Path, name: str) -> str | bytes:
+    suffix = path.suffix.lower()
+    try:
+        if suffix in (".gml", ".xml"):
+            # GDAL would leave a .gfs file beside it.
+            return path.read_bytes()
+        if suffix == ".shp":
+            # GDAL would take the lost features for ones without geometry.
+            with path.open("rb") as file:
+                header = file.read(28)
+            if (
+                header.startswith(b"\0\0\x27\x0a")
+                and 2 * int.from_bytes(header[24:]) > path.stat().st_size
+            ):
+                raise error_at(name, None, "the file is cut short; copy or download it again")
+    except OSError as error:
+        raise error_at(name, None, f"cannot be read: {error.strerror}") from None
+    # An absolute path cannot pass for a URL or a connection string.
+    return str(path.absolute())
 
 
 def _choose_layer(pyogrio: ModuleType, dataset: str | bytes, name: str, layer: str | None) -> str:

@@ -24,8 +24,9 @@ def check_place(name: str, inputs: Iterable[str]) -> None:
         path = os.path.realpath(name)
         if not os.path.isdir(os.path.dirname(path)):
             raise error_at(name, None, "its folder does not exist")
-        if os.path.exists(path) and not os.access(path, os.W_OK):
-            raise error_at(name, None, "cannot be written: the file is read-only")
+        with suppress(FileNotFoundError):
+            # Opened without truncating, so this only asks whether it may be written.
+            os.close(os.open(path, os.O_WRONLY))
         with _draft_beside(path):
             pass
 

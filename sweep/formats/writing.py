@@ -117,5 +117,9 @@ def _pour(chunks: Iterable[str | bytes], stream: Any) -> None:
         if isinstance(chunk, str) and not chunk.isascii():
             # JSON escapes and file names can bring in lone surrogates, which no encoding holds.
             chunk = chunk.encode(errors="backslashreplace").decode()
-        stream.write(chunk.encode() if binary and isinstance(chunk, str) else chunk)
+        rest = chunk.encode() if binary and isinstance(chunk, str) else chunk
+        while rest:
+            # Standard output is a raw stream under `python -u`, and such may take only a part.
+            taken = stream.write(rest)
+            rest = rest[taken or 0 :] if isinstance(stream, io.RawIOBase) else rest[:0]
     stream.flush()

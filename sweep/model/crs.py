@@ -1,22 +1,63 @@
 """Names of coordinate systems, spelled one way so that they can be compared."""
 
 import re
+from functools import cached_property
 
 # Longitude comes first in every input, so CRS84 and EPSG:4326 are one system here. Heights are
 # ignored, so their three-dimensional forms are too.
 WGS84 = "EPSG:4326"
-_ALSO_WGS84 = {"OGC:CRS84", "OGC:CRS84H", "EPSG:4979"}
+_ALIASES = {
+    **dict.fromkeys(("OGC:CRS84", "OGC:CRS84H", "EPSG:4979"), WGS84),
+    **dict.fromkeys(("EPSG:900913", "EPSG:102100", "ESRI:102100"), "EPSG:3857"),
+}
 
 _CODE = re.compile(r"(?:urn:.*crs:|https?://.*/crs/)?([a-z]\w*)[:/](?:[\d.]*[:/])?(\w+)", re.I)
 _WKT_CODE = re.compile(r'(?:AUTHORITY|ID)\["(\w+)", ?"?(\w+)"?\]\]$')
+_WKT_TERM = re.compile(
+    r'(DATUM|SPHEROID|PRIMEM|UNIT|PROJECTION|PARAMETER)\["([^"]*)"([^][A-DF-Z]*)'
+)
+_WKT_NUMBER = re.compile(r"-?\d+\.?\d*(?:[eE][-+]?\d+)?")
+
+
+class Definition(str):
+    """The WKT of a system with no code. It equals any that defines the same under other titles."""
+
+    @cached_property
+    def terms(self) -> frozenset[tuple[str, ...]]:
+        terms = set()
+        for kind, title, numbers in _WKT_TERM.findall(self):
+            # A .prj file leads a datum's name with D_, and writes no spaces.
+            name = re.sub(r"^d_|[\W_]", "", title.lower())
+            values = (f"{float(number):.12g}" for number in _WKT_NUMBER.findall(numbers))
+            terms.add((kind, "" if kind in ("SPHEROID", "PRIMEM", "UNIT") else name, *values))
+        return frozenset(terms)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, str) and self.terms == Definition(other).terms
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.terms)
+
+
+_WGS84_DEFINITION = Definition(
+    'GEOGCS["",DATUM["WGS_1984",SPHEROID["",6378137,298.257223563]],'
+    'PRIMEM["",0],UNIT["",0.0174532925199433]]'
+)
 
 
 def system_name(text: str | None) -> str | None:
     """AUTHORITY:CODE for a code, URN, URL or WKT that holds one; other text as it is."""
     text = (text or "").strip()
     found = _CODE.fullmatch(text) or _WKT_CODE.search(text)
-    name = ":".join(found.groups()).upper() if found else text
-    return WGS84 if name in _ALSO_WGS84 else name or None
+    if found:
+        code = ":".join(found.groups()).upper()
+        return _ALIASES.get(code, code)
+    if text.startswith(("GEOGCS[", "PROJCS[")) and _WKT_TERM.search(text):
+        return WGS84 if text == _WGS84_DEFINITION else Definition(text)
+    return text or None
 
 
 def geojson_members(crs: str | None) -> dict[str, object]:

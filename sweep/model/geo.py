@@ -1,7 +1,7 @@
 """GeoJSON-shaped mappings, from a file or from `__geo_interface__`, as paths."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -75,9 +75,8 @@ class Features:
         except InputError as error:
             raise InputError(f"{self._place(len(self))}: {error}") from None
 
-    def attributes(self) -> dict[str, list[Any]]:
-        names = dict.fromkeys(name for row in self._properties for name in row)
-        return {str(name): [row.get(name) for row in self._properties] for name in names}
+    def attributes(self) -> Mapping[str, list[Any]]:
+        return _Attributes(self._properties)
 
     def segments(self, source: Source, numbers: Reading, *, typed: bool = False) -> Segments:
         """`typed` numbers come from a file, where each stands for its nearest float."""
@@ -92,7 +91,7 @@ class Features:
             vertices, counts, owners, source, numbers, None if typed else misreadings
         )
 
-    def _path_by_path(self, misreadings: Misreadings) -> Iterable[Floats]:
+    def _path_by_path(self, misreadings: Misreadings) -> Iterator[Floats]:
         spans = pairwise(offsets_of(np.array(self._counts)).tolist())
         for owner, (start, stop) in zip(self._owners, spans, strict=True):
             try:
@@ -156,6 +155,24 @@ class Features:
             self._owners.append(len(self._properties))
 
 
+class _Attributes(Mapping[str, list[Any]]):
+    """Builds a column when it is asked for: a map may have thousands of tags, few on a feature."""
+
+    def __init__(self, rows: list[Mapping[str, Any]]) -> None:
+        self._rows = rows
+        self._keys = {str(key): key for key in dict.fromkeys(chain.from_iterable(rows))}
+
+    def __getitem__(self, name: str) -> list[Any]:
+        key = self._keys[name]
+        return [row.get(key) for row in self._rows]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+
 def _is_one(source: Any) -> bool:
     # Asking the type spares a GeoDataFrame the work of building its mapping.
     return (
@@ -191,6 +208,14 @@ def _frame_source(frame: Any) -> Source:
     labels = frame.index.to_numpy()
     if labels.dtype != np.int64:
         labels = np.array([str(label) for label in frame.index], object)
-    code = frame.crs and frame.crs.to_authority()
-    crs = ":".join(code) if code else frame.crs and frame.crs.to_wkt()
-    return Source(labels, "", attributes, system_name(crs))
+    return Source(labels, "", attributes, None if frame.crs is None else _frame_system(frame.crs))
+
+
+def _frame_system(crs: Any) -> str | None:
+    if code := crs.to_authority():
+        return system_name(":".join(code))
+    try:
+        # The form in which files give a system that has no code.
+        return system_name(crs.to_wkt("WKT1_GDAL"))
+    except RuntimeError:
+        return system_name(crs.to_wkt())

@@ -32,12 +32,12 @@ def choose_labels(attributes: Mapping[str, Sequence[Any] | Values], places: Ints
 
 
 def _naming_columns(attributes: Mapping[str, Sequence[Any] | Values]) -> list[Any]:
-    by_name = {name.casefold(): column for name, column in attributes.items()}
-    columns = [by_name[name] for name in _NAMES if name in by_name]
+    by_name = {name.casefold(): name for name in attributes}
+    columns = [attributes[by_name[name]] for name in _NAMES if name in by_name]
     if "id" in by_name:
-        return [by_name["id"], *columns]
+        return [attributes[by_name["id"]], *columns]
     # The likes of link_id may be the feature's own or refer to something else, as zone_id does.
-    ids = next((column for name, column in attributes.items() if _ID.fullmatch(name)), ())
+    ids = next((attributes[name] for name in attributes if _ID.fullmatch(name)), ())
     given = [value for value in ids if isinstance(value, str | int | float | np.number)]
     return [ids, *columns] if given and len(set(given)) == len(given) else columns
 

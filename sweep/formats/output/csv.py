@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from sweep.formats.output.texts import chunks, floats, grouped, lines
+from sweep.formats.output.texts import cell_texts, chunks, lines
 from sweep.formats.output.wkt import wkt_parts
-from sweep.model.arrays import Values
-from sweep.model.table import Column, Joined, Table, as_text
+from sweep.model.table import Column, Joined, Table
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++|/\d++)?"
@@ -30,21 +29,10 @@ def write_csv(table: Table) -> Iterator[str]:
 
 def _cells(column: Column) -> list[str]:
     values = column.lists.values if isinstance(column, Joined) else column
-    texts = _texts(values)
-    if isinstance(column, Joined):
-        texts = grouped(texts, column.lists.offsets, column.separator)
+    texts = cell_texts(column)
     if values.dtype.kind in "iuf" or not _NEEDS_CARE.search("".join(set(texts))):
         return texts
     return list(map(_safe, texts))
-
-
-def _texts(values: Values) -> list[str]:
-    if values.dtype.kind == "f":
-        return floats(values)
-    items: list[str] = values.tolist()
-    if values.dtype.kind in "iu":
-        return list(map(repr, items))
-    return items if set(map(type, items)) == {str} else list(map(as_text, items))
 
 
 def _safe(text: str) -> str:

@@ -7,10 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from sweep.formats.output.texts import cell_texts
 from sweep.formats.wkb import LINESTRING, POINT
 from sweep.model.arrays import Bools, Lists, Values
 from sweep.model.errors import InputError, require
-from sweep.model.table import Column, Table, as_text, cells
+from sweep.model.table import Column, Joined, Table, as_text
 
 
 def write_geopackage(table: Table) -> bytes:
@@ -35,7 +36,7 @@ def write_geopackage(table: Table) -> bytes:
                 else "Unknown"
                 if points.any()
                 else "LineString",
-                crs=table.segments.crs,
+                crs=table.segments.crs and str(table.segments.crs),
                 layer_options={"FID": _free("fid", table), "GEOMETRY_NAME": _free("geom", table)},
             )
     except (errors.DataSourceError, errors.DataLayerError, errors.CRSError, UnicodeError) as error:
@@ -56,11 +57,16 @@ def _geometries(shapes: Lists) -> Values:
 
 def _field(column: Column) -> tuple[Values, Bools | None]:
     """The values in one type, and which are missing."""
-    if isinstance(column, np.ndarray) and column.dtype.kind in "iuf":
+    if isinstance(column, Joined):
+        return np.array(cell_texts(column), object), None
+    if column.dtype.kind in "iuf":
         return column, None
-    values = cells(column)
+    values = column.tolist()
+    types = set(map(type, values))
+    if types <= {str}:
+        return column, None
     missing = np.array([value is None for value in values], np.bool_)
-    types = {type(value) for value in values if value is not None}
+    types.discard(type(None))
     if types and (types <= {int, float} or types == {bool}):
         numbers = np.array([False if value is None else value for value in values])
         if numbers.dtype.kind in "bif":

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sweep.formats.output.texts import by_shape, chunks, floats, grouped, lines
+from sweep.formats.output.texts import (
+    by_shape,
+    cell_texts,
+    chunks,
+    floats,
+    grouped,
+    joined,
+    lines,
+    one_each,
+)
 from sweep.formats.output.wkt import wkt_parts
 from sweep.model.arrays import Values
 from sweep.model.crs import geojson_members
@@ -64,27 +73,23 @@ def _members(values: dict[str, tuple[str, list[str], str]]) -> list[str | list[s
 
 def _as_lists(column: Column) -> tuple[str, list[str], str]:
     if isinstance(column, Joined):
-        return "[", grouped(_values(column.lists.values), column.lists.offsets, ", "), "]"
-    return "", _values(column), ""
+        return "[", joined(column.lists, ", ", _values), "]"
+    return "", joined(one_each(column), " ", _values), ""
 
 
 def _as_texts(column: Column) -> tuple[str, list[str], str]:
     """Several values in a cell are one string, as in CSV: few GIS tools take a list."""
     if not isinstance(column, Joined):
         return _as_lists(column)
-    values, offsets = column.lists.values, column.lists.offsets
-    if values.dtype.kind in "iu":
-        return '"', grouped(_values(values), offsets, column.separator), '"'
-    texts = grouped(list(map(as_text, values.tolist())), offsets, column.separator)
-    return "", list(map(_quote, texts)), ""
+    if column.lists.values.dtype.kind == "i":
+        return '"', cell_texts(column), '"'
+    return "", list(map(_quote, cell_texts(column))), ""
 
 
 def _values(values: Values) -> list[str]:
     if values.dtype.kind == "f":
         return floats(np.where(np.isinf(values), np.nan, values), "null", point=True)
     items = values.tolist()
-    if values.dtype.kind in "iu":
-        return list(map(repr, items))
     return list(map(_quote if set(map(type, items)) == {str} else _value, items))
 
 

@@ -1,13 +1,14 @@
 """Columns as lists of strings, and those as lines, with no Python loop over the rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from sweep.model.arrays import Floats, Ints, Lists
-from sweep.model.table import Joined, Table
+from sweep.formats.output.numerals import naturals, shortest
+from sweep.model.arrays import Floats, Ints, Lists, Values
+from sweep.model.table import Column, Joined, Table, as_text
 
 # A chunk holds about this many values, or one row that has more.
 _CHUNK = 1 << 15
@@ -39,10 +40,34 @@ def floats(values: Floats, missing: str = "", *, point: bool = False) -> list[st
         texts = np.full(len(values), missing, object)
         texts[present] = floats(values[present], point=point)
         return list(texts.tolist())
-    shortest = list(map(repr, values.tolist()))
-    if not point and (values == np.floor(values)).any():
-        return [text.removesuffix(".0") for text in shortest]
-    return shortest
+    return shortest(values, point=point)
+
+
+def plain(values: Values) -> list[str]:
+    """Each value as it stands in a cell."""
+    if values.dtype.kind == "f":
+        return floats(values)
+    items: list[str] = values.tolist()
+    return items if set(map(type, items)) == {str} else list(map(as_text, items))
+
+
+def joined(lists: Lists, separator: str, spell: Callable[[Values], list[str]] = plain) -> list[str]:
+    """The values of each row, spelled and joined."""
+    if len(lists) == 0:
+        return []
+    if lists.values.dtype.kind == "i" and lists.counts.all() and lists.values.min() >= 0:
+        return naturals(lists, separator)
+    return grouped(spell(lists.values), lists.offsets, separator)
+
+
+def cell_texts(column: Column) -> list[str]:
+    if isinstance(column, Joined):
+        return joined(column.lists, column.separator)
+    return joined(one_each(column), " ")
+
+
+def one_each(values: Values) -> Lists:
+    return Lists(values, np.arange(len(values) + 1))
 
 
 def grouped(texts: list[str], offsets: Ints, separator: str) -> list[str]:

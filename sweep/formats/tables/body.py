@@ -1,5 +1,6 @@
 """The rows under a table's header, as columns."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,9 +11,10 @@ from sweep.formats.tables.decimals import is_decimal, to_numbers
 from sweep.formats.tables.layout import Layout
 from sweep.formats.tables.rows import SPACES, UnclosedQuote, is_wkt, split_rows
 from sweep.model.arrays import Floats, Ints
-from sweep.model.errors import InputError, error_at
+from sweep.model.errors import InputError, InputWarning, error_at
 
 MISSING = frozenset({"", "NA", "N/A", "#N/A", "NULL", "null", "None", "\\N"})
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,25 @@ class Body:
 
 def read_body(lines: Sequence[str], layout: Layout, name: str) -> Body:
     lines = lines[layout.start :]
-    return _read_regular(lines, layout) or _read_any(lines, layout, name)
+    width = len(layout.header)
+    # Short rows are filled up, which must not make a small file large.
+    if sum(map(bool, lines)) * width > 10 * sum(map(len, lines)) + 1_000_000:
+        cause = f"the header has {width:,} columns, but its rows are far shorter"
+        raise error_at(name, layout.start, cause)
+    body = _read_regular(lines, layout) or _read_any(lines, layout, name)
+    return _without_totals(body, name)
+
+
+def _without_totals(body: Body, name: str) -> Body:
+    """A spreadsheet's last row may add up its columns."""
+    last = [cells[-1].casefold().rstrip(":") for cells in body.texts.values() if cells]
+    if not any(cell in _TOTALS for cell in last) or not body.coordinates.size:
+        return body
+    warnings.warn(
+        f"{name}: skipped the totals in line {body.lines[-1]}", InputWarning, stacklevel=2
+    )
+    texts = {column: cells[:-1] for column, cells in body.texts.items()}
+    return Body(body.lines[:-1], body.coordinates[:-1], texts)
 
 
 def _read_regular(lines: Sequence[str], layout: Layout) -> Body | None:
@@ -33,6 +53,7 @@ def _read_regular(lines: Sequence[str], layout: Layout) -> Body | None:
     filled = np.flatnonzero(np.fromiter(map(bool, lines), np.bool_, len(lines)))
     if not numeric or not any(map(str.strip, lines)):
         return None
+    lines = list(filter(None, lines))
     types = [("", "f8" if column in numeric else "O") for column in range(len(layout.header))]
     separator = None if layout.separator == SPACES else layout.separator
     try:
@@ -46,7 +67,7 @@ def _read_regular(lines: Sequence[str], layout: Layout) -> Body | None:
         if column not in numeric
     }
     # NumPy leaves the quotes on a cell that starts with a space, and lets the last one stay open.
-    odd = lines[filled[-1]].count('"') % 2 or any(
+    odd = lines[-1].count('"') % 2 or any(
         '\n"' in "\n" + "\n".join(cells) for cells in texts.values()
     )
     if odd or len(rows) != len(filled) or not np.isfinite(coordinates).all():

@@ -1,5 +1,6 @@
 """Where a table starts, what separates its cells, and what its columns mean."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,8 +15,9 @@ from sweep.model.errors import error_at
 
 # The header must be among the first so many lines that hold something.
 HEAD_LINES = 200
-# A wrong separator is tried on no more of a line than this.
-_HEAD_WIDTH = 100_000
+# Each separator is tried on about so many characters of those, WKT's coordinates aside.
+_HEAD_SIZE = 200_000
+_LONG_WKT = re.compile(r"\([-+.\d\s,eE()]{200,}+")
 
 Row: TypeAlias = tuple[int, list[str]]
 
@@ -67,12 +69,21 @@ def find_layout(lines: Sequence[str], name: str, wanted: dict[str, str] | None) 
 
 def _rows(lines: Sequence[str], head: list[int], separator: str) -> Iterator[Row]:
     """Line by line, so that a stray quote in a title swallows nothing."""
+    room = _HEAD_SIZE
     for index in head:
-        line = lines[index][:_HEAD_WIDTH]
+        if room <= 0:
+            return
+        line = _LONG_WKT.sub(_abridge, lines[index])[:_HEAD_SIZE]
+        room -= len(line)
         for ending in ("", '"'):
             with suppress(UnclosedQuote):
                 yield from [(index, cells) for _, cells in split_rows([line + ending], separator)]
                 break
+
+
+def _abridge(coordinates: re.Match[str]) -> str:
+    _, bracket, after = coordinates[0].rpartition(")")
+    return f"(0 0){after}" if bracket else coordinates[0]
 
 
 def _headed(

@@ -1,6 +1,7 @@
 """Which columns of a table hold its geometry: by their names, or as --columns says."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -20,11 +21,12 @@ _AXES = (
     ("east", "north"),
 )
 _ENDS = (
-    *(("1", "2"), ("0", "1"), ("s", "e"), ("a", "b"), ("o", "d"), ("f", "t"), ("i", "j")),
+    *(("1", "2"), ("0", "1"), ("2", "3"), ("s", "e"), ("a", "b"), ("o", "d")),
+    *(("f", "t"), ("i", "j"), ("first", "last")),
     *(("", "1"), ("", "2"), ("", "end"), ("", "to"), ("i", "f"), ("src", "dst"), ("dep", "arr")),
     *(("start", "end"), ("start", "stop"), ("start", "finish"), ("begin", "end"), ("beg", "end")),
     *(("from", "to"), ("source", "target"), ("source", "dest"), ("pickup", "dropoff")),
-    *(("origin", "destination"), ("origin", "dest"), ("orig", "dest"), ("first", "last")),
+    *(("origin", "destination"), ("origin", "dest"), ("orig", "dest")),
 )
 _GEOMETRY = re.compile(r"wkt.*|.*wkt|(the|wkb)?geom(etry)?|shape")
 # The likeliest first.
@@ -76,7 +78,8 @@ def by_name(header: Sequence[str]) -> Iterator[Roles]:
         for start, end in _ENDS
         if start in stem and (axis, stem.replace(start, end, 1)) in points
     }
-    if any(names.count(names[column]) > 1 for point in points.values() for column in point):
+    uses = Counter(names)
+    if any(uses[names[column]] > 1 for point in points.values() for column in point):
         return
     if len(segments) == 1:
         yield Roles(segments.pop())

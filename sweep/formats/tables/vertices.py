@@ -10,7 +10,7 @@ from sweep.formats.tables.body import Body
 from sweep.formats.tables.decimals import to_numbers
 from sweep.formats.tables.layout import Layout
 from sweep.formats.tables.roles import could_name_paths
-from sweep.model.arrays import Ints, changes
+from sweep.model.arrays import Ints, Values, changes
 from sweep.model.errors import InputError, error_at
 
 
@@ -27,7 +27,7 @@ def gather(body: Body, layout: Layout, name: str) -> tuple[Paths, Ints, int | No
     features = _numbered(ids)
     parts = _numbered(zip(ids, *(body.texts[part] for part in roles.parts), strict=True))
 
-    keys = [parts, features]
+    keys: list[Values] = [parts, features]
     if (
         roles.order in body.texts
         and roles.order != column

@@ -1,0 +1,28 @@
+import pytest
+
+import sweep
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    """Saves text or bytes under a name in an empty working folder, and reads that file."""
+    monkeypatch.chdir(tmp_path)
+
+    def save_and_read(name, content, **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return sweep.read(name, **options)
+
+    return save_and_read
+
+
+@pytest.fixture
+def refusal(load):
+    """As `load`, for a file that must be refused in one line. Returns that line."""
+
+    def message(name, content, **options):
+        with pytest.raises(sweep.InputError) as caught:
+            load(name, content, **options)
+        assert "\n" not in str(caught.value)
+        return str(caught.value)
+
+    return message

@@ -1,0 +1,119 @@
+import io
+import os
+import sys
+from pathlib import Path
+
+import geopandas
+import pandas
+import pytest
+import shapely
+
+import sweep
+
+WKT = [
+    "LINESTRING (0.1 0.2, 0.12345678912345678 4, 5 5)",
+    "MULTILINESTRING ((0 4, 4 0), (1e-7 1, 2 1.23456789012345))",
+]
+UNREGISTERED = "+proj=tmerc +lat_0=12 +lon_0=34.5 +k=1 +x_0=0 +y_0=0 +ellps=GRS80 +units=m"
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def save(name, crs="EPSG:32633", wkt=WKT, **options):
+    columns = {"name": ["Öst", "b"], "lanes": pandas.array([2, None], "Int64")}
+    frame = geopandas.GeoDataFrame(columns, geometry=shapely.from_wkt(wkt), crs=crs)
+    frame.to_file(name, **options)
+    return name
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.shp", {}),
+        ("a.shp.zip", {}),
+        ("a.gpkg", {}),
+        ("a.fgb", {"SPATIAL_INDEX": "NO"}),
+        ("a.geojson", {"SIGNIFICANT_FIGURES": 17}),
+    ],
+)
+def test_a_map_is_the_same_in_every_format(load, name, options):
+    segments, expected = sweep.read(save(name, **options)), load("a.wkt", "\n".join(WKT))
+    for column in ("coordinates", "paths", "features"):
+        assert getattr(segments, column).tolist() == getattr(expected, column).tolist()
+    assert (segments.labels, segments.crs, segments.numbers) == (
+        ("Öst", "b"),
+        "EPSG:32633",
+        "decimal",
+    )
+    assert list(map(repr, segments.attribute("lanes"))) == ["2", "None"]
+
+
+def test_polygons_points_heights_and_missing_geometry():
+    wkt = ["GEOMETRYCOLLECTION Z (POLYGON Z ((0 0 1, 4 0 1, 0 3 1, 0 0 1)), POINT Z (7 8 9))", None]
+    with pytest.warns(sweep.InputWarning, match="skipped 1 feature"):
+        segments = sweep.read(save("a.gpkg", wkt=wkt))
+    assert segments.coordinates.tolist() == [[0, 0, 4, 0], [4, 0, 0, 3], [0, 3, 0, 0], [7, 8, 7, 8]]
+
+
+@pytest.mark.parametrize("crs", ["EPSG:4326", "OGC:CRS84", "EPSG:27700", UNREGISTERED])
+def test_one_system_in_several_formats_is_one_system(crs):
+    suffixes = ["shp", "gpkg", "fgb"] + ["geojson"] * (crs != UNREGISTERED)
+    segments = sweep.read(*(save(f"a.{suffix}", crs) for suffix in suffixes))
+    found = sweep.intersections(segments, against=geopandas.read_file("a.gpkg"))
+    sweep.write(found, "out.gpkg")
+    assert sweep.read("out.gpkg").crs is not None
+    assert len(sweep.read("out.gpkg", "a.shp")) == len(found) + 4
+
+
+@pytest.mark.parametrize(
+    "systems", [("EPSG:4326", "EPSG:3857"), (UNREGISTERED, UNREGISTERED.replace("34.5", "35"))]
+)
+def test_systems_that_differ_are_refused(systems):
+    with pytest.raises(sweep.InputError, match="coordinate systems differ"):
+        sweep.read(save("a.shp", systems[0]), save("b.gpkg", systems[1]))
+
+
+@pytest.mark.filterwarnings("ignore:'crs' was not provided")
+def test_a_layer_without_a_system_goes_with_any():
+    assert sweep.read(save("a.gpkg", None), save("b.shp")).crs == "EPSG:32633"
+
+
+def test_layers():
+    save("a.gpkg", layer="roads")
+    save("a.gpkg", wkt=["POINT (0 0)", "POINT (1 1)"], layer="stops")
+    assert len(sweep.read("a.gpkg", layer="Stops")) == 2
+    with pytest.raises(
+        sweep.InputError, match=r"2 layers \(roads, stops\); choose one with --layer"
+    ):
+        sweep.read("a.gpkg")
+    with pytest.raises(sweep.InputError, match='no layer "rail"; choose from roads, stops'):
+        sweep.read("a.gpkg", layer="rail")
+
+
+def test_a_stream_is_known_by_its_content():
+    assert len(sweep.read(io.BytesIO(Path(save("a.gpkg")).read_bytes()))) == 4
+
+
+@pytest.mark.parametrize("name", ["a.gml", "a.kml"])
+def test_reading_leaves_no_file_behind(name):
+    save(name, "EPSG:4326")
+    Path("a.xsd").unlink(missing_ok=True)
+    assert len(sweep.read(name)) == 4
+    assert os.listdir() == [name]
+
+
+def test_damaged_files(refusal):
+    assert refusal("a.gpkg", "not a database").startswith("a.gpkg: GDAL")
+    Path(save("b.shp")).with_suffix(".shx").unlink()
+    with pytest.raises(sweep.InputError, match=r"needs its \.shx"):
+        sweep.read("b.shp")
+    whole = Path(save("c.shp")).read_bytes()
+    assert "c.shp: " in refusal("c.shp", whole[:-20])
+
+
+def test_a_missing_extra_is_named(refusal, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyogrio", None)
+    assert "pip install '.[gis]'" in refusal("a.gpkg", b"")
