@@ -1,6 +1,8 @@
 """The engine's answers to the canvas. Each question brings its own geometry, so none is stored."""
 
 import base64
+from decimal import Context
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -50,10 +52,20 @@ def compare(question: Any, numbers: Reading) -> dict[str, Any]:
     pair = classify(vertices[:2], vertices[2:], numbers=numbers)
     return {
         "case": int(pair.case),
-        "t": None if pair.t is None else str(pair.t),
-        "u": None if pair.u is None else str(pair.u),
-        "shared": [point for point in (pair.point, pair.end) if point],
+        "t": _parameter(pair.t),
+        "u": _parameter(pair.u),
+        "shared": [[str(x), str(y)] for x, y in filter(None, (pair.exact_point, pair.exact_end))],
     }
+
+
+def _parameter(value: Fraction | None) -> str | None:
+    if value is None:
+        return None
+    if value.denominator == 1:
+        return str(value)
+    # A Decimal, since the t of two nearly parallel segments may fit no float.
+    short = Context(prec=4).divide(value.numerator, value.denominator)
+    return f"{value} {'=' if short == value else '≈'} {short:g}"
 
 
 def _vertices(question: Any) -> Values:

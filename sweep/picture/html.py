@@ -17,7 +17,6 @@ def page(table: Table) -> str:
     return assemble(
         input=describe_input(table.segments, table.features.values),
         result=describe_result(table),
-        numbers=table.segments.numbers,
         editable=False,
     )
 

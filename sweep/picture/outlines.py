@@ -23,10 +23,10 @@ def fit(points: Floats, room: tuple[float, float], y_down: bool) -> Floats:
     if not len(points):
         return points
     # Halving keeps the differences finite. It would erase the smallest floats, so not always.
-    points = points / 2 if np.abs(points).max() > 1e307 else points
-    points = points if y_down else points * (1, -1)
-    points = points - points.min(axis=0)
-    if points.any():
-        points = points / points.max()
-        points = points / (points.max(axis=0) / room).max()
-    return points
+    factor = 0.5 if np.abs(points).max() > 1e307 else 1.0
+    fitted: Floats = points * (factor, factor if y_down else -factor)
+    fitted -= fitted.min(axis=0)
+    if fitted.any():
+        fitted /= fitted.max()
+        fitted /= (fitted.max(axis=0) / room).max()
+    return fitted

@@ -87,7 +87,7 @@ def _results(shapes: Lists, marks: Ints) -> Iterator[str]:
         own = shapes.take(np.flatnonzero(marks == number))
         if not len(own):
             continue
-        size = np.interp(np.log10(len(own)), [1.7, 4], [1, 0.4])
+        size = np.interp(np.log10(len(own)), [1.7, 4], [1, 0.33])
         yield f'<g data-mark="{name}">'
         if mark.width:
             yield from _strokes(own, mark.colour, mark.width * size)

@@ -119,7 +119,9 @@ class Camera {
   }
 
   #look(view) {
-    const [x, y] = [view.x, view.y].map((value) => clamp(value, -Number.MAX_VALUE, Number.MAX_VALUE));
+    const [x, y] = [view.x, view.y].map((value) =>
+      clamp(value, -Number.MAX_VALUE, Number.MAX_VALUE),
+    );
     Object.assign(this, { x, y, unit: this.#allowed(view.unit, { x, y }) });
     this.onMove();
   }

@@ -6,8 +6,11 @@ function showDetails(state, onClose) {
   const { row, selected } = state;
   card.hidden = row === null && !selected.length;
   if (card.hidden) return;
-  const [heading, ...blocks] = row === null ? describeSegments(state) : describeRow(state.result, row);
-  heading.append(element("button", { onclick: onClose, ariaLabel: "Close", title: "Close (Esc)" }, "×"));
+  const [heading, ...blocks] =
+    row === null ? describeSegments(state) : describeRow(state.result, row);
+  heading.append(
+    element("button", { onclick: onClose, ariaLabel: "Close", title: "Close (Esc)" }, "×"),
+  );
   card.replaceChildren(heading, ...blocks);
 }
 
@@ -18,7 +21,10 @@ function describeRow(result, row) {
   const ends = shape.length > 2 ? [...shape.subarray(0, 2), ...shape.subarray(-2)] : [...shape];
   const coordinates = ends.flatMap((value, i) => {
     const name = ["x", "y", "x2", "y2"][i];
-    return [[name, `${value}`], [`exact ${name}`, fractions[i] !== `${value}` && fractions[i]]];
+    return [
+      [name, `${value}`],
+      [`exact ${name}`, fractions[i] !== `${value}` && fractions[i]],
+    ];
   });
   const segments = result.segments?.(row);
   const features = result.features(row);
@@ -44,18 +50,19 @@ function describeSegments({ drawing, selected }) {
   const blocks = selected.map((number, which) => {
     const { path, xy } = drawing.segment(number);
     const names = payload.editable ? [..."₁₂"].map((end) => "AB"[which] + end) : ["from", "to"];
-    const ends = facts(names.map((name, i) => [name, pointText(xy.subarray(2 * i))]), "figures");
-    for (const name of ends.querySelectorAll("dt")) {
+    const points = names.map((name, i) => [name, pointText(xy.subarray(2 * i))]);
+    const ends = facts([...points, ["segment", `${number}`]], "figures");
+    for (const name of [...ends.querySelectorAll("dt")].slice(0, 2)) {
       name.style.color = `var(--${SELECTION_COLOURS[which]})`;
     }
     return describeFeature(path.feature, ends);
   });
-  const title = `${selected.length > 1 ? "Segments" : "Segment"} ${selected.join(" and ")}`;
+  const title = selected.length > 1 ? "Two segments" : "Segment";
   const hint = payload.editable && selected.length === 1;
   return [
     element("h2", {}, title),
     ...blocks,
-    hint ? block(element("p", {}, "Select or draw another to see their case.")) : "",
+    hint ? block(element("p", {}, "Pick another to see their case.")) : "",
   ];
 }
 
@@ -73,12 +80,15 @@ function describeFeature(feature, ...more) {
 function showPair(pair) {
   byId("pair").hidden = !pair;
   if (!pair) return;
-  for (const [i, item] of [...byId("cases").children].entries()) item.ariaCurrent = i + 1 === pair.case;
+  for (const [i, item] of [...byId("cases").children].entries())
+    item.ariaCurrent = i + 1 === pair.case;
   const rows = [
     ["t", pair.t],
     ["u", pair.u],
     ["shared", pair.shared.map(pointText).join(" to ") || "nothing"],
   ];
   const meaning = "t runs from 0 at A₁ to 1 at A₂, and u from 0 at B₁ to 1 at B₂.";
-  byId("pair-facts").replaceChildren(block(facts(rows, "figures"), pair.t ? element("p", {}, meaning) : ""));
+  byId("pair-facts").replaceChildren(
+    block(facts(rows, "figures"), pair.t ? element("p", {}, meaning) : ""),
+  );
 }

@@ -80,7 +80,12 @@ class Drawing {
 
   /** A segment's path, that path's position p, its own place i in it, and its coordinates. */
   segment(number) {
-    const p = this.firstSegments.findLastIndex((first) => first <= number);
+    let [p, after] = [0, this.firstSegments.length];
+    while (after - p > 1) {
+      const middle = (p + after) >> 1;
+      if (this.firstSegments[middle] <= number) p = middle;
+      else after = middle;
+    }
     const path = this.paths[p];
     const i = number - this.firstSegments[p];
     return path && { path, p, i, xy: path.xy.subarray(2 * i, 2 * i + 4) };
@@ -119,7 +124,9 @@ class Drawing {
         const vertices = Array.from({ length: path.segmentCount + 1 }, (_, i) => path.vertex(i));
         return `(${vertices.map((vertex) => vertex.join(" ")).join(", ")})`;
       });
-      lines.push(parts.length > 1 ? `MULTILINESTRING (${parts.join(", ")})` : `LINESTRING ${parts}`);
+      lines.push(
+        parts.length > 1 ? `MULTILINESTRING (${parts.join(", ")})` : `LINESTRING ${parts}`,
+      );
     }
     return lines.map((line) => `${line}\n`).join("");
   }

@@ -114,7 +114,9 @@ class Editor {
     if (!state.snap) return camera.roundedPoint(pixel, 0.2);
     const other = ({ p, i }) => p !== dragged?.p || i !== dragged.i;
     const vertex = vertexAt(camera, { drawing, selected: [] }, pixel, other);
-    return vertex ? drawing.paths[vertex.p].vertex(vertex.i) : camera.roundedPoint(pixel, GRID_PIXELS);
+    return vertex
+      ? drawing.paths[vertex.p].vertex(vertex.i)
+      : camera.roundedPoint(pixel, GRID_PIXELS);
   }
 
   #use(tool) {

@@ -24,18 +24,25 @@ function swatch(colour, { glyph, width }) {
   svg.setAttribute("viewBox", "-14 -14 28 28");
   path.setAttribute("d", glyph || "M-9 0H9");
   if (glyph) path.style.fill = colour;
-  else Object.assign(path.style, { stroke: colour, strokeWidth: 1.7 * width, strokeLinecap: "round" });
+  else
+    Object.assign(path.style, { stroke: colour, strokeWidth: 1.7 * width, strokeLinecap: "round" });
   svg.append(path);
   return svg;
 }
 
 const markSwatch = (mark) => swatch(shade(mark.colour), mark);
 
+/** Lets a long fraction wrap at its bar. */
+const breakable = (text) => {
+  const bar = text.indexOf("/") + 1;
+  return [text.slice(0, bar), element("wbr"), text.slice(bar)];
+};
+
 /** A table of the names whose values are not empty. */
 function facts(pairs, className = "") {
   const cells = pairs
     .filter(([, value]) => value)
-    .flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]);
+    .flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, ...breakable(value))]);
   return element("dl", { className }, ...cells);
 }
 

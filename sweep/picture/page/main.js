@@ -12,6 +12,7 @@ const state = {
   cursor: null, // where a click or a drag would act
   busy: false, // the result is of an earlier drawing
   failure: null,
+  digits: 6, // of the coordinates in the list
 };
 
 const camera = new Camera(() => repaint("follow"));
@@ -46,7 +47,8 @@ function paintFrame() {
 }
 
 const askIntersections = asker("intersections", {
-  answer: (answer, latest) => resultChanged({ result: new Result(answer), busy: !latest, failure: null }),
+  answer: (answer, latest) =>
+    resultChanged({ result: new Result(answer), busy: !latest, failure: null }),
   failure: (failure) => resultChanged({ result: null, busy: false, failure }),
 });
 

@@ -82,8 +82,8 @@ class MapLayer {
     for (const [number, mark] of [...look.marks.entries()].reverse()) {
       const rows = result.rowsByMark[number];
       if (hidden.has(number) || !rows.length) continue;
-      const pixels = this.#pixelsInSight(rows, mark.both_ends);
-      const size = byCrowd(pixels.length, 1.9, 3.8, 1, 0.42);
+      const { pixels, count } = this.#pixelsInSight(rows, mark.both_ends);
+      const size = byCrowd(count, 1.8, 3.6, 1, 0.34);
       if (mark.width) {
         pen.stroke(shade(mark.colour), mark.width * size, () => {
           for (const row of rows) pen.trace(xy, 2 * offsets[row], 2 * offsets[row + 1]);
@@ -100,6 +100,7 @@ class MapLayer {
     const columns = Math.ceil(camera.width / 3) + 8;
     const taken = new Uint8Array(columns * (Math.ceil(camera.height / 3) + 8));
     const pixels = [];
+    let count = 0;
     const add = (vertex) => {
       const x = camera.screenX(xy[2 * vertex]);
       const y = camera.screenY(xy[2 * vertex + 1]);
@@ -107,12 +108,13 @@ class MapLayer {
       const square = Math.floor(y / 3 + 3) * columns + Math.floor(x / 3 + 3);
       if (!taken[square]) pixels.push([x, y]);
       taken[square] = 1;
+      count++;
     };
     for (const row of rows) {
       add(offsets[row]);
       if (bothEnds) add(offsets[row + 1] - 1);
     }
-    return pixels;
+    return { pixels, count };
   }
 
   #stamp(mark, size, pixels) {
@@ -122,7 +124,7 @@ class MapLayer {
     const scale = 0.65 * size * devicePixelRatio;
     const glyph = new Path2D(mark.glyph);
     brush.setTransform(scale, 0, 0, scale, side / 2, side / 2);
-    Object.assign(brush, { lineWidth: 4, lineJoin: "round" });
+    Object.assign(brush, { lineWidth: 4 * size, lineJoin: "round" });
     Object.assign(brush, { strokeStyle: shade(look.paper), fillStyle: shade(mark.colour) });
     brush.stroke(glyph);
     brush.fill(glyph);

@@ -9,12 +9,16 @@ function paintOverlay(pen, state) {
   state.selected.forEach((number, which) => paintSelected(pen, state, number, which));
   const accent = cssColour("accent");
   const { anchor, cursor } = state;
+  eraseOverMarks(pen, state);
   if (anchor && cursor) pen.stroke(accent, 2, () => pen.trace([...anchor, ...cursor]));
   for (const point of [anchor, cursor]) if (point) pen.circle(point, 4, accent, shade(look.paper));
-  eraseOverMarks(pen, state);
+  if (state.row !== null) {
+    const shape = state.result.shape(state.row);
+    for (const end of [shape.subarray(0, 2), shape.subarray(-2)]) pen.circle(end, 13, accent);
+  }
 }
 
-/** A glow on the row's features, stronger on its own segments, and a ring around its place. */
+/** A glow on the row's features, stronger on its own segments. */
 function paintRow(pen, { drawing, result, row }) {
   const accent = cssColour("accent");
   const features = new Set(result.features(row).items);
@@ -29,7 +33,6 @@ function paintRow(pen, { drawing, result, row }) {
     pen.stroke(accent, 9, () => lines.forEach((xy) => pen.trace(xy)));
   }
   pen.context.globalAlpha = 1;
-  for (const end of [shape.subarray(0, 2), shape.subarray(-2)]) pen.circle(end, 13, accent);
 }
 
 function paintSelected(pen, state, number, which) {
@@ -43,7 +46,10 @@ function paintSelected(pen, state, number, which) {
   if (state.selected.length === 2 && length) {
     // The whole line, on which t or u is measured.
     const far = camera.width + camera.height;
-    const beyond = [camera.toMap([x0 - far * dx, y0 - far * dy]), camera.toMap([x1 + far * dx, y1 + far * dy])];
+    const beyond = [
+      camera.toMap([x0 - far * dx, y0 - far * dy]),
+      camera.toMap([x1 + far * dx, y1 + far * dy]),
+    ];
     context.save();
     context.globalAlpha = 0.5;
     context.setLineDash([2, 6]);
@@ -54,22 +60,27 @@ function paintSelected(pen, state, number, which) {
   if (!payload.editable) return;
   Object.assign(context, { font: "600 12px system-ui, sans-serif", textAlign: "center" });
   // The two segments are lettered on opposite sides, for when they coincide.
-  const side = which ? -15 : 15;
+  const side = which ? -18 : 18;
   ends.forEach((end, i) => {
     pen.circle(end, 4.5, colour, shade(look.paper));
     const [x, y] = camera.toScreen(end);
     context.fillStyle = colour;
-    context.fillText(`${"AB"[which]}${"₁₂"[i]}`, x + side * dy, y - side * dx + 4);
+    Object.assign(context, { strokeStyle: shade(look.paper), lineWidth: 4 });
+    const label = [`${"AB"[which]}${"₁₂"[i]}`, x + side * dy, y - side * dx + 4];
+    context.strokeText(...label);
+    context.fillText(...label);
   });
 }
 
 /** A selected segment must not hide the marks on it, which lie on the canvas below. */
-function eraseOverMarks(pen, { result, selected, hidden }) {
-  if (!result || !selected.length) return;
+function eraseOverMarks(pen, { result, row, selected, hidden }) {
+  const segments = row === null ? selected : result.segments?.(row).items;
+  if (!result || !segments?.length) return;
   pen.context.globalCompositeOperation = "destination-out";
-  for (const row of result.rowsThrough(selected, hidden)) {
-    const shape = result.shape(row);
+  for (const marked of result.rowsThrough(segments, hidden)) {
+    const shape = result.shape(marked);
     if (shape.length > 2) pen.stroke("#000", 3, () => pen.trace(shape));
     else if (boxesMeet(boxOf(shape), pen.visible)) pen.circle(shape, 6, "#000", "#000");
   }
+  pen.context.globalCompositeOperation = "source-over";
 }

@@ -16,8 +16,11 @@ class Pen {
 
   clear() {
     const { canvas, context, camera } = this;
-    const [width, height] = [camera.width, camera.height].map((n) => Math.round(n * devicePixelRatio));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const [width, height] = [camera.width, camera.height].map((n) =>
+      Math.round(n * devicePixelRatio),
+    );
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     context.reset();
     context.scale(devicePixelRatio, devicePixelRatio);
     context.lineCap = context.lineJoin = "round";
@@ -74,7 +77,8 @@ class Pen {
   #traceCut(x0, y0, x1, y1) {
     const [cx, cy] = this.camera.centre;
     // Measuring from the nearer end loses fewer digits.
-    if (Math.hypot(x0 - cx, y0 - cy) > Math.hypot(x1 - cx, y1 - cy)) [x0, y0, x1, y1] = [x1, y1, x0, y0];
+    if (Math.hypot(x0 - cx, y0 - cy) > Math.hypot(x1 - cx, y1 - cy))
+      [x0, y0, x1, y1] = [x1, y1, x0, y0];
     const length = Math.hypot(x1 - x0, y1 - y0);
     const [dx, dy] = [(x1 - x0) / length, (y1 - y0) / length];
     const middle = (cx - x0) * dx + (cy - y0) * dy;

@@ -30,8 +30,10 @@ class Sidebar {
   showStatus() {
     const { drawing, result, busy, failure } = this.state;
     const count = payload.editable ? drawing.segmentCount : input.segmentCount;
-    const summary = `${counted(count, "segment", "segments")} · ${payload.numbers} numbers`;
-    byId("summary").textContent = busy && drawing.segmentCount > 5000 ? `${summary} · sweeping…` : summary;
+    const summary = [counted(count, "segment", "segments")];
+    if (payload.editable)
+      summary.push(busy && count > 5000 ? "sweeping…" : `${payload.numbers} numbers`);
+    byId("summary").textContent = summary.join(" · ");
     this.list.ariaBusy = busy;
     const warnings = [failure ?? [], input.omissions, result?.omissions ?? []].flat();
     byId("notes").replaceChildren(
@@ -62,7 +64,12 @@ class Sidebar {
 
   #showFiles() {
     const entry = ({ name }, file) =>
-      element("li", {}, swatch(lineColour(file), { width: 2 }), element("span", {}, name || `input ${file + 1}`));
+      element(
+        "li",
+        {},
+        swatch(lineColour(file), { width: 2 }),
+        element("span", {}, name || `input ${file + 1}`),
+      );
     byId("files").replaceChildren(...(input.files.length > 1 ? input.files.map(entry) : []));
   }
 
@@ -75,7 +82,9 @@ class Sidebar {
     const rows = this.#rows.slice(first, first + Math.ceil(list.clientHeight / ROW_HEIGHT) + 9);
     const items = rows.map((row, i) => this.#item(row, first + i));
     if (result && !items.length) {
-      items.push(element("p", {}, result.marks.length ? "Every kind is hidden" : `No ${result.name}`));
+      items.push(
+        element("p", {}, result.marks.length ? "Every kind is hidden" : `No ${result.name}`),
+      );
     }
     byId("rows").replaceChildren(...items);
     list.setAttribute("aria-activedescendant", `row-${this.state.row}`);
@@ -85,7 +94,6 @@ class Sidebar {
     const { result } = this.state;
     const { items, more } = result.features(row);
     const labels = items.map(labelOf).join(" · ") + (more ? " …" : "");
-    // Enough digits to tell places apart on a map of this size.
     const place = Array.from(result.shape(row).subarray(0, 2), (value) =>
       Number(value.toPrecision(this.state.digits)),
     );

@@ -1,0 +1,166 @@
+import base64
+import json
+import re
+import signal
+import struct
+import subprocess
+import sys
+from contextlib import closing
+from http.client import HTTPConnection
+
+import pytest
+
+import sweep
+from sweep.picture import server as serving
+
+
+def packed(code, *values):
+    return base64.b64encode(struct.pack(f"<{len(values)}{code}", *values)).decode()
+
+
+CROSS = {
+    "vertices": packed("d", 0, 0, 1, 1, 0, 1, 2, 0),
+    "counts": packed("I", 2, 2),
+    "features": packed("I", 0, 1),
+}
+
+
+@pytest.fixture
+def server(start_server):
+    return start_server(sweep.Segments.from_lines([[(0, 0), (1, 1)]]))
+
+
+def ask(port, path="/", body=None, **headers):
+    headers = {"Content_Type": "application/json"} | headers
+    body = json.dumps(body) if isinstance(body, dict | list) else body
+    with closing(HTTPConnection("127.0.0.1", port, timeout=20)) as connection:
+        named = {name.replace("_", "-"): value for name, value in headers.items()}
+        connection.request("GET" if body is None else "POST", path, body, named)
+        response = connection.getresponse()
+        return response.status, response.read().decode()
+
+
+@pytest.fixture
+def port(server):
+    return server.server_address[1]
+
+
+def test_it_listens_on_loopback_only(server):
+    assert server.socket.getsockname()[0] == "127.0.0.1"
+
+
+@pytest.mark.parametrize("name", ["127.0.0.1", "localhost"])
+def test_its_own_page_is_answered(port, name):
+    host = f"{name}:{port}"
+    status, text = ask(port, "/intersections", CROSS, Host=host, Origin=f"http://{host}")
+    assert (status, json.loads(text)["fractions"]) == (200, ["2/3 2/3"])
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Host: example.com",
+        "Host: example.com:{port}",
+        "Host: localhost.example.com:{port}",
+        "Host: 127.0.0.1:1",
+        "Host: ",
+        "Origin: http://example.com",
+        "Origin: http://127.0.0.1:1",
+        "Origin: http://127.0.0.1:{port}.example.com",
+        "Origin: null",
+    ],
+)
+def test_a_foreign_host_or_origin_is_refused(port, header):
+    name, value = header.format(port=port).split(": ")
+    assert ask(port, **{name: value})[0] == 403
+    assert ask(port, "/intersections", "", **{name: value})[0] == 403
+
+
+@pytest.mark.parametrize(
+    "path", ["/main.js", "/page/index.html", "/../server.py", "/data/maze.txt"]
+)
+def test_no_path_reads_or_writes_a_file(port, scratch, path):
+    before = sorted(scratch.rglob("*"))
+    assert (ask(port, path)[0], ask(port, path, "")[0]) == (404, 404)
+    assert sorted(scratch.rglob("*")) == before
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Content_Length": "8000055"}, 413),
+        ({"Content_Length": "9" * 5000}, 413),
+        ({"Content_Length": "-1"}, 411),
+        ({"Content_Type": "text/plain"}, 415),
+    ],
+)
+def test_a_request_is_refused_by_its_headers_before_its_body_is_read(port, headers, status):
+    assert ask(port, "/intersections", "", **headers)[0] == status
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "",
+        pytest.param("[" * 100_000, id="nested"),
+        [1],
+        {},
+        CROSS | {"vertices": "?"},
+        CROSS | {"vertices": 3},
+        CROSS | {"vertices": "AAAA"},
+        CROSS | {"vertices": packed("d", 0, 0, 1)},
+        CROSS | {"vertices": packed("d", 0, 0, 1, 1, 0, 1, 2, float("nan"))},
+        CROSS | {"counts": packed("I", 2, 4_000_000_000)},
+        CROSS | {"features": packed("I", 0)},
+        CROSS | {"features": packed("I", 1, 0)},
+        CROSS | {"features": packed("I", 0, 4_000_000_000)},
+    ],
+)
+def test_a_malformed_question_gets_one_line(port, body):
+    status, text = ask(port, "/intersections", body)
+    assert (status, text.count("\n")) == (400, 0)
+
+
+def test_a_pair_needs_four_points(port):
+    assert ask(port, "/pair", {"vertices": packed("d", 0, 0)}) == (400, "a pair has four points")
+
+
+def test_a_parameter_may_be_too_large_for_a_float(port):
+    question = {"vertices": packed("d", 0, 0, 5e-324, 0, 1e308, -1, 1e308, 1)}
+    answer = json.loads(ask(port, "/pair", question)[1])
+    assert (answer["case"], answer["u"]) == (5, "1/2 = 0.5")
+    assert int(answer["t"]) == int(1e308) * 2**1074
+
+
+@pytest.mark.parametrize(("numbers", "case"), [("decimal", 1), ("binary", 3)])
+def test_answers_are_in_the_chosen_reading(start_server, numbers, case):
+    port = start_server(sweep.Segments.from_lines([]), numbers).server_address[1]
+    question = {"vertices": packed("d", 0, 0, 0.3, 0.9, 0.1, 0.3, 0.1, 0.3)}
+    assert json.loads(ask(port, "/pair", question)[1])["case"] == case
+
+
+def test_a_busy_port_and_too_large_an_input_are_explained(port, monkeypatch):
+    with pytest.raises(sweep.InputError, match=f"cannot use port {port}: .*--port"):
+        sweep.view(port=port, open_browser=False)
+    monkeypatch.setattr(serving, "MOST_SEGMENTS", 1)
+    with pytest.raises(sweep.InputError, match="the input has 2"):
+        sweep.view([[0, 0, 1, 1], [0, 1, 1, 0]], open_browser=False)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C is sent as a POSIX signal")
+def test_the_command_prints_its_address_and_stops_quietly_at_ctrl_c(scratch):
+    line = [sys.executable, "-m", "sweep", "view", "data/maze.txt", "--no-browser"]
+
+    def heed_ctrl_c():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as run:
+        try:
+            port = int(re.search(r"http://127\.0\.0\.1:(\d+)/", run.stderr.readline())[1])
+            status, text = ask(port)
+            run.send_signal(signal.SIGINT)
+            assert (run.wait(20), run.stderr.read()) == (0, "")
+        finally:
+            run.kill()
+    assert status == 200
+    assert "maze.txt" in text
