@@ -11,6 +11,7 @@ COMPILED = [
         "cases",
         "crossings",
         "distance",
+        "feed",
         "findings",
         "integers",
         "junction",

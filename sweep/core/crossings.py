@@ -44,8 +44,8 @@ class Crossing:
             x = lower.x1
         if upper.y1 == upper.y2:
             y = upper.y1
-        self.x = x if x == x else quotient(*self._coordinate(0))
-        self.y = y if y == y else quotient(*self._coordinate(1))
+        self.x = x if x == x else quotient(self._coordinate(0))
+        self.y = y if y == y else quotient(self._coordinate(1))
 
     def _coordinate(self, axis: int) -> tuple[int, int]:
         if self._exact is None:

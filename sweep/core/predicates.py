@@ -6,6 +6,8 @@ from sweep.core.integers import compare, scaled
 
 _EIGHT_U: Final = 2.0**-50  # u = 2**-53 is the relative error of one rounding
 _TINY: Final = 2.0**-1020  # u·_TINY covers the absolute error of two subnormals
+_SMALL: Final = 2.0**25
+_ROUNDER: Final = 1.5 * 2.0**52  # adding it rounds to a whole number
 
 
 def cross_error(wide: float, tall: float, run: float, rise: float) -> float:
@@ -53,9 +55,19 @@ def cross_sign(
         return _sign_of_product(rx, sy)
     if ax == cx and ay == cy and bx == dx and by == dy:
         return 0
+    if _is_small_whole(ax, ay) and _is_small_whole(bx, by):  # noqa: SIM102
+        if _is_small_whole(cx, cy) and _is_small_whole(dx, dy):
+            return _sign_of_product(cross, 1.0)
     x1, x2, x3, x4, _ = scaled(ax, bx, cx, dx, decimal)
     y1, y2, y3, y4, _ = scaled(ay, by, cy, dy, decimal)
     return compare((x2 - x1) * (y4 - y3), (y2 - y1) * (x4 - x3))
+
+
+def _is_small_whole(x: float, y: float) -> bool:
+    """Among such points every product fits in 52 bits, so floats make no error at all."""
+    return (
+        abs(x) + abs(y) < _SMALL and x + _ROUNDER - _ROUNDER == x and y + _ROUNDER - _ROUNDER == y
+    )
 
 
 def _sign_of_product(a: float, b: float) -> int:

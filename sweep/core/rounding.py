@@ -40,13 +40,14 @@ def rounded_crossing(a: Segment, b: Segment) -> tuple[float, float]:
     tall += abs(y)
     off_a, off_b = _residual(a, x, y), _residual(b, x, y)
     step_x, step_y = (off_b * rx - off_a * sx) / cross, (off_b * ry - off_a * sy) / cross
-    # A step is a quotient. Its numerator is off by `noise` times wide (or tall) at most, and
-    # its denominator by `slack`; the factor 4 covers dividing by too much, and rounding.
-    noise = _RESIDUAL_ERROR * wide * tall + _SIXTEEN_U * (abs(off_a) + abs(off_b))
+    # A step is a quotient. Its numerator suffers from the residuals' noise and from the error
+    # in r and s, and its denominator is off by `slack`. The 4 covers that shortfall and rounding.
+    noise = _RESIDUAL_ERROR * wide * tall
+    drift = _SIXTEEN_U * (abs(off_a) + abs(off_b) + noise)
     gain = 4 / abs(cross)
     return (
-        _certain_sum(x, step_x, (noise * wide + abs(step_x) * slack) * gain),
-        _certain_sum(y, step_y, (noise * tall + abs(step_y) * slack) * gain),
+        _certain_sum(x, step_x, (noise * run + drift * wide + abs(step_x) * slack) * gain),
+        _certain_sum(y, step_y, (noise * rise + drift * tall + abs(step_y) * slack) * gain),
     )
 
 
@@ -106,12 +107,12 @@ def decimal_excess(value: float) -> float:
     numerator, denominator = ratio(value, True)
     binary_numerator, binary_denominator = ratio(value, False)
     gap = numerator * binary_denominator - binary_numerator * denominator
-    return quotient(gap, denominator * binary_denominator)
+    return quotient((gap, denominator * binary_denominator))
 
 
-def quotient(numerator: int, denominator: int) -> float:
+def quotient(fraction: tuple[int, int]) -> float:
     """Correctly rounded. mypyc's own `/` would round each large operand to a float first."""
-    return numerator.__truediv__(denominator)
+    return fraction[0].__truediv__(fraction[1])
 
 
 def _past_whole(value: float) -> float:

@@ -29,10 +29,6 @@ class Segment:
         # reaches farthest. The leader holds the key of the overlap that they are making.
         self.twin: Segment | None = None
         self.overlap = NO_OVERLAP
-        # At the current event; see junction.py.
-        self.line = 0
-        self.ray = 0
-        self.party = 0
         # Each coordinate's decimal minus its float, once rounding.py has needed them.
         self.has_excess = False
         self.x1_excess = 0.0
@@ -43,6 +39,15 @@ class Segment:
     def side(self, x: float, y: float) -> int:
         """1 if the point is above the segment's line, -1 if below, and 0 if on it."""
         return cross_sign(self.x1, self.y1, self.x2, self.y2, self.x1, self.y1, x, y, self.decimal)
+
+    def contains(self, x: float, y: float) -> bool:
+        """For a point within the segment's range of x."""
+        if (y < self.y1 and y < self.y2) or (y > self.y1 and y > self.y2):
+            return False
+        return self.side(x, y) == 0
+
+    def is_wholly_under(self, other: "Segment") -> bool:
+        return max(self.y1, self.y2) < min(other.y1, other.y2)
 
     def turn(self, other: "Segment") -> int:
         """The sign of r×s: 1 if the other is steeper, -1 if less steep, and 0 if parallel."""

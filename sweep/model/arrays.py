@@ -37,8 +37,41 @@ def changes(*keys: Values) -> Bools:
 def distinct_pairs(first: Ints, second: Ints) -> Ints:
     """The distinct pairs of two columns of natural numbers, as sorted rows."""
     base = int(second.max(initial=0)) + 1
-    keys = np.sort(first * base + second)
+    keys = np.sort(first * np.int64(base) + second)
     return np.column_stack(np.divmod(keys[changes(keys)], base))
+
+
+def rank_points(x: Values, y: Values, groups: Ints | None = None) -> tuple[Values, Ints]:
+    """Number the distinct points by group, x and y: each item's number, and each number's item.
+
+    Complex numbers sort by x and then y. Sorted by x first, they leave a stable sort little to
+    do, which is several times as fast as np.lexsort.
+    """
+    order = np.argsort(x)
+    new = changes(x[order])
+    tied = np.flatnonzero(~(new & np.roll(new, -1)))
+    items = order[tied]
+    keys = np.empty(len(items), complex)
+    keys.real, keys.imag = x[items], y[items]
+    by_y = np.argsort(keys, kind="stable")
+    order[tied] = items[by_y]
+    new[tied] |= changes(keys.imag[by_y])
+    ranks = np.empty(len(x), np.int32)
+    ranks[order] = np.cumsum(new, dtype=np.int32) - 1
+    if groups is not None:
+        order = order[stable_order(groups[order])]
+        new = changes(groups[order], ranks[order])
+        ranks[order] = np.cumsum(new, dtype=np.int32) - 1
+    return ranks, order[new]
+
+
+def stable_order(keys: Values) -> Ints:
+    """A stable argsort of keys below 2**31, by way of NumPy's much faster plain sort."""
+    packed: Ints = np.left_shift(keys, 32, dtype=np.int64)
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= 0xFFFFFFFF
+    return packed
 
 
 @dataclass(frozen=True)
@@ -66,7 +99,7 @@ class Lists:
     def take(self, rows: Ints) -> "Lists":
         starts = self.offsets[rows]
         counts = self.offsets[rows + 1] - starts
-        return Lists(self.values[ranges(starts, counts)], offsets_of(counts))
+        return Lists(self.values.take(ranges(starts, counts), axis=0), offsets_of(counts))
 
     def without_repeats(self) -> "Lists":
         """Drop each value that equals the one before it in its row."""

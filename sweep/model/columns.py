@@ -23,8 +23,8 @@ class Columns:
         return Columns(
             self.kinds[rows],
             self.at_vertex[rows],
-            self.points[rows],
-            self.ends[rows],
+            self.points.take(rows, axis=0),
+            self.ends.take(rows, axis=0),
             self.members.take(rows),
         )
 

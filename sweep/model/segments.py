@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -44,12 +45,20 @@ class Segments:
     def from_lines(polylines: Iterable[Any]) -> "Segments":
         """One feature for each polyline: a sequence or (m, 2) array of points."""
         misreadings: Misreadings = {}
-        lines = []
-        for position, line in enumerate(polylines):
+
+        def vertices(position: int, line: Any) -> Floats:
             try:
-                lines.append(to_vertices(line, misreadings))
+                return to_vertices(line, misreadings)
             except InputError as error:
                 raise InputError(f"polyline {position}: {error}") from None
+
+        # Looking at each of many small arrays would take longer than sweeping them.
+        lines = list(polylines)
+        plain = all(
+            type(a) is np.ndarray and a.dtype == float and a.shape[1:] == (2,) for a in lines
+        )
+        if not (plain and lines and np.isfinite(np.concatenate(lines)).all()):
+            lines = list(starmap(vertices, enumerate(lines)))
         features = np.arange(len(lines))
         return from_paths(lines, features, Source(features), "binary", misreadings)
 
@@ -168,12 +177,13 @@ def from_vertices(
     features, counts = features[counts > 0], counts[counts > 0]
     paths = np.repeat(np.arange(len(counts)), counts)
     distinct = changes(paths, vertices[:, 0], vertices[:, 1])
-    vertices, paths = vertices[distinct], paths[distinct]
+    if not distinct.all():
+        vertices, paths = vertices.compress(distinct, axis=0), paths[distinct]
     first = changes(paths)
     last = np.roll(first, -1)
     tails = np.flatnonzero(first | ~last)
     heads = tails + ~last[tails]
-    coordinates = np.hstack([vertices[tails], vertices[heads]])
+    coordinates = vertices.take(np.column_stack([tails, heads]), axis=0).reshape(-1, 4)
     coordinates += 0.0
     paths = paths[tails]
     return Segments(coordinates, paths, features[paths], (source,), numbers, misreadings)

@@ -27,15 +27,15 @@ def meeting_pairs(scene: Scene, columns: Columns, limit: int | None) -> Ints:
     counts = stops - starts
     cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _PAIRS_AT_A_TIME)) + 1
     found: list[Ints] = []
-    for part in np.split(np.arange(len(members)), cuts):
+    for done, part in enumerate(np.split(np.arange(len(members)), cuts)):
         one = np.repeat(members[part], counts[part])
         other = members[ranges(starts[part], counts[part])]
         found.append(_that_meet(scene, np.minimum(one, other), np.maximum(one, other)))
         # Merging whenever the list has doubled bounds both the repeats held and the work.
-        if sum(map(len, found)) >= 2 * len(found[0]):
+        if done == len(cuts) or sum(map(len, found)) >= 2 * len(found[0]):
             found = [distinct_pairs(*np.concatenate(found).T)]
             refuse_past(limit, len(found[0]), "pairs")
-    return distinct_pairs(*np.concatenate(found).T)
+    return found[0]
 
 
 def _that_meet(scene: Scene, low: Ints, high: Ints) -> Ints:

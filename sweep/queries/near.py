@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from sweep.core.distance import nearest_on
-from sweep.core.vertices import rank_points
-from sweep.model.arrays import Floats, Ints, Lists, Values, changes, offsets_of
+from sweep.model.arrays import Floats, Ints, Lists, Values, changes, offsets_of, rank_points
 from sweep.model.numbers import ExactPoint, Point, Reading, exact_point, rounded, to_length
 from sweep.model.segments import Segments
 from sweep.model.table import Column, Table
@@ -119,6 +118,8 @@ def _gaps_to_other_paths(points: Floats, paths: Ints, chosen: Ints) -> Floats:
     That keeps the search local however large `within` is. Any such vertex gives a true bound;
     the next ones along a Z-shaped curve through the plane tend to give a small one.
     """
+    if not len(chosen):
+        return np.empty(0)
     cells: Values = np.empty((2, len(points)), np.uint64)
     for axis in (0, 1):
         ladder = np.sort(points[:: len(points) // 4096 + 1, axis])

@@ -18,8 +18,8 @@ Progress: TypeAlias = Callable[[float], object]
 # The most segment numbers that an answer may list: about 3 GB, or 25 million plain crossings.
 LIMIT = 50_000_000
 
-# The sweep pauses after this much work, some 30 ms compiled, for progress and for Ctrl-C.
-BATCH = 32_768
+# The sweep pauses after this much work, a few milliseconds compiled, for progress and for Ctrl-C.
+BATCH = 8192
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ class Scene:
         """The exact point that these segments cross at."""
         rows = (self.segments.coordinates[number].tolist() for number in members)
         lines = (between(row[0], row[1], row[2], row[3], self.decimal) for row in rows)
-        first = next(lines)
+        first = next(line for line in lines if not line.is_point())
         x, y = exact_crossing(first, next(line for line in lines if first.turn(line) != 0))
         return Fraction(*x), Fraction(*y)
 

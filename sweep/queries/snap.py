@@ -9,8 +9,7 @@ from itertools import repeat
 import numpy as np
 
 from sweep.core.distance import line_enters_cell
-from sweep.core.vertices import rank_points
-from sweep.model.arrays import Bools, Ints, Lists, distinct_pairs, offsets_of
+from sweep.model.arrays import Bools, Ints, Lists, distinct_pairs, offsets_of, rank_points
 from sweep.model.columns import Columns
 from sweep.model.kinds import Kind
 from sweep.queries.find import find

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sweep.core.vertices import rank_points
-from sweep.model.arrays import Bools, Floats, Ints, Lists, changes, offsets_of, ranges
+from sweep.model.arrays import Bools, Floats, Ints, Lists, changes, offsets_of, ranges, rank_points
 from sweep.model.errors import InputError
 from sweep.model.numbers import Reading
 from sweep.model.report import Report

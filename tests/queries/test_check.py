@@ -1,0 +1,65 @@
+from unittest import mock
+
+import numpy as np
+import pytest
+from checking import oracle, questions
+from checking.strategies import any_paths
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import sweep
+
+lines = sweep.Segments.from_lines
+NAMES = ["crossing", "touch", "endpoint", "overlap", "self"]
+
+
+@settings(max_examples=600)
+@given(
+    any_paths,
+    st.sampled_from(["decimal", "binary"]),
+    st.none() | st.sets(st.sampled_from(NAMES)),
+    st.sampled_from(["plain", "layers", "groups", "through"]),
+    st.sampled_from([1, 7, 1000]),
+)
+def test_names_the_first_fault_of_the_brute_force(paths, numbers, kinds, mode, batch):
+    first, second = (paths[::2], paths[1::2]) if mode == "layers" else (paths, None)
+    groups = [position % 2 for position in range(len(paths))] if mode == "groups" else None
+    segments = oracle.segments_of(first + (second or []), numbers)
+    default = NAMES if mode == "through" else ["crossing", "touch", "overlap", "self"]
+    forbidden = default if kinds is None else kinds
+    faults = [
+        hit
+        for hit in oracle.intersections(first, numbers, against=second, groups=groups)
+        if hit.kind in forbidden
+        or ("self" in forbidden and second is None and questions.meets_itself(segments, hit))
+        if mode != "through" or questions.passes_through(segments, hit)
+    ]
+    against = None if second is None else lines(second)
+    with mock.patch("sweep.queries.check.BATCH", batch):
+        hit = sweep.check(lines(first), against, kinds, groups, numbers, through=mode == "through")
+    found = hit and (hit.kind, hit.exact_point, hit.exact_end, hit.segments)
+    assert found == next(iter(faults), None)
+
+
+def test_a_ring_pinched_at_a_vertex():
+    ring = [(0, 0), (1, 1), (2, 0), (2, 2), (1, 1), (0, 2), (0, 0)]
+    fault = sweep.check(lines([ring]))
+    assert str(fault) == 'endpoint at (1.0, 1.0), between feature "0" and itself'
+    assert sweep.check(lines([ring]), kinds="crossing,touch,overlap") is None
+
+
+def test_paths_that_share_an_end_are_clean():
+    assert sweep.check([(0, 0, 1, 1), (1, 1, 2, 0)]) is None
+
+
+def test_a_crowd_is_named_in_brief():
+    assert str(sweep.check([(0, 0, 1, 0)] * 9)).endswith('"4", "5" and 3 more')
+
+
+@pytest.mark.parametrize("same", [None, np.arange(64_002) % 4 // 2])
+def test_stops_long_before_a_billion_crossings(same):
+    at = np.arange(1.0, 32_001)
+    across = np.column_stack([0 * at, at, 0 * at + 40_000, at])
+    doubled = [(-1, 0, 40_000, 0), (-1, 0, 50_000, 0)]
+    fault = sweep.check(np.vstack([doubled, across, across[:, [1, 0, 3, 2]]]), same=same)
+    assert (fault.kind, fault.point, fault.end) == ("overlap", (-1, 0), (40_000, 0))

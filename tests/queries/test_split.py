@@ -1,0 +1,101 @@
+import io
+import math
+import sys
+from fractions import Fraction
+
+import pytest
+from checking import oracle, questions
+from checking.strategies import FAMILIES, any_paths
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+import sweep
+
+lines = sweep.Segments.from_lines
+readings = st.sampled_from(["decimal", "binary"])
+
+
+def agrees_and_is_noded(paths, numbers, grid):
+    pieces = sweep.split(lines(paths), grid=grid, numbers=numbers)
+    found = [
+        (feature, [oracle.exact_point(point, numbers) for point in piece])
+        for feature, piece in zip(pieces.features, pieces, strict=True)
+    ]
+    assert found == questions.snapped_pieces(paths, numbers, oracle.exact(pieces.grid, numbers))
+    written = io.StringIO()
+    sweep.write(pieces, written)
+    again = sweep.read(io.StringIO(written.getvalue()), format="wkt")
+    assert again.coordinates.tolist() == lines(pieces).coordinates.tolist()
+    kinds = {hit.kind for hit in oracle.intersections([p.tolist() for p in pieces], numbers)}
+    assert kinds <= {"endpoint", "overlap"}
+
+
+@settings(max_examples=200)
+@given(any_paths, readings)
+def test_on_the_default_grid(paths, numbers):
+    # In binary, the very largest floats round up to a grid point that no float holds.
+    assume(all(abs(v) < sys.float_info.max for path in paths for point in path for v in point))
+    agrees_and_is_noded(paths, numbers, None)
+
+
+@settings(max_examples=300)
+@given(FAMILIES["grid"] | FAMILIES["tenths"] | FAMILIES["nudged"], readings, st.data())
+def test_on_coarse_grids(paths, numbers, data):
+    grids = [0.25, 1, 2, 3] + [0.1, 0.2] * (numbers == "decimal")
+    agrees_and_is_noded(paths, numbers, data.draw(st.sampled_from(grids)))
+
+
+@pytest.mark.parametrize(
+    ("largest", "numbers", "grid"),
+    [
+        (9.9, "decimal", 1e-13),
+        (10, "decimal", 1e-12),
+        (1e23, "decimal", 1e10),
+        (0.001, "decimal", 1e-16),
+        (180, "binary", 2.0**-37),
+        (1e15, "binary", 64),
+        (5e-324, "binary", 5e-324),
+    ],
+)
+def test_the_default_grid(largest, numbers, grid):
+    assert sweep.split([(0, 0, -float(largest), 0)], numbers=numbers).grid == grid
+
+
+@pytest.mark.parametrize(
+    ("grid", "numbers"),
+    [(0.1, "binary"), (1e-15, "decimal"), (2.0**-50, "binary"), (Fraction(1, 3), "decimal")],
+)
+def test_a_grid_that_the_reading_cannot_hold(grid, numbers):
+    with pytest.raises(sweep.InputError, match=f"the {numbers} reading cannot hold"):
+        sweep.split([(0, 0, 100, 100)], grid=grid, numbers=numbers)
+
+
+def test_a_grid_of_zero():
+    with pytest.raises(sweep.InputError, match="greater than zero"):
+        sweep.split([(0, 0, 1, 1)], grid=0)
+
+
+def test_cells_are_half_open():
+    (piece,) = sweep.split([(-0.5, 0.5, 1.5, math.nextafter(2.5, 0))], grid=1)
+    assert piece.tolist() == [[0, 1], [2, 2]]
+
+
+def test_doubled_pieces_stay_unless_merged():
+    rows = [(0, 0, 6, 8), (9, 12, 3, 4), (3, 4, 6, 8)]
+    kept, merged = sweep.split(rows), sweep.split(rows, merge=True)
+    assert kept.features.tolist() == [0, 0, 1, 1, 2]
+    assert merged.features.tolist() == [0, 0, 1]
+    assert merged[2].tolist() == [[9, 12], [6, 8]]
+    assert kept.doubled_length == merged.doubled_length == 10
+
+
+def test_a_line_within_one_cell_is_counted_and_a_point_is_kept():
+    pieces = sweep.split([(0, 0, 0.1, 0.1), (5, 5, 5, 5)], grid=1)
+    assert ([piece.tolist() for piece in pieces], pieces.collapsed) == ([[[5, 5]]], 1)
+
+
+def test_pieces_keep_labels_and_attributes():
+    source = sweep.read(io.StringIO("name,x1,y1,x2,y2,lanes\nA,0,0,2,2,1\nB,0,2,2,0,4\n"))
+    columns = sweep.split(source).columns()
+    assert columns["feature"].tolist() == ["A", "A", "B", "B"]
+    assert list(map(str, columns["lanes"])) == ["1", "1", "4", "4"]

@@ -1,0 +1,95 @@
+import multiprocessing
+import os
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from unittest import mock
+
+import numpy as np
+import pytest
+from checking.strategies import any_paths
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import sweep
+from sweep.queries.scene import set_scene
+from sweep.queries.strips import Strips
+
+lines = sweep.Segments.from_lines
+STARTS = np.random.default_rng(1).integers(0, 40, (1500, 2))
+ROWS = np.hstack([STARTS, STARTS + np.random.default_rng(2).integers(-3, 4, (1500, 2))])
+
+
+class Inline(Executor):
+    def submit(self, function, *arguments):
+        future = Future()
+        future.set_result(function(*arguments))
+        return future
+
+
+@settings(max_examples=500)
+@given(any_paths, st.sampled_from(["decimal", "binary"]), st.integers(1, 20), st.data())
+def test_strips_change_nothing(paths, numbers, strips, data):
+    paths = paths + paths[::3]
+    cut = data.draw(st.none() | st.integers(0, len(paths)))
+    arguments = {
+        "source": lines(paths[:cut]),
+        "against": None if cut is None else lines(paths[cut:]),
+        "same": data.draw(st.sampled_from([None, [i % 3 for i in range(len(paths))]])),
+        "kinds": data.draw(st.sampled_from([None, "crossing,overlap"])),
+        "numbers": numbers,
+    }
+    with mock.patch("sweep.queries.workers._STRIPS_FOR_AN_EXECUTOR", strips):
+        found = sweep.intersections(**arguments, workers=Inline())
+    assert list(found) == list(sweep.intersections(**arguments))
+
+
+def test_long_segments_are_not_copied_without_bound():
+    job = set_scene([(-i, i, 1000 + i, i) for i in range(1000)], None).job()
+    with mock.patch("sweep.queries.strips._SEGMENTS_IN_A_STRIP", 10):
+        assert sum(len(strip.coordinates) for strip in Strips(job, 2)) <= 2000
+
+
+def test_a_count_of_processes():
+    assert list(sweep.intersections(ROWS, workers=2)) == list(sweep.intersections(ROWS))
+    assert not multiprocessing.active_children()
+
+
+def test_under_spawn():
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        assert list(sweep.intersections(ROWS, workers=pool)) == list(sweep.intersections(ROWS))
+
+
+def test_a_worker_that_dies_gives_an_error():
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, context, os._exit, (1,)) as pool, pytest.raises(sweep.WorkerError):
+        sweep.intersections(ROWS, workers=pool)
+
+
+def test_the_limit_holds_for_all_strips_together():
+    listed = sum(len(hit.segments) for hit in sweep.intersections(ROWS))
+    assert sweep.intersections(ROWS, workers=Inline(), limit=listed)
+    with pytest.raises(sweep.InputError, match="the answer lists more"):
+        sweep.intersections(ROWS, workers=Inline(), limit=listed - 1)
+
+
+def test_on_a_dask_cluster(command):
+    from distributed import Client, LocalCluster
+
+    expected = list(sweep.intersections(ROWS))
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
+        assert list(sweep.intersections(ROWS, workers=client.get_executor())) == expected
+
+        remote = command("find", "data/town.geojson", "--scheduler", cluster.scheduler_address)
+        assert remote.returncode == 0
+        assert remote.stdout == command("find", "data/town.geojson").stdout
+
+        class KillsAWorker(Executor):
+            victims = [min(client.run(os.getpid).values())]  # noqa: RUF012
+
+            def submit(self, *task):
+                future = client.get_executor().submit(*task)
+                if self.victims:
+                    os.kill(self.victims.pop(), 9)
+                return future
+
+        assert list(sweep.intersections(ROWS, workers=KillsAWorker())) == expected
