@@ -44,6 +44,9 @@ def read_gis(file: Path | bytes, name: str, layer: str | None, encoding: str | N
             )
     except UnicodeError:
         raise error_at(name, None, "its text cannot be decoded; try --encoding cp1252") from None
+    except UnboundLocalError:
+        # How pyogrio 0.13 fails on a coordinate system that is not UTF-8.
+        raise error_at(name, None, "its coordinate system (.prj) is not UTF-8 text") from None
     except InputError:
         raise
     except (errors.DataSourceError, errors.DataLayerError, errors.CRSError, ValueError) as error:

@@ -110,6 +110,10 @@ def test_damaged_files(refusal):
     Path(save("b.shp")).with_suffix(".shx").unlink()
     with pytest.raises(sweep.InputError, match=r"needs its \.shx"):
         sweep.read("b.shp")
+    system = Path(save("d.shp", UNREGISTERED)).with_suffix(".prj")
+    system.write_bytes(system.read_bytes().replace(b"unknown", b"r\xe9seau"))
+    with pytest.raises(sweep.InputError, match=r"d\.shp: "):
+        sweep.read("d.shp")
     whole = Path(save("c.shp")).read_bytes()
     assert "c.shp: " in refusal("c.shp", whole[:-20])
 
