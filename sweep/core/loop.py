@@ -113,15 +113,23 @@ class Sweep:
             look_around(slot, x, y, feed.reach, self._findings)
         low, high = slot.lowest_through(x, y), slot.highest_through(x, y)
         starting = feed.take() if feed.waiting() else None
-        alone = low is high and not feed.waiting()
-        if alone and starting is not None and _is_joint(slot.segment, starting):
-            # Most of a map: the path's next segment takes over the slot, and nothing meets.
-            self._point_to(None, slot.segment)
-            self._place(starting, slot)
-            self._test(slot.below)
-            self._test(slot)
+        if low is high and not feed.waiting() and _is_plain(slot.segment, starting):
+            self._pass_plain(slot, starting)
         else:
             self._pass_junction(low, high, x, y, starting)
+
+    def _pass_plain(self, slot: Slot, starting: Segment | None) -> None:
+        """Most vertices: a path starts, goes on or ends, and meets nothing."""
+        if slot.segment is VACANT:
+            self._forget_crossings(slot, slot)
+        else:
+            self._point_to(None, slot.segment)
+        if starting is None:
+            self.status.retire(slot)
+        else:
+            self._place(starting, slot)
+            self._test(slot)
+        self._test(slot.below)
 
     def _pass_junction(
         self, low: Slot, high: Slot, x: float, y: float, starting: Segment | None
@@ -267,13 +275,14 @@ class Sweep:
                 bundle.overlap = inherited_key(min(numbers))
 
 
-def _is_joint(ending: Segment, starting: Segment) -> bool:
-    return (
-        ending is not VACANT
-        and ending.twin is None
-        and ending.right_party == starting.left_party
-        and not starting.is_point()
-    )
+def _is_plain(arriving: Segment, starting: Segment | None) -> bool:
+    """Whether the one bundle at a vertex, and the one segment that starts there, meet nothing."""
+    if arriving.twin is not None:
+        return False
+    if starting is None:
+        return True
+    joined = arriving is VACANT or arriving.right_party == starting.left_party
+    return joined and not starting.is_point()
 
 
 def _crosses_at(slot: Slot, crossing: Crossing) -> bool:

@@ -58,7 +58,7 @@ class Strips:
             left, right = borders[strip : strip + 2]
             yield replace(
                 job,
-                coordinates=job.coordinates[rows],
+                coordinates=job.coordinates.take(rows, axis=0),
                 following=_positions(job.following[rows], rows),
                 numbers=rows,
                 groups=groups,
