@@ -1,9 +1,12 @@
 """Compile the core with mypyc. Where that fails, the same source runs interpreted."""
 
 import sys
+from pathlib import Path
 
 from mypyc.build import mypycify
 from setuptools import setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import BaseError, CCompilerError
 
 COMPILED = [
     f"sweep/core/{module}.py"
@@ -31,12 +34,24 @@ FLAGS = ["/fp:strict"] if sys.platform == "win32" else ["-ffp-contract=off", "-f
 # An editable install stays interpreted: a compiled module would hide edits to its source.
 EDITABLE = "editable_wheel" in sys.argv
 
+
+class AllOrNothing(build_ext):
+    """The modules are stubs around one library, so a partial build is worse than none."""
+
+    def run(self) -> None:
+        try:
+            super().run()
+        except (BaseError, CCompilerError) as error:
+            self.warn(f"sweep will run interpreted, since it could not be compiled: {error}")
+            for output in self.get_outputs():
+                Path(output).unlink(missing_ok=True)
+
+
 extensions = []
 if not EDITABLE:
     options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
     extensions = mypycify([*options, *COMPILED], group_name="sweep.core.native")
 for extension in extensions:
     extension.extra_compile_args = [*extension.extra_compile_args, *FLAGS]
-    extension.optional = True
 
-setup(ext_modules=extensions)
+setup(ext_modules=extensions, cmdclass={"build_ext": AllOrNothing})
