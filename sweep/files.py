@@ -2,7 +2,7 @@
 
 from sweep.formats import WRITERS, Writer, read, write
 
-WRITERS["svg"] = Writer("sweep.picture.svg:paint", (".svg",), options=("keep",))
-WRITERS["html"] = Writer("sweep.picture.html:page", (".html", ".htm"))
+WRITERS["svg"] = Writer("sweep.picture.svg:paint", (".svg",), options=())
+WRITERS["html"] = Writer("sweep.picture.html:page", (".html", ".htm"), always_exact=True)
 
 __all__ = ["read", "write"]

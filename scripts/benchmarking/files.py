@@ -18,7 +18,6 @@ import sweep
 if not __package__:
     sys.path[0] = str(Path(__file__).resolve().parents[1])
 
-from benchmarking.runs import Settings
 from benchmarking.timing import best_of
 from benchmarking.workloads import Floats, short
 
@@ -40,10 +39,6 @@ def measure(size: int = 1_000_000, repeat: int = 1) -> list[Timing]:
     rows = short(size).rows()
     with tempfile.TemporaryDirectory() as folder:
         return [*_reading(rows, Path(folder), repeat), *_writing(rows, Path(folder), repeat)]
-
-
-def section(settings: Settings) -> str:
-    return report(measure(settings.size(1_000_000), settings.repeat))
 
 
 def report(timings: list[Timing]) -> str:

@@ -28,6 +28,7 @@ class Writer:
     suffixes: tuple[str, ...]
     options: tuple[str, ...] = ("keep", "exact")
     gdal: bool = False
+    always_exact: bool = False
 
 
 READERS = {

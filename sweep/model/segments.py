@@ -76,7 +76,7 @@ class Segments:
     @property
     def crs(self) -> str | None:
         """The coordinate system, if the input names one."""
-        return next((source.crs for source in self._sources if source.crs), None)
+        return next((str(source.crs) for source in self._sources if source.crs), None)
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -53,16 +53,13 @@ class Pieces(Report):
     def __repr__(self) -> str:
         return f"<Pieces: {len(self):,} on a grid of {self.grid}>"
 
-    def _table(self, keep: Sequence[str] | None = None, exact: bool = False) -> Table:
+    def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
         segments = self._segments
-        if exact:
-            raise InputError(
-                "the pieces lie on the grid, so their coordinates are exact as they are"
-            )
         columns: dict[str, Column] = {"feature": segments._labels[self.features]}
         owners = Lists(self.features, np.arange(len(self) + 1))
         keep = keep or segments._attribute_names
-        return make_table("pieces", columns, self._lines, "piece", owners, segments, keep, exact)
+        # The pieces lie on the grid, so their floats are exact as they are.
+        return make_table("pieces", columns, self._lines, "piece", owners, segments, keep, False)
 
 
 def split(
