@@ -31,15 +31,15 @@ def write(
     """
     if not isinstance(result, Report):
         raise InputError(f"expected the result of a query, not a {type(result).__name__}")
+    table = result._table(keep.split(",") if isinstance(keep, str) else keep, exact)
     path = _path(target)
-    format = _choose_format(path, format)
-    fractions = exact or (format is not None and WRITERS[format].always_exact)
-    table = result._table(keep.split(",") if isinstance(keep, str) else keep, fractions)
     if path is not None:
         sources = table.segments._sources
         check_place(path, [known.real_path for known in sources if isinstance(known, FileSource)])
-    format = format or ("wkt" if table.name == "pieces" else "csv")
+    format = _choose_format(path, format) or ("wkt" if table.name == "pieces" else "csv")
     _check_format(format, target, keep, exact)
+    if WRITERS[format].always_exact and not exact:
+        table = result._table(exact=True)
     content = resolve_name(WRITERS[format].function)(table)
     chunks = [content] if isinstance(content, str | bytes) else content
     if path is not None:
