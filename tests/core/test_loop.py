@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sortedcontainers import SortedList
 
 import sweep
-from sweep.core import COMPILED, cases, loop
+from sweep.core import COMPILED, cases, front, loop
 from sweep.queries.scene import set_scene
 
 interpreted_only = pytest.mark.skipif(COMPILED, reason="compiled calls cannot be patched")
@@ -22,7 +22,7 @@ def bundle(segment):
 
 
 def in_use(engine):
-    return [slot for slot in engine.status.slots if not slot.retired]
+    return [slot for slot in engine.front.status.slots if not slot.retired]
 
 
 def heights(slots, numbers):
@@ -43,9 +43,9 @@ def assert_order_between_events(paths, numbers, load=None, work=1):
     hits = oracle.intersections(paths, numbers)
     events = sorted({end for s in segments for end in s[:2]} | {hit.point for hit in hits})
     engine = loop.Sweep(set_scene(sweep.Segments.from_lines(paths), numbers).job())
-    assert isinstance(engine.status.slots, SortedList)
+    assert isinstance(engine.front.status.slots, SortedList)
     if load:
-        engine.status.slots._reset(load)
+        engine.front.status.slots._reset(load)
     for (x, _), (next_x, _) in pairwise(events):
         engine.advance(work)
         slots = in_use(engine)
@@ -78,8 +78,8 @@ def test_a_status_taller_than_one_real_sublist():
     sublists = 0
     while not engine.finished:
         engine.advance(500)
-        sublists = max(sublists, len(engine.status.slots._lists))
-    assert sublists > 2 and not in_use(engine) and len(engine.status.slots) < 100
+        sublists = max(sublists, len(engine.front.status.slots._lists))
+    assert sublists > 2 and not in_use(engine) and len(engine.front.status.slots) < 100
     expected = oracle.intersections(rows.reshape(-1, 2, 2)[y < 700].tolist(), "binary")
     found = [(hit.kind, hit.exact_point) for hit in sweep.intersections(rows) if hit.point[1] < 690]
     assert found == [(hit.kind, hit.point) for hit in expected if hit.point[1] < 690]
@@ -97,10 +97,11 @@ def test_results_come_as_the_sweep_goes():
 def test_crossings_and_overlaps_are_learnt_from_the_five_cases(monkeypatch):
     rows = [(0, 0, 4, 4), (0, 3, 4, 0), (9, 0, 12, 0), (9, 0, 12, 0)]
     assert len(sweep.intersections(rows, kinds="crossing,overlap")) == 2
-    monkeypatch.setattr(loop, "five_cases", lambda a, b: cases.NON_INTERSECTING)
+    for module in (front, loop):
+        monkeypatch.setattr(module, "five_cases", lambda a, b: cases.NON_INTERSECTING)
     assert len(sweep.intersections(rows[2:], kinds="overlap")) == 0
-    engine = loop.Sweep(set_scene([*rows[:2], (3, 9, 3.5, 9)], None).job())
-    while engine.progress() < 0.6:
+    engine = loop.Sweep(set_scene(rows[:2], None).job())
+    for _ in range(3):  # both left ends, and then what would be the crossing
         assert len(engine.advance(1).columns()) == 0
 
 
@@ -115,6 +116,6 @@ def test_the_five_cases_are_asked_of_neighbours_only(monkeypatch):
         calls.append(lower)
         return cases.five_cases(lower, upper)
 
-    monkeypatch.setattr(loop, "five_cases", spy)
+    monkeypatch.setattr(front, "five_cases", spy)
     crossings = len(engine.advance(math.inf).columns())
     assert crossings <= len(calls) <= 2 * crossings + 3 * len(rows)
