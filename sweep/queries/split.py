@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from sweep.model.arrays import Bools, Floats, Ints, Lists, changes, offsets_of, ranges, rank_points
-from sweep.model.errors import InputError
 from sweep.model.numbers import Reading
 from sweep.model.report import Report
 from sweep.model.segments import Segments
