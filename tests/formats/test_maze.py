@@ -105,6 +105,7 @@ DRESSINGS = {
     "framed title": lambda t: f"+-------+\n| Title |\n+-------+\n\n{t}",
     "boxed title": lambda t: f"┌───────┐\n│ Title │\n└───────┘\n{t}── the end ──\n",
     "ruled": lambda t: f"  0   1   2   3   4   5   6\n{t}",
+    "typeset": lambda t: t.replace(" ", "\u00a0").replace("-", "\u2013"),
     "sized": lambda t: f"7 5\n{t}",
 }
 
@@ -164,11 +165,35 @@ def test_blocks_that_form_no_cells_are_one_unit_each():
     assert [3, 3, 3, 2] in segments.coordinates.tolist()
 
 
-@pytest.mark.parametrize("style", ["plus", "block"])
-@pytest.mark.parametrize("y", [0, 2, HEIGHT - 1])
-def test_a_corridor_open_at_both_ends_may_be_a_blank_line(style, y):
-    walls = {(a, b) for a, b in carve(0) if not (a[1] == y and b[1] == y + 1)}
-    assert unit_walls(read_maze(STYLES[style](walls), "m")) == sorted(walls)
+@pytest.mark.parametrize("style", ["plus", "tall", "o", "block", "double block", "light", "heavy"])
+@pytest.mark.parametrize("dressing", ["plain", "titled", "commented", "bannered"])
+@pytest.mark.parametrize("blank", [[0], [2], [HEIGHT - 1], [0, HEIGHT - 1]], ids=str)
+def test_a_corridor_open_at_both_ends_may_be_a_blank_line(style, dressing, blank):
+    walls = {(a, b) for a, b in carve(0) if not (a[1] in blank and b[1] == a[1] + 1)}
+    # The outer corridors have just one door inwards, so their inner walls look like borders.
+    for y in (1, HEIGHT - 1):
+        walls = walls - {((3, y), (4, y))} | {((x, y), (x + 1, y)) for x in range(WIDTH) if x != 3}
+    text = DRESSINGS[dressing](STYLES[style](walls))
+    assert unit_walls(read_maze(text, "m")) == sorted(walls), text
+
+
+@pytest.mark.parametrize("rule", ["###", "#####", "#########"])
+def test_a_rule_beside_a_closed_maze_is_no_wall(rule):
+    maze = "#####\n#   #\n### #\n#   #\n#####\n"
+    assert unit_walls(read_maze(f"{rule}\n\n{maze}\n{rule}\n", "m")) == unit_walls(
+        read_maze(maze, "m")
+    )
+
+
+def test_a_rule_above_a_title_is_no_wall():
+    segments = read_maze("#####\nTitle\n# ###\n#   #\n#####\n", "m")
+    assert segments._sources[0].grid.rows.tolist() == [5, 3]
+
+
+def test_only_the_head_of_a_file_says_whether_it_is_a_maze():
+    assert not looks_like_maze("1 2\n" * 2000 + STYLES["plus"](carve(0)))
+    wall = "#" * 5001 + "\n"
+    assert looks_like_maze(wall + ("# " * 2500 + "#\n" + "#" + " " * 4999 + "#\n") * 50 + wall)
 
 
 @pytest.mark.parametrize("style", ["plus", "block", "light", "joined underscores"])

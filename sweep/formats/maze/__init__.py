@@ -11,8 +11,10 @@ from sweep.model.segments import Segments
 
 _STYLES = (boxes.STYLE, posts.STYLE, underscores.STYLE, blocks.STYLE)
 
-# A table shows itself within this many characters, so a large one is never read to its end.
+# A table shows itself within so many characters, and a drawing, whose lines may be long, within
+# so many more. So a large file is never read to its end.
 _HEAD = 20_000
+_DRAWN_HEAD, _DRAWN_LINES = 200_000, 1000
 
 # The numbers of a maze's columns, written above or below it.
 _RULER = re.compile(r"\s*+(?:0\s++)?1\s++2\s++3\s")
@@ -24,7 +26,7 @@ def looks_like_maze(text: str) -> bool:
         return True
     if _has_rows_of_numbers(head):
         return False
-    rows = split_rows(text)
+    rows = split_rows(text[:_DRAWN_HEAD])[:_DRAWN_LINES]
     try:
         plans = _find_plans(rows, "")
     except InputError:

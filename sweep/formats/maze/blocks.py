@@ -4,15 +4,18 @@ import re
 
 import numpy as np
 
-from sweep.formats.maze.figure import Figure, Row, Style, border_of, characters
-from sweep.formats.maze.plan import Plan, cropped, merge_walls
+from sweep.formats.maze.figure import Figure, Style, border_of, characters
+from sweep.formats.maze.plan import Plan, cropped, merge_walls, with_blank_corridors
 from sweep.model.arrays import Bools
 
 _BLOCKS = "#█▓■⬛"
 
 
 def _read(figure: Figure, name: str) -> Plan | None:
-    figure = _with_blank_corridor(figure)
+    return with_blank_corridors(figure, _plan)
+
+
+def _plan(figure: Figure) -> Plan | None:
     solid = np.isin(characters(figure), [ord(block) for block in _BLOCKS])
     used = np.flatnonzero(solid.any(axis=0))
     columns = np.arange(used[0], used[-1] + 1)
@@ -35,15 +38,6 @@ def _thickness(solid: Bools) -> int:
     """How many rows one block takes."""
     edges = np.flatnonzero((solid[1:] != solid[:-1]).any(axis=1)) + 1
     return int(np.gcd.reduce(edges, initial=len(solid)))
-
-
-def _with_blank_corridor(figure: Figure) -> Figure:
-    """Walls and corridors make an odd number of rows, so a blank line that is needed is one."""
-    first, last = figure[0].number, figure[-1].number
-    if len(figure) % 2 or last - first != len(figure):
-        return figure
-    texts = dict(figure)
-    return [Row(number, texts.get(number, "")) for number in range(first, last + 1)]
 
 
 STYLE = Style(re.compile(f"[{_BLOCKS}]"), border_of(_BLOCKS, door=2), _read)

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from sweep.formats.maze.figure import Figure, Style, border_of, characters
-from sweep.formats.maze.plan import Plan, cropped, merge_walls
+from sweep.formats.maze.plan import Plan, cropped, merge_walls, with_blank_corridors
 from sweep.model.arrays import Bools, Values
 
 
@@ -19,6 +19,10 @@ def _glyphs_with(*words: str) -> list[int]:
 
 
 def _read(figure: Figure, name: str) -> Plan | None:
+    return with_blank_corridors(figure, _plan)
+
+
+def _plan(figure: Figure) -> Plan | None:
     codes = characters(figure)
     left, right = (_arms(codes, side, "HORIZONTAL") for side in ("LEFT", "RIGHT"))
     up, down = (_arms(codes, side, "VERTICAL") for side in ("UP", "DOWN"))

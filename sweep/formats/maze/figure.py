@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,6 +18,9 @@ MAX_CHARACTERS = 50_000_000
 
 # A digit, or three letters that differ. A route such as "SoooE" has neither.
 WRITING = re.compile(r"\d|([^\W_])(?!\1)([^\W_])(?!\1|\2)[^\W_]")
+
+# What a web page or a word processor puts in place of a space or a dash.
+_TYPESET = str.maketrans("\u00a0\u2010\u2011\u2013\u2014\u2212", " -----")
 
 
 class Row(NamedTuple):
@@ -48,7 +52,7 @@ def border_of(glyphs: str, door: int) -> re.Pattern[str]:
 
 def split_rows(text: str) -> list[Row]:
     """The lines that are not blank."""
-    lines = enumerate(re.split(r"\r*\n|\r", text), 1)
+    lines = enumerate(re.split(r"\r*\n|\r", text.translate(_TYPESET)), 1)
     return [Row(number, line.expandtabs().rstrip()) for number, line in lines if line.strip()]
 
 
@@ -60,14 +64,45 @@ def characters(figure: Figure) -> Values:
 
 
 def find_figures(rows: list[Row], style: Style, name: str) -> Iterator[Figure]:
-    for run in _runs(rows, style):
-        figure = _without_titles(run, style)
+    for figure in _with_outer_walls(rows, style):
         if len(figure) < 2:
             continue
         if len(figure) * max(len(row.text) for row in figure) > MAX_CHARACTERS:
             cause = f"the maze spans more than {MAX_CHARACTERS:,} characters; list its walls as CSV"
             raise error_at(name, figure[0].number, cause)
         yield figure
+
+
+def _with_outer_walls(rows: list[Row], style: Style) -> Iterator[Figure]:
+    """A corridor that is open at both ends is a blank line, and leaves the wall beyond it alone."""
+    following = {row.number: after for row, after in pairwise(rows)}
+    above: Figure = []
+    for figure in filter(None, (_without_titles(run, style) for run in _runs(rows, style))):
+        if (
+            above
+            and following[above[-1].number] == figure[0]
+            and _is_outer_wall(above, figure, style)
+        ):
+            above += figure
+        else:
+            yield above
+            above = figure
+    yield above
+
+
+def _is_outer_wall(above: Figure, below: Figure, style: Style) -> bool:
+    """Whether one of these is a lone wall, as wide as the other and parted from it by blanks."""
+    if min(len(above), len(below)) > 1 or not (blanks := below[0].number - above[-1].number - 1):
+        return False
+    # The inner wall may stop short of the sides, but then the rows behind it do not.
+    starts, ends = zip(*map(style.extent, above[-3:] + below[:3]), strict=True)
+    lone, inner = (above[0], below[0]) if len(above) == 1 else (below[0], above[-1])
+    if starts.count(min(starts)) < 2 or ends.count(max(ends)) < 2:
+        return False
+    # A plain rule beside a wall with no door is an ornament: no corridor there leads anywhere.
+    is_plain = len(set(style.drawn(lone))) == 1
+    is_ornament = is_plain and (blanks > 1 or " " not in style.drawn(inner))
+    return style.extent(lone) == (min(starts), max(ends)) and not is_ornament
 
 
 def _runs(rows: list[Row], style: Style) -> Iterator[Figure]:

@@ -1,10 +1,11 @@
 """A maze's walls on its lattice of posts, whatever style they were drawn in."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from sweep.formats.maze.figure import WRITING, Figure
+from sweep.formats.maze.figure import WRITING, Figure, Row
 from sweep.model.arrays import Bools, Ints
 from sweep.model.segments import Segments, from_rows
 from sweep.model.source import Source, TextGrid
@@ -45,6 +46,23 @@ class Plan:
         coordinates = np.column_stack([left, height - top, right, height - bottom])
         grid = TextGrid(columns.astype(np.float64), rows[::-1].astype(np.float64))
         return from_rows(coordinates.astype(np.float64), Source(labels, name, grid=grid), "decimal")
+
+
+def with_blank_corridors(figure: Figure, read: Callable[[Figure], Plan | None]) -> Plan | None:
+    """Blank lines count as corridors where the cells are regular only with them."""
+    plan = read(figure)
+    numbers = range(figure[0].number, figure[-1].number + 1)
+    # With more of them, the text is double spaced.
+    if len(figure) < len(numbers) < 2 * len(figure) - 1:
+        texts = dict(figure)
+        spaced = read([Row(number, texts.get(number, "")) for number in numbers])
+        if spaced and _cell_height(spaced) > _cell_height(plan):
+            return spaced
+    return plan
+
+
+def _cell_height(plan: Plan | None) -> int:
+    return int(np.diff(plan.rows).max(initial=1)) if plan else 1
 
 
 def merge_walls(across: Bools, down: Bools) -> Ints:
