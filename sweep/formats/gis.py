@@ -9,7 +9,7 @@ from types import ModuleType
 import numpy as np
 
 from sweep.formats import wkb
-from sweep.formats.shapes import warn_of_bare_features
+from sweep.formats.shapes import CURVED_TYPES, warn_of_bare_features
 from sweep.model.arrays import Values
 from sweep.model.crs import system_name
 from sweep.model.errors import InputError, error_at, require
@@ -42,6 +42,7 @@ def read_gis(file: Path | bytes, name: str, layer: str | None, encoding: str | N
                 return_fids=True,
                 datetime_as_string=True,
             )
+            notes = _note_curves(pyogrio, dataset, layer)
     except UnicodeError:
         raise error_at(name, None, "its text cannot be decoded; try --encoding cp1252") from None
     except UnboundLocalError:
@@ -58,7 +59,7 @@ def read_gis(file: Path | bytes, name: str, layer: str | None, encoding: str | N
     }
     paths = wkb.parse(geometries, lambda at, cause: InputError(f"{name}, FID {ids[at]}: {cause}"))
     crs = None if _UNDEFINED.match(about["crs"] or "") else system_name(about["crs"])
-    source = Source(choose_labels(attributes, ids), name, attributes, crs)
+    source = Source(choose_labels(attributes, ids), name, attributes, crs, notes=notes)
     return warn_of_bare_features(paths.segments(source), name)
 
 
@@ -96,6 +97,21 @@ def _choose_layer(pyogrio: ModuleType, dataset: str | bytes, name: str, layer: s
     if not alike:
         raise InputError(f'{name} has no layer "{layer}"; choose from {listed}')
     return layer if layer in alike else alike[0]
+
+
+def _note_curves(pyogrio: ModuleType, dataset: str | bytes, layer: str) -> tuple[str, ...]:
+    """pyogrio flattens curves without a word, so the stored types take a query of their own."""
+    if isinstance(dataset, str) and dataset.lower().endswith(".shp"):
+        return ()  # It has no curved types.
+    quoted = layer.replace("\\", "\\\\").replace('"', '\\"')
+    *_, (types,) = pyogrio.raw.read(
+        dataset,
+        sql=f'SELECT DISTINCT OGR_GEOMETRY FROM "{quoted}"',
+        sql_dialect="OGRSQL",
+        read_geometry=False,
+    )
+    is_curved = any(kind in CURVED_TYPES.values() for kind in types)
+    return ("curved geometry flattened by GDAL",) if is_curved else ()
 
 
 def _values(values: Values, declared: str) -> Values:

@@ -1,10 +1,13 @@
 import io
 import os
+import struct
 import sys
 from pathlib import Path
 
 import geopandas
+import numpy as np
 import pandas
+import pyogrio
 import pytest
 import shapely
 
@@ -79,6 +82,20 @@ def test_systems_that_differ_are_refused(systems):
 @pytest.mark.filterwarnings("ignore:'crs' was not provided")
 def test_a_layer_without_a_system_goes_with_any():
     assert sweep.read(save("a.gpkg", None), save("b.shp")).crs == "EPSG:32633"
+
+
+@pytest.mark.parametrize(
+    ("name", "layer"),
+    [("a.fgb", "a"), ("a.gml", "a"), *(("a.gpkg", layer) for layer in ("a.b ü", 'a"b', "a\\'b"))],
+)
+def test_flattened_curves_are_noted(name, layer):
+    arc = struct.pack("<BII6d", 1, 8, 3, 0, 0, 1, 1, 2, 0)
+    geometries = np.array([arc, shapely.from_wkt(WKT[0]).wkb], object)
+    pyogrio.raw.write(
+        name, geometries, [], [], layer=layer, geometry_type="Unknown", crs="EPSG:3857"
+    )
+    assert sweep.read(name).notes == ("curved geometry flattened by GDAL",)
+    assert sweep.read(save("straight.gpkg")).notes == ()
 
 
 def test_layers():

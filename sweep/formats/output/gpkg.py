@@ -36,7 +36,7 @@ def write_geopackage(table: Table) -> bytes:
                 else "Unknown"
                 if points.any()
                 else "LineString",
-                crs=table.segments.crs and str(table.segments.crs),
+                crs=table.segments.crs,
                 layer_options={"FID": _free("fid", table), "GEOMETRY_NAME": _free("geom", table)},
             )
     except (errors.DataSourceError, errors.DataLayerError, errors.CRSError, UnicodeError) as error:
