@@ -18,6 +18,8 @@ class Input:
         self.path: Path | None = None
         if isinstance(file, str) and file == "-":
             self._stream, self.name = getattr(sys.stdin, "buffer", sys.stdin), "<stdin>"
+        elif isinstance(file, str) and not file:
+            raise InputError("an input's name is empty")
         elif isinstance(file, str | os.PathLike):
             self.path, self.name = Path(file), os.fspath(file)
         elif hasattr(file, "read"):
@@ -61,7 +63,8 @@ class Input:
             raise self._undecodable(None)
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
-        return text.lstrip("\ufeff")
+        # Files that were joined end to end each bring their mark.
+        return text.lstrip("\ufeff").replace("\n\ufeff", "\n")
 
     def _decode(self, data: bytes) -> str:
         try:

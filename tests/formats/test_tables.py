@@ -184,3 +184,49 @@ def test_refusals_of_columns(refusal):
     text = "a,b,c,d\n" + BODY
     assert 'no column "e"; the table has "a", "b"' in refusal("a.csv", text, columns="a,b,c,e")
     assert "--columns takes" in refusal("a.csv", text, columns="a,b,c,d,e")
+
+
+def test_total_as_a_value_is_data(load):
+    assert load("a.csv", "id,damage,x1,y1,x2,y2\na,,0,0,1,1\nb,total,1,0,2,1").labels == ("a", "b")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",0,1,2,3\n0,0,1,4.5,4\n1,-2,4,1400.25,0\n",
+        "| x1 | y1 | x2 | y2 |\n|:---|---|---|--:|\n|0|1|4.5|4|\n|-2|4|1400.25|0|\n",
+        " x1 | y1 | x2 | y2\n----+----+----+---\n0|1|4.5|4\n-2|4|1400.25|0\n",
+        "\ufeffx1,y1,x2,y2\n0,1,4.5,4\n\ufeffx1,y1,x2,y2\n-2,4,1400.25,0\n",
+    ],
+    ids=["pandas", "markdown", "psql", "joined"],
+)
+def test_tables_as_programs_print_them(load, text):
+    assert load("a.csv", text).coordinates.tolist() == ROWS
+
+
+def test_a_first_row_that_may_be_a_header_is_pointed_out(load):
+    with pytest.warns(sweep.InputWarning, match="line 1: 0,1,2,3 was read as a segment"):
+        assert load("a.csv", "0,1,2,3\n" + BODY).coordinates.tolist() == [[0, 1, 2, 3], *ROWS]
+
+
+def test_two_columns_with_decimal_commas(load):
+    segments = load("a.csv", "0,5;1,5\n2,5;3,5\n", columns="1,2")
+    assert segments.coordinates.tolist() == [[0.5, 1.5, 2.5, 3.5]]
+
+
+@pytest.mark.parametrize("gap", ["", ",", "# next"])
+def test_vertices_in_blocks_are_not_joined_unasked(load, refusal, gap):
+    text = f"x,y\n0,0\n4,4\n{gap}\n0,4\n4,0\n"
+    assert "line 5: a gap above this row may start a new path" in refusal("a.csv", text)
+    assert len(load("a.csv", text, columns="x,y")) == 3
+    assert len(load("a.csv", f"x,y\n0,0\n{gap}\n4,4\n{gap}\n0,4\n")) == 2
+
+
+def test_a_sequence_that_starts_again_is_refused(load, refusal):
+    text = "route,x,y,stop_sequence\nr,0,0,1\nr,1,1,2\nr,2,0,{}\nr,3,0,2\n"
+    assert 'line 4: "1" in column stop_sequence repeats' in refusal("a.csv", text.format(1))
+    assert load("a.csv", text.format(2)).coordinates[:, 0].tolist() == [0, 1, 2]
+
+
+def test_a_maze_of_other_blocks_is_named(refusal):
+    assert "draw its blocks with #" in refusal("a.txt", "XXXXX\nX   X\nXXXXX\n")

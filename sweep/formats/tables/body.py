@@ -1,5 +1,6 @@
 """The rows under a table's header, as columns."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from sweep.model.arrays import Floats, Ints
 from sweep.model.errors import InputError, InputWarning, error_at
 
 MISSING = frozenset({"", "NA", "N/A", "#N/A", "NULL", "null", "None", "\\N"})
+# Under the header in Markdown, and in what a database's shell prints.
+_RULE = re.compile(r"[\s|+:]*+---[-\s|+:]*+")
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
@@ -37,8 +40,9 @@ def read_body(lines: Sequence[str], layout: Layout, name: str) -> Body:
 
 def _without_totals(body: Body, name: str) -> Body:
     """A spreadsheet's last row may add up its columns."""
-    last = [cells[-1].casefold().rstrip(":") for cells in body.texts.values() if cells]
-    if not any(cell in _TOTALS for cell in last) or not body.coordinates.size:
+    # Only its first text names it: in a later column, "total" is a value like any other.
+    name_of_last = next((cells[-1] for cells in body.texts.values() if cells and cells[-1]), "")
+    if name_of_last.casefold().rstrip(":") not in _TOTALS or not body.coordinates.size:
         return body
     warnings.warn(
         f"{name}: skipped the totals in line {body.lines[-1]}", InputWarning, stacklevel=2
@@ -115,9 +119,12 @@ def _read_any(lines: Sequence[str], layout: Layout, name: str) -> Body:
 
 
 def _is_comment(line: str, layout: Layout) -> bool:
-    """A line that starts with # is data only if it has a geometry, as under the id "#12"."""
+    """A line that starts with # is data only if it has a geometry, as under the id "#12".
+
+    A rule of dashes is no data either.
+    """
     if not line.lstrip().startswith("#"):
-        return False
+        return _RULE.fullmatch(line) is not None
     try:
         ((_, cells),) = split_rows([line], layout.separator)
     except UnclosedQuote:

@@ -1,6 +1,7 @@
 """Where a table starts, what separates its cells, and what its columns mean."""
 
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,13 +12,15 @@ from sweep.formats.digits import is_number, quoted
 from sweep.formats.tables.decimals import is_decimal
 from sweep.formats.tables.roles import HOW, Roles, by_name, by_option, is_position
 from sweep.formats.tables.rows import SEPARATORS, SPACES, UnclosedQuote, is_wkb, is_wkt, split_rows
-from sweep.model.errors import error_at
+from sweep.model.errors import InputWarning, error_at
 
 # The header must be among the first so many lines that hold something.
 HEAD_LINES = 200
 # Each separator is tried on about so many characters of those, WKT's coordinates aside.
 _HEAD_SIZE = 200_000
 _LONG_WKT = re.compile(r"\([-+.\d\s,eE()]{200,}+")
+# What pandas writes above an index and four columns that have no names.
+_PANDAS_HEADER = ["", "0", "1", "2", "3"]
 
 Row: TypeAlias = tuple[int, list[str]]
 
@@ -54,10 +57,17 @@ def find_layout(lines: Sequence[str], name: str, wanted: dict[str, str] | None) 
         index, cells = min(rows, key=lambda row: (row[0], -len(row[1])), default=(0, []))
         raise error_at(name, index + 1, _unknown(cells, wanted))
     separator, (start, cells), above = bare
+    if cells == _PANDAS_HEADER:
+        above = start, cells
+        if not wanted:
+            return Layout(separator, cells, start + 1, Roles((1, 2, 3, 4)))
     header = above[1] if above else [str(column + 1) for column in range(len(cells))]
     start = above[0] + 1 if above else start
     roles = by_option(header, wanted) if wanted else _by_content(cells, bool(above))
     if roles:
+        if cells == _PANDAS_HEADER[1:] and not above and not wanted:
+            doubt = "was read as a segment; if it is a header, as pandas writes it, remove it"
+            warnings.warn(f"{name}, line {start + 1}: 0,1,2,3 {doubt}", InputWarning, stacklevel=2)
         return Layout(separator, header, start, roles)
     if unconfirmed:
         return unconfirmed
@@ -138,7 +148,8 @@ def _first_data(
                 above = rows[place - 1] if place else None
                 if above and (len(above[1]) != len(cells) or sum(map(bool, above[1])) < 2):
                     above = None
-                rank = (index, not has_wkt, -numbers, separator == SPACES, -len(cells))
+                is_mixed = numbers < len(cells)
+                rank = (index, not has_wkt, -numbers, is_mixed, separator == SPACES, -len(cells))
                 found.append((rank, (separator, (index, cells), above)))
                 break
     return min(found, key=lambda item: item[0])[1] if found else None
@@ -165,6 +176,8 @@ def _is_comment(line: str) -> bool:
 
 def _unknown(header: list[str], wanted: dict[str, str] | None) -> str:
     listed = ", ".join(map(quoted, header[:12])) + (", …" if len(header) > 12 else "")
+    if wanted is None and re.fullmatch(r"(\S)\1{3,}", header[0] if len(header) == 1 else ""):
+        return f"{listed} is no table's header; if this is a maze, draw its blocks with #"
     if wanted is None:
         return f"cannot tell which of the columns ({listed}) hold the geometry; {HOW}"
     missing = (name for name in wanted.values() if not by_option(header, {"x": name}))

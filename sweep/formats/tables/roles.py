@@ -40,7 +40,7 @@ _PATHS = (
 )
 _PART = re.compile(r"(vertex)?(part|ring|partring)(id|no)?|piece|tracksegid")
 _ORDER = re.compile(
-    r"(shapept|pt|point|vertex)?(seq|sequence|order)(no|num|number)?|vertex(index)?|step"
+    r"(shapept|pt|point|vertex|node|stop)?(seq|sequence|order)(no|num|number)?|vertex(index)?|step"
 )
 _HARMLESS = re.compile(r"|[zmt]|ele(vation)?|alt(itude)?|height|time(stamp)?|speed|heading")
 

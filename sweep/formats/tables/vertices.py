@@ -10,7 +10,7 @@ from sweep.formats.tables.body import Body
 from sweep.formats.tables.decimals import to_numbers
 from sweep.formats.tables.layout import Layout
 from sweep.formats.tables.roles import could_name_paths
-from sweep.model.arrays import Ints, Values, changes
+from sweep.model.arrays import Floats, Ints, Values, changes
 from sweep.model.errors import InputError, error_at
 
 
@@ -24,6 +24,8 @@ def gather(body: Body, layout: Layout, name: str) -> tuple[Paths, Ints, int | No
     if column is not None and "" in ids:
         cause = f"column {layout.header[column]:.40} is empty; each vertex must name its path"
         raise error_at(name, int(body.lines[ids.index("")]), cause)
+    if column is None and roles.guessed and not roles.parts:
+        _refuse_blocks(body, layout, name)
     features = _numbered(ids)
     parts = _numbered(zip(ids, *(body.texts[part] for part in roles.parts), strict=True))
 
@@ -41,12 +43,39 @@ def gather(body: Body, layout: Layout, name: str) -> tuple[Paths, Ints, int | No
 
         keys.insert(0, to_numbers(cells, layout.separator, error))
     order = np.lexsort(keys)
+    if len(keys) == 3 and (row := _restart(order, parts, keys[0], body.coordinates)) is not None:
+        cause = (
+            f"{quoted(cells[row])} in column {heading:.40} repeats within one path, so the order "
+            "of its vertices is unclear; give each path an id of its own"
+        )
+        raise error_at(name, int(body.lines[row]), cause)
     starts = np.flatnonzero(changes(parts[order]))
     counts = np.diff(starts, append=count)
     paths = Paths(
         body.coordinates[order], counts, features[order[starts]], np.zeros(len(counts), np.bool_)
     )
     return paths, np.unique(features, return_index=True)[1], column
+
+
+def _refuse_blocks(body: Body, layout: Layout, name: str) -> None:
+    """To gnuplot and to a spreadsheet's chart, an empty row lifts the pen."""
+    steps = np.diff(body.lines)
+    if len(steps) and steps.max() > steps.min():
+        x, y = (layout.header[column] for column in layout.roles.coordinates)
+        cause = (
+            "a gap above this row may start a new path; add a column named path, "
+            f"or use --columns {x},{y} for one path"
+        )
+        raise error_at(name, int(body.lines[(steps > steps.min()).argmax() + 1]), cause)
+
+
+def _restart(order: Ints, parts: Ints, ranks: Values, vertices: Floats) -> int | None:
+    """A row whose rank an earlier vertex of its path has, where sorting would interleave them."""
+    before, after = order[:-1], order[1:]
+    within = parts[before] == parts[after]
+    tied = within & (ranks[before] == ranks[after]) & (vertices[before] != vertices[after]).any(1)
+    tied &= np.isin(parts[after], parts[after][within & (after < before)])
+    return int(after[tied].min()) if tied.any() else None
 
 
 def _path_column(body: Body, layout: Layout, name: str) -> int | None:
