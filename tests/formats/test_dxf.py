@@ -264,3 +264,13 @@ def test_damaged_files_give_a_result_or_an_input_error():
         with contextlib.suppress(InputError), warnings.catch_warnings(action="ignore"):
             results += np.isfinite(read_dxf(damage(chance), "d", 1, None).coordinates).all()
     assert 10 < results < 100
+
+
+def test_layer_names_beyond_an_old_file_s_code_page():
+    model = ezdxf.new("R2000").modelspace()
+    model.doc.layers.add("折").off()
+    for y, layer in enumerate(["切 ä", "折"]):
+        model.add_line((0, y), (1, y), dxfattribs={"layer": layer})
+    assert read(model, layer="折").coordinates.tolist() == [[0, 1, 1, 1]]
+    with pytest.warns(InputWarning, match="hidden"):
+        assert list(read(model).attribute("layer")) == ["切 ä"]

@@ -297,3 +297,25 @@ def test_damaged_files_give_a_result_or_an_input_error():
         with contextlib.suppress(InputError), warnings.catch_warnings(action="ignore"):
             results += np.isfinite(read_svg(damage(chance), "d", 1).coordinates).all()
     assert 30 < results < 300
+
+
+def test_layers_inside_illustrator_s_wrapper():
+    body = (
+        '<switch><foreignObject requiredExtensions="x"/>'
+        f'<g i:extraneous="self"><g id="cut">{LINE}</g></g></switch>'
+    )
+    segments = read(body, root='xmlns:i="http://ns.adobe.com/AdobeIllustrator/10.0/"')
+    assert list(segments.attribute("layer")) == ["cut"]
+
+
+@pytest.mark.parametrize("size", ["10em", "100vw", ""])
+def test_the_outer_size_matters_only_to_percentages(size):
+    root = f'width="{size}" height="{size}"'
+    assert read(LINE, root=root).coordinates.tolist() == [[0.1, 0.7, 1, 2]]
+    with pytest.raises(InputError, match="give <svg> a viewBox"):
+        read('<line x2="50%"/>', root=root)
+
+
+def test_display_has_no_letter_case():
+    with pytest.warns(InputWarning, match="hidden"):
+        assert len(read(f'<g style="display:NONE">{LINE}</g>{LINE}')) == 1

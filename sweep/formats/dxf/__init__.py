@@ -5,7 +5,7 @@ from collections import Counter
 from sweep.formats.curves.flatten import flatten, reading, warn_of
 from sweep.formats.curves.parts import DrawingError, Placed, place
 from sweep.formats.dxf.blocks import Blocks
-from sweep.formats.dxf.loading import load
+from sweep.formats.dxf.loading import load, unescaped
 from sweep.model.errors import require
 from sweep.model.segments import Segments
 
@@ -19,7 +19,7 @@ def read_dxf(data: bytes, name: str, tolerance: float | None, layer: str | None)
         # Without $HANDSEED the file has no handles, and those that ezdxf invents mean nothing.
         everything = list(place(Blocks(document, b"$HANDSEED" in data).model(entities)))
         hidden = {
-            entry.dxf.get("name", "").casefold()
+            unescaped(entry.dxf.get("name", "")).casefold()
             for entry in document.layers
             if entry.is_off() or entry.is_frozen()
         }

@@ -6,6 +6,7 @@ from typing import Any
 from sweep.formats.curves.parts import DrawingError, Part, refuse_deep
 from sweep.formats.curves.transform import rotation, scaling, translation
 from sweep.formats.dxf.entities import decimal, outline, plane, vertex
+from sweep.formats.dxf.loading import unescaped
 
 
 class Blocks:
@@ -39,7 +40,7 @@ class Blocks:
         if not dxf.is_supported("layer"):
             return Part(label, skipped=f"{kind:.40}")
         # What is on layer 0 in a block takes the layer of the insertion.
-        traits = {} if dxf.layer == "0" else {"layer": dxf.layer}
+        traits = {} if dxf.layer == "0" else {"layer": unescaped(dxf.layer)}
         if dxf.invisible:
             traits["hidden"] = "yes"
         if kind != "INSERT":

@@ -3,6 +3,7 @@
 import codecs
 import io
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -35,6 +36,12 @@ def load(data: bytes) -> tuple[Any, list[Any]]:
     except Exception as error:  # On a damaged file, ezdxf raises errors of many kinds.
         fault = str(error).strip().rstrip(".") or "it ends too early"
         raise DrawingError(f"not valid DXF ({fault:.120}); export it again as DXF") from None
+
+
+def unescaped(name: str) -> str:
+    """Before R2007, a letter outside the file's code page is written as \\U+5207."""
+    # ezdxf's own decoder fails on a name that only starts like one.
+    return re.sub(r"\\U\+([0-9A-Fa-f]{4})", lambda code: chr(int(code[1], 16)), name)
 
 
 def _in_both_layouts(tags: Iterable[Any]) -> Iterator[Any]:

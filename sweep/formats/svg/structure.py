@@ -12,6 +12,7 @@ from sweep.formats.svg.styles import INHERITED
 from sweep.formats.svg.values import is_zero
 
 _INKSCAPE = "http://www.inkscape.org/namespaces/inkscape}"
+_ILLUSTRATOR = "http://ns.adobe.com/AdobeIllustrator/10.0/}"
 _XLINK = "http://www.w3.org/1999/xlink}"
 
 _SKIPPED = {
@@ -23,20 +24,30 @@ _SKIPPED = {
 _DRAWN = {*SHAPES, *_SKIPPED, "g", "a", "switch", "svg", "use"}
 
 
+def _artwork(root: Element) -> Element:
+    """Illustrator wraps the layers of a file that it can edit again in a switch and a group."""
+    wrappers = (g for g in root.iterfind("switch/g") if _ILLUSTRATOR + "extraneous" in g.attrib)
+    return next(wrappers, root)
+
+
 class Structure:
     """Builds each element's part once, however often it is used."""
 
     def __init__(self, document: Document, name: str) -> None:
         self._document, self._name = document, name
         self._ids = {element.get("id"): element for element in reversed(document.places)}
-        self._top_level = set(document.root)
+        self._top_level = set(_artwork(document.root))
         self._parts: dict[Element, Part] = {}
         self._contents: dict[Element, Part] = {}
         self._open: set[Element] = set()
 
     def root(self) -> Part:
         root = self._document.root
-        viewport = elements.inner_viewport(root, root, Viewport())
+        try:
+            viewport = elements.inner_viewport(root, root, Viewport())
+        except DrawingError:
+            # A size such as 100vw matters only to a percentage, which is refused where it stands.
+            viewport = Viewport()
         transform = elements.own_transform(root, viewport)
         return Part("", self._traits(root), transform, children=[self._content(root, viewport)])
 
@@ -93,7 +104,9 @@ class Structure:
     def _traits(self, element: Element) -> dict[str, str]:
         styles = ((key, element.get(key, "").strip().lower()) for key in INHERITED)
         traits = {key: shorten(value) for key, value in styles if value not in ("", "inherit")}
-        undisplayed = element.get("display", "").strip() == "none" and element.tag != "symbol"
+        undisplayed = (
+            element.get("display", "").strip().lower() == "none" and element.tag != "symbol"
+        )
         if undisplayed or is_zero(element.get("opacity", "1")):
             traits["hidden"] = "yes"
         is_layer = element.get(_INKSCAPE + "groupmode") == "layer" or element in self._top_level
