@@ -15,7 +15,12 @@ _SIGNATURES = {
     "dxf": rb"AutoCAD Binary DXF|\s*+(?:999\s*\n[^\n]*\n\s*+)*+0\s*\nSECTION\b",
 }
 _COMPRESSED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
-_SPREADSHEETS = (".xlsx", ".xls", ".ods")
+_NOT_READ = {
+    (".xlsx", ".xls", ".ods"): "spreadsheets are not read; save the sheet as CSV",
+    (".dwg",): "DWG is not read; save the drawing as DXF",
+    (".pdf", ".ai", ".eps", ".cdr"): "this format is not read; export the drawing as SVG",
+    (".png", ".jpg", ".jpeg", ".gif", ".bmp"): "pixels are not read; trace the picture to SVG",
+}
 _JSON = re.compile(r'[\s\x1e]*+(?:\{\s*["}]|\[\s*[\[\]{])')
 _BEFORE_WKT = re.compile(r'(?:\s*+#.*+)*+[\s"]*+')
 _CELL_AFTER_WKT = re.compile(r'\)"?[,;\t] *+[^()#\s][^()#]*+$')
@@ -25,8 +30,9 @@ def choose_format(source: Input) -> str:
     for format, reader in READERS.items():
         if source.suffix in reader.suffixes:
             return format
-    if source.suffix in _SPREADSHEETS:
-        raise error_at(source.name, None, "spreadsheets are not read; save the sheet as CSV")
+    for suffixes, cause in _NOT_READ.items():
+        if source.suffix in suffixes:
+            raise error_at(source.name, None, cause)
     head = source.data[:_HEAD]
     if head.startswith(_COMPRESSED):
         raise error_at(source.name, None, "this file is compressed; unpack it first")

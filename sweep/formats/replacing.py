@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-from sweep.model.errors import error_at
+from sweep.model.errors import InputError, error_at
 
 _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 
 
 def check_place(name: str, inputs: Iterable[str]) -> None:
     """Refuse a folder, a place that cannot be written, and any of the input files."""
+    if not name:
+        raise InputError("the output's name is empty")
     with reporting(name):
         if os.path.isdir(name) or not os.path.basename(name):
             raise error_at(name, None, "this is a folder; name a file in it")
@@ -40,7 +42,8 @@ def replacing(name: str) -> Iterator[BinaryIO]:
     with reporting(name):
         if is_stream(name):
             descriptor = _descriptor(name)
-            sys.stdout.flush()
+            if sys.stdout:
+                sys.stdout.flush()
             with open(name if descriptor is None else os.dup(descriptor), "wb") as stream:
                 yield stream
             return

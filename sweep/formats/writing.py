@@ -48,6 +48,8 @@ def write(
     else:
         stream = target
         if isinstance(target, str):
+            if sys.stdout is None:
+                raise InputError("standard output is closed; name a file with -o")
             # The output is UTF-8, whatever the locale.
             sys.stdout.flush()
             stream = getattr(sys.stdout, "buffer", sys.stdout)

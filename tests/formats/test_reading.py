@@ -70,3 +70,13 @@ def test_what_cannot_be_read(refusal, tmp_path):
     ):
         with pytest.raises(sweep.InputError, match=message):
             sweep.read(*files)
+
+
+@pytest.mark.parametrize(("name", "way"), [("a.dwg", "DXF"), ("a.pdf", "SVG"), ("a.PNG", "SVG")])
+def test_a_drawing_in_another_format_is_not_blamed_on_its_encoding(refusal, name, way):
+    assert refusal(name, b"\x89\0").endswith(way)
+
+
+def test_an_empty_name():
+    with pytest.raises(sweep.InputError, match="input's name is empty"):
+        sweep.read("")

@@ -100,3 +100,8 @@ def test_refusals(refusal, text, message):
 def test_what_is_just_within_the_limits(load):
     text = "GEOMETRYCOLLECTION (" * 100 + "POINT (0 0." + "5".ljust(2000, "0") + ")" * 101
     assert load("a.wkt", text).coordinates.tolist() == [[0, 0.5, 0, 0.5]]
+
+
+def test_typeset_spaces_and_minus_signs(load):
+    segments = load("a.wkt", "LINESTRING\u00a0(\u22121\u00a00,\u00a04 \u22124)")
+    assert segments.coordinates.tolist() == [[-1, 0, 4, -4]]

@@ -143,3 +143,11 @@ def test_a_full_disk(found):
         pytest.raises(sweep.InputError, match="/dev/full: cannot be written: No space left"),
     ):
         sweep.write(found, full)
+
+
+def test_a_closed_output_and_an_empty_name(found, monkeypatch):
+    with pytest.raises(sweep.InputError, match="output's name is empty"):
+        sweep.write(found, "")
+    monkeypatch.setattr(sys, "stdout", None)
+    with pytest.raises(sweep.InputError, match="standard output is closed"):
+        sweep.write(found, "-")

@@ -29,6 +29,8 @@ def read_wkt(text: str, name: str) -> Segments:
 
 def parse(text: str, error: Complaint) -> tuple[Paths, Ints]:
     """The paths, and the line where each geometry starts. Lines count from 0, for `error` too."""
+    # Text from a web page or a word processor has its own space and minus.
+    text = text.replace("\u00a0", " ").replace("\u2212", "-")
     parser = _Parser(error)
     end = text.rfind(")") + 1
     rest = ""
