@@ -26,6 +26,7 @@ COMPILED = [
         "rounding",
         "segment",
         "status",
+        "strip",
     )
 ]
 

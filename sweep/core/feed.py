@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator
 from typing import Any, final
 
+from sweep.core.lookout import Lookout
 from sweep.core.segment import Segment
 from sweep.core.vertices import Vertices
 from sweep.model.arrays import Values
@@ -24,16 +25,16 @@ class Feed:
         self.x = 0.0
         self.y = 0.0
         self.anchor = -1  # the rank of one segment that ends here
-        self.reach = 0.0
+        self.lookout: Lookout | None = None
         self.rank = rank  # of the next segment to start
         self._stop_rank = rank
         self._border = border
         self._decimal = decimal
-        self._looks_around = len(vertices.reaches) > 0
+        self._looks_around = len(vertices.lookouts) > 0
         self._x: Iterator[float] = _stream(vertices.x, point)
         self._y: Iterator[float] = _stream(vertices.y, point)
         self._anchors: Iterator[int] = _stream(vertices.anchors, point)
-        self._reaches: Iterator[float] = _stream(vertices.reaches, point)
+        self._lookouts: Iterator[float] = _stream(vertices.lookouts.ravel(), 3 * point)
         self._ranks: Iterator[int] = _stream(vertices.ranks, point + 1)
         self._right_x: Iterator[float] = _stream(vertices.right_x, rank)
         self._right_y: Iterator[float] = _stream(vertices.right_y, rank)
@@ -56,7 +57,9 @@ class Feed:
         self.anchor = _next_int(self._anchors)
         self._stop_rank = _next_int(self._ranks)
         if self._looks_around:
-            self.reach = _next_float(self._reaches)
+            reach = _next_float(self._lookouts)
+            first, stop = _next_float(self._lookouts), _next_float(self._lookouts)
+            self.lookout = Lookout(self.x, self.y, reach, int(first), int(stop)) if reach else None
 
     def waiting(self) -> int:
         """How many more segments start here."""

@@ -23,7 +23,6 @@ from sweep.core.findings import Findings
 from sweep.core.front import Front
 from sweep.core.job import Job
 from sweep.core.junction import Junction
-from sweep.core.lookout import look_around
 from sweep.core.reporter import Reporter
 from sweep.core.segment import Segment
 from sweep.core.status import VACANT, Slot
@@ -74,8 +73,8 @@ class Sweep:
         """Find the run of slots through a vertex, and pass it."""
         x, y = feed.x, feed.y
         slot = self.front.status.add(x, y) if feed.anchor < 0 else self.front.slot_of(feed.anchor)
-        if feed.reach > 0.0:
-            look_around(slot, x, y, feed.reach, self._reporter.findings)
+        if feed.lookout is not None:
+            feed.lookout.look_around(slot, self._reporter.findings)
         low, high = slot.lowest_through(x, y), slot.highest_through(x, y)
         starting = feed.take() if feed.waiting() else None
         if low is high and not feed.waiting() and _is_plain(slot.segment, starting):

@@ -18,7 +18,7 @@ class Vertices:
         last = np.flatnonzero(job.following < 0)
         heads = job.following.astype(np.int32)
         heads[last] = np.arange(size, size + len(last))
-        lookouts = np.empty((0, 3)) if job.lookouts is None else job.lookouts
+        lookouts = np.empty((0, 5)) if job.lookouts is None else job.lookouts
         x, y = (
             np.concatenate(
                 [job.coordinates[:, axis], job.coordinates[last, axis + 2], lookouts[:, axis]]
@@ -31,9 +31,9 @@ class Vertices:
         self._groups: Ints = np.zeros(0, np.int64) if groups is None else groups[sample]
         del x, y, last, sample
 
-        # By point: how far to look around it, where the job has lookouts.
-        self.reaches = np.zeros(len(self.x) if len(lookouts) else 0)
-        np.maximum.at(self.reaches, point_of[len(point_of) - len(lookouts) :], lookouts[:, 2])
+        # By point, where the job has lookouts: reach, first and stop. Those at one point agree.
+        self.lookouts = np.zeros((len(self.x) if len(lookouts) else 0, 3))
+        self.lookouts[point_of[len(point_of) - len(lookouts) :]] = lookouts[:, 2:]
 
         tail, head = point_of[:size], point_of[heads]
         left, right, forward = np.minimum(tail, head), np.maximum(tail, head), tail <= head

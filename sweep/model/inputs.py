@@ -1,7 +1,8 @@
 """Whatever a caller passes as segments, and the reading that a run will use."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,10 @@ from sweep.model.segments import Segments, from_rows
 from sweep.model.source import Source
 
 _SHAPES = "segments are shaped (n, 4) or (n, 2, 2); for polylines, use Segments.from_lines"
+_AXES = {
+    "x": r"(?<![a-z])(x[se]?|lon|lng|longitude)(?![a-z])",
+    "y": r"(?<![a-z])(y[se]?|lat|latitude)(?![a-z])",
+}
 
 
 def as_segments(source: Any) -> Segments:
@@ -20,15 +25,38 @@ def as_segments(source: Any) -> Segments:
         return source
     if isinstance(source, str | os.PathLike):
         raise InputError(f"{source!s:.80} is a name or text, not segments; open it with sweep.read")
-    if isinstance(source, Iterator | set | frozenset):
+    if source is None:
+        raise InputError(f"got None, but {_SHAPES}")
+    if not is_geo(source) and _needs_listing(source):
         source = list(source)
     if is_geo(source):
         return from_geo(source)
+    _refuse_other_order([str(name) for name in getattr(source, "columns", ())])
     misreadings: Misreadings = {}
     rows = to_floats(source, misreadings, _SHAPES)
+    if rows.shape[1:] in ((2, 3), (2, 4)):
+        rows = rows[:, :, :2]
     if rows.shape[1:] not in ((4,), (2, 2)) and rows.shape != (0,):
         raise InputError(f"got the shape {rows.shape}, but {_SHAPES}")
     return from_rows(rows.reshape(-1, 4), Source(np.arange(len(rows))), "binary", misreadings)
+
+
+def _needs_listing(source: Any) -> bool:
+    """Whether NumPy would take this collection, or each row of it, for a single object."""
+    if hasattr(source, "__array__"):
+        return getattr(source, "dtype", None) == np.dtype(object) and source.ndim == 1
+    return isinstance(source, Iterable) and not isinstance(source, Sequence | Mapping)
+
+
+def _refuse_other_order(names: list[str]) -> None:
+    """A table's columns go by position, which must not contradict their names."""
+    axes = "".join(
+        axis for name in names for axis, word in _AXES.items() if re.search(word, name.lower())
+    )
+    if len(names) == len(axes) == 4 and axes != "xyxy":
+        raise InputError(
+            f"the columns are {', '.join(names)}; select them in the order x1, y1, x2, y2"
+        )
 
 
 def reading_for(segments: Segments, numbers: Reading | None) -> Reading:

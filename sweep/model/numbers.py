@@ -45,6 +45,7 @@ def check_reading(numbers: Reading) -> Reading:
 
 def to_floats(values: Any, misreadings: Misreadings, expected: str) -> Floats:
     """Nested Python numbers as finite floats, noting the readings that would change one."""
+    values = getattr(values, "coords", values)  # a Shapely line
     try:
         array = np.asarray(values)
     except ValueError:
@@ -53,10 +54,19 @@ def to_floats(values: Any, misreadings: Misreadings, expected: str) -> Floats:
         floats = array.astype(np.float64, copy=False)
         # NumPy rounds a large int in silence, so those are looked at one by one.
         were_floats = isinstance(values, np.ndarray) and array.dtype.kind == "f"
-        if (np.abs(floats) < (math.inf if were_floats else WHOLE_LIMIT)).all():
+        doubtful = ~(np.abs(floats) < (math.inf if were_floats else WHOLE_LIMIT))
+        if not doubtful.any():
             return floats
-    items = np.asarray(values, dtype=object)
-    return np.array([_to_float(item, misreadings) for item in items.flat]).reshape(items.shape)
+        floats = floats.copy()
+    else:
+        floats, doubtful = np.empty(array.shape), np.ones(array.shape, np.bool_)
+    items = values if isinstance(values, np.ndarray) else np.asarray(values, dtype=object)
+    for index in map(tuple, np.argwhere(doubtful).tolist()):
+        try:
+            floats[index] = _to_float(items.item(index), misreadings)
+        except InputError as error:
+            raise InputError(f"{error} (at {list(index)})" if index else str(error)) from None
+    return floats
 
 
 def _to_float(value: Any, misreadings: Misreadings) -> float:
@@ -83,9 +93,16 @@ def _to_float(value: Any, misreadings: Misreadings) -> float:
 
 def to_length(value: Any, name: str, numbers: Reading) -> Fraction:
     """An option that is a distance: a float goes by the reading, and other numbers as they are."""
-    if _to_float(value, {}) < 0:
+    try:
+        _to_float(value, {})
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    if value < 0:
         raise InputError(f"{name} must not be negative, but is {value}")
-    return Fraction(value) if isinstance(value, Rational | Decimal) else exact(value, numbers)
+    if isinstance(value, Rational):
+        # A NumPy integer would stay one inside the Fraction, and overflow there.
+        return Fraction(int(value.numerator), int(value.denominator))
+    return Fraction(value) if isinstance(value, Decimal) else exact(value, numbers)
 
 
 def refuse_misread(misreadings: Misreadings, numbers: Reading) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from sweep.model.arrays import Values
 from sweep.model.crs import geojson_members
 from sweep.model.errors import require
-from sweep.model.table import Joined, Table, cells
+from sweep.model.table import Joined, Table, cells, listed_names
 
 
 class Report(ABC):
@@ -25,7 +25,7 @@ class Report(ABC):
         """The columns of the CSV output, as NumPy arrays."""
         return {
             name: np.array(column.texts(), object) if isinstance(column, Joined) else column.copy()
-            for name, column in self._table(keep, exact).columns.items()
+            for name, column in self._table(listed_names(keep), exact).columns.items()
         }
 
     def to_pandas(self, *, keep: Sequence[str] = (), exact: bool = False) -> Any:

@@ -1,7 +1,7 @@
 """Results of any query as named columns with a geometry: what writers and pictures take."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -55,6 +55,13 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.shapes)
+
+
+def listed_names(keep: str | Iterable[str] | None) -> list[str]:
+    """Attribute names given in a collection, or in one string with commas between them."""
+    if isinstance(keep, str):
+        return [name.strip() for name in keep.split(",") if name.strip()]
+    return [] if keep is None else list(keep)
 
 
 def kept_columns(

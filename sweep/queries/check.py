@@ -11,6 +11,7 @@ from sweep.core.loop import Sweep
 from sweep.core.predicates import cross_sign
 from sweep.model.arrays import Bools, changes
 from sweep.model.columns import Columns
+from sweep.model.errors import InputError
 from sweep.model.kinds import KINDS, Kind, chosen_kinds
 from sweep.model.numbers import Point, Reading, exact_point
 from sweep.queries.intersection import Intersection, each_intersection
@@ -44,6 +45,13 @@ def check(
     scene = set_scene(source, numbers, against, same, self_only)
     if against is not None:
         chosen.discard(SELF)
+    if through:
+        chosen.discard(Kind.OVERLAP)
+    if not chosen:
+        raise InputError(
+            "this check could never fail: it needs a kind that can occur, and there is no self "
+            "between two layers, and no overlap where paths pass through each other"
+        )
     sweep = Sweep(scene.job(KINDS if SELF in chosen else chosen))
     groups = np.zeros(len(scene.segments), np.int64) if scene.groups is None else scene.groups
     faults: list[Columns] = []

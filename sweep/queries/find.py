@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence, Set
 from concurrent.futures import Executor
 from functools import cached_property
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
-from sweep.model.arrays import Ints, Lists, Values, distinct_pairs, offsets_of
+from sweep.model.arrays import Ints, Lists, Values, offsets_of
 from sweep.model.columns import Columns
 from sweep.model.errors import InputError
 from sweep.model.kinds import KINDS, Kind, chosen_kinds
@@ -15,7 +15,7 @@ from sweep.model.numbers import Reading
 from sweep.model.report import Report
 from sweep.model.table import Column, Joined, Table
 from sweep.queries.intersection import Intersection, each_intersection
-from sweep.queries.meeting import meeting_pairs
+from sweep.queries.meeting import feature_pairs, segment_pairs
 from sweep.queries.order import in_sweep_order
 from sweep.queries.run import LIMIT, Progress, assemble, run
 from sweep.queries.scene import Scene, set_scene
@@ -37,9 +37,14 @@ class Intersections(Set[Intersection], Report):
     def __iter__(self) -> Iterator[Intersection]:
         return each_intersection(self._scene, self._columns)
 
-    def __getitem__(self, index: int) -> Intersection:
-        row = np.array([range(len(self))[index]])
-        return next(each_intersection(self._scene, self._columns.take(row)))
+    @overload
+    def __getitem__(self, index: int) -> Intersection: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Intersection]: ...
+    def __getitem__(self, index: int | slice) -> Intersection | list[Intersection]:
+        rows = np.array(range(len(self))[index], np.int64, ndmin=1)
+        hits = list(each_intersection(self._scene, self._columns.take(rows)))
+        return hits if isinstance(index, slice) else hits[0]
 
     def __contains__(self, item: object) -> bool:
         return isinstance(item, Intersection) and item in self._as_set
@@ -63,11 +68,11 @@ class Intersections(Set[Intersection], Report):
 
     def pairs(self) -> Ints:
         """The segments i < j that meet in these results, as sorted rows."""
-        return meeting_pairs(self._scene, self._columns, self._limit)
+        return segment_pairs(self._scene, self._columns.members, self._limit)
 
     def feature_pairs(self) -> Ints:
         """The features i <= j that meet in these results, by position in the input."""
-        return distinct_pairs(*self._scene.segments.features[self.pairs()].T)
+        return feature_pairs(self._scene, self._columns.members, self._limit)
 
     def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
         segments, found = self._scene.segments, self._columns

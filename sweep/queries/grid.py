@@ -70,10 +70,16 @@ def choose_grid(size: Any, largest: float, numbers: Reading) -> Grid:
     finest = _default(reach, numbers)
     grid = finest if size is None else _of_size(to_length(size, "grid", numbers), numbers)
     if grid is None or not _holds(grid, reach):
+        if not _holds(finest, reach):
+            way_out = "scale the input down"
+        else:
+            way_out = f"choose a power of {_BASE[numbers]} from {float(finest.size)} up"
+            if numbers == "binary":
+                way_out += ", or use the decimal reading"
         asked = float(finest.size) if size is None else size
         raise InputError(
             f"the {numbers} reading cannot hold the points of a grid of {asked} out to {largest}; "
-            f"choose a power of {_BASE[numbers]} from {float(finest.size)} up"
+            f"{way_out}"
         )
     return grid
 

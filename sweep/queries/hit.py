@@ -94,7 +94,7 @@ def hit(
     Where a path meets several walls at once, the contact names the first of them in the input.
     """
     walls = as_segments(walls)
-    scene = set_scene(walls, numbers, against=paths)
+    scene = set_scene(walls, numbers, against=as_segments(paths))
     suspects = _suspects(scene, find(scene, KINDS, workers, limit, progress), len(walls))
     contacts = []
     for segment, pairs in groupby(suspects.tolist(), lambda pair: pair[0]):
@@ -115,7 +115,7 @@ def hit(
 
 
 def _suspects(scene: Scene, found: Columns, wall_count: int) -> Ints:
-    """Pairs of a path's first segment to meet a wall, and each wall that it may meet first."""
+    """Pairs of a path's first segment to meet a wall, and the walls that it may meet first."""
     moving = found.members.values >= wall_count
     members, rows = found.members.values[moving], found.members.rows[moving]
     coordinates = scene.segments.coordinates[members]
@@ -127,9 +127,9 @@ def _suspects(scene: Scene, found: Columns, wall_count: int) -> Ints:
     first = np.flatnonzero(changes(scene.segments.paths[members]))
     place = np.cumsum(changes(members, *progress.T))
     earliest = np.isin(place, place[first])
-    there = found.members.take(rows[earliest])
-    is_wall = there.values < wall_count
-    return distinct_pairs(members[earliest][there.rows[is_wall]], there.values[is_wall])
+    # The walls in one result are met at once, and the first of them leads its row.
+    walls = found.members.values[found.members.offsets[rows[earliest]]]
+    return distinct_pairs(members[earliest], walls)
 
 
 def _meeting(scene: Scene, segment: int, wall: int) -> tuple[Fraction, int, Case, ExactPoint]:

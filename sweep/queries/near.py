@@ -83,7 +83,8 @@ def near(
     segments = scene.segments
     ends, radii = _unshared_ends(segments, float(distance))
     points = segments.coordinates.reshape(-1, 2)[ends]
-    end, segment = segments_near(scene, points, radii, limit, progress).T
+    own = segments._path_offsets[segments.paths[ends // 2, None] + np.array([0, 1])]
+    end, segment = segments_near(scene, points, radii, own, limit, progress).T
     other = segment != ends[end] // 2
     candidates = Lists(segment[other], offsets_of(np.bincount(end[other], minlength=len(ends))))
     busy = np.flatnonzero(candidates.counts)

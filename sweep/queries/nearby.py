@@ -16,11 +16,17 @@ from sweep.queries.scene import Scene
 
 
 def segments_near(
-    scene: Scene, points: Floats, radii: Floats, limit: int | None, progress: Progress | None
+    scene: Scene,
+    points: Floats,
+    radii: Floats,
+    own: Ints,
+    limit: int | None,
+    progress: Progress | None,
 ) -> Ints:
     """Sorted pairs of a point and a segment: all within the radius, and some just beyond it.
 
-    The points and radii may be the rounded values of those that are meant.
+    `own` gives each point a range of segment numbers. A segment may be left out if one outside
+    that range is nearer. The points and radii may be the rounded values of those that are meant.
     """
     job = scene.job(kinds=())
     with np.errstate(over="ignore"):
@@ -30,7 +36,7 @@ def segments_near(
     point, end = points_in_boxes(job.coordinates.reshape(-1, 2), low, high)
     found_points, found_segments = [point], [end // 2]
     for turn, axes in enumerate(([0, 1, 2, 3], [1, 0, 3, 2])):
-        lookouts = np.column_stack([points[:, axes[:2]], reach])
+        lookouts = np.column_stack([points[:, axes[:2]], reach, own])
         turned = replace(job, coordinates=job.coordinates[:, axes], lookouts=lookouts)
         seen = run(turned, limit, share_of(progress, turn / 2, (turn + 1) / 2)).columns
         # Complex numbers sort by x and then y, as the sightings do.

@@ -24,5 +24,8 @@ class Records(Sequence[Record], Report):
     def __getitem__(self, index: int | slice) -> Record | list[Record]:
         return self._records[index]
 
+    def __eq__(self, other: object) -> bool:
+        return self._records == other._records if isinstance(other, Records) else NotImplemented
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self):,}>"

@@ -1,6 +1,8 @@
 """The input of a query, with the rules for which of its segments may meet."""
 
-from collections.abc import Collection, Hashable, Sequence
+import re
+import warnings
+from collections.abc import Collection, Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -11,11 +13,14 @@ from sweep.core.crossings import exact_crossing
 from sweep.core.job import Job
 from sweep.core.segment import between
 from sweep.model.arrays import Ints
-from sweep.model.errors import InputError
+from sweep.model.errors import InputError, InputWarning
 from sweep.model.inputs import as_segments, reading_for
 from sweep.model.kinds import KINDS
 from sweep.model.numbers import ExactPoint, Reading
 from sweep.model.segments import Segments, concatenate
+
+_MISSING_IN_PANDAS = ("NAType", "NaTType")
+_WHOLE_WITH_A_POINT = re.compile(r"(-?\d+)\.0+")
 
 
 @dataclass(frozen=True)
@@ -58,11 +63,13 @@ def set_scene(
     segments, second_layer, groups = as_segments(source), None, None
     if against is not None:
         if self_only:
-            raise InputError("a feature that meets itself is in one layer; leave out `against`")
+            raise InputError("a feature that meets itself is in one layer, so give no second one")
         second_layer = len(segments)
         segments = concatenate([segments, as_segments(against)])
     if same is not None:
         groups = _groups(segments, same)[segments.features]
+        if second_layer is not None:
+            _warn_if_apart(groups[:second_layer], groups[second_layer:])
     if self_only:
         groups = segments.features
     return Scene(segments, reading_for(segments, numbers), second_layer, groups)
@@ -70,6 +77,10 @@ def set_scene(
 
 def _groups(segments: Segments, same: str | Sequence[Any]) -> Ints:
     values = segments.attribute(same) if isinstance(same, str) else same
+    if not isinstance(values, Collection) or isinstance(values, Mapping | Set):
+        raise InputError(
+            f"same is an attribute's name or a list of values, not a {type(same).__name__}"
+        )
     if len(values) != segments._feature_count:
         raise InputError(f"same has {len(values)} values for {segments._feature_count} features")
     numbers: dict[Hashable, int] = {}
@@ -80,4 +91,14 @@ def _key(value: Any) -> str:
     """A value as a table would hold it, so that 1, 1.0 and "1" are one layer in any format."""
     if isinstance(value, float | np.floating):
         value = None if np.isnan(value) else int(value) if value.is_integer() else value
-    return "" if value is None else str(value).strip()
+    if value is None or type(value).__name__ in _MISSING_IN_PANDAS:
+        return ""
+    text = str(value).strip()
+    whole = _WHOLE_WITH_A_POINT.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def _warn_if_apart(first: Ints, second: Ints) -> None:
+    if len(first) and len(second) and not np.isin(first, second).any():
+        message = "the two layers share no value of the attribute, so nothing can meet"
+        warnings.warn(message, InputWarning, stacklevel=4)

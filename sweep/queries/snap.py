@@ -32,7 +32,9 @@ def snap(
     # Everything in a cell is within one cell's size of any point in it.
     points = np.concatenate([ends, crossings.points])[sample]
     radii = np.full(len(hot), float(grid.size))
-    cell, segment = segments_near(scene, points, radii, limit, share_of(progress, 1 / 3, 1)).T
+    every = np.broadcast_to([0, len(scene.segments)], (len(hot), 2))
+    searching = share_of(progress, 1 / 3, 1)
+    cell, segment = segments_near(scene, points, radii, every, limit, searching).T
     known = distinct_pairs(hot_of[len(ends) :][crossings.members.rows], crossings.members.values)
     on_the_way = (cell != end_cells[segment, 0]) & (cell != end_cells[segment, 1])
     cell, segment = cell[on_the_way], segment[on_the_way]

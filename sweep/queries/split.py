@@ -1,7 +1,7 @@
 """Cut lines at every point where they meet."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -29,6 +29,7 @@ class Pieces(Report):
         _doubled_length: float,
         _collapsed: int,
     ) -> None:
+        _lines.values.flags.writeable = _features.flags.writeable = False
         self._lines = _lines
         self._segments = _segments
         self.features = _features
@@ -43,7 +44,13 @@ class Pieces(Report):
     def __len__(self) -> int:
         return len(self._lines)
 
-    def __getitem__(self, index: int) -> Floats:
+    @overload
+    def __getitem__(self, index: int) -> Floats: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Floats]: ...
+    def __getitem__(self, index: int | slice) -> Floats | list[Floats]:
+        if isinstance(index, slice):
+            return [self._lines[row] for row in range(len(self))[index]]
         return self._lines[range(len(self))[index]]
 
     def __iter__(self) -> Iterator[Floats]:
@@ -90,7 +97,7 @@ def split(
     features = segments.features[first_segments[kept[owners]]]
 
     centres, doubled = chosen.centres(hot), _repeats(pieces)
-    ends = centres[pieces.take(np.flatnonzero(doubled)).values].reshape(-1, 2, 2)
+    ends = centres[_ends(pieces)[doubled]]
     with np.errstate(over="ignore"):
         doubled_length = float(np.hypot(*(ends[:, 1] - ends[:, 0]).T).sum())
     if merge:
@@ -115,10 +122,16 @@ def _cut(paths: Lists) -> tuple[Lists, Ints]:
     return Lists(cells[ranges(starts, counts)], offsets_of(counts)), rows[starts]
 
 
+def _ends(pieces: Lists) -> Ints:
+    return np.column_stack(
+        [pieces.values[pieces.offsets[:-1]], pieces.values[pieces.offsets[1:] - 1]]
+    )
+
+
 def _repeats(pieces: Lists) -> Bools:
-    """The pieces that coincide with an earlier one. Those are cut at every vertex: two each."""
-    short = np.flatnonzero(pieces.counts == 2)
-    ends = np.sort(pieces.take(short).values.reshape(-1, 2), axis=1)
+    """The pieces that coincide with an earlier one. Those are cut at every vertex they have."""
+    short = np.flatnonzero(pieces.counts <= 2)
+    ends = np.sort(_ends(pieces)[short], axis=1)
     repeats = np.zeros(len(pieces), np.bool_)
     repeats[short] = True
     repeats[short[np.unique(rank_points(*ends.T)[0], return_index=True)[1]]] = False

@@ -19,7 +19,7 @@ _SAMPLE = 100_000
 
 
 class Strips:
-    def __init__(self, job: Job, at_least: int) -> None:
+    def __init__(self, job: Job, wanted: int) -> None:
         self._job = job
         size = len(job.coordinates)
         # Complex numbers compare by their real part first: here by group, then by x.
@@ -30,15 +30,15 @@ class Strips:
             left.real = right.real = job.groups
         step = size // _SAMPLE + 1
         places = np.sort(np.concatenate([left[::step], right[::step]]))
-        count = at_least * math.ceil(size / _SEGMENTS_IN_A_STRIP / at_least)
+        count = wanted * math.ceil(size / _SEGMENTS_IN_A_STRIP / wanted)
         while True:
             self._borders: Values = np.unique(places[len(places) * np.arange(1, count) // count])
             first = np.searchsorted(self._borders, left, "right")
             copies = np.searchsorted(self._borders, right, "right") - first + 1
             # A long segment is copied to every strip that it reaches: bound the copies.
-            if count <= at_least or copies.sum() <= 2 * size:
+            if copies.sum() <= 2 * size + _SEGMENTS_IN_A_STRIP:
                 break
-            count = max(count // 2, at_least)
+            count //= 2
         strips = ranges(first, copies).astype(np.min_scalar_type(len(self)))
         rows = np.repeat(np.arange(size), copies)[np.argsort(strips, kind="stable")]
         self._rows = Lists(rows, offsets_of(np.bincount(strips, minlength=len(self))))

@@ -37,23 +37,31 @@ def _gather(
 ) -> list[Part]:
     futures: list[Future[Part]] = []
     try:
-        for strip in strips:
-            futures.append(executor.submit(_run_strip, strip, limit))
+        with _blaming_the_workers():
+            for strip in strips:
+                futures.append(executor.submit(_run_strip, strip, limit))
         waiting, listed = set(futures), 0
         while waiting:
-            done, waiting = wait(waiting, timeout=0.2, return_when=FIRST_COMPLETED)
-            listed += sum(len(future.result().columns.members.values) for future in done)
+            with _blaming_the_workers():
+                done, waiting = wait(waiting, timeout=0.2, return_when=FIRST_COMPLETED)
+                listed += sum(len(future.result().columns.members.values) for future in done)
             refuse_past(limit, listed)
             if progress:
                 progress(1 - len(waiting) / len(futures))
         return [future.result() for future in futures]
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+@contextmanager
+def _blaming_the_workers() -> Iterator[None]:
+    try:
+        yield
     except InputError:
         raise
     except Exception as error:
         raise WorkerError(f"a worker failed, so there is no answer: {error!r:.300}") from error
-    finally:
-        for future in futures:
-            future.cancel()
 
 
 def _run_strip(job: Job, limit: int | None) -> Part:

@@ -4,7 +4,9 @@ from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
+import pandas
 import pytest
+import shapely
 
 import sweep
 
@@ -24,6 +26,13 @@ CROSS = [(0, 0, 4, 4), (0, 4, 4, 0)]
         [(Fraction(0), Decimal(0), 4.0, np.int64(4)), CROSS[1]],
         iter(CROSS),
         set(CROSS),
+        dict(enumerate(CROSS)).values(),
+        [((0, 0, 7), (4, 4, 8)), ((0, 4, 9), (4, 0, 9))],
+        pandas.Series(CROSS),
+        pandas.DataFrame(CROSS),
+        pandas.DataFrame(CROSS, columns=["from_x", "from_y", "to_x", "to_y"]),
+        shapely.MultiLineString([[(0, 0), (4, 4)], [(0, 4), (4, 0)]]).geoms,
+        lines(shapely.linestrings(np.reshape(CROSS, (2, 2, 2)))),
     ],
     ids=lambda source: type(source).__name__,
 )
@@ -46,6 +55,9 @@ def test_anything_of_the_right_shape(source):
         ([(0, 0, 1, None)], "None is not a number"),
         ([(0, 0, 1)], r"the shape \(1, 3\)"),
         ([[(0, 0), (1, 1)], [(0, 0), (1, 1), (2, 0)]], "use Segments.from_lines"),
+        ([(0, 0, 1, 1), (0, 0, math.inf, 1)], r"\(at \[1, 2\]\)"),
+        (pandas.DataFrame(CROSS, columns=["X1", "X2", "Y1", "Y2"]), "are X1, X2, Y1, Y2; select"),
+        (pandas.DataFrame(CROSS, columns=["a_lat", "a_lon", "b_lat", "b_lon"]), "in the order"),
         ("map.wkt", "open it with sweep.read"),
     ],
 )

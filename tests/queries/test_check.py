@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from checking import oracle, questions
 from checking.strategies import any_paths
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import sweep
@@ -35,6 +35,8 @@ def test_names_the_first_fault_of_the_brute_force(paths, numbers, kinds, mode, b
         if mode != "through" or questions.passes_through(segments, hit)
     ]
     against = None if second is None else lines(second)
+    impossible = {"layers": {"self"}, "through": {"overlap"}}.get(mode, set())
+    assume(set(forbidden) - impossible)
     with mock.patch("sweep.queries.check.BATCH", batch):
         hit = sweep.check(lines(first), against, kinds, groups, numbers, through=mode == "through")
     found = hit and (hit.kind, hit.exact_point, hit.exact_end, hit.segments)
@@ -63,3 +65,12 @@ def test_stops_long_before_a_billion_crossings(same):
     doubled = [(-1, 0, 40_000, 0), (-1, 0, 50_000, 0)]
     fault = sweep.check(np.vstack([doubled, across, across[:, [1, 0, 3, 2]]]), same=same)
     assert (fault.kind, fault.point, fault.end) == ("overlap", (-1, 0), (40_000, 0))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"kinds": []}, {"kinds": "self", "against": []}, {"kinds": "overlap", "through": True}],
+)
+def test_a_check_that_could_never_fail_is_refused(options):
+    with pytest.raises(sweep.InputError, match="could never fail"):
+        sweep.check([(0, 0, 1, 0)] * 2, **options)

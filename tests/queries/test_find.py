@@ -2,8 +2,10 @@ import math
 import pickle
 from collections.abc import Set
 from fractions import Fraction
+from itertools import combinations
 
 import numpy as np
+import pandas
 import pytest
 from checking import oracle, questions
 from checking.strategies import FAMILIES, any_paths
@@ -46,6 +48,7 @@ def test_two_layers(paths, numbers):
     assert list(map(tuple, found.pairs())) == oracle.meeting_pairs(first, numbers, against=second)
 
 
+@pytest.mark.filterwarnings("ignore::sweep.InputWarning")
 @settings(max_examples=300)
 @given(any_paths, readings, st.booleans())
 def test_groups_are_swept_apart_and_merged_in_order(paths, numbers, layered):
@@ -161,6 +164,7 @@ def test_the_result_is_a_set():
     assert isinstance(found, Set)
     assert crossings < found
     assert found - crossings == {found[-1]}
+    assert found[::-1] == [found[1], found[0]] and found[2:] == []
     assert found[0] in crossings and found[1] not in crossings and [] not in found
     assert pickle.loads(pickle.dumps(found)) == found
     with pytest.raises(IndexError):
@@ -188,6 +192,30 @@ def test_feature_pairs_count_features_without_geometry():
     assert [hit.features for hit in found] == [(1,), (1, 2)]
 
 
+@settings(max_examples=300)
+@given(any_paths, st.booleans(), st.none() | st.sets(st.sampled_from(sweep.Kind)))
+def test_pairs_are_those_that_meet_in_the_results(paths, layered, kinds):
+    paths = paths + paths[::2]
+    first, second = halves(paths) if layered else (paths, None)
+    found = sweep.intersections(lines(first), lines(second) if layered else None, kinds)
+    listed = {pair for hit in found for pair in combinations(hit.segments, 2)}
+    expected = [p for p in oracle.meeting_pairs(first, "binary", against=second) if p in listed]
+    assert list(map(tuple, found.pairs())) == expected
+    owners = lines(paths).features
+    assert list(map(tuple, found.feature_pairs())) == sorted(
+        {(owners[i], owners[j]) for i, j in expected}
+    )
+
+
+def test_few_pairs_among_crowds_of_segments():
+    star = [(-1, -i, 1, i) for i in range(20_000)]
+    assert len(sweep.intersections(star, [(0, -1, 0, 1)]).pairs()) == 20_000
+    one = {"type": "MultiLineString", "coordinates": np.reshape(star, (-1, 2, 2))}
+    assert sweep.intersections(one).feature_pairs().tolist() == [[0, 0]]
+    rails = [(0, 0, 2000, 0)] * 1000 + [(x, -1, x, 1) for x in range(1, 1001)]
+    assert len(sweep.intersections(rails).pairs()) == 1000 * 999 // 2 + 1000 * 1000
+
+
 def test_pairs_of_nested_overlaps():
     found = sweep.intersections([(-i, 0, i, 0) for i in range(1, 301)])
     assert len(found.pairs()) == 300 * 299 // 2
@@ -208,7 +236,21 @@ def test_empty_input():
 def test_same_takes_equal_values_of_any_type_as_one():
     assert len(sweep.intersections(CROSS, same=[1.0, "1"])) == 1
     assert len(sweep.intersections(CROSS, same=[None, math.nan])) == 1
+    assert len(sweep.intersections(CROSS, same=[-1, "-1.00"])) == 1
+    assert len(sweep.intersections(CROSS, same=[pandas.NA, pandas.NaT])) == 1
+    assert len(sweep.intersections(CROSS, same=[None, pandas.NA])) == 1
     assert len(sweep.intersections(CROSS, same=[None, 0])) == 0
+
+
+def test_layers_that_share_no_value_get_a_warning():
+    with pytest.warns(sweep.InputWarning, match="share no value"):
+        assert not sweep.intersections(CROSS[:1], CROSS[1:], same=[0, None])
+
+
+@pytest.mark.parametrize("keep", ["name, highway", pandas.Index(["name", "highway"])])
+def test_attributes_to_keep_are_any_list_of_names(keep, scratch):
+    found = sweep.intersections(sweep.read("data/town.geojson"), kinds="overlap")
+    assert list(found.columns(keep=keep))[-2:] == ["name", "highway"]
 
 
 def test_the_limit_stops_a_large_answer():
@@ -234,6 +276,8 @@ def test_progress_rises_to_one():
         ({"workers": 0}, "workers must be"),
         ({"same": "layer"}, 'no feature has the attribute "layer"'),
         ({"same": [1]}, "1 values for 2 features"),
+        ({"same": {0: "a", 1: "a"}}, "not a dict"),
+        ({"same": iter("ab")}, "a list of values"),
         ({"against": CROSS, "self_only": True}, "one layer"),
     ],
 )

@@ -51,3 +51,24 @@ def test_columns():
         "t": ["1/3"],
         "distance": [pytest.approx(10**0.5 / 3)],
     }
+
+
+def test_many_paths_that_start_where_many_walls_meet():
+    walls, paths = ([(0, 0, side, i) for i in range(4000)] for side in (-1, 1))
+    assert [(c.wall, c.t) for c in sweep.hit(walls, paths)] == [(0, 0)] * 4000
+
+
+def test_sliding_backwards_along_a_wall_meets_its_far_end_first():
+    (contact,) = sweep.hit([(0, 0, 4, 0), (2, -1, 2, 1)], [(9, 0, -1, 0)])
+    assert (contact.point, contact.wall) == ((4, 0), 0)
+
+
+def test_equal_runs_give_equal_results():
+    assert (
+        sweep.hit(WALLS, [(9, 1, 6, 2)]) == sweep.hit(WALLS, [(9, 1, 6, 2)]) != sweep.hit(WALLS, [])
+    )
+
+
+def test_no_paths_is_an_error():
+    with pytest.raises(sweep.InputError, match="got None"):
+        sweep.hit(WALLS, None)

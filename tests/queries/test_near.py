@@ -52,7 +52,7 @@ def test_an_outline_that_almost_closes():
 def test_a_gap_beyond_the_floats_is_refused_or_measured():
     assert not sweep.near([(-1.7e308, 0, -1.7e308, 1), (1.7e308, 0, 1.7e308, 1)], 1.7e308)
     for within in (-1, math.nan, math.inf, "1"):
-        with pytest.raises(sweep.InputError):
+        with pytest.raises(sweep.InputError, match="within"):
             sweep.near([], within)
 
 
@@ -69,3 +69,27 @@ def test_points_in_boxes():
     inside = ((low[:, None] <= points) & (points <= high[:, None])).all(axis=2)
     found = sorted(zip(*points_in_boxes(points, low, high), strict=True))
     assert found == list(zip(*np.nonzero(inside), strict=True))
+
+
+def test_close_long_lines_do_not_pair_everything():
+    i = np.arange(1000.0)
+    rows = np.column_stack([i * 10_000, i, i * 10_000 + 2e7, i])
+    gaps = [miss.gap for miss in sweep.near(rows, 5000, limit=20_000)]
+    assert gaps == [1] * 1998
+
+
+def test_its_own_path_does_not_hide_the_line_beyond_it():
+    hook = [(0, 0), (-1, 0), (-1, 0.001), (1, 0.001)]
+    misses = sweep.near(lines([hook, [(-50, 3), (50, 3)]]), 4)
+    assert [miss.nearest for miss in misses] == [(0, 3), (1, 3)]
+
+
+def test_the_nearest_line_may_cut_the_vertical_beyond_another():
+    rows = [(0, 0, 0, 0), (-50, -1, 50, -1), (-50, 51.4, 50, -48.6)]
+    for within in np.linspace(1, 9, 33):
+        assert [miss.nearest_segment for miss in sweep.near(rows, within)] == [2]
+
+
+def test_a_numpy_integer_is_a_distance():
+    rows = [(0, 0, 0, 1), (0.1, 0.5, 9, 0.5)]
+    assert sweep.near(rows, np.int64(1)) == sweep.near(rows, 1) != sweep.near(rows, 0)

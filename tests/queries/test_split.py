@@ -89,6 +89,12 @@ def test_doubled_pieces_stay_unless_merged():
     assert kept.doubled_length == merged.doubled_length == 10
 
 
+def test_merging_keeps_one_of_equal_points():
+    pieces = sweep.split([(1, 1, 1, 1), (1, 1, 1, 1), (1, 1, 2, 2)], merge=True)
+    assert [piece.tolist() for piece in pieces[:]] == [[[1, 1]], [[1, 1], [2, 2]]]
+    assert not pieces[0].flags.writeable
+
+
 def test_a_line_within_one_cell_is_counted_and_a_point_is_kept():
     pieces = sweep.split([(0, 0, 0.1, 0.1), (5, 5, 5, 5)], grid=1)
     assert ([piece.tolist() for piece in pieces], pieces.collapsed) == ([[[5, 5]]], 1)

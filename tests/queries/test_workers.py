@@ -25,6 +25,7 @@ class Inline(Executor):
         return future
 
 
+@pytest.mark.filterwarnings("ignore::sweep.InputWarning")
 @settings(max_examples=500)
 @given(any_paths, st.sampled_from(["decimal", "binary"]), st.integers(1, 20), st.data())
 def test_strips_change_nothing(paths, numbers, strips, data):
@@ -45,7 +46,7 @@ def test_strips_change_nothing(paths, numbers, strips, data):
 def test_long_segments_are_not_copied_without_bound():
     job = set_scene([(-i, i, 1000 + i, i) for i in range(1000)], None).job()
     with mock.patch("sweep.queries.strips._SEGMENTS_IN_A_STRIP", 10):
-        assert sum(len(strip.coordinates) for strip in Strips(job, 2)) <= 2000
+        assert sum(len(strip.coordinates) for strip in Strips(job, 2)) <= 2010
 
 
 def test_a_count_of_processes():
@@ -69,6 +70,11 @@ def test_the_limit_holds_for_all_strips_together():
     assert sweep.intersections(ROWS, workers=Inline(), limit=listed)
     with pytest.raises(sweep.InputError, match="the answer lists more"):
         sweep.intersections(ROWS, workers=Inline(), limit=listed - 1)
+
+
+def test_an_error_in_the_callers_progress_function_stays_its_own():
+    with pytest.raises(ZeroDivisionError):
+        sweep.intersections(ROWS, workers=Inline(), progress=lambda done: done / 0)
 
 
 def test_on_a_dask_cluster(command):
