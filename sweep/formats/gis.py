@@ -51,7 +51,7 @@ def read_gis(file: Path | bytes, name: str, layer: str | None, encoding: str | N
     except InputError:
         raise
     except (errors.DataSourceError, errors.DataLayerError, errors.CRSError, ValueError) as error:
-        raise error_at(name, None, _explain(str(error))) from None
+        raise error_at(name, None, _explain(str(error), name)) from None
 
     attributes = {
         str(field): _values(values, str(kind))
@@ -81,7 +81,12 @@ def _dataset(path: Path, name: str) -> str | bytes:
     except OSError as error:
         raise error_at(name, None, f"cannot be read: {error.strerror}") from None
     # An absolute path cannot pass for a URL or a connection string.
-    return str(path.absolute())
+    absolute = str(path.absolute())
+    # pyogrio cuts a path without a drive at these signs, and would open some other file.
+    if absolute.startswith("/") and ("!" in absolute or ";" in path.name):
+        cause = 'pyogrio cannot open a path with "!" or ";" in it; rename the file or its folder'
+        raise error_at(name, None, cause)
+    return absolute
 
 
 def _choose_layer(pyogrio: ModuleType, dataset: str | bytes, name: str, layer: str | None) -> str:
@@ -130,9 +135,11 @@ def _listed(value: Values | None) -> str | None:
     return None if value is None else ", ".join(map(str, value.tolist()))
 
 
-def _explain(message: str) -> str:
+def _explain(message: str, name: str) -> str:
     if ".shx" in message:
         return "a shapefile needs its .shx and .dbf files beside it"
+    if "not recognized as" in message and name.lower().endswith(".zip"):
+        return "GDAL finds no map at the top of this archive; unpack it and name the file to read"
     if "not recognized as" in message:
         return "GDAL does not recognise this file; if it is another format, name it with --from"
     return f"GDAL cannot read it: {' '.join(message.split()):.200}"

@@ -2,6 +2,7 @@ import io
 import os
 import struct
 import sys
+import zipfile
 from pathlib import Path
 
 import geopandas
@@ -133,6 +134,19 @@ def test_damaged_files(refusal):
         sweep.read("d.shp")
     whole = Path(save("c.shp")).read_bytes()
     assert "c.shp: " in refusal("c.shp", whole[:-20])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a path with a drive is not cut")
+@pytest.mark.parametrize("name", ["new!a.gpkg", "a.gpkg;2.gpkg"])
+def test_no_other_file_is_read_in_place_of_the_one_named(refusal, name):
+    assert "rename the file" in refusal(name, Path(save("a.gpkg")).read_bytes())
+
+
+def test_an_archive_with_its_map_in_a_folder():
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        archive.write(save("a.gpkg"), "maps/a.gpkg")
+    with pytest.raises(sweep.InputError, match="unpack it"):
+        sweep.read("a.zip")
 
 
 def test_a_missing_extra_is_named(refusal, monkeypatch):

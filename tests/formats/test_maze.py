@@ -212,6 +212,7 @@ def test_two_mazes_are_refused(style, between):
         (" _____\n|_  | |\n|_ |  |\n|___|_|\n", r"line 3: the \| in column 4"),
         ("2\n0 0 1 1\n0 1 x 0\n", 'line 3: "0 1 x 0" is not a wall'),
         ("1\n0 0 1 1e999\n", "line 2: a number is too large"),
+        pytest.param("1\n0 0 1 0." + "1" * 2001, "line 2: .* 2,000 digits", id="digits"),
         ("hello\n", "found no maze"),
         ("", "found no maze"),
         pytest.param("#" * 10_000 + "\n" + "# #\n" * 6000 + "#" * 10_000, "50,000,000", id="huge"),

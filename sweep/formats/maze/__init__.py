@@ -2,6 +2,7 @@
 
 import re
 
+from sweep.formats.digits import by_line, refuse_long_numbers
 from sweep.formats.maze import blocks, boxes, posts, underscores
 from sweep.formats.maze.figure import Row, find_figures, split_rows
 from sweep.formats.maze.plan import Plan
@@ -42,7 +43,10 @@ def read_maze(text: str, name: str) -> Segments:
         first, second = sorted(plan.figure[0].number for plan in plans)[:2]
         cause = f"a second maze, after the one on line {first}; give each a file of its own"
         raise error_at(name, second, cause)
-    return plans[0].to_segments(name) if plans else read_wall_list(lines, name)
+    if plans:
+        return plans[0].to_segments(name)
+    refuse_long_numbers(text, by_line(name))
+    return read_wall_list(lines, name)
 
 
 def _find_plans(rows: list[Row], name: str) -> list[Plan]:
