@@ -143,8 +143,10 @@ def test_no_other_file_is_read_in_place_of_the_one_named(refusal, name):
 
 
 def test_an_archive_with_its_map_in_a_folder():
+    save("a.shp")
     with zipfile.ZipFile("a.zip", "w") as archive:
-        archive.write(save("a.gpkg"), "maps/a.gpkg")
+        for part in ("a.shp", "a.shx", "a.dbf"):
+            archive.write(part, f"maps/{part}")
     with pytest.raises(sweep.InputError, match="unpack it"):
         sweep.read("a.zip")
 
