@@ -69,6 +69,13 @@ def test_the_status_is_in_order_across_tiny_sublists():
     assert_order_between_events(paths, "binary", load=4)
 
 
+def test_the_status_is_in_order_after_retired_slots_are_purged():
+    """The last slot to be added outlives the purge, and its neighbour has turned since."""
+    crowd = [[(0, y), (2, y)] for y in range(100, 190)]
+    lasting = [[(0, 1), (1.5, 1), (3, 40)], [(1, 0), (9, 0)]]
+    assert_order_between_events([*crowd, *lasting], "binary")
+
+
 def test_a_status_taller_than_one_real_sublist():
     random = np.random.default_rng(6)
     y = random.permutation(5000)

@@ -62,19 +62,43 @@ def test_quotient_rounds_once():
         assert quotient((a, b)) == float(Fraction(a, b))
 
 
+def assert_sign(values, numbers):
+    ax, ay, bx, by, cx, cy, dx, dy = (oracle.exact(value, numbers) for value in values)
+    cross = (bx - ax) * (dy - cy) - (by - ay) * (dx - cx)
+    assert cross_sign(*map(float, values), numbers == "decimal") == (cross > 0) - (cross < 0)
+
+
 @both_readings
-@pytest.mark.parametrize("scale", [1e-320, 1e-160, 1e-155, 1.0, 1e150, 1.4e154, 1e308])
-def test_the_sign_of_nearly_parallel_pairs(numbers, scale):
+@pytest.mark.parametrize(
+    "scales",
+    [
+        *((scale, scale) for scale in (1e-320, 1e-160, 1e-155, 1.0, 1e150, 1.4e154, 1e308)),
+        (1e-321, 1e300),
+        (1e300, 1e-321),
+    ],
+)
+def test_the_sign_of_nearly_parallel_pairs(numbers, scales):
     draw = random.Random(3)
     for _ in range(400):
         ax, ay, bx, by, t, s = (draw.uniform(-0.5, 0.5) for _ in range(6))
         cx, cy = ax + t * (bx - ax), ay + t * (by - ay)
-        values = [
-            v * scale for v in (ax, ay, bx, by, cx, cy, cx + s * (bx - ax), cy + s * (by - ay))
-        ]
-        ax, ay, bx, by, cx, cy, dx, dy = (oracle.exact(value, numbers) for value in values)
-        cross = (bx - ax) * (dy - cy) - (by - ay) * (dx - cx)
-        assert cross_sign(*values, numbers == "decimal") == (cross > 0) - (cross < 0)
+        values = (ax, ay, bx, by, cx, cy, cx + s * (bx - ax), cy + s * (by - ay))
+        assert_sign([v * scale for v, scale in zip(values, scales * 4, strict=True)], numbers)
+
+
+def test_the_sign_where_underflow_rounds_the_smaller_product_up_and_the_larger_down():
+    rx, sy = 2.0**-537, 2.0**-538
+    ry, sx = math.nextafter(rx, 1), math.nextafter(sy, 0)
+    assert_sign([-rx * 2.0**-53, 0, rx, ry, 0, -sy * 2.0**-53, sx, sy], "binary")
+
+
+@both_readings
+def test_the_sign_beside_the_short_cut_for_small_whole_numbers(numbers):
+    for power in range(20, 32):
+        n = 2**power
+        assert_sign([0, 0, n + 1, n, 0, 0, n, n - 1], numbers)
+    assert_sign([0, 0, 3, 0.3, 0, 0, 1, 0.1], numbers)
+    assert_sign([0, 0, 0.3, 3, 0, 0, 0.1, 1], numbers)
 
 
 def proved_share(pairs, numbers):
@@ -123,3 +147,14 @@ def test_floats_prove_ordinary_crossings(numbers, centre, length):
 )
 def test_floats_decline_hard_crossings_rather_than_guess(numbers, centre, length, angle, scale):
     assert proved_share(crossing_pairs(centre, length, angle, scale), numbers) < 1
+
+
+@both_readings
+def test_floats_are_never_wrong_where_one_pair_mixes_far_apart_sizes(numbers):
+    draw = random.Random(5)
+    sizes = [1, 1, 2.0**-60, 2.0**-120]
+    pairs = [
+        [[draw.randint(-3, 3) * draw.choice(sizes) for _ in range(4)] for _ in range(2)]
+        for _ in range(3000)
+    ]
+    assert 0 < proved_share(pairs, numbers) < 1

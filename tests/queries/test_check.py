@@ -50,6 +50,11 @@ def test_a_ring_pinched_at_a_vertex():
     assert sweep.check(lines([ring]), kinds="crossing,touch,overlap") is None
 
 
+def test_a_path_that_turns_back_first_meets_itself_at_a_point():
+    fault = sweep.check(lines([[(2, 1), (0, 0), (2, 0), (0, 0)]]), kinds="self")
+    assert (fault.kind, fault.segments) == ("endpoint", (0, 1, 2))
+
+
 def test_paths_that_share_an_end_are_clean():
     assert sweep.check([(0, 0, 1, 1), (1, 1, 2, 0)]) is None
 

@@ -178,6 +178,20 @@ def test_points_that_print_alike_are_not_equal():
     assert one != other
 
 
+@pytest.mark.parametrize("upwards", [1, -1])
+def test_two_crossings_that_print_alike_stay_apart_and_in_order(upwards):
+    rows = [(-1, 2.0**-60, 1, 2), (-1, 2, 1, 2.0**-60), (-0.5, -1, 0.5, 3), (-0.5, -2, 0.5, 4)]
+    paths = (np.reshape(rows, (-1, 2, 2)) * [1, upwards]).tolist()
+    found = sweep.intersections(lines(paths))
+    assert exactly(found) == oracle.intersections(paths, "binary")
+    assert [hit.exact_point[0] for hit in found].count(0) == 2
+
+
+def test_a_segment_that_ends_along_one_line_touches_another_that_crosses_there():
+    found = sweep.intersections(CROSS, against=[(2, 2, 3, 3)])
+    assert [(hit.kind, hit.point) for hit in found] == [("touch", (2, 2)), ("overlap", (2, 2))]
+
+
 def test_crossings_are_correctly_rounded_between_2_to_the_53_and_a_machine_word():
     a, b, c = 2**30 + 1, 2**29 + 12345, 2**31 - 7
     for shift in range(200):
@@ -205,6 +219,11 @@ def test_pairs_are_those_that_meet_in_the_results(paths, layered, kinds):
     assert list(map(tuple, found.feature_pairs())) == sorted(
         {(owners[i], owners[j]) for i, j in expected}
     )
+
+
+def test_a_feature_pinched_at_a_vertex_pairs_with_itself():
+    ring = [(0, 0), (1, 1), (2, 0), (2, 2), (1, 1), (0, 2), (0, 0)]
+    assert sweep.intersections(lines([ring])).feature_pairs().tolist() == [[0, 0]]
 
 
 def test_few_pairs_among_crowds_of_segments():

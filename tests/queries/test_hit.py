@@ -59,8 +59,8 @@ def test_many_paths_that_start_where_many_walls_meet():
 
 
 def test_sliding_backwards_along_a_wall_meets_its_far_end_first():
-    (contact,) = sweep.hit([(0, 0, 4, 0), (2, -1, 2, 1)], [(9, 0, -1, 0)])
-    assert (contact.point, contact.wall) == ((4, 0), 0)
+    (contact,) = sweep.hit([(2, -1, 2, 1), (0, 0, 4, 0)], [(9, 0, -1, 0)])
+    assert (contact.point, contact.wall) == ((4, 0), 1)
 
 
 def test_equal_runs_give_equal_results():

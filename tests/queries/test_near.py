@@ -85,9 +85,9 @@ def test_its_own_path_does_not_hide_the_line_beyond_it():
 
 
 def test_the_nearest_line_may_cut_the_vertical_beyond_another():
-    rows = [(0, 0, 0, 0), (-50, -1, 50, -1), (-50, 51.4, 50, -48.6)]
+    rows = [(0, 0, 0, 0), (-50, -1, 50, -1), (-1, -50, -1, 50), (-50, 46.3, 50, -43.7)]
     for within in np.linspace(1, 9, 33):
-        assert [miss.nearest_segment for miss in sweep.near(rows, within)] == [2]
+        assert [miss.nearest_segment for miss in sweep.near(rows, within)] == [3]
 
 
 def test_a_numpy_integer_is_a_distance():

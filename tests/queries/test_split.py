@@ -80,6 +80,12 @@ def test_cells_are_half_open():
     assert piece.tolist() == [[0, 1], [2, 2]]
 
 
+def test_a_decimal_on_a_cells_border_rounds_up_wherever_its_float_lies():
+    points = [(float(f"{10 * k + 5}e-2"), 0) * 2 for k in range(200)]
+    pieces = sweep.split(points, grid=0.1, numbers="decimal")
+    assert [piece[0, 0] for piece in pieces] == [(k + 1) / 10 for k in range(200)]
+
+
 def test_doubled_pieces_stay_unless_merged():
     rows = [(0, 0, 6, 8), (9, 12, 3, 4), (3, 4, 6, 8)]
     kept, merged = sweep.split(rows), sweep.split(rows, merge=True)

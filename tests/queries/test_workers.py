@@ -43,6 +43,13 @@ def test_strips_change_nothing(paths, numbers, strips, data):
     assert list(found) == list(sweep.intersections(**arguments))
 
 
+@pytest.mark.parametrize("numbers", ["decimal", "binary"])
+def test_crossings_on_the_borders_of_many_strips(numbers):
+    with mock.patch("sweep.queries.workers._STRIPS_FOR_AN_EXECUTOR", 40):
+        found = sweep.intersections(ROWS[:600] / 10, numbers=numbers, workers=Inline())
+    assert list(found) == list(sweep.intersections(ROWS[:600] / 10, numbers=numbers))
+
+
 def test_long_segments_are_not_copied_without_bound():
     job = set_scene([(-i, i, 1000 + i, i) for i in range(1000)], None).job()
     with mock.patch("sweep.queries.strips._SEGMENTS_IN_A_STRIP", 10):
