@@ -14,6 +14,9 @@ from benchmarking.workloads import WORKLOADS, Workload
 BINARY, DECIMAL, INTERPRETED = "sweep", "sweep, decimal", "sweep, interpreted"
 PAIRS, POINTS, CGAL = "Shapely, pairs only", "Shapely, pairs and points", "CGAL"
 
+# Runs of fewer seconds than this are mostly noise, so ours and CGAL's are repeated ten times over.
+_BRIEF = 0.05
+
 
 class Heat(NamedTuple):
     segments: int
@@ -36,8 +39,12 @@ def _heat(workload: Workload, repeat: int, driver: Path | None) -> Heat:
     seconds = dict.fromkeys((BINARY, DECIMAL, INTERPRETED, PAIRS, POINTS, CGAL), math.nan)
 
     seconds[BINARY], found = runs.find(workload, repeat, numbers="binary")
+    often = repeat
+    if seconds[BINARY] < _BRIEF:
+        often = 10 * repeat
+        seconds[BINARY] = runs.find(workload, often, numbers="binary")[0]
     # The decimal reading is of other numbers, so no peer can confirm its answer.
-    seconds[DECIMAL] = runs.find(workload, repeat, numbers="decimal")[0]
+    seconds[DECIMAL] = runs.find(workload, often, numbers="decimal")[0]
     seconds[INTERPRETED], digest = in_fresh_process(
         runs.find_interpreted, workload, repeat, checkout=True
     )
@@ -47,7 +54,7 @@ def _heat(workload: Workload, repeat: int, driver: Path | None) -> Heat:
     seconds[PAIRS], (_, i, j) = best_of(repeat, lambda: peers.shapely_pairs(rows, successors))
     agreement.confirm_pairs(found, i, j, successors)
     if driver:
-        seconds[CGAL], points = peers.run_cgal(driver, rows, repeat)
+        seconds[CGAL], points = peers.run_cgal(driver, rows, often)
         agreement.confirm_points(found, points)
     return Heat(workload.size, len(found), seconds)
 

@@ -58,7 +58,7 @@ def _certain_sum(guess: float, step: float, error: float) -> float:
 
 
 def _residual(segment: Segment, x: float, y: float) -> float:
-    """r × (point − start), to within 256u²·wide·tall plus 3u of itself."""
+    """r × (point − start), to within 82u²·wide·tall plus 3u of itself."""
     rx, rx_low = _difference(segment.x2, segment.x1)
     ry, ry_low = _difference(segment.y2, segment.y1)
     qx, qx_low = _difference(x, segment.x1)

@@ -13,6 +13,7 @@ from sweep.formats.registry import WRITERS
 from sweep.formats.replacing import check_place, is_stream, replacing, reporting
 from sweep.model.errors import InputError, error_at, require
 from sweep.model.report import Report
+from sweep.model.table import listed_names
 
 
 def write(
@@ -31,7 +32,8 @@ def write(
     """
     if not isinstance(result, Report):
         raise InputError(f"expected the result of a query, not a {type(result).__name__}")
-    table = result._table(keep.split(",") if isinstance(keep, str) else keep, exact)
+    keep = listed_names(keep)
+    table = result._table(keep, exact)
     path = _path(target)
     if path is not None:
         sources = table.segments._sources

@@ -9,7 +9,7 @@ class InputError(ValueError):
 
 
 class InputWarning(UserWarning):
-    """Part of the input was skipped."""
+    """Part of the input was skipped, or may not mean what was intended."""
 
 
 class WorkerError(RuntimeError):
