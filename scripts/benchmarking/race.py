@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from checking.tables import figure, markdown
 
+import sweep
 from benchmarking import agreement, peers, runs
-from benchmarking.timing import best_of, in_fresh_process
+from benchmarking.timing import best_of, by_turns, in_fresh_process
 from benchmarking.workloads import WORKLOADS, Workload
 
 BINARY, DECIMAL, INTERPRETED = "sweep", "sweep, decimal", "sweep, interpreted"
@@ -38,13 +39,12 @@ def _heat(workload: Workload, repeat: int, driver: Path | None) -> Heat:
     rows, successors = workload.rows(), peers.following(workload)
     seconds = dict.fromkeys((BINARY, DECIMAL, INTERPRETED, PAIRS, POINTS, CGAL), math.nan)
 
-    seconds[BINARY], found = runs.find(workload, repeat, numbers="binary")
-    often = repeat
-    if seconds[BINARY] < _BRIEF:
-        often = 10 * repeat
-        seconds[BINARY] = runs.find(workload, often, numbers="binary")[0]
+    often = repeat * (10 if runs.find(workload, 1)[0] < _BRIEF else 1)
+    readings = [
+        runs.on_segments(workload, sweep.intersections, numbers=n) for n in ("binary", "decimal")
+    ]
     # The decimal reading is of other numbers, so no peer can confirm its answer.
-    seconds[DECIMAL] = runs.find(workload, often, numbers="decimal")[0]
+    (seconds[BINARY], found), (seconds[DECIMAL], _) = by_turns(often, readings)
     seconds[INTERPRETED], digest = in_fresh_process(
         runs.find_interpreted, workload, repeat, checkout=True
     )

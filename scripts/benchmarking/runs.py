@@ -1,6 +1,5 @@
 """Timed runs of `sweep`, from coordinates in memory to a finished result."""
 
-import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -36,9 +35,7 @@ def on_segments(workload: Workload, query: Callable[..., Any], **options: Any) -
 
 
 def find(workload: Workload, repeat: int, **options: Any) -> tuple[float, "sweep.Intersections"]:
-    """CPU seconds, or the wall clock's where workers are asked for."""
-    clock = time.perf_counter if "workers" in options else time.process_time
-    return best_of(repeat, on_segments(workload, sweep.intersections, **options), clock)
+    return best_of(repeat, on_segments(workload, sweep.intersections, **options))
 
 
 def find_interpreted(workload: Workload, repeat: int) -> tuple[float, str]:

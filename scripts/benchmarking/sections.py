@@ -15,7 +15,7 @@ import sweep
 from benchmarking import files, runs, workloads
 from benchmarking.agreement import confirm_equal, digest
 from benchmarking.runs import Settings
-from benchmarking.timing import best_of, in_fresh_process
+from benchmarking.timing import best_of, by_turns, in_fresh_process
 
 NODE_CAP_SECONDS = 120
 
@@ -48,8 +48,8 @@ def _footprints(
 
 def workers(settings: Settings) -> str:
     workload = workloads.short(settings.size(1_000_000))
-    one, alone = runs.find(workload, settings.repeat, workers=1)
-    two, together = runs.find(workload, settings.repeat, workers=2)
+    calls = [runs.on_segments(workload, sweep.intersections, workers=count) for count in (1, 2)]
+    (one, alone), (two, together) = by_turns(settings.repeat, calls, time.perf_counter)
     confirm_equal("the digests of one worker and two", digest(alone), digest(together))
     rows = [
         ["Segments", "One worker", "Two workers", "Speed-up"],
@@ -105,8 +105,8 @@ def queries(settings: Settings) -> str:
         "`sweep.near`, within 0.001": runs.on_segments(world, sweep.near, within=0.001),
     }
     rows, times = [["Call", "Results", "CPU seconds", "Against `intersections`"]], []
-    for name, call in calls.items():
-        seconds, result = best_of(settings.repeat, call)
+    timings = by_turns(settings.repeat, list(calls.values()))
+    for name, (seconds, result) in zip(calls, timings, strict=True):
         times.append(seconds)
         rows.append([name, f"{len(result):,}", figure(seconds), figure(seconds / times[0], "×")])
     try:

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -32,6 +32,19 @@ def best_of(
         kept.append(run())
         best = min(best, clock() - start)
     return best, kept[0]
+
+
+def by_turns(
+    repeat: int, runs: Sequence[Callable[[], T]], clock: Callable[[], float] = time.process_time
+) -> list[tuple[float, T]]:
+    """As best_of for each, taking turns so that a slow spell of the machine falls on them all."""
+    best = [best_of(1, run, clock) for run in runs]
+    for _ in range(repeat - 1):
+        best = [
+            (min(seconds, best_of(1, run, clock)[0]), result)
+            for run, (seconds, result) in zip(runs, best, strict=True)
+        ]
+    return best
 
 
 def in_fresh_process(

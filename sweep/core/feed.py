@@ -30,11 +30,11 @@ class Feed:
         self._stop_rank = rank
         self._border = border
         self._decimal = decimal
-        self._looks_around = len(vertices.lookouts) > 0
         self._x: Iterator[float] = _stream(vertices.x, point)
         self._y: Iterator[float] = _stream(vertices.y, point)
         self._anchors: Iterator[int] = _stream(vertices.anchors, point)
-        self._lookouts: Iterator[float] = _stream(vertices.lookouts.ravel(), 3 * point)
+        self._lookouts: Iterator[float] = _stream(vertices.lookouts, 0)
+        self._next_lookout = int(_next_float(self._lookouts))
         self._ranks: Iterator[int] = _stream(vertices.ranks, point + 1)
         self._right_x: Iterator[float] = _stream(vertices.right_x, rank)
         self._right_y: Iterator[float] = _stream(vertices.right_y, rank)
@@ -56,10 +56,12 @@ class Feed:
         self.y = _next_float(self._y)
         self.anchor = _next_int(self._anchors)
         self._stop_rank = _next_int(self._ranks)
-        if self._looks_around:
+        self.lookout = None
+        if self.point == self._next_lookout:
             reach = _next_float(self._lookouts)
             first, stop = _next_float(self._lookouts), _next_float(self._lookouts)
-            self.lookout = Lookout(self.x, self.y, reach, int(first), int(stop)) if reach else None
+            self.lookout = Lookout(self.x, self.y, reach, int(first), int(stop))
+            self._next_lookout = int(_next_float(self._lookouts))
 
     def waiting(self) -> int:
         """How many more segments start here."""

@@ -18,4 +18,5 @@ class Job:
     # The strip: the first group starts at x = left, and the last stops short of x = right.
     left: float = -math.inf
     right: float = math.inf
-    lookouts: Values | None = None  # rows of x, y, reach, first and stop; see lookout.py
+    # Rows of x, y, reach, first and stop (see lookout.py): distinct points, in a job with no strip.
+    lookouts: Values | None = None

@@ -38,12 +38,13 @@ class Lookout:
             findings.add(SIGHTING, self._x, self._y)
 
     def _sees(self, slot: Slot, upwards: int, findings: Findings) -> bool:
+        if slot.segment is VACANT or slot.segment.ends_at(self._x, self._y):
+            return True
         if not self._cuts_within(slot, upwards, self._reach):
             return False
-        if slot.segment is not VACANT and not slot.segment.ends_at(self._x, self._y):
-            slot.segment.list_bundle(findings.numbers)
-            if not self._first <= slot.segment.number < self._stop:
-                self._close_in(slot, upwards)
+        slot.segment.list_bundle(findings.numbers)
+        if not self._first <= slot.segment.number < self._stop:
+            self._close_in(slot, upwards)
         return True
 
     def _close_in(self, slot: Slot, upwards: int) -> None:

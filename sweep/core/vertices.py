@@ -31,9 +31,10 @@ class Vertices:
         self._groups: Ints = np.zeros(0, np.int64) if groups is None else groups[sample]
         del x, y, last, sample
 
-        # By point, where the job has lookouts: reach, first and stop. Those at one point agree.
-        self.lookouts = np.zeros((len(self.x) if len(lookouts) else 0, 3))
-        self.lookouts[point_of[len(point_of) - len(lookouts) :]] = lookouts[:, 2:]
+        # Rows of point, reach, first and stop in sweep order, and then one that is never reached.
+        looking = point_of[len(point_of) - len(lookouts) :]
+        in_order = np.column_stack([looking, lookouts[:, 2:]]).take(stable_order(looking), axis=0)
+        self.lookouts = np.append(in_order, [-1.0] * 4)
 
         tail, head = point_of[:size], point_of[heads]
         left, right, forward = np.minimum(tail, head), np.maximum(tail, head), tail <= head

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from sweep.core.job import Job
 from sweep.model.arrays import Floats, Ints, distinct_pairs
 from sweep.queries.boxes import points_in_boxes
 from sweep.queries.run import Progress, run, share_of
@@ -33,8 +34,7 @@ def segments_near(
         # Each of the few roundings on the way moves a value by 2**-53 of itself, or a subnormal.
         reach = 2 * radii + (radii * 2.0**-48 + np.abs(points).max(axis=1) * 2.0**-49) + 2.0**-1070
         low, high = points - reach[:, None], points + reach[:, None]
-    point, end = points_in_boxes(job.coordinates.reshape(-1, 2), low, high)
-    found_points, found_segments = [point], [end // 2]
+    found_points, found_segments = _ends_in_boxes(job, low, high)
     for turn, axes in enumerate(([0, 1, 2, 3], [1, 0, 3, 2])):
         lookouts = np.column_stack([points[:, axes[:2]], reach, own])
         turned = replace(job, coordinates=job.coordinates[:, axes], lookouts=lookouts)
@@ -49,3 +49,14 @@ def segments_near(
         found_points.append(point[sightings.rows])
         found_segments.append(sightings.values)
     return distinct_pairs(np.concatenate(found_points), np.concatenate(found_segments))
+
+
+def _ends_in_boxes(job: Job, low: Floats, high: Floats) -> tuple[list[Ints], list[Ints]]:
+    """Boxes, and segments with an end in them, in parts. A joint is looked up only once."""
+    last, joined = np.flatnonzero(job.following < 0), np.flatnonzero(job.following >= 0)
+    vertices = np.concatenate([job.coordinates[:, :2], job.coordinates[last, 2:]])
+    owner = np.concatenate([np.arange(len(job.coordinates)), last])
+    second_owner = owner.copy()
+    second_owner[job.following[joined]] = joined
+    box, vertex = points_in_boxes(vertices, low, high)
+    return [box, box], [owner[vertex], second_owner[vertex]]

@@ -29,8 +29,11 @@ def snap(
     hot_of, sample = rank_points(cells[:, 0], cells[:, 1])
     hot, end_cells = cells[sample], hot_of[: len(ends)].reshape(-1, 2)
 
-    # Everything in a cell is within one cell's size of any point in it.
-    points = np.concatenate([ends, crossings.points])[sample]
+    # Everything in a cell is within one cell's size of any point in it, so look from a cheap one.
+    # A vertex is an event already. A crossing is too close to its lines for floats to place it.
+    points = np.where(
+        (sample < len(ends))[:, None], ends.take(sample, axis=0, mode="clip"), grid.centres(hot)
+    )
     radii = np.full(len(hot), float(grid.size))
     every = np.broadcast_to([0, len(scene.segments)], (len(hot), 2))
     searching = share_of(progress, 1 / 3, 1)
