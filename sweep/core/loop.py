@@ -14,6 +14,7 @@ It passes every crossing, also those that it is asked not to report.
 """
 
 import math
+from collections.abc import Iterator
 from typing import final
 
 from sweep.core.cases import COLLINEAR_OVERLAPPING, five_cases
@@ -41,10 +42,14 @@ class Sweep:
         self._decimal = job.decimal
         self._feed = Feed(vertices, first, stop, job.right, job.decimal)
         self._reporter = Reporter(list(job.kinds), job.second_layer is not None)
-        self._enter_strip(Feed(vertices, 0, first, job.left, job.decimal), job.left)
+        self._entering = self._enter_strip(
+            Feed(vertices, 0, first, job.left, job.decimal), job.left
+        )
 
     def advance(self, work: int) -> Findings:
         """Handle events until they have involved about `work` segments, and say what they found."""
+        for _ in self._entering:
+            return self._reporter.take()
         feed, front = self._feed, self.front
         front.moves = events = 0
         while events + front.moves < work and not self.finished:
@@ -132,16 +137,24 @@ class Sweep:
         while len(leaving) > last + 1:
             leaving.pop()
 
-    def _enter_strip(self, feed: Feed, left: float) -> None:
-        """Set the status as a sweep from far left would have it, just short of x = left."""
+    def _enter_strip(self, feed: Feed, left: float) -> Iterator[None]:
+        """Set the status as a sweep from far left would have it, just short of x = left.
+
+        That takes seconds where the status is tall, so it pauses between its steps.
+        """
         entering: list[Segment] = []
         while not feed.at_end():
             entering.extend([feed.take() for _ in range(feed.waiting())])
             feed.step()
+        if not entering:
+            return
+        yield
         entering = bottom_up(entering, left)
+        yield
         self._bundle(entering, left, 0.0)
         for bundle in entering:
             self._reporter.inherit(bundle)
+        yield
         self.front.restart(entering)
 
     def skip_group(self, group: int) -> None:
