@@ -25,14 +25,17 @@ def points_in_boxes(points: Floats, low: Floats, high: Floats) -> tuple[Ints, In
     boxes, places = [box[inside]], [place[inside]]
 
     box = np.flatnonzero(~few)
-    by_y = np.argsort(y)
+    start, stop, size, level = start[box], stop[box], len(points), 0
+    # Only the points in some range are sorted again at each level; on a map they are few.
+    opened = np.bincount(start, minlength=size + 1) - np.bincount(stop, minlength=size + 1)
+    by_y = np.flatnonzero(opened.cumsum())
+    by_y = by_y[np.argsort(y[by_y])]
     bottom, top = (
         np.searchsorted(y[by_y], low[box, 1]),
         np.searchsorted(y[by_y], high[box, 1], "right"),
     )
-    start, stop, size, level = start[box], stop[box], len(points), 0
     while len(box):
-        keys = np.sort((by_y >> level) * size + np.arange(size))  # block, then rank in y
+        keys = np.sort((by_y >> level) * size + np.arange(len(by_y)))  # block, then rank in y
         for block, used in ((start, start % 2 == 1), (stop - 1, stop % 2 == 1)):
             first = np.searchsorted(keys, block[used] * size + bottom[used])
             counts = np.searchsorted(keys, block[used] * size + top[used]) - first

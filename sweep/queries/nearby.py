@@ -32,7 +32,8 @@ def segments_near(
     job = scene.job(kinds=())
     with np.errstate(over="ignore"):
         # Each of the few roundings on the way moves a value by 2**-53 of itself, or a subnormal.
-        reach = 2 * radii + (radii * 2.0**-48 + np.abs(points).max(axis=1) * 2.0**-49) + 2.0**-1070
+        largest = np.maximum(np.abs(points[:, 0]), np.abs(points[:, 1]))
+        reach = 2 * radii + (radii * 2.0**-48 + largest * 2.0**-49) + 2.0**-1070
         low, high = points - reach[:, None], points + reach[:, None]
     found_points, found_segments = _ends_in_boxes(job, low, high)
     for turn, axes in enumerate(([0, 1, 2, 3], [1, 0, 3, 2])):
