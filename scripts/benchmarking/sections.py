@@ -59,8 +59,8 @@ def workers(settings: Settings) -> str:
 
 
 def degenerate(settings: Settings) -> str:
-    full = settings.size(100_000)
-    rows = [["Input", f"{full // 2:,} segments", f"{full:,} segments", "Growth"]]
+    full = 10 * settings.size(10_000)
+    rows = [["Input", f"{full // 10:,} segments", f"{full:,} segments", "Growth"]]
     for name, make, results in (
         ("copies of one segment", workloads.copies, lambda size: 1),
         ("through one point", workloads.star, lambda size: 1),
@@ -68,12 +68,12 @@ def degenerate(settings: Settings) -> str:
         ("a status that drains from one end", workloads.draining, lambda size: 0),
     ):
         times = []
-        for size in (full // 2, full):
+        for size in (full // 10, full):
             seconds, found = runs.find(make(size), settings.repeat)
             confirm_equal(f"{name}: results found and due", len(found), results(size))
             times.append(seconds)
         rows.append([name, *map(figure, times), figure(times[1] / times[0], "×")])
-    return f"CPU seconds. Quadratic time would grow 4×.\n\n{markdown(rows)}"
+    return f"CPU seconds. Quadratic time would grow 100×.\n\n{markdown(rows)}"
 
 
 def start(settings: Settings) -> str:
