@@ -7,10 +7,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from sweep.model.errors import InputError
+
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
 Values: TypeAlias = NDArray[Any]
+
+_MOST_POINTS = 2**31 - 1  # ranks have 32 bits
 
 
 def offsets_of(counts: Values) -> Ints:
@@ -47,6 +51,8 @@ def rank_points(x: Values, y: Values, groups: Ints | None = None) -> tuple[Value
     Complex numbers sort by x and then y. Sorted by x first, they leave a stable sort little to
     do, which is several times as fast as np.lexsort.
     """
+    if len(x) > _MOST_POINTS:
+        raise InputError(f"one sweep holds at most {_MOST_POINTS:,} points; cut the input up")
     order = np.argsort(x)
     new = changes(x[order])
     tied = np.flatnonzero(~(new & np.roll(new, -1)))
