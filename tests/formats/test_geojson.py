@@ -81,7 +81,7 @@ def test_coordinate_systems(load, name, crs):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{\n"type": "Point",\n}', "line 3: not valid JSON at column 1"),
+        ('{\n"type":\n}', "line 3: not valid JSON at column 1"),
         (collection(feature(LINES[0]), feature({"type": "Arc"})), "feature 2: 'Arc' is not a Geo"),
         ('{"type": "Point"}', "a Point needs 'coordinates'"),
         ('{"type": "Point", "coordinates": [NaN, 0]}', "nan is not a finite"),
