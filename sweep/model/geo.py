@@ -87,9 +87,18 @@ class Features:
         except InputError:
             # Points differ in length, or one is at fault.
             vertices = np.concatenate(list(self._path_by_path(misreadings)))
+        if typed:
+            self._refuse_booleans(vertices)
         return from_vertices(
             vertices, counts, owners, source, numbers, None if typed else misreadings
         )
+
+    def _refuse_booleans(self, vertices: Floats) -> None:
+        """JSON's true and false pass for 1 and 0 in Python."""
+        for row, axis in np.argwhere((vertices == 0) | (vertices == 1)).tolist():
+            if isinstance(value := self._points[row][axis], bool):
+                owner = int(np.repeat(self._owners, self._counts)[row])
+                raise InputError(f"{self._place(owner)}: {str(value).lower()} is not a number")
 
     def _path_by_path(self, misreadings: Misreadings) -> Iterator[Floats]:
         spans = pairwise(offsets_of(np.array(self._counts)).tolist())

@@ -86,6 +86,11 @@ def test_coordinate_systems(load, name, crs):
         ('{"type": "Point"}', "a Point needs 'coordinates'"),
         ('{"type": "Point", "coordinates": [NaN, 0]}', "nan is not a finite"),
         ('{"type": "Point", "coordinates": ["1", 0]}', "'1' is not a number"),
+        ('{"type": "Point", "coordinates": [true, false]}', "true is not a number"),
+        (
+            json.dumps([LINES[0], {"type": "LineString", "coordinates": [[2, False], [3, 4]]}]),
+            "feature 2: false is not a number",
+        ),
         ('{"type": "Polygon", "coordinates": [[0, 0], [1, 1]]}', "not nested as"),
         (json.dumps(LINES[0]) + '\n{"type": "LineString", "coordinates": [[0]]}', "line 2: a li"),
         ('{"walls": []}', 'which has a "type"'),
