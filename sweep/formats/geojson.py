@@ -10,7 +10,7 @@ import numpy as np
 from sweep.formats.digits import by_line, refuse_long_numbers
 from sweep.formats.shapes import warn_of_bare_features
 from sweep.model.errors import error_at
-from sweep.model.geo import NESTING_LIMIT, Features
+from sweep.model.features import NESTING_LIMIT, Features
 from sweep.model.labels import choose_labels
 from sweep.model.segments import Segments
 from sweep.model.source import Source

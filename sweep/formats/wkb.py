@@ -9,7 +9,7 @@ from sweep.formats.digits import Complaint
 from sweep.formats.shapes import CURVED_TYPES, Paths, curve_refusal
 from sweep.model.arrays import offsets_of
 from sweep.model.errors import InputError
-from sweep.model.geo import NESTING_LIMIT, TOO_DEEP
+from sweep.model.features import NESTING_LIMIT, TOO_DEEP
 
 POINT, LINESTRING = 1, 2
 _POLYGONS = (3, 17)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sweep.formats.digits import fault_of, is_number, quoted
 from sweep.formats.shapes import CURVED_TYPES, curve_refusal
-from sweep.model.geo import NESTING_LIMIT, TOO_DEEP
+from sweep.model.features import NESTING_LIMIT, TOO_DEEP
 
 # The types that hold a list of coordinates.
 LISTS = ("LINESTRING", "LINEARRING", "POINT", "MULTIPOINT")
