@@ -9,28 +9,13 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
 COMPILED = [
-    f"sweep/core/{module}.py"
-    for module in (
-        "cases",
-        "crossings",
-        "distance",
-        "feed",
-        "findings",
-        "front",
-        "integers",
-        "junction",
-        "lookout",
-        "loop",
-        "predicates",
-        "reporter",
-        "rounding",
-        "segment",
-        "status",
-        "strip",
-    )
+    path.as_posix()
+    for room in ("geometry", "core")
+    for path in sorted(Path("sweep", room).glob("*.py"))
+    if path.stem not in ("__init__", "job", "vertices")
 ]
 
-# sweep/core/rounding.py needs each product rounded on its own: no fused multiply-add.
+# sweep/geometry/rounding.py needs each product rounded on its own: no fused multiply-add.
 # Hidden symbols let the C compiler inline one function of the core into another.
 FLAGS = ["/fp:strict"] if sys.platform == "win32" else ["-ffp-contract=off", "-fvisibility=hidden"]
 

@@ -3,18 +3,24 @@
 The names in `__all__` are the public API. The submodules are private.
 """
 
-from sweep.files import read, write
+from sweep.canvas import view
+from sweep.formats.reading import read
+from sweep.formats.writing import write
 from sweep.model.errors import InputError, InputWarning, WorkerError
 from sweep.model.kinds import Case, Kind
 from sweep.model.segments import Segments
 from sweep.queries.check import check
-from sweep.queries.find import Intersections, intersections
-from sweep.queries.hit import Contact, Contacts, hit
-from sweep.queries.intersection import Intersection
-from sweep.queries.near import NearMiss, NearMisses, near
-from sweep.queries.pair import Pair, classify
-from sweep.queries.split import Pieces, split
-from sweep.showing import view
+from sweep.queries.find import intersections
+from sweep.queries.hit import hit
+from sweep.queries.near import near
+from sweep.queries.pair import classify
+from sweep.queries.split import split
+from sweep.results.contacts import Contact, Contacts
+from sweep.results.intersection import Intersection
+from sweep.results.intersections import Intersections
+from sweep.results.near_misses import NearMiss, NearMisses
+from sweep.results.pair import Pair
+from sweep.results.pieces import Pieces
 
 __all__ = [
     "Case",

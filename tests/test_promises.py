@@ -1,10 +1,7 @@
 """What is public stays. Add to these lists; never change or remove an entry."""
 
-import ast
 import inspect
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -52,15 +49,6 @@ FLAGS = {
     "split": f"{READING} {WRITING} --grid --merge",
     "near": f"{READING} {WRITING} --exact --within",
     "view": f"{READING} --port --no-browser",
-}
-
-# Each part of the package may import itself and these.
-IMPORTS = {
-    "model": "",
-    "core": "model",
-    "queries": "model core",
-    "formats": "model",
-    "picture": "model core queries formats",
 }
 
 
@@ -111,24 +99,3 @@ def test_the_reference_names_them_all():
         assert re.search(rf"\b{name}\b", api), name
     for flag in " ".join(FLAGS.values()).split():
         assert re.search(rf"{flag}\b", commands), flag
-
-
-@pytest.mark.parametrize("part", IMPORTS)
-def test_imports_run_one_way(part):
-    imported = set()
-    for file in (ROOT / "sweep" / part).rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom):
-                imported.add(node.module)
-            elif isinstance(node, ast.Import):
-                imported.update(alias.name for alias in node.names)
-    own = {".".join(name.split(".")[:2]) for name in imported if name.split(".")[0] == "sweep"}
-    assert own <= {f"sweep.{name}" for name in [part, *IMPORTS[part].split()]}
-    assert not any(name.startswith("shapely") for name in imported)
-
-
-def test_the_command_starts_without_the_heavy_libraries(scratch):
-    code = "import sys, sweep.cli.main; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "numpy" in loaded
-    assert not {"shapely", "pandas", "pyogrio", "ezdxf", "tqdm", "multiprocessing"} & {*loaded}

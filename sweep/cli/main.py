@@ -8,8 +8,8 @@ from typing import Any, NoReturn
 import click
 
 import sweep
-from sweep.cli import commands, pair
-from sweep.core import COMPILED
+from sweep.cli.commands import check, find, hit, near, pair, split, view
+from sweep.engine import COMPILED
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -67,12 +67,12 @@ def main() -> None:
 
 
 for command in (
-    commands.find,
+    find.find,
     pair.pair,
-    commands.check,
-    commands.hit,
-    commands.split,
-    commands.near,
-    commands.view,
+    check.check,
+    hit.hit,
+    split.split,
+    near.near,
+    view.view,
 ):
     main.add_command(command)

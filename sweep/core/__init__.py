@@ -1,4 +1,4 @@
-"""The sweep, its predicates and its queues. No I/O happens here."""
+"""The sweep: its events, its status and its loop. No I/O happens here."""
 
 from sweep.core import loop
 

@@ -2,20 +2,10 @@
 
 from typing import final
 
-from sweep.core.integers import compare_ratios, ratio, scaled
-from sweep.core.rounding import quotient, rounded_crossing
-from sweep.core.segment import Segment
-
-
-def exact_crossing(a: Segment, b: Segment) -> tuple[tuple[int, int], tuple[int, int]]:
-    """x and y where two lines cross, each as a numerator and a positive denominator."""
-    x1, x2, x3, x4, x_scale = scaled(a.x1, a.x2, b.x1, b.x2, a.decimal)
-    y1, y2, y3, y4, y_scale = scaled(a.y1, a.y2, b.y1, b.y2, a.decimal)
-    rx, ry, sx, sy = x2 - x1, y2 - y1, x4 - x3, y4 - y3
-    along, cross = (x3 - x1) * sy - (y3 - y1) * sx, rx * sy - ry * sx
-    if cross < 0:
-        along, cross = -along, -cross
-    return (x1 * cross + along * rx, cross * x_scale), (y1 * cross + along * ry, cross * y_scale)
+from sweep.geometry.exact import exact_crossing
+from sweep.geometry.integers import compare_ratios, ratio
+from sweep.geometry.rounding import quotient, rounded_crossing
+from sweep.geometry.segment import Segment
 
 
 @final

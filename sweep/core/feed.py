@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import Any, final
 
 from sweep.core.lookout import Lookout
-from sweep.core.segment import Segment
 from sweep.core.vertices import Vertices
+from sweep.geometry.segment import Segment
 from sweep.model.arrays import Values
 
 

@@ -6,10 +6,10 @@ A *run* is the slots through one event point, from `low` to `high`.
 
 from typing import final
 
-from sweep.core.cases import INTERSECTING, five_cases
 from sweep.core.crossings import Crossing, CrossingQueue
-from sweep.core.segment import Segment
 from sweep.core.status import VACANT, Slot, Status
+from sweep.geometry.cases import INTERSECTING, five_cases
+from sweep.geometry.segment import Segment
 
 
 @final

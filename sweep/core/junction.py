@@ -8,7 +8,7 @@ that differs in both of two ways exactly if it varies in each, so no pair need b
 from typing import Final, final
 
 from sweep.core.findings import CROSSING, ENDPOINT, NOTHING, TOUCH
-from sweep.core.segment import Segment
+from sweep.geometry.segment import Segment
 
 # Some segments' parties are summed up as the one that they all have, or else as one of these.
 _NONE: Final = -1

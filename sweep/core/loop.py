@@ -17,7 +17,6 @@ import math
 from collections.abc import Iterator
 from typing import final
 
-from sweep.core.cases import COLLINEAR_OVERLAPPING, five_cases
 from sweep.core.crossings import Crossing
 from sweep.core.feed import Feed
 from sweep.core.findings import Findings
@@ -25,10 +24,11 @@ from sweep.core.front import Front
 from sweep.core.job import Job
 from sweep.core.junction import Junction
 from sweep.core.reporter import Reporter
-from sweep.core.segment import Segment
 from sweep.core.status import VACANT, Slot
 from sweep.core.strip import bottom_up
 from sweep.core.vertices import Vertices
+from sweep.geometry.cases import COLLINEAR_OVERLAPPING, five_cases
+from sweep.geometry.segment import Segment
 
 
 @final

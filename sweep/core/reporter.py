@@ -5,8 +5,8 @@ from typing import final
 from sweep.core.crossings import Crossing
 from sweep.core.findings import CROSSING, NOTHING, OFF_VERTEX, OVERLAP, Findings, inherited_key
 from sweep.core.junction import MANY, Junction, parties_of
-from sweep.core.segment import NO_OVERLAP, Segment
 from sweep.core.status import Slot
+from sweep.geometry.segment import NO_OVERLAP, Segment
 
 
 @final

@@ -12,7 +12,7 @@ from typing import Final, final
 from sortedcontainers import SortedList
 
 from sweep.core.crossings import Crossing
-from sweep.core.segment import Segment
+from sweep.geometry.segment import Segment
 
 # What a new or retired slot holds. As a point it has no line, so every event seems to lie on it.
 VACANT: Final = Segment(0.0, 0.0, 0.0, 0.0, False)

@@ -3,9 +3,9 @@
 from fractions import Fraction
 from itertools import groupby
 
-from sweep.core.integers import ratio, scaled
-from sweep.core.rounding import quotient
-from sweep.core.segment import Segment
+from sweep.geometry.integers import ratio, scaled
+from sweep.geometry.rounding import quotient
+from sweep.geometry.segment import Segment
 
 
 def bottom_up(segments: list[Segment], border: float) -> list[Segment]:

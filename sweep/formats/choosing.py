@@ -3,7 +3,7 @@
 import re
 
 from sweep.formats.inputs import Input
-from sweep.formats.registry import READERS
+from sweep.formats.readers import READERS
 from sweep.model.errors import error_at
 
 _HEAD = 65536

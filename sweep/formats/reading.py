@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 
 from sweep.formats.choosing import choose_format
 from sweep.formats.inputs import File, Input
-from sweep.formats.registry import READERS
-from sweep.model.errors import InputError
-from sweep.model.segments import Segments, concatenate
+from sweep.formats.readers import READERS
+from sweep.model.errors import InputError, noting_warnings
+from sweep.model.segments import Segments, catalog_of, concatenate, with_sources
 from sweep.model.source import Source
 
 
@@ -82,13 +82,13 @@ def _read_one(source: Input, format: str, options: Mapping[str, object]) -> Segm
         content = source.path
     else:
         content = source.data
-    segments: Segments = resolve_name(reader.function)(
-        content, source.name, *(options[option] for option in reader.options)
-    )
-    segments._sources = tuple(
-        FileSource(**vars(known), real_path=source.real_path) for known in segments._sources
-    )
-    return segments
+    with noting_warnings() as noted:
+        segments: Segments = resolve_name(reader.function)(
+            content, source.name, *(options[option] for option in reader.options)
+        )
+    (known,) = catalog_of(segments).sources
+    known = replace(known, warnings=tuple(noted))
+    return with_sources(segments, [FileSource(**vars(known), real_path=source.real_path)])
 
 
 def _can_be_reopened(source: Input) -> bool:

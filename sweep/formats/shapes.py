@@ -1,13 +1,12 @@
 """What WKT and WKB have in common: their types, and the paths that they give."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 
 from sweep.model.arrays import Bools, Floats, Ints, offsets_of
-from sweep.model.errors import InputWarning
-from sweep.model.segments import Segments, from_vertices
+from sweep.model.errors import warn
+from sweep.model.segments import Segments, catalog_of, from_vertices
 from sweep.model.source import Source
 
 # By their codes in WKB.
@@ -47,8 +46,10 @@ class Paths:
 
 def warn_of_bare_features(segments: Segments, name: str) -> Segments:
     """Count the features with no segment. They keep their positions."""
-    count = int((np.bincount(segments.features, minlength=segments._feature_count) == 0).sum())
+    count = int(
+        (np.bincount(segments.features, minlength=catalog_of(segments).feature_count) == 0).sum()
+    )
     if count:
         what = "1 feature that has" if count == 1 else f"{count:,} features that have"
-        warnings.warn(f"{name}: skipped {what} no geometry", InputWarning, stacklevel=2)
+        warn(f"{name}: skipped {what} no geometry")
     return segments

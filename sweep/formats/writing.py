@@ -9,11 +9,12 @@ from typing import Any
 
 from sweep.formats.inputs import File, Input
 from sweep.formats.reading import FileSource
-from sweep.formats.registry import WRITERS
 from sweep.formats.replacing import check_place, is_stream, replacing, reporting
+from sweep.formats.writers import WRITERS
 from sweep.model.errors import InputError, error_at, require
-from sweep.model.report import Report
+from sweep.model.segments import catalog_of
 from sweep.model.table import listed_names
+from sweep.results.report import Report, table_of
 
 
 def write(
@@ -33,15 +34,15 @@ def write(
     if not isinstance(result, Report):
         raise InputError(f"expected the result of a query, not a {type(result).__name__}")
     keep = listed_names(keep)
-    table = result._table(keep, exact)
+    table = table_of(result, keep, exact)
     path = _path(target)
     if path is not None:
-        sources = table.segments._sources
+        sources = catalog_of(table.segments).sources
         check_place(path, [known.real_path for known in sources if isinstance(known, FileSource)])
-    format = _choose_format(path, format) or ("wkt" if table.name == "pieces" else "csv")
+    format = _choose_format(path, format) or ("csv" if table.has_place else "wkt")
     _check_format(format, target, keep, exact)
     if WRITERS[format].always_exact and not exact:
-        table = result._table(exact=True)
+        table = table_of(result, exact=True)
     content = resolve_name(WRITERS[format].function)(table)
     chunks = [content] if isinstance(content, str | bytes) else content
     if path is not None:

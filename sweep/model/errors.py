@@ -1,7 +1,14 @@
 """What the package raises and warns."""
 
 import importlib
-from types import ModuleType
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import FrameType, ModuleType
+
+_noted: ContextVar[tuple[list[str], ...]] = ContextVar("noted", default=())
 
 
 class InputError(ValueError):
@@ -14,6 +21,28 @@ class InputWarning(UserWarning):
 
 class WorkerError(RuntimeError):
     """A worker died or could not be reached, so the run has no answer."""
+
+
+def warn(message: str) -> None:
+    """Give an InputWarning, at the line that called into the package."""
+    for noted in _noted.get():
+        noted.append(message)
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__name__", "").startswith("sweep."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, InputWarning, stacklevel=level)
+
+
+@contextmanager
+def noting_warnings() -> Iterator[list[str]]:
+    """The warnings that this thread gives in the block. They are still shown."""
+    noted: list[str] = []
+    token = _noted.set((*_noted.get(), noted))
+    try:
+        yield noted
+    finally:
+        _noted.reset(token)
 
 
 def error_at(name: str, line: int | None, cause: str) -> InputError:

@@ -10,7 +10,7 @@ import numpy as np
 from sweep.model.errors import InputError
 from sweep.model.geo import from_geo, is_geo
 from sweep.model.numbers import Misreadings, Reading, check_reading, refuse_misread, to_floats
-from sweep.model.segments import Segments, from_rows
+from sweep.model.segments import Segments, catalog_of, from_rows
 from sweep.model.source import Source
 
 _SHAPES = "segments are shaped (n, 4) or (n, 2, 2); for polylines, use Segments.from_lines"
@@ -61,5 +61,5 @@ def _refuse_other_order(names: list[str]) -> None:
 
 def reading_for(segments: Segments, numbers: Reading | None) -> Reading:
     reading = segments.numbers if numbers is None else check_reading(numbers)
-    refuse_misread(segments._misreadings, reading)
+    refuse_misread(catalog_of(segments).misreadings, reading)
     return reading

@@ -27,6 +27,7 @@ class Kind(StrEnum):
 
 # Columns hold a kind as its position here.
 KINDS = tuple(Kind)
+CROSSING, TOUCH, ENDPOINT, OVERLAP = range(len(KINDS))
 
 
 def chosen_kinds(kinds: str | Iterable[str], known: tuple[str, ...] = KINDS) -> set[str]:

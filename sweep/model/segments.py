@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from sweep.model.arrays import Floats, Ints, Values, changes, offsets_of
+from sweep.model.catalog import Catalog
 from sweep.model.errors import InputError
 from sweep.model.numbers import Misreadings, Reading, to_floats
+from sweep.model.paths import Paths
 from sweep.model.source import Source
 
 
@@ -38,8 +40,8 @@ class Segments:
         """The position in the input of each segment's feature."""
         self.numbers: Reading = _numbers
         """The reading that a run uses unless it is told otherwise."""
-        self._sources = _sources
-        self._misreadings = _misreadings or {}
+        self._catalog = Catalog(_sources, _misreadings or {})
+        self._paths = Paths(_coordinates, _paths)
 
     @staticmethod
     def from_lines(polylines: Iterable[Any]) -> "Segments":
@@ -66,79 +68,41 @@ class Segments:
         return len(self.coordinates)
 
     def __repr__(self) -> str:
-        return f"<Segments: {len(self):,} in {self._feature_count:,} features, {self.numbers}>"
+        features = self._catalog.feature_count
+        return f"<Segments: {len(self):,} in {features:,} features, {self.numbers}>"
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
         """What each feature's owner calls it: an id or name, else its line or row."""
-        return tuple(map(str, self._labels.tolist()))
+        return tuple(map(str, self._catalog.labels.tolist()))
 
     @property
     def crs(self) -> str | None:
         """The coordinate system, if the input names one."""
-        return next((str(source.crs) for source in self._sources if source.crs), None)
+        return next((str(source.crs) for source in self._catalog.sources if source.crs), None)
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader did that bears on the answer, such as flattening curves."""
-        return tuple(note for source in self._sources for note in source.notes)
+        return tuple(note for source in self._catalog.sources for note in source.notes)
 
     def attribute(self, name: str) -> Values:
         """One value for each feature, None where it is missing. Letter case may differ."""
-        values = np.full(self._feature_count, None, object)
-        start, known = 0, False
-        for source in self._sources:
-            stop = start + len(source.labels)
-            alike = [key for key in source.attributes if key.casefold() == name.casefold()]
-            if alike:
-                column = source.attributes[name if name in alike else alike[0]]
-                items = column.tolist() if isinstance(column, np.ndarray) else column
-                values[start:stop] = np.fromiter(items, object, stop - start)
-                known = True
-            start = stop
-        if not known:
-            names = ", ".join(self._attribute_names) or "none"
-            raise InputError(f'no feature has the attribute "{name}"; the input has: {names}')
-        return values
+        return self._catalog.attribute(name)
 
-    @property
-    def _attribute_names(self) -> list[str]:
-        return list(dict.fromkeys(name for source in self._sources for name in source.attributes))
 
-    @property
-    def _feature_count(self) -> int:
-        return sum(len(source.labels) for source in self._sources)
+def catalog_of(segments: Segments) -> Catalog:
+    return segments._catalog
 
-    @cached_property
-    def _labels(self) -> Values:
-        """The labels as an array, left as integers where they are."""
-        if len(self._sources) == 1:
-            return self._sources[0].labels
-        return np.array(
-            [
-                f"{source.name}:{label}" if source.name else str(label)
-                for source in self._sources
-                for label in source.labels.tolist()
-            ],
-            object,
-        )
 
-    @cached_property
-    def _path_offsets(self) -> Ints:
-        """Path p holds the segments from offset p up to offset p + 1."""
-        return np.append(np.flatnonzero(changes(self.paths)), len(self))
+def paths_of(segments: Segments) -> Paths:
+    return segments._paths
 
-    @cached_property
-    def _following(self) -> Ints:
-        """The segment that each one is joined to at its head, or -1 at an open path's end."""
-        first, last = self._path_offsets[:-1], self._path_offsets[1:] - 1
-        long = np.flatnonzero(first < last)
-        tails, heads = self.coordinates[first[long], :2], self.coordinates[last[long], 2:]
-        closed = long[(tails == heads).all(axis=1)]
-        following = np.arange(1, len(self) + 1)
-        following[last] = -1
-        following[last[closed]] = first[closed]
-        return following
+
+def with_sources(segments: Segments, sources: Iterable[Source]) -> Segments:
+    """The same geometry, with something else known of it."""
+    columns = segments.coordinates, segments.paths, segments.features
+    return Segments(*columns, tuple(sources), segments.numbers, segments._catalog.misreadings)
 
 
 def to_vertices(points: Any, misreadings: Misreadings) -> Floats:
@@ -207,17 +171,17 @@ def concatenate(parts: Sequence[Segments]) -> Segments:
     """Number several inputs one after another. A file's reading wins over an array's."""
     if len(parts) == 1:
         return parts[0]
-    sources = tuple(source for part in parts for source in part._sources)
+    sources = tuple(source for part in parts for source in part._catalog.sources)
     _refuse_mixed_systems(sources)
-    path_starts = offsets_of(np.array([len(part._path_offsets) - 1 for part in parts]))
-    feature_starts = offsets_of(np.array([part._feature_count for part in parts]))
+    path_starts = offsets_of(np.array([len(part._paths.offsets) - 1 for part in parts]))
+    feature_starts = offsets_of(np.array([part._catalog.feature_count for part in parts]))
     return Segments(
         np.concatenate([part.coordinates for part in parts]),
         np.concatenate([part.paths + path_starts[i] for i, part in enumerate(parts)]),
         np.concatenate([part.features + feature_starts[i] for i, part in enumerate(parts)]),
         sources,
         "decimal" if any(part.numbers == "decimal" for part in parts) else "binary",
-        {numbers: why for part in parts for numbers, why in part._misreadings.items()},
+        {numbers: why for part in parts for numbers, why in part._catalog.misreadings.items()},
     )
 
 

@@ -25,4 +25,8 @@ class Source:
     crs: str | None = None  # an authority code such as EPSG:4326, or WKT
     y_down: bool = False  # y grows down the page, as in SVG
     grid: TextGrid | None = None
+    implied_degrees: bool = False  # it names no system, and its format then means WGS 84
+    has_polygons: bool = False  # some of its paths are the outlines of areas
+    has_z: bool = False  # it gave heights, which were dropped
     notes: tuple[str, ...] = ()  # for the summary, such as how curves were flattened
+    warnings: tuple[str, ...] = ()  # those that were given while it was read

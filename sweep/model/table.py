@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from sweep.model.arrays import Floats, Lists, Values
-from sweep.model.segments import Segments
+from sweep.model.segments import Segments, catalog_of
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,15 @@ def cells(column: Column) -> list[Any]:
 
 
 @dataclass(frozen=True)
+class Caption:
+    """What a picture must say, so that its answer is not taken for more than it is."""
+
+    question: str = ""
+    summary: str = ""
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Table:
     name: str  # intersections, contacts, near_misses or pieces
     columns: dict[str, Column]  # in the order they are written
@@ -52,6 +61,9 @@ class Table:
     features: Lists  # the positions of each row's features in `segments`
     segments: Segments  # what was swept
     exact: bool = False  # the columns x, y, x2 and y2 hold fractions, as text
+    caption: Caption = Caption()
+    has_place: bool = True  # the columns say where each row is; if not, only its shape does
+    sphere: bool = False  # lines are great-circle arcs
 
     def __len__(self) -> int:
         return len(self.shapes)
@@ -79,7 +91,7 @@ def kept_columns(
 
 def text_positions(segments: Segments, points: Floats) -> dict[str, Column]:
     """The row and column of each point in the file, where the input holds one text maze."""
-    grids = [source.grid for source in segments._sources if source.grid]
+    grids = [source.grid for source in catalog_of(segments).sources if source.grid]
     if len(grids) != 1:
         return {}
 

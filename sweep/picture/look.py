@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sweep.model.arrays import Ints, Values, offsets_of
-from sweep.model.segments import Segments
+from sweep.model.segments import Segments, catalog_of
 
 
 class Colour(NamedTuple):
@@ -69,14 +69,14 @@ def counted(count: int, one: str, many: str) -> str:
 
 def file_names(segments: Segments) -> list[str]:
     """A short name for each input; empty for one that is no file."""
-    return [PurePath(source.name).name for source in segments._sources]
+    return [PurePath(source.name).name for source in catalog_of(segments).sources]
 
 
 def first_features(segments: Segments) -> Ints:
     """Input i holds the features from item i up to item i + 1."""
-    return offsets_of(np.array([len(source.labels) for source in segments._sources]))
+    return offsets_of(np.array([len(source.labels) for source in catalog_of(segments).sources]))
 
 
 def y_down(segments: Segments) -> bool:
     """Whatever is laid over a drawing shares its coordinates, so one drawing settles it."""
-    return any(source.y_down for source in segments._sources)
+    return any(source.y_down for source in catalog_of(segments).sources)

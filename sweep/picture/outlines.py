@@ -3,12 +3,12 @@
 import numpy as np
 
 from sweep.model.arrays import Floats, Lists, offsets_of, ranges
-from sweep.model.segments import Segments
+from sweep.model.segments import Segments, paths_of
 
 
 def polylines(segments: Segments) -> Lists:
     """The vertices of each path. A zero-length segment has its one vertex twice."""
-    offsets = segments._path_offsets
+    offsets = paths_of(segments).offsets
     coordinates = segments.coordinates
     counts = np.diff(offsets)
     vertex_offsets = offsets_of(counts + 1)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from sweep.model.arrays import Bools, Ints, Lists, Values, offsets_of, ranges
-from sweep.model.segments import Segments
+from sweep.model.segments import Segments, catalog_of, paths_of
 from sweep.model.table import Joined, Table, cells
 from sweep.picture import look
 from sweep.picture.outlines import polylines
@@ -41,7 +41,7 @@ def describe_input(segments: Segments, wanted: Ints) -> dict[str, Any]:
     if len(segments) > MOST_SEGMENTS:
         head = slice(MOST_SEGMENTS)
         columns = segments.coordinates[head], segments.paths[head], segments.features[head]
-        shown = Segments(*columns, segments._sources, segments.numbers)
+        shown = Segments(*columns, catalog_of(segments).sources, segments.numbers)
         omissions.append(f"Only the first {len(shown):,} of {len(segments):,} segments are drawn.")
     lines = polylines(shown)
     records, described = _features(segments, wanted)
@@ -54,12 +54,12 @@ def describe_input(segments: Segments, wanted: Ints) -> dict[str, Any]:
     return {
         "vertices": pack(lines.values, "<f8"),
         "offsets": pack(lines.offsets, "<u4"),
-        "features": pack(shown.features[shown._path_offsets[:-1]], "<u4"),
+        "features": pack(shown.features[paths_of(shown).offsets[:-1]], "<u4"),
         "segmentCount": len(segments),
         "files": [
             {"name": name, "firstFeature": start, "attributes": list(map(str, source.attributes))}
             for name, start, source in zip(
-                look.file_names(segments), starts, segments._sources, strict=False
+                look.file_names(segments), starts, catalog_of(segments).sources, strict=False
             )
         ],
         "records": records,
@@ -119,7 +119,7 @@ def describe_result(table: Table) -> dict[str, Any]:
 def _features(segments: Segments, wanted: Ints) -> tuple[list[Any], Bools]:
     """Each feature's label and attribute values, or None; and which features have them."""
     records: list[Any] = []
-    for source in segments._sources:
+    for source in catalog_of(segments).sources:
         columns = [
             map(_text, cells(column) if isinstance(column, np.ndarray) else column)
             for column in (source.labels, *source.attributes.values())

@@ -13,6 +13,7 @@ from xml.sax.saxutils import escape
 import numpy as np
 
 from sweep.model.arrays import Ints, Lists, changes, offsets_of
+from sweep.model.segments import paths_of
 from sweep.model.table import Table
 from sweep.picture import look
 from sweep.picture.look import FAINT, INK, LINES, MARKS, PAPER, Colour, Mark
@@ -76,7 +77,7 @@ def _lay_out(table: Table) -> tuple[Lists, Lists, int, int]:
 def _input(table: Table, lines: Lists) -> Iterator[str]:
     segments = table.segments
     width = np.interp(np.log10(len(segments) + 1), [2, 5], [1.8, 0.6])
-    features = segments.features[segments._path_offsets[:-1]]
+    features = segments.features[paths_of(segments).offsets[:-1]]
     first_paths = np.searchsorted(features, look.first_features(segments)).tolist()
     for number, (start, stop) in enumerate(pairwise(first_paths)):
         yield from _strokes(lines.take(np.arange(start, stop)), LINES[number % len(LINES)], width)

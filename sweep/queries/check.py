@@ -6,19 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from sweep.core.findings import OVERLAP
 from sweep.core.loop import Sweep
-from sweep.core.predicates import cross_sign
+from sweep.engine.jobs import job_for
+from sweep.engine.order import in_sweep_order
+from sweep.engine.run import BATCH, Progress
+from sweep.geometry.predicates import cross_sign
 from sweep.model.arrays import Bools, changes
 from sweep.model.columns import Columns
 from sweep.model.errors import InputError
-from sweep.model.kinds import KINDS, Kind, chosen_kinds
+from sweep.model.kinds import KINDS, OVERLAP, Kind, chosen_kinds
 from sweep.model.numbers import Point, Reading, exact_point
-from sweep.queries.intersection import Intersection, each_intersection
-from sweep.queries.order import in_sweep_order
-from sweep.queries.run import BATCH, Progress
-from sweep.queries.scene import Scene, set_scene
+from sweep.model.scene import Scene
+from sweep.model.segments import paths_of
+from sweep.queries.scene import set_scene
 from sweep.queries.through import passes_through
+from sweep.results.intersection import Intersection, each_intersection
 
 SELF = "self"  # a path that meets itself, whatever the kind
 FAULTS = (Kind.CROSSING, Kind.TOUCH, Kind.OVERLAP, SELF)
@@ -52,7 +54,7 @@ def check(
             "this check could never fail: it needs a kind that can occur, and there is no self "
             "between two layers, and no overlap where paths pass through each other"
         )
-    sweep = Sweep(scene.job(KINDS if SELF in chosen else chosen))
+    sweep = Sweep(job_for(scene, KINDS if SELF in chosen else chosen))
     groups = np.zeros(len(scene.segments), np.int64) if scene.groups is None else scene.groups
     faults: list[Columns] = []
     while not sweep.finished:
@@ -77,7 +79,7 @@ def _at_fault(scene: Scene, found: Columns, chosen: set[str]) -> Bools:
     at_fault: Bools = np.array([kind in chosen for kind in KINDS])[found.kinds]
     if SELF in chosen:
         members, rows = found.members.values, found.members.rows
-        following = scene.segments._following
+        following = paths_of(scene.segments).following
         again = ~changes(rows, scene.segments.paths[members])
         before = np.roll(members, 1)
         joint = (following[before] == members) | (following[members] == before)

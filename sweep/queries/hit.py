@@ -1,83 +1,26 @@
 """Each path's first contact with a wall, in its direction of travel."""
 
 import math
-from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from sweep.model.arrays import Ints, Lists, changes, distinct_pairs
+from sweep.engine.finding import find
+from sweep.engine.run import Progress
+from sweep.model.arrays import Ints, changes, distinct_pairs
 from sweep.model.columns import Columns
 from sweep.model.inputs import as_segments
 from sweep.model.kinds import KINDS, Case
+from sweep.model.limits import LIMIT
 from sweep.model.numbers import ExactPoint, Point, Reading, exact_point, rounded
-from sweep.model.segments import Segments
-from sweep.model.table import Column, Table
-from sweep.queries.find import find
+from sweep.model.scene import Scene
+from sweep.model.segments import Segments, catalog_of, paths_of
 from sweep.queries.pair import pair_of
-from sweep.queries.records import Records
-from sweep.queries.run import LIMIT, Progress
-from sweep.queries.scene import Scene, set_scene
-from sweep.queries.tables import coordinate_columns, make_table
-
-
-@dataclass(frozen=True)
-class Contact:
-    """Where a path first meets a wall. Paths and walls are each numbered in their own input."""
-
-    path: int
-    """The position of the path's feature."""
-    segment: int
-    wall: int
-    """The position of the wall's feature."""
-    wall_segment: int
-    case: Case
-    exact_point: ExactPoint
-    t: Fraction
-    """How far along `segment` the point is, from 0 to 1."""
-    distance: float
-    """The length of the path up to the point."""
-
-    @property
-    def point(self) -> Point:
-        return rounded(self.exact_point)
-
-
-class Contacts(Records[Contact]):
-    """One `Contact` for each path that has one, in the order of the paths."""
-
-    def __init__(self, _records: list[Contact], _segments: Segments, _first_path: int) -> None:
-        super().__init__(_records, _segments)
-        self._first_path = _first_path  # its segment in _segments, where the walls come first
-
-    def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
-        segments = self._segments
-        numbers = np.array([(c.segment, c.wall_segment) for c in self], np.int64).reshape(-1, 2)
-        features = segments.features[numbers + np.array([self._first_path, 0])]
-        points = np.array([c.point for c in self]).reshape(-1, 2)
-        # Each column names its own input, so one file a side needs no file names.
-        labels = np.concatenate([source.labels.astype(object) for source in segments._sources])
-        if len(segments._sources) > 2:
-            labels = segments._labels
-        columns: dict[str, Column] = {
-            **coordinate_columns(points, [[c.exact_point] for c in self] if exact else None),
-            "path": labels[features[:, 0]],
-            "wall": labels[features[:, 1]],
-            "case": np.array([c.case.name for c in self], object),
-            "segment": numbers[:, 0],
-            "wall_segment": numbers[:, 1],
-            "t": np.array([str(c.t) for c in self], object)
-            if exact
-            else np.array([float(c.t) for c in self]),
-            "distance": np.array([c.distance for c in self]),
-        }
-        rows = np.arange(len(self) + 1)
-        shapes, owners = Lists(points, rows), Lists(features.ravel(), 2 * rows)
-        return make_table("contacts", columns, shapes, "contact", owners, segments, keep, exact)
+from sweep.queries.scene import set_scene
+from sweep.results.contacts import Contact, Contacts
 
 
 def hit(
@@ -101,7 +44,7 @@ def hit(
         t, wall, case, point = min(_meeting(scene, segment, wall) for _, wall in pairs)
         contacts.append(
             Contact(
-                int(scene.segments.features[segment]) - walls._feature_count,
+                int(scene.segments.features[segment]) - catalog_of(walls).feature_count,
                 segment - len(walls),
                 int(walls.features[wall]),
                 wall,
@@ -144,6 +87,6 @@ def _meeting(scene: Scene, segment: int, wall: int) -> tuple[Fraction, int, Case
 
 
 def _distance(segments: Segments, segment: int, point: Point) -> float:
-    first = segments._path_offsets[segments.paths[segment]]
+    first = paths_of(segments).offsets[segments.paths[segment]]
     corners = [*segments.coordinates[first : segment + 1, :2].tolist(), point]
     return sum(map(math.dist, corners, corners[1:]))

@@ -1,68 +1,22 @@
 """Loose ends that almost meet a line."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from sweep.core.distance import nearest_on
+from sweep.engine.nearby import segments_near
+from sweep.engine.run import Progress
+from sweep.geometry.distance import nearest_on
 from sweep.model.arrays import Floats, Ints, Lists, Values, changes, offsets_of, rank_points
-from sweep.model.numbers import ExactPoint, Point, Reading, exact_point, rounded, to_length
-from sweep.model.segments import Segments
-from sweep.model.table import Column, Table
-from sweep.queries.nearby import segments_near
-from sweep.queries.records import Records
-from sweep.queries.run import LIMIT, Progress
-from sweep.queries.scene import Scene, set_scene
-from sweep.queries.tables import coordinate_columns, make_table
-
-
-@dataclass(frozen=True)
-class NearMiss:
-    """A path's end that meets nothing, and the nearest point of the line that it almost meets."""
-
-    exact_point: ExactPoint
-    exact_nearest: ExactPoint
-    gap: float
-    segment: int
-    nearest_segment: int
-    feature: int
-    nearest_feature: int
-
-    @property
-    def point(self) -> Point:
-        return rounded(self.exact_point)
-
-    @property
-    def nearest(self) -> Point:
-        return rounded(self.exact_nearest)
-
-
-class NearMisses(Records[NearMiss]):
-    """One `NearMiss` for each loose end that has one, by x and then y."""
-
-    def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
-        segments = self._segments
-        numbers = np.array([(m.segment, m.nearest_segment) for m in self], np.int64).reshape(-1, 2)
-        features = segments.features[numbers]
-        places = np.array([m.point + m.nearest for m in self]).reshape(-1, 4)
-        exact_rows = [(m.exact_point, m.exact_nearest) for m in self] if exact else None
-        columns: dict[str, Column] = {
-            **coordinate_columns(places, exact_rows),
-            "gap": np.array([m.gap for m in self]),
-            "feature": segments._labels[features[:, 0]],
-            "nearest_feature": segments._labels[features[:, 1]],
-            "segment": numbers[:, 0],
-            "nearest_segment": numbers[:, 1],
-        }
-        twos = 2 * np.arange(len(self) + 1)
-        shapes, owners = Lists(places.reshape(-1, 2), twos), Lists(features.ravel(), twos)
-        return make_table(
-            "near_misses", columns, shapes, "near miss", owners, segments, keep, exact
-        )
+from sweep.model.limits import LIMIT
+from sweep.model.numbers import Reading, exact_point, to_length
+from sweep.model.scene import Scene
+from sweep.model.segments import Segments, paths_of
+from sweep.queries.scene import set_scene
+from sweep.results.near_misses import NearMiss, NearMisses
 
 
 def near(
@@ -83,7 +37,7 @@ def near(
     segments = scene.segments
     ends, radii = _unshared_ends(segments, float(distance))
     points = segments.coordinates.reshape(-1, 2)[ends]
-    own = segments._path_offsets[segments.paths[ends // 2, None] + np.array([0, 1])]
+    own = paths_of(segments).offsets[segments.paths[ends // 2, None] + np.array([0, 1])]
     end, segment = segments_near(scene, points, radii, own, limit, progress).T
     other = segment != ends[end] // 2
     candidates = Lists(segment[other], offsets_of(np.bincount(end[other], minlength=len(ends))))
@@ -100,7 +54,7 @@ def _unshared_ends(segments: Segments, within: float) -> tuple[Ints, Floats]:
 
     End 2i is the tail of segment i, and 2i + 1 its head.
     """
-    coordinates, following = segments.coordinates, segments._following
+    coordinates, following = segments.coordinates, paths_of(segments).following
     long = (coordinates[:, :2] != coordinates[:, 2:]).any(axis=1)
     heads = 2 * np.flatnonzero((following < 0) & long) + 1
     vertices = np.concatenate([2 * np.arange(len(segments)), heads])
@@ -176,7 +130,9 @@ def _leash(scene: Scene, end: int, within: Fraction) -> int:
     """How many segments a path runs from its end before the one that first leaves `within`."""
     segments = scene.segments
     path = segments.paths[end // 2]
-    rows = segments.coordinates[segments._path_offsets[path] : segments._path_offsets[path + 1]]
+    rows = segments.coordinates[
+        paths_of(segments).offsets[path] : paths_of(segments).offsets[path + 1]
+    ]
     x, y = segments.coordinates.reshape(-1, 2)[end].tolist()
     for count, vertex in enumerate(rows[::-1, :2] if end % 2 else rows[:, 2:]):
         far_x, far_y = vertex.tolist()

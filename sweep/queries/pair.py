@@ -1,45 +1,20 @@
 """The five cases of two segments, with what they share."""
 
-from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
-from sweep.core.cases import five_cases
-from sweep.core.segment import between
+from sweep.geometry.cases import five_cases
+from sweep.geometry.segment import between
 from sweep.model.errors import InputError
 from sweep.model.kinds import Case
 from sweep.model.numbers import (
-    ExactPoint,
     Misreadings,
-    Point,
     Reading,
     check_reading,
     exact_point,
     refuse_misread,
-    rounded,
     to_floats,
 )
-
-
-@dataclass(frozen=True)
-class Pair:
-    """How two segments lie. A shared stretch runs from `point`, its smaller end, to `end`."""
-
-    case: Case
-    exact_point: ExactPoint | None = None
-    exact_end: ExactPoint | None = None
-    t: Fraction | None = None
-    """Where the lines meet along the first segment: 0 at its start and 1 at its end."""
-    u: Fraction | None = None
-    """The same along the second."""
-
-    @property
-    def point(self) -> Point | None:
-        return self.exact_point and rounded(self.exact_point)
-
-    @property
-    def end(self) -> Point | None:
-        return self.exact_end and rounded(self.exact_end)
+from sweep.results.pair import Pair
 
 
 def classify(first: Any, second: Any, numbers: Reading | None = None) -> Pair:

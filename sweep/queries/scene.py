@@ -1,56 +1,20 @@
-"""The input of a query, with the rules for which of its segments may meet."""
+"""From a query's arguments to its scene."""
 
 import re
-import warnings
 from collections.abc import Collection, Hashable, Mapping, Sequence, Set
-from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from sweep.core.crossings import exact_crossing
-from sweep.core.job import Job
-from sweep.core.segment import between
 from sweep.model.arrays import Ints
-from sweep.model.errors import InputError, InputWarning
+from sweep.model.errors import InputError, warn
 from sweep.model.inputs import as_segments, reading_for
-from sweep.model.kinds import KINDS
-from sweep.model.numbers import ExactPoint, Reading
-from sweep.model.segments import Segments, concatenate
+from sweep.model.numbers import Reading
+from sweep.model.scene import Scene
+from sweep.model.segments import Segments, catalog_of, concatenate
 
 _MISSING_IN_PANDAS = ("NAType", "NaTType")
 _WHOLE_WITH_A_POINT = re.compile(r"(-?\d+)\.0+")
-
-
-@dataclass(frozen=True)
-class Scene:
-    segments: Segments
-    numbers: Reading
-    second_layer: int | None = None  # its first segment
-    groups: Ints | None = None  # for each segment
-
-    @property
-    def decimal(self) -> bool:
-        return self.numbers == "decimal"
-
-    def job(self, kinds: Collection[str] = KINDS) -> Job:
-        return Job(
-            self.segments.coordinates,
-            self.segments._following,
-            self.decimal,
-            tuple(kind in kinds for kind in KINDS),
-            second_layer=self.second_layer,
-            groups=self.groups,
-        )
-
-    def crossing_of(self, members: Sequence[int]) -> ExactPoint:
-        """The exact point that these segments cross at."""
-        rows = (self.segments.coordinates[number].tolist() for number in members)
-        lines = (between(row[0], row[1], row[2], row[3], self.decimal) for row in rows)
-        first = next(line for line in lines if not line.is_point())
-        x, y = exact_crossing(first, next(line for line in lines if first.turn(line) != 0))
-        return Fraction(*x), Fraction(*y)
 
 
 def set_scene(
@@ -81,8 +45,10 @@ def _groups(segments: Segments, same: str | Sequence[Any]) -> Ints:
         raise InputError(
             f"same is an attribute's name or a list of values, not a {type(same).__name__}"
         )
-    if len(values) != segments._feature_count:
-        raise InputError(f"same has {len(values)} values for {segments._feature_count} features")
+    if len(values) != catalog_of(segments).feature_count:
+        raise InputError(
+            f"same has {len(values)} values for {catalog_of(segments).feature_count} features"
+        )
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(_key(value), len(numbers)) for value in values], np.int64)
 
@@ -101,4 +67,4 @@ def _key(value: Any) -> str:
 def _warn_if_apart(first: Ints, second: Ints) -> None:
     if len(first) and len(second) and not np.isin(first, second).any():
         message = "the two layers share no value of the attribute, so nothing can meet"
-        warnings.warn(message, InputWarning, stacklevel=4)
+        warn(message)

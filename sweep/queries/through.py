@@ -7,11 +7,12 @@ from typing import TypeAlias
 import numpy as np
 from sortedcontainers import SortedList
 
-from sweep.core.findings import CROSSING, OVERLAP
 from sweep.model.arrays import Bools
 from sweep.model.columns import Columns
+from sweep.model.kinds import CROSSING, OVERLAP
 from sweep.model.numbers import ExactPoint, exact_point
-from sweep.queries.scene import Scene
+from sweep.model.scene import Scene
+from sweep.model.segments import paths_of
 
 # Directions from a point in turning order: the half plane, whether vertical, and the slope.
 Direction: TypeAlias = tuple[bool, bool, Fraction]
@@ -32,7 +33,7 @@ def _passages(
     scene: Scene, point: list[float], members: list[int]
 ) -> list[tuple[Direction, Direction, bool | None]]:
     """For each time that a path goes by the point: its two arms in order, and its layer."""
-    coordinates, following = scene.segments.coordinates, scene.segments._following
+    coordinates, following = scene.segments.coordinates, paths_of(scene.segments).following
     centre = exact_point((point[0], point[1]), scene.numbers)
     passages = []
     for number in members:

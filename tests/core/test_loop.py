@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from sortedcontainers import SortedList
 
 import sweep
-from sweep.core import COMPILED, cases, front, loop
+from sweep.core import COMPILED, front, loop
+from sweep.engine.jobs import job_for
+from sweep.geometry import cases
 from sweep.queries.scene import set_scene
 
 interpreted_only = pytest.mark.skipif(COMPILED, reason="compiled calls cannot be patched")
@@ -42,7 +44,7 @@ def assert_order_between_events(paths, numbers, load=None, work=1):
     segments = oracle.segments_of(paths, numbers)
     hits = oracle.intersections(paths, numbers)
     events = sorted({end for s in segments for end in s[:2]} | {hit.point for hit in hits})
-    engine = loop.Sweep(set_scene(sweep.Segments.from_lines(paths), numbers).job())
+    engine = loop.Sweep(job_for(set_scene(sweep.Segments.from_lines(paths), numbers)))
     assert isinstance(engine.front.status.slots, SortedList)
     if load:
         engine.front.status.slots._reset(load)
@@ -81,7 +83,7 @@ def test_a_status_taller_than_one_real_sublist():
     y = random.permutation(5000)
     left, right = random.integers(0, 10, 5000), random.integers(20, 30, 5000)
     rows = np.column_stack([left, y, right, y + random.integers(-2, 3, 5000)])
-    engine = loop.Sweep(set_scene(rows, None).job())
+    engine = loop.Sweep(job_for(set_scene(rows, None)))
     sublists = 0
     while not engine.finished:
         engine.advance(500)
@@ -94,7 +96,7 @@ def test_a_status_taller_than_one_real_sublist():
 
 def test_results_come_as_the_sweep_goes():
     rows = [row for x in range(0, 300, 3) for row in ((x, 0, x + 2, 2), (x, 2, x + 2, 0))]
-    engine = loop.Sweep(set_scene(rows, None).job())
+    engine = loop.Sweep(job_for(set_scene(rows, None)))
     first = engine.advance(50).columns()
     assert first.points[0].tolist() == [1, 1]
     assert engine.progress() < Fraction(1, 10)
@@ -107,7 +109,7 @@ def test_crossings_and_overlaps_are_learnt_from_the_five_cases(monkeypatch):
     for module in (front, loop):
         monkeypatch.setattr(module, "five_cases", lambda a, b: cases.NON_INTERSECTING)
     assert len(sweep.intersections(rows[2:], kinds="overlap")) == 0
-    engine = loop.Sweep(set_scene(rows[:2], None).job())
+    engine = loop.Sweep(job_for(set_scene(rows[:2], None)))
     for _ in range(3):  # both left ends, and then what would be the crossing
         assert len(engine.advance(1).columns()) == 0
 
@@ -115,7 +117,7 @@ def test_crossings_and_overlaps_are_learnt_from_the_five_cases(monkeypatch):
 @interpreted_only
 def test_the_five_cases_are_asked_of_neighbours_only(monkeypatch):
     rows = np.random.default_rng(8).random((120, 4))
-    engine = loop.Sweep(set_scene(rows, None).job())
+    engine = loop.Sweep(job_for(set_scene(rows, None)))
     calls = []
 
     def spy(lower, upper):

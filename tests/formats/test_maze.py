@@ -8,6 +8,7 @@ import shapely
 
 from sweep.formats.maze import looks_like_maze, read_maze
 from sweep.model.errors import InputError
+from sweep.model.segments import catalog_of
 
 DATA = Path(__file__).parents[2] / "data"
 WIDTH, HEIGHT = 7, 5
@@ -140,7 +141,7 @@ def test_labels_and_grid_give_the_place_in_the_file():
         "r3c9-r5c9": [2, 1, 2, 0],
         "r5c3-r5c6": [0, 0, 1, 0],
     }
-    grid = segments._sources[0].grid
+    grid = catalog_of(segments).sources[0].grid
     assert (grid.columns.tolist(), grid.rows.tolist()) == ([3, 6, 9], [5, 3])
 
 
@@ -187,7 +188,7 @@ def test_a_rule_beside_a_closed_maze_is_no_wall(rule):
 
 def test_a_rule_above_a_title_is_no_wall():
     segments = read_maze("#####\nTitle\n# ###\n#   #\n#####\n", "m")
-    assert segments._sources[0].grid.rows.tolist() == [5, 3]
+    assert catalog_of(segments).sources[0].grid.rows.tolist() == [5, 3]
 
 
 def test_only_the_head_of_a_file_says_whether_it_is_a_maze():

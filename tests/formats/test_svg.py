@@ -13,6 +13,7 @@ import shapely
 import sweep
 from sweep.formats.svg import read_svg
 from sweep.model.errors import InputError, InputWarning
+from sweep.model.segments import catalog_of
 
 PANEL = (Path(__file__).parents[2] / "data" / "panel.svg").read_bytes()
 NAMESPACES = (
@@ -52,7 +53,7 @@ def test_straight_shapes_keep_their_decimals(body, expected):
     segments = read(body)
     assert points(segments) == expected
     assert segments.numbers == "decimal"
-    assert segments._sources[0].y_down
+    assert catalog_of(segments).sources[0].y_down
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import sweep
-from sweep.formats import check_target
 from sweep.formats.output import csv
+from sweep.formats.writing import check_target
 
 CROSS = "LINESTRING (0 0, 4 4)\nLINESTRING (0 4, 4 0)\n"
 CSV = "kind,x,y,x2,y2,segments,features\ncrossing,2,2,,,0 1,1|2\n"

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from sweep.picture.server import CanvasServer
+from sweep.canvas.server import CanvasServer
 
 OFF_THE_NETWORK = [
     "--disable-background-networking",

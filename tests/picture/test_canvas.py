@@ -3,7 +3,7 @@ import io
 import pytest
 
 import sweep
-from sweep.picture import answers
+from sweep.canvas import answers
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
 

@@ -11,7 +11,7 @@ from http.client import HTTPConnection
 import pytest
 
 import sweep
-from sweep.picture import server as serving
+from sweep.canvas import server as serving
 
 
 def packed(code, *values):

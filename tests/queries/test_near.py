@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sweep
-from sweep.queries.boxes import points_in_boxes
+from sweep.engine.boxes import points_in_boxes
 
 lines = sweep.Segments.from_lines
 

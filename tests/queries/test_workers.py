@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sweep
+from sweep.engine.jobs import job_for
+from sweep.engine.strips import Strips
 from sweep.queries.scene import set_scene
-from sweep.queries.strips import Strips
 
 lines = sweep.Segments.from_lines
 STARTS = np.random.default_rng(1).integers(0, 40, (1500, 2))
@@ -38,21 +39,21 @@ def test_strips_change_nothing(paths, numbers, strips, data):
         "kinds": data.draw(st.sampled_from([None, "crossing,overlap"])),
         "numbers": numbers,
     }
-    with mock.patch("sweep.queries.workers._STRIPS_FOR_AN_EXECUTOR", strips):
+    with mock.patch("sweep.engine.workers._STRIPS_FOR_AN_EXECUTOR", strips):
         found = sweep.intersections(**arguments, workers=Inline())
     assert list(found) == list(sweep.intersections(**arguments))
 
 
 @pytest.mark.parametrize("numbers", ["decimal", "binary"])
 def test_crossings_on_the_borders_of_many_strips(numbers):
-    with mock.patch("sweep.queries.workers._STRIPS_FOR_AN_EXECUTOR", 40):
+    with mock.patch("sweep.engine.workers._STRIPS_FOR_AN_EXECUTOR", 40):
         found = sweep.intersections(ROWS[:600] / 10, numbers=numbers, workers=Inline())
     assert list(found) == list(sweep.intersections(ROWS[:600] / 10, numbers=numbers))
 
 
 def test_long_segments_are_not_copied_without_bound():
-    job = set_scene([(-i, i, 1000 + i, i) for i in range(1000)], None).job()
-    with mock.patch("sweep.queries.strips._SEGMENTS_IN_A_STRIP", 10):
+    job = job_for(set_scene([(-i, i, 1000 + i, i) for i in range(1000)], None))
+    with mock.patch("sweep.engine.strips._SEGMENTS_IN_A_STRIP", 10):
         assert sum(len(strip.coordinates) for strip in Strips(job, 2)) <= 2010
 
 

@@ -1,7 +1,6 @@
 """Turn placed parts into segments."""
 
 import math
-import warnings
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,7 +14,7 @@ from sweep.formats.curves.parts import MAX_SIZE, DrawingError, Placed
 from sweep.formats.curves.shapes import ComputedEnd
 from sweep.formats.curves.transform import ARITHMETIC, IDENTITY
 from sweep.model.arrays import Floats
-from sweep.model.errors import InputError, InputWarning, error_at
+from sweep.model.errors import InputError, error_at, warn
 from sweep.model.segments import Segments, from_vertices
 from sweep.model.source import Source
 
@@ -41,7 +40,7 @@ def reading(name: str, line: int | None = None) -> Iterator[None]:
 def warn_of(skipped: Counter[str], name: str) -> None:
     if skipped:
         counts = ", ".join(f"{kind} ({count:,})" for kind, count in skipped.most_common())
-        warnings.warn(f"{name}: skipped {counts}", InputWarning, stacklevel=2)
+        warn(f"{name}: skipped {counts}")
 
 
 def flatten(

@@ -16,13 +16,12 @@ _NEEDS_CARE = re.compile(r'[",;\t\r\n=+\-@]')
 
 
 def write_csv(table: Table) -> Iterator[str]:
-    has_place = table.name != "pieces"
     # GDAL takes a column named WKT for the geometry.
-    names = [*table.columns] if has_place else [*table.columns, "WKT"]
+    names = [*table.columns] if table.has_place else [*table.columns, "WKT"]
     yield ",".join(map(_safe, names)) + "\n"
     for chunk in chunks(table):
         parts = [part for column in chunk.columns.values() for part in (",", _cells(column))]
-        if not has_place:
+        if not table.has_place:
             parts += [',"', *wkt_parts(chunk.shapes), '"']
         yield lines([*parts[1:], "\n"], len(chunk))
 

@@ -27,7 +27,7 @@ _quote = json.encoder.encode_basestring
 def write_json_lines(table: Table) -> Iterator[str]:
     for chunk in chunks(table):
         parts = _members({name: _as_lists(column) for name, column in chunk.columns.items()})
-        if table.name == "pieces":
+        if not table.has_place:
             parts += [', "WKT": "', *wkt_parts(chunk.shapes), '"']
         yield lines([*parts, "}\n"], len(chunk))
 

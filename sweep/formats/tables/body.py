@@ -1,7 +1,6 @@
 """The rows under a table's header, as columns."""
 
 import re
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,7 +11,7 @@ from sweep.formats.tables.decimals import is_decimal, to_numbers
 from sweep.formats.tables.layout import Layout
 from sweep.formats.tables.rows import SPACES, UnclosedQuote, is_wkt, split_rows
 from sweep.model.arrays import Floats, Ints
-from sweep.model.errors import InputError, InputWarning, error_at
+from sweep.model.errors import InputError, error_at, warn
 
 MISSING = frozenset({"", "NA", "N/A", "#N/A", "NULL", "null", "None", "\\N"})
 # Under the header in Markdown, and in what a database's shell prints.
@@ -44,9 +43,7 @@ def _without_totals(body: Body, name: str) -> Body:
     name_of_last = next((cells[-1] for cells in body.texts.values() if cells and cells[-1]), "")
     if name_of_last.casefold().rstrip(":") not in _TOTALS or not body.coordinates.size:
         return body
-    warnings.warn(
-        f"{name}: skipped the totals in line {body.lines[-1]}", InputWarning, stacklevel=2
-    )
+    warn(f"{name}: skipped the totals in line {body.lines[-1]}")
     texts = {column: cells[:-1] for column, cells in body.texts.items()}
     return Body(body.lines[:-1], body.coordinates[:-1], texts)
 

@@ -1,7 +1,6 @@
 """Where a table starts, what separates its cells, and what its columns mean."""
 
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from sweep.formats.digits import is_number, quoted
 from sweep.formats.tables.decimals import is_decimal
 from sweep.formats.tables.roles import HOW, Roles, by_name, by_option, is_position
 from sweep.formats.tables.rows import SEPARATORS, SPACES, UnclosedQuote, is_wkb, is_wkt, split_rows
-from sweep.model.errors import InputWarning, error_at
+from sweep.model.errors import error_at, warn
 
 # The header must be among the first so many lines that hold something.
 HEAD_LINES = 200
@@ -67,7 +66,7 @@ def find_layout(lines: Sequence[str], name: str, wanted: dict[str, str] | None) 
     if roles:
         if cells == _PANDAS_HEADER[1:] and not above and not wanted:
             doubt = "was read as a segment; if it is a header, as pandas writes it, remove it"
-            warnings.warn(f"{name}, line {start + 1}: 0,1,2,3 {doubt}", InputWarning, stacklevel=2)
+            warn(f"{name}, line {start + 1}: 0,1,2,3 {doubt}")
         return Layout(separator, header, start, roles)
     if unconfirmed:
         return unconfirmed

@@ -1,0 +1,1 @@
+"""One module for each command. Each calls the function of the same purpose in `sweep`."""

@@ -1,0 +1,19 @@
+"""`sweep view`."""
+
+from typing import Any
+
+import click
+
+import sweep
+from sweep.cli import reading, steps
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="[FILE...]")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, any free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@reading.options
+def view(**given: Any) -> None:
+    """Open a canvas to explore and draw on."""
+    (source,) = reading.read(given, given["files"])
+    sweep.view(source, open_browser=not given["no_browser"], **steps.pick(given, "numbers", "port"))

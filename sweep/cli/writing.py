@@ -1,0 +1,47 @@
+"""The options for output, and the step that writes it."""
+
+from collections.abc import Sequence
+
+import click
+
+import sweep
+from sweep.cli.options import name_list, together
+from sweep.cli.progress import waiting
+from sweep.cli.steps import Options
+from sweep.formats.writers import WRITERS
+from sweep.formats.writing import check_target
+from sweep.model.limits import LIMIT
+from sweep.results.report import Report
+
+options = together(
+    click.option("-o", "--output", metavar="FILE", help="Write here; the suffix picks the format."),
+    click.option(
+        "--format",
+        type=click.Choice(list(WRITERS), case_sensitive=False),
+        help="The output's format.",
+    ),
+    name_list("--keep", metavar="NAMES", help="Attributes to carry along, with commas between."),
+    click.option(
+        "--limit",
+        type=click.IntRange(1),
+        metavar="COUNT",
+        default=LIMIT,
+        help=f"Stop if the answer lists more segment numbers than this.  [default: {LIMIT:,}]",
+    ),
+)
+
+exact = click.option("--exact", is_flag=True, help="Write coordinates as fractions.")
+
+
+def check(given: Options, inputs: Sequence[str]) -> None:
+    check_target(given["output"], given["format"], inputs, **_contents(given))
+
+
+def write(result: Report, given: Options) -> None:
+    # A bar would mix with results on the terminal.
+    with waiting("writing", shown=given["output"] not in (None, "-")):
+        sweep.write(result, given["output"] or "-", format=given["format"], **_contents(given))
+
+
+def _contents(given: Options) -> Options:
+    return {"keep": given["keep"], "exact": given.get("exact", False)}

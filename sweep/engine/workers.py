@@ -1,0 +1,111 @@
+"""Run a job's strips on a pool of processes, or on any Executor."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
+from concurrent.futures.process import ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing.connection import Connection
+
+from sweep.core.job import Job
+from sweep.engine.run import Part, Progress, run
+from sweep.engine.strips import Strips
+from sweep.model.errors import InputError, WorkerError
+from sweep.model.limits import refuse_past
+
+# An Executor does not say how many workers it has.
+_STRIPS_FOR_AN_EXECUTOR = 8
+
+# In a worker of our own pool: readable once the run is called off.
+_called_off: Connection | None = None
+
+
+def run_in_strips(
+    job: Job, workers: int | Executor, limit: int | None, progress: Progress | None
+) -> list[Part]:
+    if isinstance(workers, Executor):
+        return _gather(workers, Strips(job, _STRIPS_FOR_AN_EXECUTOR), limit, progress)
+    with _pool(workers) as pool:
+        # Several strips each, so that an unlucky one does not leave the others idle.
+        return _gather(pool, Strips(job, 4 * workers), limit, progress)
+
+
+def _gather(
+    executor: Executor, strips: Strips, limit: int | None, progress: Progress | None
+) -> list[Part]:
+    futures: list[Future[Part]] = []
+    try:
+        with _blaming_the_workers():
+            for strip in strips:
+                futures.append(executor.submit(_run_strip, strip, limit))
+        waiting, listed = set(futures), 0
+        while waiting:
+            with _blaming_the_workers():
+                done, waiting = wait(waiting, timeout=0.2, return_when=FIRST_COMPLETED)
+                listed += sum(len(future.result().columns.members.values) for future in done)
+            refuse_past(limit, listed)
+            if progress:
+                progress(1 - len(waiting) / len(futures))
+        return [future.result() for future in futures]
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+@contextmanager
+def _blaming_the_workers() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise WorkerError(f"a worker failed, so there is no answer: {error!r:.300}") from error
+
+
+def _run_strip(job: Job, limit: int | None) -> Part:
+    def stop_if_called_off(_: float) -> None:
+        if _called_off and _called_off.poll():
+            raise CancelledError
+
+    stop_if_called_off(0.0)
+    return run(job, limit, stop_if_called_off)
+
+
+class _QuietPool(ProcessPoolExecutor):
+    """Its workers are born deaf to Ctrl-C, which is the parent's to handle."""
+
+    def submit(self, fn: Callable[..., Part], /, *args: object) -> Future[Part]:  # type: ignore[override]
+        if not hasattr(signal, "pthread_sigmask"):
+            return super().submit(fn, *args)
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            return super().submit(fn, *args)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[Executor]:
+    called_off, call_off = multiprocessing.Pipe(duplex=False)
+    with called_off, call_off, _QuietPool(workers, None, _start_worker, (called_off,)) as pool:
+        try:
+            yield pool
+        finally:
+            call_off.send_bytes(b"stop")
+
+
+def _start_worker(called_off: Connection) -> None:
+    global _called_off
+    _called_off = called_off
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+
+
+def _die_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)

@@ -1,0 +1,1 @@
+"""A segment, its predicates, rounding and the five cases. Nothing here knows of sweeping."""

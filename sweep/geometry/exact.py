@@ -1,0 +1,29 @@
+"""Where lines cross, as fractions."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from sweep.geometry.integers import scaled
+from sweep.geometry.segment import Segment, between
+from sweep.model.numbers import ExactPoint
+from sweep.model.scene import Scene
+
+
+def exact_crossing(a: Segment, b: Segment) -> tuple[tuple[int, int], tuple[int, int]]:
+    """x and y where two lines cross, each as a numerator and a positive denominator."""
+    x1, x2, x3, x4, x_scale = scaled(a.x1, a.x2, b.x1, b.x2, a.decimal)
+    y1, y2, y3, y4, y_scale = scaled(a.y1, a.y2, b.y1, b.y2, a.decimal)
+    rx, ry, sx, sy = x2 - x1, y2 - y1, x4 - x3, y4 - y3
+    along, cross = (x3 - x1) * sy - (y3 - y1) * sx, rx * sy - ry * sx
+    if cross < 0:
+        along, cross = -along, -cross
+    return (x1 * cross + along * rx, cross * x_scale), (y1 * cross + along * ry, cross * y_scale)
+
+
+def crossing_of(scene: Scene, members: Sequence[int]) -> ExactPoint:
+    """The exact point that these segments cross at."""
+    rows = (scene.segments.coordinates[number].tolist() for number in members)
+    lines = (between(row[0], row[1], row[2], row[3], scene.decimal) for row in rows)
+    first = next(line for line in lines if not line.is_point())
+    x, y = exact_crossing(first, next(line for line in lines if first.turn(line) != 0))
+    return Fraction(*x), Fraction(*y)

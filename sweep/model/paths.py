@@ -1,0 +1,30 @@
+"""How segments are strung into paths."""
+
+from functools import cached_property
+
+import numpy as np
+
+from sweep.model.arrays import Floats, Ints, changes
+
+
+class Paths:
+    def __init__(self, coordinates: Floats, numbers: Ints) -> None:
+        self._coordinates = coordinates
+        self._numbers = numbers
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """Path p holds the segments from offset p up to offset p + 1."""
+        return np.append(np.flatnonzero(changes(self._numbers)), len(self._numbers))
+
+    @cached_property
+    def following(self) -> Ints:
+        """The segment that each one is joined to at its head, or -1 at an open path's end."""
+        first, last = self.offsets[:-1], self.offsets[1:] - 1
+        long = np.flatnonzero(first < last)
+        tails, heads = self._coordinates[first[long], :2], self._coordinates[last[long], 2:]
+        closed = long[(tails == heads).all(axis=1)]
+        following = np.arange(1, len(self._numbers) + 1)
+        following[last] = -1
+        following[last[closed]] = first[closed]
+        return following

@@ -1,0 +1,1 @@
+"""What the queries return. Nothing here knows how it was found."""

@@ -1,0 +1,58 @@
+"""Loose ends, each with the line that it almost meets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sweep.model.arrays import Lists
+from sweep.model.numbers import ExactPoint, Point, rounded
+from sweep.model.segments import catalog_of
+from sweep.model.table import Column, Table
+from sweep.results.records import Records
+from sweep.results.tables import coordinate_columns, make_table
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    """A path's end that meets nothing, and the nearest point of the line that it almost meets."""
+
+    exact_point: ExactPoint
+    exact_nearest: ExactPoint
+    gap: float
+    segment: int
+    nearest_segment: int
+    feature: int
+    nearest_feature: int
+
+    @property
+    def point(self) -> Point:
+        return rounded(self.exact_point)
+
+    @property
+    def nearest(self) -> Point:
+        return rounded(self.exact_nearest)
+
+
+class NearMisses(Records[NearMiss]):
+    """One `NearMiss` for each loose end that has one, by x and then y."""
+
+    def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
+        segments = self._segments
+        numbers = np.array([(m.segment, m.nearest_segment) for m in self], np.int64).reshape(-1, 2)
+        features = segments.features[numbers]
+        places = np.array([m.point + m.nearest for m in self]).reshape(-1, 4)
+        exact_rows = [(m.exact_point, m.exact_nearest) for m in self] if exact else None
+        columns: dict[str, Column] = {
+            **coordinate_columns(places, exact_rows),
+            "gap": np.array([m.gap for m in self]),
+            "feature": catalog_of(segments).labels[features[:, 0]],
+            "nearest_feature": catalog_of(segments).labels[features[:, 1]],
+            "segment": numbers[:, 0],
+            "nearest_segment": numbers[:, 1],
+        }
+        twos = 2 * np.arange(len(self) + 1)
+        shapes, owners = Lists(places.reshape(-1, 2), twos), Lists(features.ravel(), twos)
+        return make_table(
+            "near_misses", columns, shapes, "near miss", owners, segments, keep, exact
+        )

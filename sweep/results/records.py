@@ -1,0 +1,31 @@
+"""The base of results that are a plain list of records."""
+
+from collections.abc import Sequence
+from typing import TypeVar, overload
+
+from sweep.model.segments import Segments
+from sweep.results.report import Report
+
+Record = TypeVar("Record")
+
+
+class Records(Sequence[Record], Report):
+    def __init__(self, _records: list[Record], _segments: Segments) -> None:
+        self._records = _records
+        self._segments = _segments
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    @overload
+    def __getitem__(self, index: int) -> Record: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Record]: ...
+    def __getitem__(self, index: int | slice) -> Record | list[Record]:
+        return self._records[index]
+
+    def __eq__(self, other: object) -> bool:
+        return self._records == other._records if isinstance(other, Records) else NotImplemented
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self):,}>"

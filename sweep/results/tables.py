@@ -1,0 +1,56 @@
+"""The parts that every query's table shares."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sweep.model.arrays import Floats, Lists, Values
+from sweep.model.numbers import ExactPoint
+from sweep.model.scene import Scene
+from sweep.model.segments import Segments, catalog_of
+from sweep.model.table import Caption, Column, Table, kept_columns, text_positions
+
+
+def coordinate_columns(
+    places: Floats, exact_rows: Sequence[Sequence[ExactPoint | None]] | None
+) -> dict[str, Column]:
+    """x and y, then x2 and y2 if `places` has them: as floats, or as fractions if given."""
+    cells: Values = places
+    if exact_rows is not None:
+        texts = [
+            str(point[axis]) if point else None
+            for row in exact_rows
+            for point in row
+            for axis in (0, 1)
+        ]
+        cells = np.array(texts, object).reshape(places.shape)
+    return dict(zip(("x", "y", "x2", "y2"), cells.T, strict=False))
+
+
+def caption_of(scene: Scene, question: str, summary: str) -> Caption:
+    """`question` is the bare one, such as "Intersections"; the scene adds what limits it."""
+    warnings = (*catalog_of(scene.segments).warnings, *scene.warnings)
+    summary = "; ".join([summary, *dict.fromkeys(scene.segments.notes)])
+    return Caption("; ".join([question, *scene.rules]), summary, warnings)
+
+
+def make_table(
+    name: str,
+    columns: dict[str, Column],
+    shapes: Lists,
+    marks: Values | str,
+    features: Lists,
+    segments: Segments,
+    keep: Sequence[str],
+    exact: bool,
+    caption: Caption | None = None,
+) -> Table:
+    has_place = "x" in columns
+    if has_place:
+        columns |= text_positions(segments, shapes.values[shapes.offsets[:-1]])
+    columns |= kept_columns(segments, features, keep, list(columns))
+    if isinstance(marks, str):
+        marks = np.full(len(shapes), marks, object)
+    return Table(
+        name, columns, shapes, marks, features, segments, exact, caption or Caption(), has_place
+    )
