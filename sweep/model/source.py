@@ -26,6 +26,8 @@ class Source:
     y_down: bool = False  # y grows down the page, as in SVG
     grid: TextGrid | None = None
     implied_degrees: bool = False  # it names no system, and its format then means WGS 84
+    spherical_edges: bool = False  # it says that its segments are great-circle arcs
+    blank: bool = False  # it holds nothing but white space
     has_polygons: bool = False  # some of its paths are the outlines of areas
     has_z: bool = False  # it gave heights, which were dropped
     notes: tuple[str, ...] = ()  # for the summary, such as how curves were flattened

@@ -64,6 +64,7 @@ class Table:
     caption: Caption = Caption()
     has_place: bool = True  # the columns say where each row is; if not, only its shape does
     sphere: bool = False  # lines are great-circle arcs
+    companions: tuple["Table", ...] = ()  # further layers, for a format that has layers
 
     def __len__(self) -> int:
         return len(self.shapes)
@@ -90,13 +91,19 @@ def kept_columns(
 
 
 def text_positions(segments: Segments, points: Floats) -> dict[str, Column]:
-    """The row and column of each point in the file, where the input holds one text maze."""
+    """The row and column of each point in the file, where the input holds one text maze.
+
+    A point outside the maze has neither.
+    """
     grids = [source.grid for source in catalog_of(segments).sources if source.grid]
     if len(grids) != 1:
         return {}
+    corner = len(grids[0].columns) - 1, len(grids[0].rows) - 1
+    inside = ((points >= 0) & (points <= corner)).all(axis=1)
 
     def nearest(values: Floats, places: Floats) -> Values:
-        return np.rint(np.interp(values, np.arange(len(places)), places)).astype(np.int64)
+        found = np.rint(np.interp(values, np.arange(len(places)), places)).astype(np.int64)
+        return found if inside.all() else np.where(inside, found, np.array(None))
 
     return {
         "row": nearest(points[:, 1], grids[0].rows),

@@ -98,7 +98,11 @@ class Intersection:
     def __str__(self) -> str:
         """The kind, the place and the features, in words."""
         positions = text_positions(self._scene.segments, np.array([self._point]))
-        in_text = "".join(f", {name} {cells(values)[0]}" for name, values in positions.items())
+        in_text = "".join(
+            f", {name} {cells(values)[0]}"
+            for name, values in positions.items()
+            if values[0] is not None
+        )
         labels = self.labels
         *others, last = (f'"{label}"' for label in labels[:_NAMED])
         if len(labels) > _NAMED:
