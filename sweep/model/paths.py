@@ -28,3 +28,17 @@ class Paths:
         following[last] = -1
         following[last[closed]] = first[closed]
         return following
+
+    @cached_property
+    def bounds(self) -> tuple[float, float, float, float] | None:
+        """xmin, ymin, xmax and ymax, or None if there are no segments."""
+        if not len(self._coordinates):
+            return None
+        x, y = self._coordinates.reshape(-1, 2).T
+        return float(x.min()), float(y.min()), float(x.max()), float(y.max())
+
+    @cached_property
+    def widest(self) -> float:
+        """The largest |x2 − x1| of any segment."""
+        with np.errstate(over="ignore"):
+            return float(np.abs(self._coordinates[:, 2] - self._coordinates[:, 0]).max(initial=0))
