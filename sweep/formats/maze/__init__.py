@@ -10,7 +10,12 @@ from sweep.formats.maze.wall_list import FIELD, NUMBER, looks_like_wall_list, re
 from sweep.model.errors import InputError, error_at
 from sweep.model.segments import Segments
 
-_STYLES = (boxes.STYLE, posts.STYLE, underscores.STYLE, blocks.STYLE)
+_STYLES = {
+    boxes.STYLE: boxes.read,
+    posts.STYLE: posts.read,
+    underscores.STYLE: underscores.read,
+    blocks.STYLE: blocks.read,
+}
 
 # A table shows itself within so many characters, and a drawing, whose lines may be long, within
 # so many more. So a large file is never read to its end.
@@ -52,8 +57,8 @@ def read_maze(text: str, name: str) -> Segments:
 def _find_plans(rows: list[Row], name: str) -> list[Plan]:
     """The mazes of the style that covers the most text; the other styles are titles or marks."""
     found = []
-    for style in _STYLES:
-        plans = (style.read(figure, name) for figure in find_figures(rows, style, name))
+    for style, read in _STYLES.items():
+        plans = (read(figure, name) for figure in find_figures(rows, style, name))
         found.append([plan for plan in plans if plan and plan.is_maze])
     return max(found, key=lambda plans: sum(len(plan.figure) for plan in plans))
 

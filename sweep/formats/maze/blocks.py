@@ -11,7 +11,7 @@ from sweep.model.arrays import Bools
 _BLOCKS = "#█▓■⬛"
 
 
-def _read(figure: Figure, name: str) -> Plan | None:
+def read(figure: Figure, name: str) -> Plan | None:
     return with_blank_corridors(figure, _plan)
 
 
@@ -40,4 +40,4 @@ def _thickness(solid: Bools) -> int:
     return int(np.gcd.reduce(edges, initial=len(solid)))
 
 
-STYLE = Style(re.compile(f"[{_BLOCKS}]"), border_of(_BLOCKS, door=2), _read)
+STYLE = Style(re.compile(f"[{_BLOCKS}]"), border_of(_BLOCKS, door=2))

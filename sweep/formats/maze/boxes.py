@@ -18,7 +18,7 @@ def _glyphs_with(*words: str) -> list[int]:
     return [code for code, name in names.items() if "DIAGONAL" not in name and {*words} & {*name}]
 
 
-def _read(figure: Figure, name: str) -> Plan | None:
+def read(figure: Figure, name: str) -> Plan | None:
     return with_blank_corridors(figure, _plan)
 
 
@@ -53,4 +53,4 @@ def _joins(back: Bools, forth: Bools, floor: Bools, crossing: Bools) -> Bools:
     return forth[:, :-1] & back[:, 1:]
 
 
-STYLE = Style(re.compile("[─-╰╴-╿]"), border_of("─━┌-╏═╒-╰╴-╿", door=5), _read)
+STYLE = Style(re.compile("[─-╰╴-╿]"), border_of("─━┌-╏═╒-╰╴-╿", door=5))

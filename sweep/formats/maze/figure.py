@@ -1,18 +1,15 @@
 """Find the lines of a text that form a drawing, apart from its titles and captions."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from sweep.model.arrays import Values
 from sweep.model.errors import error_at
-
-if TYPE_CHECKING:
-    from sweep.formats.maze.plan import Plan
 
 MAX_CHARACTERS = 50_000_000
 
@@ -35,7 +32,6 @@ Figure: TypeAlias = list[Row]
 class Style:
     glyph: re.Pattern[str]  # one character of a wall
     border: re.Pattern[str]  # a top or bottom wall, with at most one door
-    read: Callable[[Figure, str], "Plan | None"]
 
     def extent(self, row: Row) -> tuple[int, int]:
         """The start of the row's first glyph and the end of its last; (0, 0) without one."""

@@ -15,7 +15,7 @@ _WALL = re.compile(f"({_POST}) ?[-=]++ ?(?={_POST})")
 _DASHES = re.compile(r" ?[-=]+ ?")
 
 
-def _read(figure: Figure, name: str) -> Plan | None:
+def read(figure: Figure, name: str) -> Plan | None:
     signs = Counter(sign for row in figure for sign in _WALL.findall(row.text))
     if not signs:
         return None
@@ -69,4 +69,4 @@ def _bars(cells: Figure, columns: list[int], name: str) -> list[bool]:
     return [column in whole for column in columns]
 
 
-STYLE = Style(re.compile(rf"\||{_POST}"), border_of(r"-=+oO", door=5), _read)
+STYLE = Style(re.compile(rf"\||{_POST}"), border_of(r"-=+oO", door=5))

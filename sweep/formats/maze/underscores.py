@@ -9,7 +9,7 @@ from sweep.formats.maze.plan import Plan, merge_walls
 from sweep.model.errors import error_at
 
 
-def _read(figure: Figure, name: str) -> Plan | None:
+def read(figure: Figure, name: str) -> Plan | None:
     barred = [index for index, row in enumerate(figure) if "|" in row.text]
     if not barred or "_" not in figure[barred[-1]].text:
         return None
@@ -42,4 +42,4 @@ def _read(figure: Figure, name: str) -> Plan | None:
     return None
 
 
-STYLE = Style(re.compile(r"[_|]"), border_of("_", door=5), _read)
+STYLE = Style(re.compile(r"[_|]"), border_of("_", door=5))
