@@ -1,15 +1,19 @@
 """Files to segments."""
 
+import codecs
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from pkgutil import resolve_name
+
+import numpy as np
 
 from sweep.formats.choosing import choose_format
 from sweep.formats.inputs import File, Input
 from sweep.formats.readers import READERS
-from sweep.model.errors import InputError, noting_warnings
-from sweep.model.segments import Segments, catalog_of, concatenate, with_sources
+from sweep.model.errors import InputError, noting_warnings, warn
+from sweep.model.segments import Segments, catalog_of, concatenate, from_rows, with_sources
 from sweep.model.source import Source
 
 
@@ -75,7 +79,7 @@ def read_each(
 
 def _read_one(source: Input, format: str, options: Mapping[str, object]) -> Segments:
     reader = READERS[format]
-    content: object
+    content: str | bytes | Path
     if reader.takes == "text":
         content = source.text
     elif reader.takes == "path" and source.path and _can_be_reopened(source):
@@ -83,12 +87,41 @@ def _read_one(source: Input, format: str, options: Mapping[str, object]) -> Segm
     else:
         content = source.data
     with noting_warnings() as noted:
-        segments: Segments = resolve_name(reader.function)(
-            content, source.name, *(options[option] for option in reader.options)
-        )
+        if _is_blank(content):
+            warn(f"{source.name}: the input is empty")
+            nothing = Source(np.arange(0), source.name, blank=True)
+            segments = from_rows(np.empty((0, 4)), nothing, "decimal")
+        else:
+            segments = resolve_name(reader.function)(
+                content, source.name, *(options[option] for option in reader.options)
+            )
+            if not len(segments) and not noted:
+                warn(f"{source.name}: the input holds no geometry")
     (known,) = catalog_of(segments).sources
-    known = replace(known, warnings=tuple(noted))
+    known = replace(
+        known,
+        warnings=tuple(noted),
+        implied_degrees=known.implied_degrees and _may_be_degrees(segments),
+    )
     return with_sources(segments, [FileSource(**vars(known), real_path=source.real_path)])
+
+
+def _is_blank(content: str | bytes | Path) -> bool:
+    if isinstance(content, Path):
+        try:
+            with content.open("rb") as file:
+                return all(map(_is_blank, iter(lambda: file.read(65536), b"")))
+        except OSError:
+            return False  # A folder, or a fault that the reader will name.
+    if isinstance(content, bytes):
+        content = content.removeprefix(codecs.BOM_UTF8)
+    return not content or content.isspace()
+
+
+def _may_be_degrees(segments: Segments) -> bool:
+    """Longitudes may run to 360, and rounding may carry a vertex just past a pole."""
+    x, y = segments.coordinates[:, 0::2], segments.coordinates[:, 1::2]
+    return not len(x) or (max(x.max(), -x.min()) < 361 and max(y.max(), -y.min()) < 91)
 
 
 def _can_be_reopened(source: Input) -> bool:

@@ -1,7 +1,11 @@
 """Names of coordinate systems, spelled one way so that they can be compared."""
 
 import re
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cache, cached_property
+from typing import Any, Literal
+
+from sweep.model.source import Source
 
 # Longitude comes first in every input, so CRS84 and EPSG:4326 are one system here. Heights are
 # ignored, so their three-dimensional forms are too.
@@ -10,6 +14,10 @@ _ALIASES = {
     **dict.fromkeys(("OGC:CRS84", "OGC:CRS84H", "EPSG:4979"), WGS84),
     **dict.fromkeys(("EPSG:900913", "EPSG:102100", "ESRI:102100"), "EPSG:3857"),
 }
+
+# EPSG's most used codes, which are told apart without loading PROJ, or having it.
+_GEOGRAPHIC = (range(4120, 4217), range(4218, 4327), range(4600, 4647), (6318, 6668, 7844))
+_PROJECTED = (range(2000, 3819), range(3832, 3855), (3857,), range(20100, 33000))
 
 _CODE = re.compile(r"(?:urn:.*crs:|https?://.*/crs/)?([a-z]\w*)[:/](?:[\d.]*[:/])?(\w+)", re.I)
 _WKT_CODE = re.compile(r'(?:AUTHORITY|ID)\["(\w+)", ?"?(\w+)"?\]\]$')
@@ -67,3 +75,45 @@ def geojson_members(crs: str | None) -> dict[str, object]:
     found = _CODE.fullmatch(crs)
     name = f"urn:ogc:def:crs:{found[1]}::{found[2]}" if found else crs
     return {"crs": {"type": "name", "properties": {"name": name}}}
+
+
+def in_degrees(sources: Iterable[Source]) -> bool:
+    """Whether x and y are longitude and latitude. A named system outweighs an implied one."""
+    sources = list(sources)
+    if named := [source.crs for source in sources if source.crs]:
+        return all(_kind(crs) == "geographic" for crs in named)
+    return any(source.implied_degrees for source in sources)
+
+
+def is_projected(crs: str | None) -> bool:
+    """Whether a system is known to be projected."""
+    return bool(crs) and _kind(str(crs)) == "projected"
+
+
+def _kind(crs: str) -> Literal["geographic", "projected"] | None:
+    authority, _, code = crs.partition(":")
+    if authority == "EPSG" and code.isdecimal():
+        if any(int(code) in codes for codes in _GEOGRAPHIC):
+            return "geographic"
+        if any(int(code) in codes for codes in _PROJECTED):
+            return "projected"
+    if crs.startswith(("PROJCS[", "PROJCRS[")):
+        return "projected"
+    if crs.startswith(("GEOGCS[", "GEOGCRS[")):
+        return "geographic"
+    if (system := _looked_up(str(crs))) is None:
+        return None
+    return "geographic" if system.is_geographic else "projected" if system.is_projected else None
+
+
+@cache
+def _looked_up(crs: str) -> Any:
+    """The system as pyproj has it, or None where pyproj is missing or does not know it."""
+    try:
+        import pyproj
+    except ImportError:
+        return None
+    try:
+        return pyproj.CRS(crs)
+    except pyproj.exceptions.CRSError:
+        return None
