@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from sweep.model.arrays import Floats, Values
@@ -16,6 +17,19 @@ class TextGrid:
 
 
 @dataclass(frozen=True)
+class Sheet:
+    """What a drawing must remember to be drawn again, besides its features' attributes."""
+
+    widths: Sequence[float | None] = ()  # of each feature's line, in millimetres
+    # x and y lie at x·scale + offset millimetres, with y up. No scale: the unit is not known.
+    scale: tuple[Decimal, Decimal] | None = None
+    offset: tuple[Decimal, Decimal] = (Decimal(0), Decimal(0))
+    page: Mapping[str, str] = field(default_factory=dict)  # an SVG's width, height and viewBox
+    unit_code: int = 0  # a DXF's $INSUNITS
+    layer_colors: Mapping[str, str] = field(default_factory=dict)  # a DXF's
+
+
+@dataclass(frozen=True)
 class Source:
     """One file or Python object. Labels and attributes have one item for each feature."""
 
@@ -25,6 +39,7 @@ class Source:
     crs: str | None = None  # an authority code such as EPSG:4326, or WKT
     y_down: bool = False  # y grows down the page, as in SVG
     grid: TextGrid | None = None
+    sheet: Sheet | None = None  # only a drawing has one
     implied_degrees: bool = False  # it names no system, and its format then means WGS 84
     spherical_edges: bool = False  # it says that its segments are great-circle arcs
     blank: bool = False  # it holds nothing but white space

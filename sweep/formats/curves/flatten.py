@@ -16,7 +16,7 @@ from sweep.formats.curves.transform import ARITHMETIC, IDENTITY
 from sweep.model.arrays import Floats
 from sweep.model.errors import InputError, error_at, warn
 from sweep.model.segments import Segments, from_vertices
-from sweep.model.source import Source
+from sweep.model.source import Sheet, Source
 
 DEFAULT_TOLERANCE = 0.01
 
@@ -80,6 +80,7 @@ def flatten(
         name,
         {trait: [shape.traits.get(trait) for shape in shapes] for trait in attributes},
         y_down=y_down,
+        sheet=Sheet(),
         notes=(note,) if curves else (),
     )
     return from_vertices(vertices, lengths, np.array(features, np.int64), source, "decimal")
