@@ -46,6 +46,11 @@ class Findings:
         self.next_row += 1
         return self.next_row - 1
 
+    @property
+    def listed(self) -> int:
+        """How many segment numbers the rows hold in all."""
+        return self._listed
+
     def end_overlap(self, key: int, x: float, y: float) -> None:
         self._ended.append(key)
         self._ends.append(x)

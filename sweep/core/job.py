@@ -20,3 +20,4 @@ class Job:
     right: float = math.inf
     # Rows of x, y, reach, first and stop (see lookout.py): distinct points, in a job with no strip.
     lookouts: Values | None = None
+    ids: Ints | None = None  # each row's segment number, where these are only some of the input

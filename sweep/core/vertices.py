@@ -50,7 +50,8 @@ class Vertices:
 
         # By rank. Segments that share a vertex of their path form a joint, so it is their party.
         self.right_x, self.right_y = self.x[right], self.y[right]
-        self.numbers = rows if job.numbers is None else job.numbers[rows]
+        ids = job.numbers if job.ids is None else job.ids
+        self.numbers = rows if ids is None else ids[rows]
         self.left_parties = np.where(forward, rows, heads)
         self.right_parties = np.where(forward, heads, rows)
         if job.second_layer is not None:

@@ -34,3 +34,8 @@ def five_cases(a: Segment, b: Segment) -> int:
     if b.side(a.x1, a.y1) == b.side(a.x2, a.y2) or a.side(b.x1, b.y1) == a.side(b.x2, b.y2):
         return NON_INTERSECTING
     return INTERSECTING
+
+
+def case_of(a: Segment, b: Segment) -> int:
+    """Just the case, from 1 to 5."""
+    return five_cases(a, b)
