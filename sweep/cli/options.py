@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from sweep.model.numbers import READINGS
+from sweep.queries.groups import Repeated
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -27,7 +28,10 @@ def name_list(*declarations: str, metavar: str, help: str) -> Callable[[Command]
     return click.option(*declarations, metavar=metavar, help=help, multiple=True, callback=_names)
 
 
-files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
+# Shells complete this type with file names. Whoever opens the file says what is wrong with it.
+FILE = click.Path(readable=False)
+
+files = click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
 
 numbers = click.option(
     "--numbers",
@@ -37,11 +41,17 @@ numbers = click.option(
     help="Whether 0.1 is one tenth, or the float nearest to it.",
 )
 
-same = click.option("--same", metavar="ATTRIBUTE", help="Only features with equal values meet.")
+same = click.option(
+    "--same",
+    metavar="NAME[=VALUE],...",
+    multiple=True,
+    callback=lambda _context, _option, given: Repeated(given) if given else None,
+    help="Only features that agree in these attributes meet. VALUE stands for a missing one.",
+)
 
 
 def against(help: str) -> Callable[[Command], Command]:
-    return click.option("--against", metavar="FILE", multiple=True, help=help)
+    return click.option("--against", type=FILE, metavar="FILE", multiple=True, help=help)
 
 
 def meeting(kinds_help: str) -> Callable[[Command], Command]:

@@ -2,9 +2,8 @@
 
 from typing import Any, TypeAlias
 
-import click
-
 import sweep
+from sweep.cli import streams
 from sweep.model.words import counted
 
 Options: TypeAlias = dict[str, Any]
@@ -23,4 +22,4 @@ def sum_up(outcome: str, *inputs: sweep.Segments | None) -> None:
     present = [segments for segments in inputs if segments is not None]
     notes = dict.fromkeys(note for segments in present for note in segments.notes)
     size = counted(sum(map(len, present)), "segment")
-    click.echo("; ".join([f"{size}: {outcome}", *notes]), err=True)
+    streams.tell("; ".join([f"{size}: {outcome}", *notes]))

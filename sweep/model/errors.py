@@ -1,11 +1,12 @@
 """What the package raises and warns."""
 
-import importlib
+import importlib.util
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 from types import FrameType, ModuleType
 
 _noted: ContextVar[tuple[list[str], ...]] = ContextVar("noted", default=())
@@ -55,6 +56,20 @@ def require(module: str, extra: str, purpose: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise InputError(
-            f"{purpose} needs the extra '{extra}'; in sweep's folder, run: pip install '.[{extra}]'"
-        ) from error
+        raise InputError(f"{purpose} needs the extra '{extra}'; run: {_install(extra)}") from error
+
+
+def _install(extra: str) -> str:
+    """The command that adds an extra to this very installation, wherever that came from."""
+    from importlib.metadata import requires
+
+    needs = [line.partition(";") for line in requires("segment-sweep") or ()]
+    packages = [package.strip() for package, _, marker in needs if f'"{extra}"' in marker]
+    if Path(sys.prefix, "pipx_metadata.json").exists():
+        words = ["pipx", "inject", Path(sys.prefix).name]
+    elif importlib.util.find_spec("pip"):
+        words = [sys.executable, "-m", "pip", "install"]
+    else:
+        words = ["uv", "pip", "install", "--python", sys.executable]
+    # Every shell takes double quotes, and ">=" needs some.
+    return " ".join(f'"{word}"' if {*word} & {*" <>[,"} else word for word in [*words, *packages])

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sweep.core.loop import Sweep
+from sweep.core import Sweep
 from sweep.engine.jobs import job_for
 from sweep.engine.order import in_sweep_order
 from sweep.engine.run import BATCH, Progress

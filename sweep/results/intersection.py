@@ -101,7 +101,7 @@ class Intersection:
         in_text = "".join(
             f", {name} {cells(values)[0]}"
             for name, values in positions.items()
-            if values[0] is not None
+            if cells(values)[0] is not None
         )
         labels = self.labels
         *others, last = (f'"{label}"' for label in labels[:_NAMED])

@@ -1,0 +1,75 @@
+"""`same`: which features are in one group, and so may meet."""
+
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from sweep.model.arrays import Ints
+from sweep.model.catalog import Catalog
+from sweep.model.errors import InputError
+from sweep.model.values import value_key
+
+
+@dataclass(frozen=True)
+class Repeated:
+    """Several texts, each as `same` takes one. A plain list would be one value for each feature."""
+
+    texts: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return ",".join(self.texts)
+
+
+Same: TypeAlias = str | Repeated | Sequence[Any]
+
+
+class Term(NamedTuple):
+    name: str
+    default: str | None  # stands for a missing value; with one, the attribute may be absent
+
+
+def terms_of(same: str | Repeated, names: Iterable[str]) -> list[Term]:
+    """The attributes in "layer=0,bridge". A text that is one of `names` is never taken apart."""
+    known = {name.casefold() for name in names}
+    terms = []
+    for text in [same] if isinstance(same, str) else same.texts:
+        for part in [text] if text.casefold() in known else map(str.strip, text.split(",")):
+            name, equals, default = part.partition("=")
+            if part.casefold() in known or not equals:
+                terms.append(Term(part, None))
+            else:
+                terms.append(Term(name.strip(), value_key(default)))
+    if not all(term.name or "" in known for term in terms):
+        raise InputError(f'--same "{same}" leaves out the name of an attribute')
+    return terms
+
+
+def keys_of(catalog: Catalog, terms: Sequence[Term]) -> list[tuple[str, ...]]:
+    """For each feature, what it must agree in. A term with no default needs its attribute."""
+    known = {name.casefold() for name in catalog.attribute_names}
+    columns = [
+        [default] * catalog.feature_count
+        if default is not None and name.casefold() not in known
+        else [value_key(value) or default or "" for value in catalog.attribute(name)]
+        for name, default in terms
+    ]
+    return list(zip(*columns, strict=True))
+
+
+def groups_of(catalog: Catalog, same: Same) -> Ints:
+    """A number for each feature."""
+    keys: Iterable[Hashable]
+    if isinstance(same, str | Repeated):
+        keys = keys_of(catalog, terms_of(same, catalog.attribute_names))
+    elif not isinstance(same, Collection) or isinstance(same, Mapping | Set):
+        raise InputError(
+            f"same is an attribute's name or a list of values, not a {type(same).__name__}"
+        )
+    elif len(same) != catalog.feature_count:
+        raise InputError(f"same has {len(same)} values for {catalog.feature_count} features")
+    else:
+        keys = map(value_key, same)
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
