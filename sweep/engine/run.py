@@ -6,10 +6,10 @@ from typing import TypeAlias
 
 import numpy as np
 
+from sweep.core import Sweep
 from sweep.core.findings import OVERLAP, inherited_key
 from sweep.core.job import Job
-from sweep.core.loop import Sweep
-from sweep.model.arrays import changes
+from sweep.model.arrays import Lists, changes
 from sweep.model.columns import Columns
 from sweep.model.limits import refuse_past
 
@@ -17,6 +17,14 @@ Progress: TypeAlias = Callable[[float], object]
 
 # The sweep pauses after this much work, a few milliseconds compiled, for progress and for Ctrl-C.
 BATCH = 8192
+
+NO_RESULTS = Columns(
+    np.empty(0, np.uint8),
+    np.empty(0, np.bool_),
+    np.empty((0, 2)),
+    np.empty((0, 2)),
+    Lists(np.empty(0, np.int64), np.zeros(1, np.int64)),
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,7 @@ def run(job: Job, limit: int | None, progress: Progress | None = None) -> Part:
     batches, endings, listed = [], [], 0
     while not sweep.finished:
         findings = sweep.advance(BATCH)
-        listed += len(findings.numbers)
+        listed += findings.listed
         refuse_past(limit, listed)
         batches.append(findings.columns())
         endings.append(findings.overlap_ends())

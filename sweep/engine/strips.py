@@ -60,7 +60,7 @@ class Strips:
                 job,
                 coordinates=job.coordinates.take(rows, axis=0),
                 following=_positions(job.following[rows], rows),
-                numbers=rows,
+                ids=rows if job.ids is None else job.ids[rows],
                 groups=groups,
                 left=left.imag if left.real == first else -math.inf,
                 right=right.imag if right.real == last else math.inf,
