@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import click
 
 import sweep
-from sweep.cli.options import name_list, together
+from sweep.cli.options import FILE, name_list, together
 from sweep.cli.progress import waiting
 from sweep.cli.steps import Options
 from sweep.formats.writers import WRITERS
@@ -14,7 +14,9 @@ from sweep.model.limits import LIMIT
 from sweep.results.report import Report
 
 options = together(
-    click.option("-o", "--output", metavar="FILE", help="Write here; the suffix picks the format."),
+    click.option(
+        "-o", "--output", type=FILE, metavar="FILE", help="Write here; the suffix picks the format."
+    ),
     click.option(
         "--format",
         type=click.Choice(list(WRITERS), case_sensitive=False),
@@ -33,8 +35,11 @@ options = together(
 exact = click.option("--exact", is_flag=True, help="Write coordinates as fractions.")
 
 
-def check(given: Options, inputs: Sequence[str]) -> None:
-    check_target(given["output"], given["format"], inputs, **_contents(given))
+def check(given: Options, inputs: Sequence[str]) -> str | None:
+    """Refuse an output that cannot be written, and return its format unless that is the default."""
+    # Only split, whose pieces have no one place, takes a grid.
+    contents = {"has_place": "grid" not in given, **_contents(given)}
+    return check_target(given["output"], given["format"], inputs, **contents)
 
 
 def write(result: Report, given: Options) -> None:

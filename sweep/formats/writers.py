@@ -5,24 +5,56 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Writer:
-    """Called with a Table, it returns its text, whole or in chunks.
-
-    One that goes through GDAL needs the extra `gis`, and returns bytes.
-    """
+    """Called with a Table, it returns text or bytes, whole or in chunks."""
 
     function: str
     suffixes: tuple[str, ...]
     options: tuple[str, ...] = ("keep", "exact")
-    gdal: bool = False
+    streams: bool = False  # it is called with one table or more, the batches of one answer
+    binary: bool = False
+    typed: bool = False  # it tells one value from a list of one
     always_exact: bool = False
+    pieces_only: bool = False
+    needs: tuple[str, ...] = ()  # modules, which come with the extra
+    extra: str = "gis"
+    update: str | None = None  # called with a table and an existing file, to write into it
 
 
 WRITERS = {
-    "csv": Writer("sweep.formats.output.csv:write_csv", (".csv",)),
-    "jsonl": Writer("sweep.formats.output.json:write_json_lines", (".jsonl", ".ndjson")),
-    "wkt": Writer("sweep.formats.output.wkt:write_wkt", (".wkt",), options=()),
-    "geojson": Writer("sweep.formats.output.json:write_geojson", (".geojson", ".json")),
-    "gpkg": Writer("sweep.formats.output.gpkg:write_geopackage", (".gpkg",), gdal=True),
+    "csv": Writer("sweep.formats.output.csv:write_csv", (".csv",), streams=True),
+    "jsonl": Writer(
+        "sweep.formats.output.json:write_json_lines",
+        (".jsonl", ".ndjson"),
+        streams=True,
+        typed=True,
+    ),
+    "wkt": Writer("sweep.formats.output.wkt:write_wkt", (".wkt",), options=(), streams=True),
+    "geojson": Writer(
+        "sweep.formats.output.json:write_geojson", (".geojson", ".json"), streams=True, typed=True
+    ),
+    "gpkg": Writer(
+        "sweep.formats.output.gpkg:write_geopackage",
+        (".gpkg",),
+        binary=True,
+        needs=("pyogrio",),
+        update="sweep.formats.output.gpkg:update_geopackage",
+    ),
+    "parquet": Writer(
+        "sweep.formats.output.parquet:write_parquet",
+        (".parquet", ".geoparquet"),
+        streams=True,
+        binary=True,
+        needs=("pyarrow",),
+    ),
     "svg": Writer("sweep.picture.svg:paint", (".svg",), options=()),
     "html": Writer("sweep.picture.html:page", (".html", ".htm"), always_exact=True),
+    "dxf": Writer(
+        "sweep.formats.drawing.dxf:write_dxf",
+        (".dxf",),
+        options=(),
+        pieces_only=True,
+        needs=("ezdxf",),
+        extra="cad",
+    ),
+    "svg-drawing": Writer("sweep.formats.drawing.svg:write_svg", (), options=(), pieces_only=True),
 }

@@ -3,17 +3,21 @@
 import io
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 from pkgutil import resolve_name
 from typing import Any
 
 from sweep.formats.inputs import File, Input
+from sweep.formats.output.texts import encodable, one_each, with_first
 from sweep.formats.reading import FileSource
 from sweep.formats.replacing import check_place, is_stream, replacing, reporting
-from sweep.formats.writers import WRITERS
+from sweep.formats.writers import WRITERS, Writer
 from sweep.model.errors import InputError, error_at, require
 from sweep.model.segments import catalog_of
-from sweep.model.table import listed_names
+from sweep.model.table import Joined, Table, listed_names
+from sweep.model.words import printable
 from sweep.results.report import Report, table_of
 
 
@@ -33,31 +37,77 @@ def write(
     """
     if not isinstance(result, Report):
         raise InputError(f"expected the result of a query, not a {type(result).__name__}")
-    keep = listed_names(keep)
-    table = table_of(result, keep, exact)
+    write_batches([result], target, format=format, keep=listed_names(keep), exact=exact)
+
+
+def write_batches(
+    batches: Iterable[Report],
+    target: File,
+    *,
+    format: str | None,
+    keep: Sequence[str],
+    exact: bool,
+    several: bool = False,
+) -> None:
+    """As `write`, for a result in one batch or more. Only a format that streams takes more.
+
+    `several` says that one batch may have a row of several features when another has none.
+    """
     path = _path(target)
+    format = choose_format(target, format)
+    in_fractions = exact or (format is not None and WRITERS[format].always_exact)
+    table, tables = with_first(table_of(batch, keep, in_fractions) for batch in batches)
     if path is not None:
         sources = catalog_of(table.segments).sources
         check_place(path, [known.real_path for known in sources if isinstance(known, FileSource)])
-    format = _choose_format(path, format) or ("csv" if table.has_place else "wkt")
-    _check_format(format, target, keep, exact)
-    if WRITERS[format].always_exact and not exact:
-        table = table_of(result, exact=True)
-    content = resolve_name(WRITERS[format].function)(table)
-    chunks = [content] if isinstance(content, str | bytes) else content
-    if path is not None:
-        with replacing(path) as file:
-            _pour(chunks, file)
-    else:
-        stream = target
-        if isinstance(target, str):
-            if sys.stdout is None:
-                raise InputError("standard output is closed; name a file with -o")
-            # The output is UTF-8, whatever the locale.
-            sys.stdout.flush()
-            stream = getattr(sys.stdout, "buffer", sys.stdout)
+    format = format or ("csv" if table.has_place else "wkt")
+    writer = _check_format(format, target, keep, exact, table.has_place)
+    if several and keep and writer.typed:
+        tables = _alike(tables, keep)
+    if path is None:
+        stream = _standard_output() if isinstance(target, str) else target
         with reporting(str(getattr(stream, "name", "the output"))):
-            _pour(chunks, stream)
+            pour(writer, tables, stream)
+        return
+    if writer.update and os.path.isfile(path) and not is_stream(path):
+        with reporting(path):
+            if resolve_name(writer.update)(table, path):
+                return
+    with replacing(path) as file:
+        pour(writer, tables, file)
+
+
+def _alike(tables: Iterable[Table], keep: Sequence[str]) -> Iterator[Table]:
+    """Kept attributes are lists in all rows if any has several features, so wait to see one."""
+    tables, waiting = iter(tables), []
+    for table in tables:
+        waiting.append(table)
+        if has_several(table):
+            yield from (with_lists(each, keep) for each in chain(waiting, tables))
+            return
+    yield from waiting
+
+
+def has_several(table: Table) -> bool:
+    return len(table.features.values) > len(table)
+
+
+def with_lists(table: Table, keep: Sequence[str]) -> Table:
+    """The table with its kept attributes, the last columns, as one list for each row."""
+    kept = list(table.columns.items())[len(table.columns) - len(set(keep)) :]
+    lists = {
+        name: column if isinstance(column, Joined) else Joined(one_each(column), "|")
+        for name, column in kept
+    }
+    return replace(table, columns=table.columns | lists)
+
+
+def _standard_output() -> Any:
+    """Its bytes, since the output is UTF-8 whatever the locale."""
+    if sys.stdout is None:
+        raise InputError("standard output is closed; name a file with -o")
+    sys.stdout.flush()
+    return getattr(sys.stdout, "buffer", sys.stdout)
 
 
 def check_target(
@@ -67,14 +117,19 @@ def check_target(
     *,
     keep: Sequence[str] = (),
     exact: bool = False,
-) -> None:
-    """Raise before a long run what `write` would raise after it. None is standard output."""
+    has_place: bool | None = None,
+) -> str | None:
+    """Raise before a long run what `write` would raise after it, and return `choose_format`.
+
+    A target of None is standard output.
+    """
     path = _path(target)
     if path is not None:
         check_place(path, [Input(file).real_path for file in inputs])
-    format = _choose_format(path, format)
+    format = choose_format(target, format)
     if format:
-        _check_format(format, target, keep, exact)
+        _check_format(format, target, keep, exact, has_place)
+    return format
 
 
 def _path(target: File | None) -> str | None:
@@ -85,7 +140,9 @@ def _path(target: File | None) -> str | None:
     return os.fspath(target)
 
 
-def _choose_format(path: str | None, format: str | None) -> str | None:
+def choose_format(target: File | None, format: str | None) -> str | None:
+    """The format that is named, or else that of the suffix. None is left to the result."""
+    path = _path(target)
     if format is not None:
         if format.lower() not in WRITERS:
             choices = ", ".join(WRITERS)
@@ -96,37 +153,50 @@ def _choose_format(path: str | None, format: str | None) -> str | None:
     suffix = os.path.splitext(path)[1].lower()
     format = next((name for name, writer in WRITERS.items() if suffix in writer.suffixes), None)
     if format is None and not is_stream(path):
-        known = ", ".join(writer.suffixes[0] for writer in WRITERS.values())
+        check_place(path, [])
+        known = ", ".join(suffix for writer in WRITERS.values() for suffix in writer.suffixes[:1])
         raise error_at(path, None, f"the suffix names no output format; use {known}, or --format")
     return format
 
 
-def _check_format(format: str, target: File | None, keep: Sequence[str], exact: bool) -> None:
+def _check_format(
+    format: str, target: File | None, keep: Sequence[str], exact: bool, has_place: bool | None
+) -> Writer:
     writer = WRITERS[format]
+    if writer.pieces_only and has_place:
+        raise InputError(
+            f"{format} holds only the pieces of split; use --format svg for a picture, or csv"
+        )
     for option, given in (("keep", keep), ("exact", exact)):
         if given and option not in writer.options:
             raise InputError(
                 f"{format} output has no place for --{option}; use --format csv or geojson"
             )
-    if writer.gdal:
-        require("pyogrio", "gis", f"writing {format}")
-        if _path(target) is None and not _is_binary(target):
-            raise InputError(f"{format} is not text; name a file for it with -o")
+    for module in writer.needs:
+        require(module, writer.extra, f"writing {format}")
+    if writer.binary and _path(target) is None and not _is_binary(target):
+        raise InputError(f"{format} is not text; name a file for it with -o")
+    return writer
 
 
 def _is_binary(stream: object) -> bool:
     return isinstance(stream, io.RawIOBase | io.BufferedIOBase)
 
 
-def _pour(chunks: Iterable[str | bytes], stream: Any) -> None:
-    binary = _is_binary(stream)
+def pour(writer: Writer, tables: Iterable[Table], stream: Any) -> None:
+    function = resolve_name(writer.function)
+    content = function(tables) if writer.streams else function(*tables)
+    pour_chunks([content] if isinstance(content, str | bytes) else content, stream)
+
+
+def pour_chunks(chunks: Iterable[str | bytes], stream: Any) -> None:
+    binary, terminal = _is_binary(stream), hasattr(stream, "isatty") and stream.isatty()
     for chunk in chunks:
-        if isinstance(chunk, str) and not chunk.isascii():
-            # JSON escapes and file names can bring in lone surrogates, which no encoding holds.
-            chunk = chunk.encode(errors="backslashreplace").decode()
+        if isinstance(chunk, str):
+            chunk = encodable(printable(chunk) if terminal else chunk)
         rest = chunk.encode() if binary and isinstance(chunk, str) else chunk
         while rest:
             # Standard output is a raw stream under `python -u`, and such may take only a part.
             taken = stream.write(rest)
             rest = rest[taken or 0 :] if isinstance(stream, io.RawIOBase) else rest[:0]
-    stream.flush()
+        stream.flush()

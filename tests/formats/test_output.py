@@ -1,9 +1,11 @@
 import csv
 import io
 import json
+from dataclasses import replace
 
 import geopandas
 import numpy as np
+import pyarrow.parquet
 import pyogrio
 import pytest
 import shapely
@@ -12,6 +14,8 @@ from hypothesis import strategies as st
 
 import sweep
 from sweep.formats.output.numerals import shortest
+from sweep.formats.output.parquet import write_parquet
+from sweep.results.report import table_of
 
 ROADS = """name,layer,wkt
 "Mill, ""Old"" Lane",-1,"SRID=3857;LINESTRING (-1 0, 0 1)"
@@ -103,7 +107,7 @@ def test_attributes_keep_their_types(load, name):
 
 @pytest.mark.parametrize("name", ["out.csv", "out.geojson", "out.gpkg"])
 def test_gdal_reads_an_empty_result(load, name):
-    sweep.write(sweep.intersections(load("a.wkt", "")), name)
+    sweep.write(sweep.intersections(load("a.wkt", "POINT (0 0)")), name)
     assert len(pyogrio.read_dataframe(name)) == 0
 
 
@@ -146,3 +150,47 @@ def test_floats_of_every_size_and_next_to_powers():
     values = np.concatenate([*near, spread, -spread.round(3), spread.astype(np.float32)])
     expected = [repr(value).removesuffix(".0") for value in values.tolist()]
     assert shortest(values, point=False) == expected
+
+
+def test_parquet_is_true_to_its_specification(found):
+    sweep.write(found, "out.parquet", keep=["layer"])
+    frame = geopandas.read_parquet("out.parquet")
+    assert list(frame.geometry) == SHAPES
+    assert frame.crs == "EPSG:3857"
+    assert frame.drop(columns="geometry").equals(found.to_pandas(keep=["layer"]))
+    assert pyarrow.parquet.read_table("out.parquet")["x2"].to_pylist() == [None, 7]
+    assert geo_column("out.parquet")["geometry_types"] == ["LineString", "Point"]
+
+
+def geo_column(name):
+    geo = json.loads(pyarrow.parquet.read_schema(name).metadata[b"geo"])
+    return geo["columns"][geo["primary_column"]]
+
+
+def test_parquet_tells_an_unknown_system_from_the_default_and_names_spherical_edges(load):
+    sweep.write(plain := sweep.intersections(load("a.wkt", "POINT (0 0)")), "a.parquet")
+    assert geo_column("a.parquet") == {"encoding": "WKB", "crs": None, "geometry_types": []}
+    with open("b.parquet", "wb") as file:
+        file.writelines(write_parquet([replace(table_of(plain), sphere=True)]))
+    assert geo_column("b.parquet") == {
+        "encoding": "WKB",
+        "edges": "spherical",
+        "geometry_types": [],
+    }
+
+
+def test_pieces_in_parquet_keep_types_and_a_column_named_geometry(load):
+    rows = [{"n": 2, "f": 0.5, "b": True, "geometry": "\ud800"}, {"f": 1}]
+    lines = [{"type": "LineString", "coordinates": [[0, y], [1, y], [2, 9]]} for y in (0, 1)]
+    features = [
+        {"type": "Feature", "properties": row, "geometry": line}
+        for row, line in zip(rows, lines, strict=True)
+    ]
+    sweep.write(sweep.split(load("a.json", json.dumps(features))), "out.parquet")
+    table = pyarrow.parquet.read_table("out.parquet", columns=list(rows[0]))
+    assert repr(list(table.to_pydict().values())) == repr(
+        [[2, None], [0.5, 1.0], [True, None], ["\\ud800", None]]
+    )
+    assert list(geopandas.read_parquet("out.parquet").geometry) == list(
+        map(shapely.geometry.shape, lines)
+    )

@@ -76,7 +76,7 @@ def test_each_file_of_a_shapefile_is_an_input(tmp_path):
 
 def test_a_missing_extra_is_named_before_the_run(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyogrio", None)
-    with pytest.raises(sweep.InputError, match=r"\[gis\]"):
+    with pytest.raises(sweep.InputError, match="extra 'gis'"):
         check_target(tmp_path / "a.gpkg", None, [])
 
 
@@ -151,3 +151,14 @@ def test_a_closed_output_and_an_empty_name(found, monkeypatch):
     monkeypatch.setattr(sys, "stdout", None)
     with pytest.raises(sweep.InputError, match="standard output is closed"):
         sweep.write(found, "-")
+
+
+def test_control_codes_are_spelt_out_on_a_terminal_only(load):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    found = sweep.intersections(load("a.csv", "name,x1,y1,x2,y2\n\x1b[2J,0,0,2,2\nb,0,2,2,0"))
+    for stream, label in ((Terminal(), "\\x1b[2J"), (io.StringIO(), "\x1b[2J")):
+        sweep.write(found, stream)
+        assert stream.getvalue().endswith(f",{label}|b\n")

@@ -1,1 +1,1 @@
-"""Writers. Each takes a Table; those of text yield it in chunks, so memory stays small."""
+"""Writers. Those that stream take tables one by one and yield chunks, so memory stays small."""

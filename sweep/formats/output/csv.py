@@ -1,9 +1,9 @@
 """CSV that a spreadsheet opens without running anything in it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from sweep.formats.output.texts import cell_texts, chunks, lines
+from sweep.formats.output.texts import cell_texts, chunks, lines, with_first
 from sweep.formats.output.wkt import wkt_parts
 from sweep.model.table import Column, Joined, Table
 
@@ -15,11 +15,12 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _NEEDS_CARE = re.compile(r'[",;\t\r\n=+\-@]')
 
 
-def write_csv(table: Table) -> Iterator[str]:
+def write_csv(tables: Iterable[Table]) -> Iterator[str]:
+    table, tables = with_first(tables)
     # GDAL takes a column named WKT for the geometry.
     names = [*table.columns] if table.has_place else [*table.columns, "WKT"]
     yield ",".join(map(_safe, names)) + "\n"
-    for chunk in chunks(table):
+    for chunk in chunks(tables):
         parts = [part for column in chunk.columns.values() for part in (",", _cells(column))]
         if not table.has_place:
             parts += [',"', *wkt_parts(chunk.shapes), '"']

@@ -1,81 +1,103 @@
-"""GeoPackage, through pyogrio."""
+"""GeoPackage, through pyogrio. GDAL only ever writes to a draft in a temporary folder."""
 
-import io
-import struct
-import warnings
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
+import pyogrio
 
-from sweep.formats.output.texts import cell_texts
-from sweep.formats.wkb import LINESTRING, POINT
-from sweep.model.arrays import Bools, Lists, Values
-from sweep.model.errors import InputError, require
-from sweep.model.table import Column, Joined, Table, as_text
+from sweep.formats.output.binary import as_wkb, free_name, geometry_types, in_one_type
+from sweep.model.errors import InputError
+from sweep.model.table import Table
+
+# GDAL's own entry for "no system". Given None instead, pyogrio warns.
+_UNDEFINED = 'LOCAL_CS["Undefined SRS"]'
+_SQLITE = b"SQLite format 3\0"
+_SECONDS_FOR_A_LOCK = 5
 
 
 def write_geopackage(table: Table) -> bytes:
-    pyogrio = require("pyogrio", "gis", "writing gpkg")
-    errors = pyogrio.errors
-    fields, masks = zip(*map(_field, table.columns.values()), strict=True)
-    points = table.shapes.counts == 1
-    file = io.BytesIO()
+    with _draft() as draft:
+        _write_layers(table, draft)
+        return draft.read_bytes()
+
+
+def update_geopackage(table: Table, path: str) -> bool:
+    """Replace the table's layers in an existing file, or return False if it is no database.
+
+    SQLite copies it out and back, the second time in one transaction. Renaming a new file over
+    it would lose the edits that an open GIS still has in its journal.
+    """
+    with open(path, "rb") as file:
+        if file.read(len(_SQLITE)) != _SQLITE:
+            return False
     try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "'crs' was not provided")
-            pyogrio.raw.write(
-                file,
-                _geometries(table.shapes),
-                list(fields),
-                list(table.columns),
-                field_mask=list(masks),
-                layer=table.name,
-                driver="GPKG",
-                geometry_type="Point"
-                if points.all()
-                else "Unknown"
-                if points.any()
-                else "LineString",
-                crs=table.segments.crs,
-                layer_options={"FID": _free("fid", table), "GEOMETRY_NAME": _free("geom", table)},
-            )
+        with _draft() as draft, closing(sqlite3.connect(path, _SECONDS_FOR_A_LOCK)) as original:
+            version, layers = _version(original), _layers(original)
+            with closing(sqlite3.connect(draft)) as copy:
+                original.backup(copy, progress=_refuse_if_locked)
+            _write_layers(table, draft)
+            with closing(sqlite3.connect(draft)) as copy:
+                # pyogrio starts afresh where GDAL cannot open the file.
+                if not layers <= _layers(copy):
+                    raise OSError("GDAL would not keep its other layers; write to another file")
+                if _version(original) != version:
+                    raise OSError("another program changed it meanwhile; run again")
+                copy.backup(original, progress=_refuse_if_locked)
+    except sqlite3.Error as error:
+        raise OSError(f"SQLite cannot update it as a GeoPackage ({error})") from None
+    return True
+
+
+def _version(database: sqlite3.Connection) -> object:
+    return database.execute("PRAGMA data_version").fetchone()
+
+
+def _layers(database: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in database.execute("SELECT lower(table_name) FROM gpkg_contents")}
+
+
+def _refuse_if_locked(status: int, _remaining: int, _total: int) -> None:
+    if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        raise OSError("another program has it locked; close it there")
+
+
+@contextmanager
+def _draft() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="sweep-") as folder:
+        yield Path(folder, "draft.gpkg")
+
+
+def _write_layers(table: Table, path: Path) -> None:
+    errors = pyogrio.errors
+    try:
+        for layer in (table, *table.companions):
+            _write_layer(layer, path)
     except (errors.DataSourceError, errors.DataLayerError, errors.CRSError, UnicodeError) as error:
         raise InputError(f"GDAL cannot write the GeoPackage: {error}") from None
-    return file.getvalue()
 
 
-def _geometries(shapes: Lists) -> Values:
-    data = shapes.values.astype("<f8").tobytes()
-    point = struct.pack("<BI", 1, POINT)
-    geometries = [
-        (point if stop - start == 1 else struct.pack("<BII", 1, LINESTRING, stop - start))
-        + data[16 * start : 16 * stop]
-        for start, stop in pairwise(shapes.offsets.tolist())
-    ]
-    return np.array(geometries, object)
-
-
-def _field(column: Column) -> tuple[Values, Bools | None]:
-    """The values in one type, and which are missing."""
-    if isinstance(column, Joined):
-        return np.array(cell_texts(column), object), None
-    if column.dtype.kind in "iuf":
-        return column, None
-    values = column.tolist()
-    types = set(map(type, values))
-    if types <= {str}:
-        return column, None
-    missing = np.array([value is None for value in values], np.bool_)
-    types.discard(type(None))
-    if types and (types <= {int, float} or types == {bool}):
-        numbers = np.array([False if value is None else value for value in values])
-        if numbers.dtype.kind in "bif":
-            return numbers, missing
-    return np.array(list(map(as_text, values)), object), missing
-
-
-def _free(name: str, table: Table) -> str:
-    """A name for one of GeoPackage's own columns that no kept attribute has."""
-    while name in map(str.casefold, table.columns):
-        name += "_"
-    return name
+def _write_layer(table: Table, path: Path) -> None:
+    fields, masks = zip(*map(in_one_type, table.columns.values()), strict=True)
+    names, types, wkb = list(table.columns), geometry_types(table.shapes), as_wkb(table.shapes)
+    data = wkb.values.tobytes()
+    pyogrio.raw.write(
+        str(path),
+        np.array([data[start:stop] for start, stop in pairwise(wkb.offsets.tolist())], object),
+        list(fields),
+        names,
+        field_mask=list(masks),
+        layer=table.name,
+        driver="GPKG",
+        geometry_type="Unknown" if len(types) > 1 else min(types, default="Point"),
+        crs=table.segments.crs or _UNDEFINED,
+        layer_options={
+            "FID": free_name("fid", names),
+            "GEOMETRY_NAME": free_name("geom", names),
+            "OVERWRITE": "YES",
+        },
+    )

@@ -1,7 +1,7 @@
 """JSON Lines and GeoJSON, with one result on each line."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from sweep.formats.output.texts import (
     joined,
     lines,
     one_each,
+    with_first,
 )
 from sweep.formats.output.wkt import wkt_parts
 from sweep.model.arrays import Values
@@ -24,18 +25,19 @@ _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).enc
 _quote = json.encoder.encode_basestring
 
 
-def write_json_lines(table: Table) -> Iterator[str]:
-    for chunk in chunks(table):
+def write_json_lines(tables: Iterable[Table]) -> Iterator[str]:
+    for chunk in chunks(tables):
         parts = _members({name: _as_lists(column) for name, column in chunk.columns.items()})
-        if not table.has_place:
+        if not chunk.has_place:
             parts += [', "WKT": "', *wkt_parts(chunk.shapes), '"']
         yield lines([*parts, "}\n"], len(chunk))
 
 
-def write_geojson(table: Table) -> Iterator[str]:
+def write_geojson(tables: Iterable[Table]) -> Iterator[str]:
+    table, tables = with_first(tables)
     head = {"type": "FeatureCollection", "name": table.name, **geojson_members(table.segments.crs)}
     yield _encode(head).removesuffix("}") + ', "features": ['
-    for number, chunk in enumerate(chunks(table)):
+    for number, chunk in enumerate(chunks(tables)):
         members = {name: _as_texts(column) for name, column in chunk.columns.items()}
         shapes = chunk.shapes
         # Printing floats takes most of the time, and a point's are printed already.

@@ -1,12 +1,12 @@
 """Columns as lists of strings, and those as lines, with no Python loop over the rows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
-from sweep.formats.output.numerals import naturals, shortest
+from sweep.formats.output.numerals import integers, shortest
 from sweep.model.arrays import Floats, Ints, Lists, Values
 from sweep.model.table import Column, Joined, Table, as_text
 
@@ -14,7 +14,18 @@ from sweep.model.table import Column, Joined, Table, as_text
 _CHUNK = 1 << 15
 
 
-def chunks(table: Table) -> Iterator[Table]:
+def with_first(tables: Iterable[Table]) -> tuple[Table, Iterator[Table]]:
+    """The first table, which says what they all hold, and all of them."""
+    rest = iter(tables)
+    first = next(rest)
+    return first, chain([first], rest)
+
+
+def chunks(tables: Iterable[Table]) -> Iterator[Table]:
+    return chain.from_iterable(map(_chunks, tables))
+
+
+def _chunks(table: Table) -> Iterator[Table]:
     lists = [column.lists for column in table.columns.values() if isinstance(column, Joined)]
     sizes = sum((each.offsets for each in lists), table.shapes.offsets)
     cuts = np.searchsorted(sizes, np.arange(0, sizes[-1], _CHUNK))
@@ -55,8 +66,8 @@ def joined(lists: Lists, separator: str, spell: Callable[[Values], list[str]] = 
     """The values of each row, spelled and joined."""
     if len(lists) == 0:
         return []
-    if lists.values.dtype.kind == "i" and lists.counts.all() and lists.values.min() >= 0:
-        return naturals(lists, separator)
+    if lists.values.dtype.kind == "i" and lists.counts.all():
+        return integers(lists, separator)
     return grouped(spell(lists.values), lists.offsets, separator)
 
 
@@ -64,6 +75,11 @@ def cell_texts(column: Column) -> list[str]:
     if isinstance(column, Joined):
         return joined(column.lists, column.separator)
     return joined(one_each(column), " ")
+
+
+def encodable(text: str) -> str:
+    """JSON escapes and file names can bring in lone surrogates, which no encoding holds."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
 def one_each(values: Values) -> Lists:

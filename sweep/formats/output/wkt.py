@@ -1,14 +1,14 @@
 """One geometry on each line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sweep.formats.output.texts import by_shape, chunks, floats, grouped, lines
 from sweep.model.arrays import Lists
 from sweep.model.table import Table
 
 
-def write_wkt(table: Table) -> Iterator[str]:
-    for chunk in chunks(table):
+def write_wkt(tables: Iterable[Table]) -> Iterator[str]:
+    for chunk in chunks(tables):
         yield lines([*wkt_parts(chunk.shapes), "\n"], len(chunk))
 
 
