@@ -1,27 +1,38 @@
-"""A path, standard input or an open stream, as bytes or as text."""
+"""A path, standard input or an open stream, as bytes or as text. Gzip is unpacked."""
 
+import gzip
+import io
 import os
 import sys
+import zlib
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
+from sweep.formats.unread import unread_content
 from sweep.model.errors import InputError, error_at
 
 File: TypeAlias = str | os.PathLike[str] | IO[Any]
+
+# A format shows itself within so many bytes.
+HEAD = 65536
+
+# Maps shrink up to about thirty times. A file made to exhaust memory shrinks a thousand times.
+_MAX_GROWTH, _ALWAYS_UNPACKED = 200, 64 << 20
 
 
 class Input:
     def __init__(self, file: File, encoding: str | None = None) -> None:
         self._encoding = encoding
         self._stream: IO[Any] | None = None
-        self.path: Path | None = None
+        self.path: Path | None = None  # a file that a library may open for itself
         if isinstance(file, str) and file == "-":
             self._stream, self.name = getattr(sys.stdin, "buffer", sys.stdin), "<stdin>"
         elif isinstance(file, str) and not file:
             raise InputError("an input's name is empty")
         elif isinstance(file, str | os.PathLike):
-            self.path, self.name = Path(file), os.fspath(file)
+            self.name = os.fspath(file)
+            self.path = None if self.name.lower().endswith((".gz", ".svgz")) else Path(file)
         elif hasattr(file, "read"):
             name = getattr(file, "name", None)
             self._stream, self.name = file, name if isinstance(name, str) else "<stream>"
@@ -35,12 +46,13 @@ class Input:
 
     @property
     def suffix(self) -> str:
-        return Path(self.name).suffix.lower()
+        """That of the content: .wkt for roads.wkt.gz."""
+        return Path(self.name.lower().removesuffix(".gz")).suffix.replace(".svgz", ".svg")
 
     @cached_property
     def _content(self) -> bytes | str:
         try:
-            return self._stream.read() if self._stream else Path(self.name).read_bytes()
+            content = self._stream.read() if self._stream else Path(self.name).read_bytes()
         except IsADirectoryError:
             raise error_at(self.name, None, "this is a folder; name the files in it") from None
         except FileNotFoundError:
@@ -48,6 +60,21 @@ class Input:
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             raise error_at(self.name, None, f"cannot be read: {cause}") from None
+        return self._unpack(content) if content[:2] == b"\x1f\x8b" else content
+
+    def _unpack(self, packed: bytes) -> bytes:
+        unpacked = io.BytesIO()
+        try:
+            with gzip.GzipFile(fileobj=io.BytesIO(packed)) as file:
+                while unpacked.write(file.read(1 << 20)):
+                    if unpacked.tell() > max(_MAX_GROWTH * len(packed), _ALWAYS_UNPACKED):
+                        cause = f"it unpacks to over {_MAX_GROWTH} times its size"
+                        raise error_at(self.name, None, f"{cause}; if you trust it, use gunzip")
+        except (EOFError, OSError, zlib.error) as error:
+            fault = "cut short" if isinstance(error, EOFError) else "damaged"
+            cause = f"the gzip archive is {fault}; copy or download it again"
+            raise error_at(self.name, None, cause) from None
+        return unpacked.getvalue()
 
     @property
     def data(self) -> bytes:
@@ -75,9 +102,10 @@ class Input:
             raise InputError(f'--encoding: "{self._encoding}" is not a known encoding') from None
 
     def _undecodable(self, line: int | None) -> InputError:
-        return error_at(
-            self.name,
-            line,
-            f"this is not {self._encoding or 'UTF-8'} text; "
-            "name its encoding with --encoding, such as cp1252 or utf-16",
-        )
+        if cause := unread_content(self.data[:HEAD]):
+            return error_at(self.name, None, cause)
+        cause = f"this is not {self._encoding or 'UTF-8'} text;"
+        if b"\0" in self.data[:HEAD]:
+            line, cause = None, f"{cause} unless it is in a binary format that is not read,"
+        way_out = "name its encoding with --encoding, such as cp1252 or utf-16"
+        return error_at(self.name, line, f"{cause} {way_out}")
