@@ -43,6 +43,10 @@ def choose_labels(attributes: Mapping[str, Sequence[Any] | Values], places: Ints
     return labelled(Source(places, "", attributes)).labels
 
 
+def naming_columns(attributes: Mapping[str, Sequence[Any] | Values]) -> list[str]:
+    return _naming_columns(attributes)[0]
+
+
 def _naming_columns(attributes: Mapping[str, Sequence[Any] | Values]) -> tuple[list[str], str]:
     """The columns in order of preference, and an id that is passed over since it repeats."""
     by_name = {name.casefold(): name for name in attributes}
