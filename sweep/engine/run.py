@@ -1,6 +1,7 @@
 """Run one job to its end, and gather what it finds."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -29,10 +30,10 @@ NO_RESULTS = Columns(
 
 @dataclass(frozen=True)
 class Part:
-    """What one strip found. An overlap that runs on past the strip has no end yet."""
+    """What one stretch of a sweep found. An overlap that runs on past it has no end yet."""
 
     columns: Columns
-    inherited_ends: dict[int, list[float]]  # of overlaps that began in an earlier strip, by key
+    inherited_ends: dict[int, list[float]]  # of overlaps that began in an earlier part, by key
 
 
 def share_of(progress: Progress | None, start: float, stop: float) -> Progress | None:
@@ -41,41 +42,64 @@ def share_of(progress: Progress | None, start: float, stop: float) -> Progress |
 
 
 def run(job: Job, limit: int | None, progress: Progress | None = None) -> Part:
-    sweep = Sweep(job)
-    batches, endings, listed = [], [], 0
-    while not sweep.finished:
-        findings = sweep.advance(BATCH)
-        listed += findings.listed
-        refuse_past(limit, listed)
-        batches.append(findings.columns())
-        endings.append(findings.overlap_ends())
-        if progress:
-            progress(sweep.progress())
-    del sweep
-    columns = Columns.join(batches)
-    inherited: dict[int, list[float]] = {}
-    for keys, ends in endings:
-        own = keys >= 0
-        columns.ends[keys[own]] = ends[own]
-        inherited.update(zip(keys[~own].tolist(), ends[~own].tolist(), strict=True))
-    return Part(columns, inherited)
+    return next(parts_of(job, limit, progress, math.inf))
+
+
+def parts_of(
+    job: Job, limit: int | None, progress: Progress | None, pauses: float
+) -> Iterator[Part]:
+    """What the sweep finds, in one part after every so many pauses."""
+    sweep: Sweep | None = Sweep(job)
+    first_row = listed = 0
+    earlier: dict[int, int] = {}  # the overlaps of earlier parts that run on: their keys, by row
+    while sweep:
+        batches: list[Columns] = []
+        endings = []
+        while sweep and len(batches) < pauses:
+            findings = sweep.advance(BATCH)
+            listed += findings.listed
+            refuse_past(limit, listed)
+            batches.append(findings.columns())
+            endings.append(findings.overlap_ends())
+            if progress:
+                progress(sweep.progress())
+            if sweep.finished:
+                sweep = None  # its memory is free before the batches are joined
+        columns = Columns.join(batches)
+        batches.clear()
+        inherited: dict[int, list[float]] = {}
+        for keys, ends in endings:
+            own = keys >= first_row
+            columns.ends[keys[own] - first_row] = ends[own]
+            for key, end in zip(keys[~own].tolist(), ends[~own].tolist(), strict=True):
+                inherited[earlier.pop(key, key)] = end
+        if sweep:
+            earlier |= {first_row + row: key for key, row in unended(columns).items()}
+            first_row += len(columns)
+        yield Part(columns, inherited)
+
+
+def unended(columns: Columns) -> dict[int, int]:
+    """The rows of the overlaps that have no end yet, by the key under which it will come."""
+    rows = np.flatnonzero((columns.kinds == OVERLAP) & np.isnan(columns.ends[:, 0]))
+    lowest = columns.members.values[columns.members.offsets[rows]]
+    return dict(zip(map(inherited_key, lowest.tolist()), rows.tolist(), strict=True))
 
 
 def assemble(parts: Sequence[Part]) -> Columns:
     """Join strips from left to right, each overlap with the end that a later strip saw."""
-    whole = parts[0].columns if len(parts) == 1 else Columns.join([p.columns for p in parts])
     ends: dict[int, list[float]] = {}
+    whole = parts[0].columns if len(parts) == 1 else Columns.join([p.columns for p in parts])
     start = len(whole)
     for part in reversed(parts):
         start -= len(part.columns)
-        unended = (part.columns.kinds == OVERLAP) & np.isnan(part.columns.ends[:, 0])
-        for row in (start + np.flatnonzero(unended)).tolist():
-            whole.ends[row] = ends[inherited_key(int(whole.members[row][0]))]
+        for key, row in unended(part.columns).items():
+            whole.ends[start + row] = ends[key]
         ends.update(part.inherited_ends)
-    return _overlaps_by_end(whole)
+    return overlaps_by_end(whole)
 
 
-def _overlaps_by_end(columns: Columns) -> Columns:
+def overlaps_by_end(columns: Columns) -> Columns:
     """The sweep lists the overlaps that start at one point by slope, before it knows their ends."""
     rows = np.flatnonzero(columns.kinds == OVERLAP)
     new_start = changes(columns.points[rows, 0], columns.points[rows, 1])

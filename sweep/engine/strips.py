@@ -47,27 +47,33 @@ class Strips:
         return len(self._borders) + 1
 
     def __iter__(self) -> Iterator[Job]:
-        job = self._job
         borders = [complex(-1, 0), *self._borders.tolist(), complex(-1, 0)]
         for strip in range(len(self)):
-            rows = self._rows[strip]
-            groups = None if job.groups is None else job.groups[rows]
+            job = some_of(self._job, self._rows[strip])
+            groups = job.groups
             first, last = (
-                (0, 0) if groups is None or not len(rows) else (groups.min(), groups.max())
+                (0, 0) if groups is None or not len(groups) else (groups.min(), groups.max())
             )
             left, right = borders[strip : strip + 2]
             yield replace(
                 job,
-                coordinates=job.coordinates.take(rows, axis=0),
-                following=_positions(job.following[rows], rows),
-                ids=rows if job.ids is None else job.ids[rows],
-                groups=groups,
                 left=left.imag if left.real == first else -math.inf,
                 right=right.imag if right.real == last else math.inf,
             )
 
 
-def _positions(wanted: Ints, rows: Ints) -> Ints:
+def some_of(job: Job, rows: Ints) -> Job:
+    """The job for these ascending rows, which keep their segment numbers."""
+    return replace(
+        job,
+        coordinates=job.coordinates.take(rows, axis=0),
+        following=positions(job.following[rows], rows),
+        ids=rows if job.ids is None else job.ids[rows],
+        groups=None if job.groups is None else job.groups[rows],
+    )
+
+
+def positions(wanted: Ints, rows: Ints) -> Ints:
     """Where each wanted number stands among the ascending rows, or -1."""
-    positions = np.searchsorted(rows, wanted).clip(max=len(rows) - 1)
-    return np.where(rows[positions] == wanted, positions, -1)
+    places = np.searchsorted(rows, wanted).clip(max=len(rows) - 1)
+    return np.where(rows[places] == wanted, places, -1)

@@ -4,10 +4,12 @@ import multiprocessing
 import os
 import signal
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from concurrent.futures.process import ProcessPoolExecutor
 from contextlib import contextmanager
+from itertools import islice
 from multiprocessing.connection import Connection
 
 from sweep.core.job import Job
@@ -25,31 +27,39 @@ _called_off: Connection | None = None
 
 def run_in_strips(
     job: Job, workers: int | Executor, limit: int | None, progress: Progress | None
-) -> list[Part]:
+) -> Iterator[Part]:
+    """What each strip finds, from left to right."""
     if isinstance(workers, Executor):
-        return _gather(workers, Strips(job, _STRIPS_FOR_AN_EXECUTOR), limit, progress)
+        strips = Strips(job, _STRIPS_FOR_AN_EXECUTOR)
+        yield from _gather(workers, strips, len(strips), limit, progress)
+        return
     with _pool(workers) as pool:
         # Several strips each, so that an unlucky one does not leave the others idle.
-        return _gather(pool, Strips(job, 4 * workers), limit, progress)
+        yield from _gather(pool, Strips(job, 4 * workers), 2 * workers, limit, progress)
 
 
 def _gather(
-    executor: Executor, strips: Strips, limit: int | None, progress: Progress | None
-) -> list[Part]:
-    futures: list[Future[Part]] = []
+    executor: Executor, strips: Strips, ahead: int, limit: int | None, progress: Progress | None
+) -> Iterator[Part]:
+    """Only `ahead` strips are under way or done and waiting, so a slow reader bounds memory."""
+    futures: deque[Future[Part]] = deque()
+    running: set[Future[Part]] = set()
+    jobs, listed, finished = iter(strips), 0, 0
     try:
-        with _blaming_the_workers():
-            for strip in strips:
-                futures.append(executor.submit(_run_strip, strip, limit))
-        waiting, listed = set(futures), 0
-        while waiting:
+        for _ in range(len(strips)):
             with _blaming_the_workers():
-                done, waiting = wait(waiting, timeout=0.2, return_when=FIRST_COMPLETED)
-                listed += sum(len(future.result().columns.members.values) for future in done)
-            refuse_past(limit, listed)
-            if progress:
-                progress(1 - len(waiting) / len(futures))
-        return [future.result() for future in futures]
+                for job in islice(jobs, ahead - len(futures)):
+                    futures.append(executor.submit(_run_strip, job, limit))
+                    running.add(futures[-1])
+            while futures[0] in running:
+                with _blaming_the_workers():
+                    done, running = wait(running, timeout=0.2, return_when=FIRST_COMPLETED)
+                    listed += sum(len(future.result().columns.members.values) for future in done)
+                refuse_past(limit, listed)
+                finished += len(done)
+                if progress:
+                    progress(finished / len(strips))
+            yield futures.popleft().result()
     finally:
         for future in futures:
             future.cancel()

@@ -1,0 +1,151 @@
+"""Hand on what a sweep finds as it goes, in sweep order, so that the answer is never held whole."""
+
+import heapq
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+
+import numpy as np
+
+from sweep.core.job import Job
+from sweep.engine.ahead import ends_of
+from sweep.engine.finding import check_workers, sweep_job
+from sweep.engine.order import in_sweep_order
+from sweep.engine.run import NO_RESULTS, Part, Progress, overlaps_by_end, parts_of, unended
+from sweep.engine.strips import some_of
+from sweep.model.arrays import Ints, Lists, changes, stable_order
+from sweep.model.columns import Columns
+from sweep.model.limits import refuse_past
+from sweep.model.scene import Scene
+
+ROWS = 1 << 15  # the most in a batch
+_PAUSES = 8  # the sweep hands on what it has after so many
+# Rows wait for the end of an earlier overlap. Past so many segment numbers, and past two for
+# each segment, it is cheaper to work the end out.
+_WAITING = 1 << 18
+# A group this large gets a sweep of its own. Smaller ones are swept together, and all at once.
+_LARGE_GROUP = 1024
+
+
+def stream(
+    scene: Scene,
+    job: Job,
+    workers: int | Executor = 1,
+    limit: int | None = None,
+    progress: Progress | None = None,
+    breaks: Mapping[int, list[float]] | None = None,
+) -> Iterator[Columns]:
+    """The job's results in batches, none of them empty. For a strip, see `breaks_in`."""
+    check_workers(workers)
+    if not len(job.coordinates):
+        return
+    found: Iterable[Columns]
+    if job.groups is None:
+        found = _ended(job, _parts(job, workers, limit, progress), breaks or {})
+    elif workers != 1 or not (alone := _large_or_cut_groups(job)):
+        found = [in_sweep_order(scene, sweep_job(job, workers, limit, progress))]
+    else:
+        rest = np.delete(np.arange(len(job.coordinates)), np.concatenate(alone))
+        jobs = [replace(some_of(job, rows), groups=None) for rows in alone if len(rows) > 1]
+        jobs.append(replace(some_of(job, rest), left=-math.inf, right=math.inf))
+        shares = _shares([len(each.coordinates) for each in jobs], progress)
+        streams = [
+            stream(scene, each, 1, limit, share, breaks)
+            for each, share in zip(jobs, shares, strict=True)
+        ]
+        found = _merged(scene, streams)
+    listed = 0
+    for columns in found:
+        listed += len(columns.members.values)
+        refuse_past(limit, listed)
+        for start in range(0, len(columns), ROWS):
+            rows = np.arange(start, min(start + ROWS, len(columns)))
+            yield columns if len(rows) == len(columns) else columns.take(rows)
+
+
+def _parts(
+    job: Job, workers: int | Executor, limit: int | None, progress: Progress | None
+) -> Iterator[Part]:
+    if workers == 1:
+        return parts_of(job, limit, progress, _PAUSES)
+    # multiprocessing is slow to import, and most runs never need it.
+    from sweep.engine.workers import run_in_strips
+
+    return run_in_strips(job, workers, limit, progress)
+
+
+def _ended(job: Job, parts: Iterable[Part], breaks: Mapping[int, list[float]]) -> Iterator[Columns]:
+    """Each part, once all its overlaps have their ends."""
+    waiting: deque[Columns] = deque()
+    without_end: dict[int, tuple[Columns, int]] = {}
+    listed = 0
+    for part in chain(parts, [None]):
+        if part is not None:
+            for key, end in part.inherited_ends.items():
+                if key in without_end:
+                    columns, row = without_end.pop(key)
+                    columns.ends[row] = end
+            without_end |= {key: (part.columns, row) for key, row in unended(part.columns).items()}
+            waiting.append(part.columns)
+            listed += len(part.columns.members.values)
+        while waiting and not unended(waiting[0]):
+            listed -= len(waiting[0].members.values)
+            yield overlaps_by_end(waiting.popleft())
+        if waiting and (part is None or listed > _WAITING + 2 * len(job.coordinates)):
+            yield _looking_ahead(job, Columns.join(waiting), breaks)
+            waiting, without_end, listed = deque(), {}, 0
+
+
+def _looking_ahead(job: Job, columns: Columns, breaks: Mapping[int, list[float]]) -> Columns:
+    rows = np.fromiter(unended(columns).values(), np.int64)
+    for row, end in zip(rows.tolist(), ends_of(job, columns.take(rows)).tolist(), strict=True):
+        columns.ends[row] = min(end, breaks.get(int(columns.members[row][0]), end))
+    return overlaps_by_end(columns)
+
+
+def _large_or_cut_groups(job: Job) -> list[Ints]:
+    """The rows of each. A job with groups cannot keep them all to a strip, but one without can."""
+    assert job.groups is not None
+    order = stable_order(job.groups)
+    groups = Lists(order, np.append(np.flatnonzero(changes(job.groups[order])), len(order)))
+    x1, x2 = job.coordinates[:, 0], job.coordinates[:, 2]
+    outside = (np.minimum(x1, x2) < job.left) | (np.maximum(x1, x2) >= job.right)
+    cut = np.logical_or.reduceat(outside[order], groups.offsets[:-1])
+    chosen = np.flatnonzero(cut | (groups.counts >= _LARGE_GROUP))
+    return [groups[group] for group in chosen.tolist()]
+
+
+def _shares(sizes: Sequence[int], progress: Progress | None) -> list[Progress | None]:
+    """The progress of sweeps that take turns."""
+    done, whole, total = [0.0] * len(sizes), 0.0, sum(sizes)
+
+    def report(place: int, share: float) -> None:
+        nonlocal whole
+        whole += (share - done[place]) * sizes[place] / total
+        done[place] = share
+        assert progress
+        progress(min(whole, 1.0))
+
+    return [progress and partial(report, place) for place in range(len(sizes))]
+
+
+def _merged(scene: Scene, streams: Sequence[Iterator[Columns]]) -> Iterator[Columns]:
+    """Advance whichever stream is furthest behind. What lies left of them all is complete."""
+    behind = [(-math.inf, place) for place in range(len(streams))]
+    pool, size, enough = [NO_RESULTS], 0, ROWS
+    while behind:
+        _, place = heapq.heappop(behind)
+        if (columns := next(streams[place], None)) is not None:
+            heapq.heappush(behind, (columns.points[-1, 0], place))
+            pool.append(columns)
+            size += len(columns)
+        if size >= enough or not behind:
+            columns = Columns.join(pool)
+            complete = columns.points[:, 0] < (behind[0][0] if behind else math.inf)
+            pool = [columns.take(np.flatnonzero(~complete))]
+            size, enough = len(pool[0]), ROWS + 2 * len(pool[0])
+            yield in_sweep_order(scene, columns.take(np.flatnonzero(complete)))
