@@ -41,6 +41,7 @@ class Source:
     grid: TextGrid | None = None
     sheet: Sheet | None = None  # only a drawing has one
     implied_degrees: bool = False  # it names no system, and its format then means WGS 84
+    lon_lat: bool = False  # its columns are named as longitude and latitude, which names no system
     spherical_edges: bool = False  # it says that its segments are great-circle arcs
     blank: bool = False  # it holds nothing but white space
     has_polygons: bool = False  # some of its paths are the outlines of areas
