@@ -73,9 +73,13 @@ def reporting(name: str) -> Iterator[None]:
         raise error_at(name, None, f"cannot be written: {cause}") from None
 
 
+def draft_name() -> str:
+    return f".sweep-{os.urandom(6).hex()}.part"
+
+
 @contextmanager
 def _draft_beside(path: str) -> Iterator[BinaryIO]:
-    name = os.path.join(os.path.dirname(path), f".sweep-{os.urandom(6).hex()}.part")
+    name = os.path.join(os.path.dirname(path), draft_name())
     try:
         with open(name, "xb") as draft:
             yield draft

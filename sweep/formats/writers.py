@@ -11,6 +11,8 @@ class Writer:
     suffixes: tuple[str, ...]
     options: tuple[str, ...] = ("keep", "exact")
     streams: bool = False  # it is called with one table or more, the batches of one answer
+    between: str = ""  # in a text that streams: what parts two rows, if they do not end themselves
+    foot: str = ""  # and what follows the last
     binary: bool = False
     typed: bool = False  # it tells one value from a list of one
     always_exact: bool = False
@@ -30,7 +32,12 @@ WRITERS = {
     ),
     "wkt": Writer("sweep.formats.output.wkt:write_wkt", (".wkt",), options=(), streams=True),
     "geojson": Writer(
-        "sweep.formats.output.json:write_geojson", (".geojson", ".json"), streams=True, typed=True
+        "sweep.formats.output.json:write_geojson",
+        (".geojson", ".json"),
+        streams=True,
+        between=",",
+        foot="\n]}\n",
+        typed=True,
     ),
     "gpkg": Writer(
         "sweep.formats.output.gpkg:write_geopackage",

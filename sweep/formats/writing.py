@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pkgutil import resolve_name
@@ -64,17 +65,24 @@ def write_batches(
     writer = _check_format(format, target, keep, exact, table.has_place)
     if several and keep and writer.typed:
         tables = _alike(tables, keep)
-    if path is None:
-        stream = _standard_output() if isinstance(target, str) else target
-        with reporting(str(getattr(stream, "name", "the output"))):
-            pour(writer, tables, stream)
-        return
-    if writer.update and os.path.isfile(path) and not is_stream(path):
+    if path and writer.update and os.path.isfile(path) and not is_stream(path):
         with reporting(path):
             if resolve_name(writer.update)(table, path):
                 return
-    with replacing(path) as file:
-        pour(writer, tables, file)
+    with opened(target) as stream:
+        pour(writer, tables, stream)
+
+
+@contextmanager
+def opened(target: File) -> Iterator[Any]:
+    """The stream to write to. A file is replaced once the block has succeeded."""
+    if (path := _path(target)) is not None:
+        with replacing(path) as file:
+            yield file
+    else:
+        stream = _standard_output() if isinstance(target, str) else target
+        with reporting(str(getattr(stream, "name", "the output"))):
+            yield stream
 
 
 def _alike(tables: Iterable[Table], keep: Sequence[str]) -> Iterator[Table]:
