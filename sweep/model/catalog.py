@@ -1,11 +1,12 @@
 """What is known of an input's features besides their geometry."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from sweep.model.arrays import Values
+from sweep.model.arrays import Ints, Values
 from sweep.model.errors import InputError
 from sweep.model.numbers import Misreadings
 from sweep.model.source import Source
@@ -17,6 +18,15 @@ class Catalog:
 
     sources: tuple[Source, ...]
     misreadings: Misreadings = field(default_factory=dict)
+
+    @staticmethod
+    def join(parts: Sequence["Catalog"]) -> "Catalog":
+        sources = tuple([source for part in parts for source in part.sources])
+        systems = {source.crs: source.name or "an input" for source in sources if source.crs}
+        if len(systems) > 1:
+            listed = ", ".join(f"{name} is in {crs:.60}" for crs, name in systems.items())
+            raise InputError(f"the coordinate systems differ ({listed}); reproject to one first")
+        return Catalog(sources, {n: why for part in parts for n, why in part.misreadings.items()})
 
     @property
     def feature_count(self) -> int:
@@ -35,16 +45,36 @@ class Catalog:
         """Each feature's label, left as an integer where it is one."""
         if len(self.sources) == 1:
             return self.sources[0].labels
-        return np.array(
-            [
-                f"{source.name}:{label}" if source.name else str(label)
-                for source in self.sources
-                for label in source.labels.tolist()
-            ],
-            object,
-        )
+        return self.labels_at(np.arange(self.feature_count))
+
+    def labels_at(self, features: Ints, qualified: bool = True) -> Values:
+        """labels[features], without making them all. If `qualified`, a file's name leads each."""
+        if len(self.sources) == 1:
+            return self.sources[0].labels[features]
+        wanted, places = np.unique(features, return_inverse=True)
+        labels: list[object] = []
+        start = 0
+        for source in self.sources:
+            first, last = np.searchsorted(wanted, [start, start + len(source.labels)])
+            own = source.labels[wanted[first:last] - start].tolist()
+            lead = f"{source.name}:" if source.name else ""
+            labels += [f"{lead}{label}" for label in own] if qualified else own
+            start += len(source.labels)
+        return np.array(labels, object)[places]
 
     def attribute(self, name: str) -> Values:
+        """Read-only, since it is kept for the next caller."""
+        if name not in self._attributes:
+            values = self._gather(name)
+            values.flags.writeable = False
+            self._attributes[name] = values
+        return self._attributes[name]
+
+    @cached_property
+    def _attributes(self) -> dict[str, Values]:
+        return {}
+
+    def _gather(self, name: str) -> Values:
         values = np.full(self.feature_count, None, object)
         start, known = 0, False
         for source in self.sources:

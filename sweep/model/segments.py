@@ -1,6 +1,7 @@
 """The input of every sweep."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import starmap
 from typing import Any
@@ -20,6 +21,8 @@ class Segments:
 
     Get one from `sweep.read` or `Segments.from_lines`; the constructor is private.
     """
+
+    _index: object = None  # the engine's, once it is prepared
 
     def __init__(
         self,
@@ -88,7 +91,7 @@ class Segments:
 
     def attribute(self, name: str) -> Values:
         """One value for each feature, None where it is missing. Letter case may differ."""
-        return self._catalog.attribute(name)
+        return self._catalog.attribute(name).copy()
 
 
 def catalog_of(segments: Segments) -> Catalog:
@@ -97,6 +100,16 @@ def catalog_of(segments: Segments) -> Catalog:
 
 def paths_of(segments: Segments) -> Paths:
     return segments._paths
+
+
+def index_of(segments: Segments) -> object:
+    return segments._index
+
+
+def with_index(segments: Segments, index: object) -> Segments:
+    indexed = copy(segments)
+    indexed._index = index
+    return indexed
 
 
 def with_sources(segments: Segments, sources: Iterable[Source]) -> Segments:
@@ -168,25 +181,26 @@ def from_paths(
 
 
 def concatenate(parts: Sequence[Segments]) -> Segments:
-    """Number several inputs one after another. A file's reading wins over an array's."""
+    """Number several inputs one after another."""
     if len(parts) == 1:
         return parts[0]
-    sources = tuple(source for part in parts for source in part._catalog.sources)
-    _refuse_mixed_systems(sources)
-    path_starts = offsets_of(np.array([len(part._paths.offsets) - 1 for part in parts]))
+    catalog = Catalog.join([part._catalog for part in parts])
+    path_starts = offsets_of(np.array([path_count(part) for part in parts]))
     feature_starts = offsets_of(np.array([part._catalog.feature_count for part in parts]))
     return Segments(
         np.concatenate([part.coordinates for part in parts]),
         np.concatenate([part.paths + path_starts[i] for i, part in enumerate(parts)]),
         np.concatenate([part.features + feature_starts[i] for i, part in enumerate(parts)]),
-        sources,
-        "decimal" if any(part.numbers == "decimal" for part in parts) else "binary",
-        {numbers: why for part in parts for numbers, why in part._catalog.misreadings.items()},
+        catalog.sources,
+        shared_reading(parts),
+        catalog.misreadings,
     )
 
 
-def _refuse_mixed_systems(sources: Sequence[Source]) -> None:
-    systems = {source.crs: source.name or "an input" for source in sources if source.crs}
-    if len(systems) > 1:
-        listed = ", ".join(f"{name} is in {crs:.60}" for crs, name in systems.items())
-        raise InputError(f"the coordinate systems differ ({listed}); reproject to one first")
+def shared_reading(parts: Sequence[Segments]) -> Reading:
+    """A file's reading wins over an array's."""
+    return "decimal" if "decimal" in [part.numbers for part in parts] else "binary"
+
+
+def path_count(segments: Segments) -> int:
+    return len(segments._paths.offsets) - 1
