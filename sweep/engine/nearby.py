@@ -11,7 +11,7 @@ import numpy as np
 
 from sweep.core.job import Job
 from sweep.engine.boxes import points_in_boxes
-from sweep.engine.jobs import job_for
+from sweep.engine.jobs import whole_job
 from sweep.engine.run import Progress, run, share_of
 from sweep.model.arrays import Floats, Ints, distinct_pairs
 from sweep.model.scene import Scene
@@ -30,7 +30,7 @@ def segments_near(
     `own` gives each point a range of segment numbers. A segment may be left out if one outside
     that range is nearer. The points and radii may be the rounded values of those that are meant.
     """
-    job = job_for(scene, kinds=())
+    job = whole_job(scene, kinds=())
     with np.errstate(over="ignore"):
         # Each of the few roundings on the way moves a value by 2**-53 of itself, or a subnormal.
         largest = np.maximum(np.abs(points[:, 0]), np.abs(points[:, 1]))

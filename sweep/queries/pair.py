@@ -2,10 +2,19 @@
 
 from typing import Any
 
-from sweep.geometry.cases import five_cases
+import numpy as np
+from librt.vecs import vec
+
+from sweep.engine.index import BATCH
+from sweep.geometry.cases import case_of
+from sweep.geometry.many import cases_of
 from sweep.geometry.segment import between
+from sweep.model.arrays import Ints
 from sweep.model.errors import InputError
+from sweep.model.geo import is_geo
+from sweep.model.inputs import as_segments, reading_for
 from sweep.model.kinds import Case
+from sweep.model.layers import two_layers
 from sweep.model.numbers import (
     Misreadings,
     Reading,
@@ -14,6 +23,7 @@ from sweep.model.numbers import (
     refuse_misread,
     to_floats,
 )
+from sweep.model.segments import Segments
 from sweep.results.pair import Pair
 
 
@@ -32,9 +42,37 @@ def classify(first: Any, second: Any, numbers: Reading | None = None) -> Pair:
     return pair_of(a.ravel().tolist(), b.ravel().tolist(), reading)
 
 
+def classify_many(first: Any, second: Any, numbers: Reading | None = None) -> Ints:
+    """The case of each pair, as an array of the numbers 1 to 5.
+
+    Each side is what `intersections` takes, such as an (n, 4) array, and segment i of one is
+    paired with segment i of the other. A side that is a single segment is in every pair.
+    """
+    sides = _one_or_many(first), _one_or_many(second)
+    decimal = reading_for(two_layers(*sides), numbers) == "decimal"
+    a, b = (side.coordinates for side in sides)
+    if len(a) != len(b) and 1 not in (len(a), len(b)):
+        raise InputError(
+            f"there are {len(a):,} segments on one side and {len(b):,} on the other; "
+            "give as many on each, or just one on either"
+        )
+    a, b = np.broadcast_arrays(a, b)
+    cases = np.empty(len(a), np.int64)
+    for start in range(0, len(a), BATCH):
+        ones, others = (vec[float](rows[start : start + BATCH].ravel()) for rows in (a, b))
+        cases[start : start + BATCH] = np.asarray(cases_of(ones, others, decimal))
+    return cases
+
+
+def _one_or_many(side: Any) -> Segments:
+    short = len(side) <= 4 if isinstance(side, tuple | list) else getattr(side, "size", 0) == 4
+    alone = short and not is_geo(side) and np.asarray(side, object).shape in ((4,), (2, 2))
+    return as_segments([side] if alone else side)
+
+
 def pair_of(a: list[float], b: list[float], numbers: Reading) -> Pair:
     first, second = (between(s[0], s[1], s[2], s[3], numbers == "decimal") for s in (a, b))
-    case = Case(five_cases(first, second))
+    case = Case(case_of(first, second))
     if case in (Case.COLLINEAR_DISJOINT, Case.PARALLEL):
         return Pair(case)
     p1, p2, p3, p4 = (exact_point((s[i], s[i + 1]), numbers) for s in (a, b) for i in (0, 2))

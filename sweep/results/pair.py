@@ -20,6 +20,11 @@ class Pair:
     """The same along the second."""
 
     @property
+    def meets(self) -> bool:
+        """Whether the two share anything: cases 1 and 4."""
+        return self.case in (Case.COLLINEAR_OVERLAPPING, Case.INTERSECTING)
+
+    @property
     def point(self) -> Point | None:
         return self.exact_point and rounded(self.exact_point)
 

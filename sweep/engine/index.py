@@ -1,0 +1,75 @@
+"""The box index of a layer, and the rows of two layers that it cannot rule out."""
+
+from typing import Any
+
+import numpy as np
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from sweep.geometry.probes import Meetings
+from sweep.geometry.tree import Tree
+from sweep.model.arrays import Floats, Ints, offsets_of
+from sweep.model.segments import Segments, index_of
+
+# Rows are sent through a tree this many at a time, so that Ctrl-C is heard.
+BATCH = 8192
+_SAMPLE_STEP = 64
+
+
+class Index:
+    """What a prepared layer carries. A pickle leaves the tree out, and builds it anew."""
+
+    def __init__(self, coordinates: Floats) -> None:
+        self._coordinates = coordinates
+        self.tree = tree_over(coordinates, np.arange(len(coordinates)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Index, (self._coordinates,)
+
+
+def tree_over(coordinates: Floats, ids: Ints, groups: Ints | None = None, start: int = 0) -> Tree:
+    """A tree of some rows of a layer, with a root for each group. Row i is in groups[start + i]."""
+    offsets = [0, len(ids)]
+    if groups is not None:
+        ids = ids[np.argsort(groups[start + ids])]
+        counts = np.bincount(groups[start + ids], minlength=groups.max(initial=0) + 1)
+        offsets = offsets_of(counts).tolist()
+    return Tree(vec[float](coordinates.take(ids, axis=0).ravel()), vec[i64](ids), offsets)
+
+
+def prepared_tree(layer: Segments) -> Tree | None:
+    index = index_of(layer)
+    return index.tree if isinstance(index, Index) else None
+
+
+def credit_for(size: int) -> tuple[int, int]:
+    """The steps that probes may take among so many segments: to begin with, and for each probe.
+
+    That is O(n log n) in all, so giving up and sweeping keeps the sweep's bound. A scene that
+    suits no index runs out at once, having cost a few hundredths of its sweep.
+    """
+    return 20_000 + 4 * size, 128 * size.bit_length()
+
+
+def rows_that_meet(first: Segments, second: Segments, decimal: bool) -> tuple[Ints, Ints] | None:
+    """Each layer's ascending rows that meet the other, or None if it is cheaper to sweep all."""
+    smaller, larger = (first, second) if len(first) < len(second) else (second, first)
+    tree, indexed, sent = prepared_tree(larger), larger, smaller
+    if tree is None:
+        tree, indexed, sent = prepared_tree(smaller), smaller, larger
+        tree = tree or Index(smaller.coordinates).tree
+    size = len(first) + len(second)
+    if len(sent) > 16 * _SAMPLE_STEP:
+        credit, allowance = credit_for(size)
+        trial = Meetings(tree, decimal, credit // 4, allowance)
+        trial.look(vec[float](sent.coordinates[::_SAMPLE_STEP].ravel()))
+        kept = len(trial.meeting) * _SAMPLE_STEP + min(len(trial.met) * _SAMPLE_STEP, len(indexed))
+        if trial.gave_up or 2 * kept > size:
+            return None
+    probe = Meetings(tree, decimal, *credit_for(size))
+    for start in range(0, len(sent), BATCH):
+        probe.look(vec[float](sent.coordinates[start : start + BATCH].ravel()))
+        if probe.gave_up:
+            return None
+    meeting, met = np.array(probe.meeting, np.int64), np.unique(np.array(probe.met, np.int64))
+    return (met, meeting) if indexed is first else (meeting, met)

@@ -1,0 +1,156 @@
+"""A tree of boxes around segments. It only ever says what cannot meet, or cannot be near.
+
+Each box is turned to lie along its segments, so that long parallel diagonals get thin ones. Its
+frame is a unit vector (c, s), in which a point stands at along = c·x + s·y, across = c·y − s·x.
+"""
+
+import math
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+NOWHERE: Final = -1  # the root of no segments, and the second child of a leaf
+INFINITY: Final = float("inf")
+TINY: Final = 2.0**-1000
+
+_HUGE: Final = 2.0**1000
+_SIXTY_FOUR_U: Final = 2.0**-47  # u = 2**-53 is the relative error of one rounding
+_LEAF: Final = 6
+_SAMPLE: Final = 32
+_DEEPEST: Final = 100  # from here on a node is just cut in half, which bounds the depth
+
+
+def slack(size: float) -> float:
+    """More than floats can be off by, in placing or measuring points whose |x| + |y| sum to `size`.
+
+    In a frame, the reading and two roundings move a point by 4u·size. Each walk adds the few
+    roundings that it names, and stays under 32u·size, besides a few TINY for underflow. Where a
+    sum might overflow the slack is infinite, and then no comparison rules anything out.
+    """
+    return size * _SIXTY_FOUR_U + 64 * TINY if size < _HUGE else INFINITY
+
+
+def length(dx: float, dy: float) -> float:
+    """math.hypot, to within 2u, but without a call where the squares are safe."""
+    square = dx * dx + dy * dy
+    if TINY < square < _HUGE:
+        return math.sqrt(square)
+    return 0.0 if dx == 0.0 and dy == 0.0 else math.hypot(dx, dy)
+
+
+def outside(value: float, low: float, high: float) -> float:
+    return low - value if value < low else value - high if value > high else 0.0
+
+
+@final
+class Tree:
+    """One root for each group of rows. Nothing changes once it is built.
+
+    A node's first child is the next node. The tree takes over `rows` and `ids`, and reorders them.
+    """
+
+    def __init__(self, rows: vec[float], ids: vec[i64], offsets: list[int]) -> None:
+        self.rows = rows  # x1, y1, x2, y2 of each segment
+        self.ids = ids
+        self.boxes = vec[float]()  # c, s, and the low and high of along and of across, of each node
+        self.links = vec[i64]()  # its second child, its first row, and the row after its last
+        self.roots = vec[i64]()
+        for group in range(len(offsets) - 1):
+            start: i64 = offsets[group]
+            stop: i64 = offsets[group + 1]
+            root: i64 = self._grow(start, stop, 0) if start < stop else NOWHERE
+            self.roots = append(self.roots, root)
+
+    def gap(self, node: i64, x: float, y: float) -> float:
+        """From a point to a box. Less the point's own slack, nothing in the box is nearer."""
+        boxes, at = self.boxes, 6 * node
+        c, s = boxes[at], boxes[at + 1]
+        return length(
+            outside(c * x + s * y, boxes[at + 2], boxes[at + 3]),
+            outside(c * y - s * x, boxes[at + 4], boxes[at + 5]),
+        )
+
+    def _grow(self, start: i64, stop: i64, depth: i64) -> i64:
+        """Box these rows, and part them in the middle of whichever measure varies the most.
+
+        The measures are how far across the rear ends are, how far across the front ends, and how
+        far along the midpoints. The last is of no use among segments nearly as long as the box.
+        """
+        rows = self.rows
+        c, s = self._direction(start, stop)
+        low = low_middle = low_rear = low_front = INFINITY
+        high = high_middle = high_rear = high_front = -INFINITY
+        lengths = 0.0
+        for row in range(start, stop):
+            back, forth, rear, front = _in_frame(rows, row, c, s)
+            middle = back / 2 + forth / 2
+            lengths += forth - back
+            low, high = min(low, back), max(high, forth)
+            low_middle, high_middle = min(low_middle, middle), max(high_middle, middle)
+            low_rear, high_rear = min(low_rear, rear), max(high_rear, rear)
+            low_front, high_front = min(low_front, front), max(high_front, front)
+        right, left = min(low_rear, low_front), max(high_rear, high_front)
+        pad = slack(2 * (abs(low) + abs(high) + abs(right) + abs(left)))
+        node = len(self.links) // 3
+        self.boxes = append(append(self.boxes, c), s)
+        self.boxes = append(append(self.boxes, low - pad), high + pad)
+        self.boxes = append(append(self.boxes, right - pad), left + pad)
+        self.links = append(append(append(self.links, NOWHERE), start), stop)
+        if stop - start <= _LEAF:
+            return node
+
+        measure: i64 = 1
+        least, most = low_rear, high_rear
+        if high_front - low_front > most - least:
+            measure, least, most = 2, low_front, high_front
+        if high_middle - low_middle > max(most - least, 2 * lengths / float(stop - start)):
+            measure, least, most = 0, low_middle, high_middle
+        cut = self._part(start, stop, c, s, measure, least / 2 + most / 2)
+        if cut == start or cut == stop or depth >= _DEEPEST:  # noqa: SIM109
+            cut = (start + stop) // 2
+        self._grow(start, cut, depth + 1)
+        second = self._grow(cut, stop, depth + 1)
+        self.links[3 * node] = second
+        return node
+
+    def _direction(self, start: i64, stop: i64) -> tuple[float, float]:
+        """The mean of some segments' directions, the long ones counting most.
+
+        Doubling the angles, as squaring a complex number does, makes opposite directions one.
+        """
+        rows, real, imaginary = self.rows, 0.0, 0.0
+        row = start
+        while row < stop:
+            dx, dy = rows[4 * row + 2] - rows[4 * row], rows[4 * row + 3] - rows[4 * row + 1]
+            real += dx * dx - dy * dy
+            imaginary += 2 * dx * dy
+            row += (stop - start) // _SAMPLE + 1
+        size = length(real, imaginary)
+        if not TINY < size < _HUGE:
+            return 1.0, 0.0
+        c, s = (size + real, imaginary) if real > 0.0 else (imaginary, size - real)
+        size = length(c, s)
+        return c / size, s / size
+
+    def _part(self, start: i64, stop: i64, c: float, s: float, measure: i64, pivot: float) -> i64:
+        """Move the rows that measure less than the pivot to the front, and say where they end."""
+        rows, ids, cut = self.rows, self.ids, start
+        for row in range(start, stop):
+            back, forth, rear, front = _in_frame(rows, row, c, s)
+            if (back / 2 + forth / 2 if measure == 0 else rear if measure == 1 else front) < pivot:
+                ids[cut], ids[row] = ids[row], ids[cut]
+                for column in range(i64(4)):
+                    one, other = 4 * cut + column, 4 * row + column
+                    rows[one], rows[other] = rows[other], rows[one]
+                cut += 1
+        return cut
+
+
+def _in_frame(rows: vec[float], row: i64, c: float, s: float) -> tuple[float, float, float, float]:
+    """How far along a segment's rear and front ends are, and then how far across."""
+    x1, y1, x2, y2 = rows[4 * row], rows[4 * row + 1], rows[4 * row + 2], rows[4 * row + 3]
+    first, second = c * x1 + s * y1, c * x2 + s * y2
+    if first <= second:
+        return first, second, c * y1 - s * x1, c * y2 - s * x2
+    return second, first, c * y2 - s * x2, c * y1 - s * x1

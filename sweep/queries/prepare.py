@@ -1,0 +1,19 @@
+"""Index a layer once, to ask many questions of it."""
+
+from typing import Any
+
+from sweep.engine.index import Index, prepared_tree
+from sweep.model.inputs import as_segments
+from sweep.model.segments import Segments, with_index
+
+
+def prepare(source: Any) -> Segments:
+    """The same segments, with an index. Every answer stays as it is without one.
+
+    `hit`, and `against` in `intersections` and `check`, then cost what the other layer and the
+    answer do. The result never changes, and threads may share it.
+    """
+    segments = as_segments(source)
+    if prepared_tree(segments):
+        return segments
+    return with_index(segments, Index(segments.coordinates))
