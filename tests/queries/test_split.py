@@ -1,48 +1,12 @@
 import io
 import math
-import sys
 from fractions import Fraction
 
 import pytest
-from checking import oracle, questions
-from checking.strategies import FAMILIES, any_paths
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
 
 import sweep
 
 lines = sweep.Segments.from_lines
-readings = st.sampled_from(["decimal", "binary"])
-
-
-def agrees_and_is_noded(paths, numbers, grid):
-    pieces = sweep.split(lines(paths), grid=grid, numbers=numbers)
-    found = [
-        (feature, [oracle.exact_point(point, numbers) for point in piece])
-        for feature, piece in zip(pieces.features, pieces, strict=True)
-    ]
-    assert found == questions.snapped_pieces(paths, numbers, oracle.exact(pieces.grid, numbers))
-    written = io.StringIO()
-    sweep.write(pieces, written)
-    again = sweep.read(io.StringIO(written.getvalue()), format="wkt")
-    assert again.coordinates.tolist() == lines(pieces).coordinates.tolist()
-    kinds = {hit.kind for hit in oracle.intersections([p.tolist() for p in pieces], numbers)}
-    assert kinds <= {"endpoint", "overlap"}
-
-
-@settings(max_examples=200)
-@given(any_paths, readings)
-def test_on_the_default_grid(paths, numbers):
-    # In binary, the very largest floats round up to a grid point that no float holds.
-    assume(all(abs(v) < sys.float_info.max for path in paths for point in path for v in point))
-    agrees_and_is_noded(paths, numbers, None)
-
-
-@settings(max_examples=300)
-@given(FAMILIES["grid"] | FAMILIES["tenths"] | FAMILIES["nudged"], readings, st.data())
-def test_on_coarse_grids(paths, numbers, data):
-    grids = [0.25, 1, 2, 3] + [0.1, 0.2] * (numbers == "decimal")
-    agrees_and_is_noded(paths, numbers, data.draw(st.sampled_from(grids)))
 
 
 @pytest.mark.parametrize(

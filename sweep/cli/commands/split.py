@@ -7,26 +7,37 @@ import click
 import sweep
 from sweep.cli import options, reading, steps, writing
 from sweep.cli.progress import sweeping
-from sweep.model.words import counted
+from sweep.formats.writers import WRITERS
+from sweep.model.segments import catalog_of
+from sweep.results.pieces import summary_of
+
+_HINT = "this is a picture; for a drawing to cut, add --format svg-drawing or write -o FILE.dxf"
 
 
 @click.command()
 @options.files
-@click.option("--grid", type=float, help="The size of the cells that points are rounded to.")
+@options.against("Cut the lines only where they meet these, which are not written.")
+@options.same
+@click.option("--grid", type=float, help="Round every point to cells of this size.")
 @click.option("--merge", is_flag=True, help="Of pieces that coincide, keep only the first.")
+@click.option("--nodes", is_flag=True, help="Add from_node, to_node and length, for routing.")
 @writing.options
 @reading.options
 def split(**given: Any) -> None:
     """Cut lines where they meet, leaving no crossing or touch."""
-    (source,) = reading.read(given, given["files"])
+    format = writing.check(given, [*given["files"], *given["against"]])
+    if given["nodes"]:
+        given["format"] = format = format or "csv"
+        if "keep" not in WRITERS[format].options:
+            raise sweep.InputError(
+                f"{format} output has no place for --nodes; use --format csv, geojson or gpkg"
+            )
+    source, against = reading.read(given, given["files"], given["against"])
     with sweeping() as progress:
-        settings = steps.pick(given, "grid", "merge", "numbers", "limit")
-        pieces = sweep.split(source, progress=progress, **settings)
+        settings = steps.pick(given, "same", "grid", "merge", "nodes", "numbers", "limit")
+        pieces = sweep.split(source, against=against, progress=progress, **settings)
     writing.write(pieces, given)
-    outcome = f"{counted(len(pieces), 'piece')} on a grid of {pieces.grid}"
-    outcome += f", doubled length {pieces.doubled_length:.12g}"
-    if pieces.doubled_length and given["merge"]:
-        outcome += " (merged away)"
-    if pieces.collapsed:
-        outcome += f", {counted(pieces.collapsed, 'line')} within one cell left out"
-    steps.sum_up(outcome, source)
+    outcome = summary_of(pieces)
+    if format in ("svg", "html") and source and any(s.sheet for s in catalog_of(source).sources):
+        outcome += f"; {_HINT}"
+    steps.sum_up(outcome, source, against)

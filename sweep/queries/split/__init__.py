@@ -1,85 +1,80 @@
 """Cut lines at every point where they meet."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from sweep.engine.run import Progress
-from sweep.model.arrays import Bools, Ints, Lists, changes, offsets_of, ranges, rank_points
-from sweep.model.limits import LIMIT
+from sweep.model.arrays import Lists
+from sweep.model.errors import noting_warnings
+from sweep.model.inputs import as_segments
+from sweep.model.limits import LIMIT, costing
 from sweep.model.numbers import Reading
-from sweep.model.segments import paths_of
+from sweep.model.segments import catalog_of
 from sweep.queries.scene import set_scene
+from sweep.queries.split.cutting import cut, ends_of, originals
 from sweep.queries.split.grid import choose_grid
+from sweep.queries.split.losses import warn_of_heights, warn_of_unlike_doubles
 from sweep.queries.split.snap import snap
-from sweep.results.pieces import Pieces
+from sweep.results.lengths import plane_lengths
+from sweep.results.pieces import Pieces, Splitting
+
+_BYTES_FOR_EACH = 200  # the peak memory, for each segment number that the limit counts
 
 
 def split(
     source: Any,
     *,
+    against: Any = None,
+    same: str | Sequence[Any] | None = None,
     grid: Any = None,
     merge: bool = False,
+    nodes: bool = False,
     numbers: Reading | None = None,
     limit: int | None = LIMIT,
     progress: Progress | None = None,
 ) -> Pieces:
-    """Cut lines wherever they meet, rounded to a grid so that no crossing or touch is left.
+    """Cut lines wherever they meet, so that no crossing or touch is left.
 
-    grid: the size of a cell; no point moves by more than half of it in x or y. By default, the
-        finest power of ten that leaves the largest coordinate 14 digits (binary: a power of two).
+    against: a second layer; the lines are cut only where they meet it, and it is left out.
+    same: an attribute, or one value for each feature. Lines with different values are cut only
+        at a vertex that both have, and are never merged.
+    grid: round every point to cells of this size; none moves by more than half of it in x or y.
+        Without it, only crossings are rounded, and vertices that another line narrowly misses, to
+        the finest power of ten that leaves the largest coordinate 14 digits (binary: of two).
     merge: of pieces that coincide, keep only the first.
+    nodes: add `from_node`, `to_node` and `length` to the columns, and nodes to a GeoPackage.
     """
-    scene = set_scene(source, numbers)
-    segments = scene.segments
-    chosen = choose_grid(grid, float(np.abs(segments.coordinates).max(initial=0)), scene.numbers)
-    hot, routes = snap(scene, chosen, limit, progress)
-    paths = Lists(routes.values, routes.offsets[paths_of(segments).offsets]).without_repeats()
+    layer = as_segments(source)
+    scene = set_scene(layer, numbers, against, same)
+    largest = float(np.abs(scene.segments.coordinates).max(initial=0))
+    chosen = choose_grid(grid, largest, scene.numbers)
+    with costing(_BYTES_FOR_EACH):
+        routes = snap(scene, chosen, grid is not None, limit, progress)
+    pieces, features, junctions, collapsed = cut(scene, routes)
+    points = routes.places.points
+    del routes
 
-    first_segments = paths_of(segments).offsets[:-1]
-    starts = segments.coordinates[first_segments]
-    collapsed = (paths.counts == 1) & (starts[:, :2] != starts[:, 2:]).any(axis=1)
-    kept = np.flatnonzero(~collapsed)
-    pieces, owners = _cut(paths.take(kept))
-    features = segments.features[first_segments[kept[owners]]]
-
-    centres, doubled = chosen.centres(hot), _repeats(pieces)
-    ends = centres[_ends(pieces)[doubled]]
+    first = originals(pieces, cut_everywhere=against is None)
+    doubled = first != np.arange(len(pieces))
+    doubles = pieces.take(np.flatnonzero(doubled))
     with np.errstate(over="ignore"):
-        doubled_length = float(np.hypot(*(ends[:, 1] - ends[:, 0]).T).sum())
-    if merge:
-        pieces, features = pieces.take(np.flatnonzero(~doubled)), features[~doubled]
-    lines = Lists(centres[pieces.values], pieces.offsets)
-    return Pieces(
-        lines, features, segments, float(chosen.size), doubled_length, int(collapsed.sum())
+        doubled_length = float(plane_lengths(Lists(points[doubles.values], doubles.offsets)).sum())
+    with noting_warnings() as noted:
+        warn_of_heights(scene, catalog_of(layer).sources)
+        if merge:
+            warn_of_unlike_doubles(scene, features[doubled], features[first[doubled]])
+            pieces, features = pieces.take(np.flatnonzero(~doubled)), features[~doubled]
+    splitting = Splitting(
+        replace(scene, warnings=(*scene.warnings, *noted)),
+        catalog_of(layer).attribute_names,
+        merge,
+        nodes,
+        float(chosen.size),
+        doubled_length,
+        collapsed,
     )
-
-
-def _cut(paths: Lists) -> tuple[Lists, Ints]:
-    """Cut paths of cells where a cell is visited twice or a path turns back; and whose each is."""
-    cells, rows = paths.values, paths.rows
-    first = changes(rows)
-    last = np.roll(first, -1)
-    turns_back = np.roll(cells, 1) == np.roll(cells, -1)
-    nodes = np.flatnonzero(first | last | turns_back | (np.bincount(cells)[cells] > 1))
-    # A piece runs from a node to its path's next node; a lone point is a piece by itself.
-    leads = (first | ~last)[nodes]
-    starts = nodes[leads]
-    counts = np.where(last[starts], starts, np.roll(nodes, -1)[leads]) - starts + 1
-    return Lists(cells[ranges(starts, counts)], offsets_of(counts)), rows[starts]
-
-
-def _ends(pieces: Lists) -> Ints:
-    return np.column_stack(
-        [pieces.values[pieces.offsets[:-1]], pieces.values[pieces.offsets[1:] - 1]]
-    )
-
-
-def _repeats(pieces: Lists) -> Bools:
-    """The pieces that coincide with an earlier one. Those are cut at every vertex they have."""
-    short = np.flatnonzero(pieces.counts <= 2)
-    ends = np.sort(_ends(pieces)[short], axis=1)
-    repeats = np.zeros(len(pieces), np.bool_)
-    repeats[short] = True
-    repeats[short[np.unique(rank_points(*ends.T)[0], return_index=True)[1]]] = False
-    return repeats
+    lines = Lists(points.take(pieces.values, axis=0), pieces.offsets)
+    return Pieces(lines, features, junctions[ends_of(pieces)], splitting)

@@ -1,82 +1,159 @@
 """Snap rounding: reroute each segment through the centre of every hot cell that it enters.
 
-A cell is hot if it holds a vertex or a crossing. The rerouted segments meet only at their
-vertices or along whole pieces; docs/exactness.md says why.
+A cell is hot if it holds a crossing or a crowded vertex: one that a segment comes within a cell
+of, but misses. The other vertices stay where they are, unless a grid was asked for. The rerouted
+segments meet only at their vertices or along whole pieces; docs/splitting.md says why.
 """
 
+from collections.abc import Callable
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
 from sweep.engine.finding import find
-from sweep.engine.nearby import segments_near
 from sweep.engine.run import Progress, share_of
 from sweep.geometry.distance import line_enters_cell
-from sweep.geometry.exact import crossing_of
-from sweep.model.arrays import Bools, Ints, Lists, distinct_pairs, offsets_of, rank_points
+from sweep.geometry.squares import comes_within
+from sweep.model.arrays import Bools, Ints, Lists, Values, changes, offsets_of, rank_points
 from sweep.model.columns import Columns
-from sweep.model.kinds import Kind
+from sweep.model.kinds import OVERLAP, Kind
 from sweep.model.scene import Scene
+from sweep.queries.split.close import close_pairs, groups_of
 from sweep.queries.split.grid import Grid
+from sweep.queries.split.places import Places
+
+_PAIRS_AT_A_TIME = 2**16  # as Python numbers
+
+
+class Routes(NamedTuple):
+    places: Places
+    stops: Lists  # for each segment, the places on its way, its own two ends among them
 
 
 def snap(
-    scene: Scene, grid: Grid, limit: int | None, progress: Progress | None
-) -> tuple[Ints, Lists]:
-    """The hot cells as rows of column and row, and for each segment those on its way, in order."""
-    ends = scene.segments.coordinates.reshape(-1, 2)
-    crossings = find(scene, [Kind.CROSSING], 1, limit, share_of(progress, 0, 1 / 3))
-    cells = np.concatenate([grid.cells(ends), _crossing_cells(scene, grid, crossings)])
-    hot_of, sample = rank_points(cells[:, 0], cells[:, 1])
-    hot, end_cells = cells[sample], hot_of[: len(ends)].reshape(-1, 2)
+    scene: Scene, grid: Grid, round_all: bool, limit: int | None, progress: Progress | None
+) -> Routes:
+    kinds = Kind.CROSSING, Kind.TOUCH, Kind.OVERLAP
+    found = find(scene, kinds, 1, limit, share_of(progress, 0, 2 / 3))
+    places = Places(scene, grid, found.take(np.flatnonzero(~found.at_vertex)))
+    vertex_cells = places.cell[: places.vertex_count]
+    # Of three vertices in a cell, the segments at one at least must miss another.
+    hot = np.bincount(vertex_cells, minlength=len(places)) >= (1 if round_all else 3)
+    hot[places.crossings] = True
 
-    # Everything in a cell is within one cell's size of any point in it, so look from a cheap one.
-    # A vertex is an event already. A crossing is too close to its lines for floats to place it.
-    points = np.where(
-        (sample < len(ends))[:, None], ends.take(sample, axis=0, mode="clip"), grid.centres(hot)
-    )
-    radii = np.full(len(hot), float(grid.size))
-    every = np.broadcast_to([0, len(scene.segments)], (len(hot), 2))
-    searching = share_of(progress, 1 / 3, 1)
-    cell, segment = segments_near(scene, points, radii, every, limit, searching).T
-    known = distinct_pairs(hot_of[len(ends) :][crossings.members.rows], crossings.members.values)
-    on_the_way = (cell != end_cells[segment, 0]) & (cell != end_cells[segment, 1])
-    cell, segment = cell[on_the_way], segment[on_the_way]
-    enters = np.isin(cell * len(ends) + segment, known[:, 0] * len(ends) + known[:, 1])
-    doubt = np.flatnonzero(~enters)
-    enters[doubt] = _enters(
-        scene, grid, segment[doubt], hot[cell[doubt]], hot[end_cells[segment[doubt]]]
-    )
-    return hot, _routes(hot, end_cells, cell[enters], segment[enters])
+    # A hot cell stands for all that it holds, so at most two points are looked up for each cell.
+    stand_in = _stand_ins(places, hot)
+    place, segment = _on_segments(scene, places, found, stand_in)
+    del found
+    searching = share_of(progress, 2 / 3, 1)
+    near, passing = _beside_segments(scene, grid, places, hot, stand_in, limit, searching)
+    unknown = ~_is_in(passing * len(places) + near, segment * len(places) + place)
+    near, passing = near[unknown], passing[unknown]
 
-
-def _crossing_cells(scene: Scene, grid: Grid, crossings: Columns) -> Ints:
-    cells, unsure = grid.guess_cells(crossings.points)
-    size = grid.size.as_integer_ratio()
-    for row in np.flatnonzero(unsure.any(axis=1)).tolist():
-        point = crossing_of(scene, crossings.members[row].tolist())
-        cells[row] = [grid.cell(value.numerator, value.denominator, size) for value in point]
-    return cells
+    hot[places.cell[_crowded(scene, grid, places, near, passing)]] = True
+    if places.groups is not None:
+        # A vertex that two groups have must move in both, or they would come apart.
+        address = rank_points(*places.addresses.T)[0]
+        hot[vertex_cells[np.isin(address[vertex_cells], address[hot])]] = True
+    in_hot = hot[places.cell[near]]
+    near, passing = near[in_hot], passing[in_hot]
+    enters = _enters(scene, grid, places, near, passing)
+    place, segment = np.append(place, near[enters]), np.append(segment, passing[enters])
+    stops = _in_order(places, place, segment)
+    return Routes(places, Lists(_stand_ins(places, hot)[stops.values], stops.offsets))
 
 
-def _enters(scene: Scene, grid: Grid, segments: Ints, cells: Ints, ends: Ints) -> Bools:
+def _stand_ins(places: Places, hot: Bools) -> Ints:
+    """For each place its cell, if that is hot, and otherwise itself."""
+    return np.where(hot[places.cell], places.cell, np.arange(len(places)))
+
+
+def _on_segments(scene: Scene, places: Places, found: Columns, stand_in: Ints) -> tuple[Ints, Ints]:
+    """The places that the sweep found on each segment, but for its ends, in order of segment."""
+    members = found.members
+    groups = groups_of(scene.groups, members.values[members.offsets[:-1]])
+    starts, stops = np.empty((2, len(found)), np.int64)
+    starts[~found.at_vertex] = places.crossings
+    rows = np.flatnonzero(found.at_vertex)
+    starts[rows] = places.vertices_at(found.points[rows], groups_of(groups, rows))
+    stops[:] = starts
+    rows = np.flatnonzero(found.kinds == OVERLAP)
+    stops[rows] = places.vertices_at(found.ends[rows], groups_of(groups, rows))
+    lifted = members.values * len(places)
+    keys = np.concatenate([lifted + stand_in[at].repeat(members.counts) for at in (starts, stops)])
+    keys.sort()
+    segment, place = np.divmod(keys[changes(keys)], len(places))
+    tails, heads = stand_in[places.ends.T]
+    inside = (place != tails[segment]) & (place != heads[segment])
+    return place[inside], segment[inside]
+
+
+def _beside_segments(
+    scene: Scene,
+    grid: Grid,
+    places: Places,
+    hot: Bools,
+    stand_in: Ints,
+    limit: int | None,
+    progress: Progress | None,
+) -> tuple[Ints, Ints]:
+    """Hot cells and the vertices of other cells, each with the segments that may be near it."""
+    asked = hot.copy()
+    asked[: places.vertex_count] = ~hot[places.cell[: places.vertex_count]]
+    own = (np.cumsum(asked) - 1)[stand_in][places.ends]
+    chosen = np.flatnonzero(asked)
+    points, groups = places.points.take(chosen, axis=0), groups_of(places.groups, chosen)
+    point, segment = close_pairs(scene, points, groups, own, float(grid.size), limit, progress)
+    return chosen[point], segment
+
+
+def _is_in(keys: Ints, ascending: Ints) -> Bools:
+    found: Bools = np.append(ascending, -1)[np.searchsorted(ascending, keys)] == keys
+    return found
+
+
+def _crowded(scene: Scene, grid: Grid, places: Places, place: Ints, segment: Ints) -> Ints:
+    """Of places that these segments miss, the vertices that they come within a cell of."""
+    counts = place < places.vertex_count
+    if (border := scene.second_layer) is not None:
+        in_first, in_second = places.among(places.ends[:border]), places.among(places.ends[border:])
+        counts &= np.where(segment < border, in_second[place], in_first[place])
+    place, segment = place[counts], segment[counts]
+    return place[_each(comes_within, scene, grid, segment, places.points[place])]
+
+
+def _enters(scene: Scene, grid: Grid, places: Places, place: Ints, segment: Ints) -> Bools:
     """A segment enters a cell exactly if it enters its column and its row, and its line the cell.
 
     Those are three intervals on the line, which share a point if each two of them do.
     """
+    cells, ends = places.addresses[place], places.addresses[places.ends[segment]]
     enters: Bools = ((ends.min(axis=1) <= cells) & (cells <= ends.max(axis=1))).all(axis=1)
-    columns = scene.segments.coordinates[segments[enters]].T.tolist() + cells[enters].T.tolist()
-    size = grid.size.as_integer_ratio()
-    enters[enters] = list(map(line_enters_cell, *columns, repeat(size), repeat(scene.decimal)))
+    enters[enters] = _each(line_enters_cell, scene, grid, segment[enters], cells[enters])
     return enters
 
 
-def _routes(hot: Ints, end_cells: Ints, cell: Ints, segment: Ints) -> Lists:
-    """Each segment's first cell, the given ones in the order that it meets them, and its last."""
-    steps = np.abs(hot[cell] - hot[end_cells[segment, 0]]).sum(axis=1)
-    order = np.lexsort((steps, segment))
-    offsets = offsets_of(np.bincount(segment, minlength=len(end_cells)) + 2)
+def _each(
+    test: Callable[..., bool], scene: Scene, grid: Grid, segments: Ints, targets: Values
+) -> Bools:
+    answers = np.empty(len(segments), np.bool_)
+    size, decimal = repeat(grid.size.as_integer_ratio()), repeat(scene.decimal)
+    for start in range(0, len(segments), _PAIRS_AT_A_TIME):
+        part = slice(start, start + _PAIRS_AT_A_TIME)
+        columns = scene.segments.coordinates[segments[part]].T.tolist() + targets[part].T.tolist()
+        answers[part] = list(map(test, *columns, size, decimal))
+    return answers
+
+
+def _in_order(places: Places, place: Ints, segment: Ints) -> Lists:
+    """Each segment's tail, the given places in the order that it meets them, and its head."""
+    tails, heads = places.ends.T
+    across, up = (np.abs(axis[place] - axis[tails[segment]]) for axis in places.addresses.T)
+    # Two vertices that stay in one cell are in order of x and y, like the segment's own ends.
+    order = np.lexsort((np.where((tails < heads)[segment], place, -place), across + up, segment))
+    offsets = offsets_of(np.bincount(segment, minlength=len(tails)) + 2)
     route = np.empty(offsets[-1], np.int64)
-    route[offsets[:-1]], route[offsets[1:] - 1] = end_cells.T
-    route[np.arange(len(order)) + 2 * segment[order] + 1] = cell[order]
+    route[offsets[:-1]], route[offsets[1:] - 1] = tails, heads
+    route[np.arange(len(order)) + 2 * segment[order] + 1] = place[order]
     return Lists(route, offsets)
