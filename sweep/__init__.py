@@ -6,10 +6,10 @@ The names in `__all__` are the public API. The submodules are private.
 from sweep.canvas import view
 from sweep.formats.reading import read
 from sweep.formats.writing import write
+from sweep.gate import check
 from sweep.model.errors import InputError, InputWarning, WorkerError
 from sweep.model.kinds import Case, Kind
 from sweep.model.segments import Segments
-from sweep.queries.check import check
 from sweep.queries.find import intersections
 from sweep.queries.hit import hit
 from sweep.queries.near import near

@@ -23,8 +23,9 @@ ROOMS = {
     "formats": "model picture results",
     "canvas": "model picture results queries",
     "partition": "model geometry core engine results queries formats",
+    "gate": "model engine results queries formats",
     "testing": "sweep model",
-    "cli": "sweep model engine results queries formats partition testing",
+    "cli": "sweep model engine results queries formats gate partition testing",
 }
 
 

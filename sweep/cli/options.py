@@ -63,4 +63,5 @@ def meeting(kinds_help: str) -> Callable[[Command], Command]:
             "--self", "self_only", is_flag=True, help="Only features that meet themselves."
         ),
         click.option("--through", is_flag=True, help="Only where paths pass through each other."),
+        click.option("--sphere", is_flag=True, help="Take segments for great-circle arcs."),
     )

@@ -1,10 +1,12 @@
 """What the commands share between reading and writing."""
 
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import sweep
 from sweep.cli import streams
 from sweep.model.words import counted
+from sweep.queries.question import SELF
 
 Options: TypeAlias = dict[str, Any]
 
@@ -14,8 +16,15 @@ def pick(given: Options, *names: str) -> Options:
 
 
 def meeting(given: Options) -> Options:
-    rules = pick(given, "same", "numbers", "self_only", "through")
+    rules = pick(given, "same", "numbers", "self_only", "through", "sphere")
     return {"kinds": given["kinds"] or None, **rules}
+
+
+def tally(counts: Mapping[sweep.Kind, int], given: Options) -> dict[sweep.Kind, int]:
+    """The counts of the kinds that were asked for. A path may meet itself in any."""
+    chosen = [name.lower() for name in given["kinds"]]
+    every = not chosen or SELF in chosen
+    return {kind: count for kind, count in counts.items() if every or kind in chosen}
 
 
 def sum_up(outcome: str, *inputs: sweep.Segments | None) -> None:

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from sweep.model.arcs import Arcs
 from sweep.model.arrays import Ints
 from sweep.model.numbers import Reading
-from sweep.model.segments import Segments
+from sweep.model.segments import Segments, paths_of
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,16 @@ class Scene:
     groups: Ints | None = None  # for each segment
     rules: tuple[str, ...] = ()  # what limits the answer, in words: one phrase for each option
     warnings: tuple[str, ...] = ()  # about the question; those about the input are in its catalog
-    sphere: bool = False  # x and y are longitude and latitude, and segments are arcs
+    arcs: Arcs | None = None  # on the sphere
+
+    @property
+    def sphere(self) -> bool:
+        return self.arcs is not None
+
+    @property
+    def following(self) -> Ints:
+        """The segment that each one is joined to at its head, or -1."""
+        return (self.arcs or paths_of(self.segments)).following
 
     @property
     def decimal(self) -> bool:

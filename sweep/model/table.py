@@ -84,7 +84,7 @@ def kept_columns(
     single = bool((features.counts == 1).all())
     columns: dict[str, Column] = {}
     for name in keep:
-        values = segments.attribute(name)[features.values]
+        values = catalog_of(segments).attribute(name)[features.values]
         heading = f"feature_{name}" if name.casefold() in taken else name
         columns[heading] = values if single else Joined(Lists(values, features.offsets), "|")
     return columns

@@ -7,12 +7,12 @@ from typing import TypeAlias
 import numpy as np
 from sortedcontainers import SortedList
 
+from sweep.model.arcs import bearings
 from sweep.model.arrays import Bools
 from sweep.model.columns import Columns
 from sweep.model.kinds import CROSSING, OVERLAP
-from sweep.model.numbers import ExactPoint, exact_point
+from sweep.model.numbers import exact
 from sweep.model.scene import Scene
-from sweep.model.segments import paths_of
 
 # Directions from a point in turning order: the half plane, whether vertical, and the slope.
 Direction: TypeAlias = tuple[bool, bool, Fraction]
@@ -33,24 +33,29 @@ def _passages(
     scene: Scene, point: list[float], members: list[int]
 ) -> list[tuple[Direction, Direction, bool | None]]:
     """For each time that a path goes by the point: its two arms in order, and its layer."""
-    coordinates, following = scene.segments.coordinates, paths_of(scene.segments).following
-    centre = exact_point((point[0], point[1]), scene.numbers)
+    coordinates = scene.arcs.places if scene.arcs else scene.segments.coordinates
+    following = scene.following
     passages = []
     for number in members:
         before, after = coordinates[number].reshape(2, 2).tolist()
         if after == point and following[number] >= 0:
             after = coordinates[following[number], 2:].tolist()
         if point not in (before, after):
-            ends = (exact_point((x, y), scene.numbers) for x, y in (before, after))
-            low, high = sorted(_direction(centre, end) for end in ends)
+            low, high = sorted(_direction(scene, point, end) for end in (before, after))
             layer = None if scene.second_layer is None else number >= scene.second_layer
             passages.append((low, high, layer))
     return passages
 
 
-def _direction(start: ExactPoint, end: ExactPoint) -> Direction:
-    run, rise = end[0] - start[0], end[1] - start[1]
-    return end < start, run == 0, rise / run if run else Fraction(0)
+def _direction(scene: Scene, start: list[float], end: list[float]) -> Direction:
+    if scene.sphere:
+        run, rise = map(Fraction, bearings(np.array([start]), np.array([end]))[0].tolist())
+    else:
+        run, rise = (
+            exact(b, scene.numbers) - exact(a, scene.numbers)
+            for a, b in zip(start, end, strict=True)
+        )
+    return (run or rise) < 0, run == 0, rise / run if run else Fraction(0)
 
 
 def _interleave(passages: list[tuple[Direction, Direction, bool | None]]) -> bool:

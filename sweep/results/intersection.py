@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from sweep.geometry.exact import crossing_of
+from sweep.model.arrays import Lists
 from sweep.model.columns import Columns
 from sweep.model.kinds import KINDS, Kind
 from sweep.model.numbers import ExactPoint, Point, exact_point
 from sweep.model.scene import Scene
 from sweep.model.segments import catalog_of
 from sweep.model.table import cells, text_positions
+from sweep.results.selves import meets_own_path
 
 _CHUNK = 4096
 _NAMED = 6
@@ -108,7 +110,17 @@ class Intersection:
         if len(labels) > _NAMED:
             others, last = [*others, last], f"{len(labels) - _NAMED:,} more"
         who = f"features {', '.join(others)} and {last}" if others else f"feature {last} and itself"
+        who += "".join(f'; "{label}" meets itself' for label in self._selves()[:1] if others)
         return f"{self._kind} {self._place()}{in_text}, between {who}"
+
+    def _selves(self) -> list[str]:
+        """The labels of the features with a path that meets itself here."""
+        scene, ids = self._scene, np.array(self._segments)
+        if scene.second_layer is not None:
+            return []
+        kinds, members = np.array([KINDS.index(self._kind)]), Lists(ids, np.array([0, len(ids)]))
+        features = scene.segments.features[ids[meets_own_path(scene, kinds, members)]]
+        return list(map(str, catalog_of(scene.segments).labels[features]))
 
     def _place(self) -> str:
         return f"from {self._point} to {self._end}" if self._end else f"at {self._point}"

@@ -1,6 +1,7 @@
 """A set of intersections."""
 
 from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, overload
 
@@ -12,10 +13,11 @@ from sweep.model.kinds import KINDS, Kind
 from sweep.model.scene import Scene
 from sweep.model.segments import catalog_of
 from sweep.model.table import Column, Joined, Table
+from sweep.model.words import counted
 from sweep.results.intersection import Intersection, each_intersection
 from sweep.results.meeting import feature_pairs, segment_pairs
 from sweep.results.report import Report
-from sweep.results.tables import coordinate_columns, make_table
+from sweep.results.tables import caption_of, coordinate_columns, make_table
 
 
 class Intersections(Set[Intersection], Report):
@@ -86,4 +88,9 @@ class Intersections(Set[Intersection], Report):
         }
         given = ~np.isnan(places[:, ::2])
         shapes = Lists(places.reshape(-1, 2)[given.ravel()], offsets_of(1 + given[:, 1]))
-        return make_table("intersections", columns, shapes, marks, features, segments, keep, exact)
+        summary = ", ".join(counted(count, kind) for kind, count in self.counts().items() if count)
+        caption = caption_of(self._scene, "Intersections", summary or "none")
+        table = make_table(
+            "intersections", columns, shapes, marks, features, segments, keep, exact, caption
+        )
+        return replace(table, sphere=self._scene.sphere)

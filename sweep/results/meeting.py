@@ -17,7 +17,6 @@ from sweep.model.arrays import (
 )
 from sweep.model.limits import refuse_past
 from sweep.model.scene import Scene
-from sweep.model.segments import paths_of
 
 _PAIRS_AT_A_TIME = 2_000_000
 
@@ -86,7 +85,7 @@ def _partners(scene: Scene, members: Lists) -> tuple[Ints, Ints, Ints, Ints]:
 
 def _that_meet(scene: Scene, low: Ints, high: Ints) -> Ints:
     """Two layers are only ever paired with each other, and have no joints between them."""
-    following = paths_of(scene.segments).following
+    following = scene.following
     joined = np.flatnonzero((following[low] == high) | (following[high] == low))
     meet = np.ones(len(low), np.bool_)
     meet[joined] = _double_back(scene, low[joined], high[joined])
@@ -95,6 +94,8 @@ def _that_meet(scene: Scene, low: Ints, high: Ints) -> Ints:
 
 def _double_back(scene: Scene, one: Ints, other: Ints) -> Bools:
     """Whether consecutive segments run in exactly opposite directions, and so are no joint."""
+    if scene.arcs:
+        return scene.arcs.double_back(one, other)
     a, b = scene.segments.coordinates[one], scene.segments.coordinates[other]
     opposed: Bools = ((a[:, :2] < a[:, 2:]) == (b[:, :2] > b[:, 2:])).all(axis=1)
     opposed &= ((a[:, :2] > a[:, 2:]) == (b[:, :2] < b[:, 2:])).all(axis=1)

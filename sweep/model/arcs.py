@@ -1,0 +1,88 @@
+"""Segments as arcs on the globe, where one point may be written in several ways."""
+
+import numpy as np
+
+from sweep.model.arrays import Bools, Floats, Ints, changes
+from sweep.model.crs import is_projected
+from sweep.model.errors import InputError
+from sweep.model.paths import Paths
+from sweep.model.segments import Segments, catalog_of
+
+DECIMALS = 12  # of a degree that we compute: a tenth of a micrometre, and clear of rounding noise
+
+
+class Arcs:
+    def __init__(self, segments: Segments) -> None:
+        _refuse_other_units(segments)
+        self._segments = segments
+        self.places = spelt_one_way(segments.coordinates.reshape(-1, 2)).reshape(-1, 4)
+        # From 180° to −180°, or along a pole, is a repeated vertex: it keeps its number only.
+        long = (self.places[:, 0] != self.places[:, 2]) | (self.places[:, 1] != self.places[:, 3])
+        is_point = np.bincount(segments.paths, long)[segments.paths] == 0
+        self.ids = np.flatnonzero(long | (is_point & changes(segments.paths)))
+        following = Paths(self.places.take(self.ids, axis=0), segments.paths[self.ids]).following
+        self.following = np.full(len(segments), -1)
+        self.following[self.ids] = np.where(following < 0, -1, self.ids[following])
+
+    def double_back(self, one: Ints, other: Ints) -> Bools:
+        """Whether consecutive arcs are no joint, as each other's reverse or on one plain circle."""
+        a, b = self.places[one], self.places[other]
+        swapped = (self.following[one] != other)[:, None]
+        a, b = np.where(swapped, b, a), np.where(swapped, a, b)
+        back, on = bearings(b[:, :2], a[:, :2]), bearings(b[:, :2], b[:, 2:])
+        plain = ((back == 0) & (on == 0)).any(axis=1) & ((back * on).sum(axis=1) > 0)
+        same_way: Bools = plain | (a[:, :2] == b[:, 2:]).all(axis=1)
+        return same_way
+
+    def refusal(self, arc: int, cause: str) -> InputError:
+        return _refusal(self._segments, arc, cause)
+
+
+def spelt_one_way(points: Floats) -> Floats:
+    """Longitudes in (−180, 180], and 0 at a pole."""
+    points = points + 0.0
+    lon, lat = points.T
+    beyond = np.flatnonzero(np.abs(lon) > 180)
+    lon[beyond] = np.round(lon[beyond] - np.copysign(360, lon[beyond]), DECIMALS) + 0.0
+    lon[lon == -180] = 180
+    lon[np.abs(lat) == 90] = 0
+    return points
+
+
+def sine_and_cosine(degrees: Floats) -> tuple[Floats, Floats]:
+    """Exactly zero at the right angles, so that meridians and the equator stay straight."""
+    size, angles = np.abs(degrees), np.radians(degrees)
+    sine, cosine = np.sin(angles), np.cos(angles)
+    sine[(size == 180) | (size == 360)] = 0
+    cosine[size == 90] = 0
+    return sine, cosine
+
+
+def bearings(starts: Floats, ends: Floats) -> Floats:
+    """The direction in which each arc leaves its start: rows of east and north, of any length."""
+    sin_start, cos_start = sine_and_cosine(starts[:, 1])
+    sin_end, cos_end = sine_and_cosine(ends[:, 1])
+    sin_step, cos_step = sine_and_cosine(ends[:, 0] - starts[:, 0])
+    north = cos_start * sin_end - sin_start * cos_end * cos_step
+    return np.column_stack([cos_end * sin_step, north])
+
+
+def _refuse_other_units(segments: Segments) -> None:
+    if is_projected(segments.crs):
+        raise InputError(
+            f"--sphere takes longitude and latitude, but the input is in {segments.crs:.60}; "
+            "leave out --sphere, or add --crs EPSG:4326"
+        )
+    outside = np.abs(segments.coordinates) > (360, 90, 360, 90)
+    if outside.any():
+        arc, column = np.argwhere(outside)[0].tolist()
+        value = segments.coordinates[arc, column]
+        name = "latitude" if column % 2 else "longitude"
+        raise _refusal(segments, arc, f"{value} is no {name}; x is longitude and y is latitude")
+
+
+def _refusal(segments: Segments, arc: int, cause: str) -> InputError:
+    catalog = catalog_of(segments)
+    name = catalog.sources[0].name if len(catalog.sources) == 1 else ""
+    feature = f'feature "{catalog.labels[segments.features[arc]]}"'
+    return InputError(f"{name}, {feature}: {cause}" if name else f"{feature}: {cause}")

@@ -1,0 +1,65 @@
+"""Which intersections are asked for, and finding just those."""
+
+from collections.abc import Collection, Iterable
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sweep.engine.finding import find
+from sweep.engine.run import Progress
+from sweep.model.arrays import Bools
+from sweep.model.columns import Columns
+from sweep.model.errors import InputError
+from sweep.model.kinds import KINDS, chosen_kinds
+from sweep.model.scene import Scene
+from sweep.queries.through import passes_through
+from sweep.results.selves import meets_own_path
+
+SELF = "self"  # a path that meets itself, whatever the kind
+
+
+@dataclass(frozen=True)
+class Question:
+    scene: Scene
+    chosen: frozenset[str]  # of KINDS and SELF
+    through: bool
+
+    @property
+    def kinds(self) -> Collection[str]:
+        """Those that the sweep must report."""
+        return KINDS if SELF in self.chosen else self.chosen
+
+    def select(self, found: Columns) -> Columns:
+        """Of any results of those kinds, the ones that were asked for."""
+        if SELF in self.chosen:
+            wanted: Bools = np.array([kind in self.chosen for kind in KINDS])[found.kinds]
+            meets = meets_own_path(self.scene, found.kinds, found.members)
+            wanted[found.members.rows[meets]] = True
+            found = found.take(np.flatnonzero(wanted))
+        if self.through:
+            found = found.take(np.flatnonzero(passes_through(self.scene, found)))
+        return found
+
+    def answer(
+        self, workers: int | Executor, limit: int | None, progress: Progress | None
+    ) -> Columns:
+        if not self.scene.sphere:
+            return self.select(find(self.scene, self.kinds, workers, limit, progress))
+        from sweep.engine.sphere import find_on_sphere
+
+        return self.select(find_on_sphere(self.scene, self.kinds, workers, limit, progress))
+
+
+def ask(scene: Scene, kinds: str | Iterable[str] | None, through: bool) -> Question:
+    chosen = set(KINDS) if kinds is None else chosen_kinds(kinds, (*KINDS, SELF))
+    if scene.second_layer is not None and chosen == {SELF}:
+        raise InputError("a path that meets itself is in one layer, so give no second one")
+    if scene.second_layer is not None or chosen.issuperset(KINDS):
+        chosen.discard(SELF)
+    rules = list(scene.rules)
+    if not chosen.issuperset(KINDS):
+        rules.append(f"only {', '.join(kind for kind in (*KINDS, SELF) if kind in chosen)}")
+    if through:
+        rules.append("only where paths pass through each other")
+    return Question(replace(scene, rules=tuple(rules)), frozenset(chosen), through)
