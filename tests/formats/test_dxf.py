@@ -12,6 +12,7 @@ import ezdxf
 import numpy as np
 import pytest
 import shapely
+from ezdxf.xclip import XClip
 
 import sweep
 from sweep.formats.dxf import read_dxf
@@ -274,3 +275,118 @@ def test_layer_names_beyond_an_old_file_s_code_page():
     assert read(model, layer="折").coordinates.tolist() == [[0, 1, 1, 1]]
     with pytest.warns(InputWarning, match="hidden"):
         assert list(read(model).attribute("layer")) == ["切 ä"]
+
+
+@pytest.mark.parametrize(
+    ("state", "layer", "heights"),
+    [("freeze", None, []), ("freeze", "own", []), ("freeze", "OLD", [0]), ("off", None, [1])],
+)
+def test_a_frozen_layer_hides_a_whole_insertion_and_one_that_is_off_does_not(
+    model, state, layer, heights
+):
+    getattr(model.doc.layers.add("old"), state)()
+    block = model.doc.blocks.new("b")
+    block.add_line((0, 0), (1, 0))
+    block.add_line((0, 1), (1, 1), dxfattribs={"layer": "own"})
+    model.add_blockref("b", (0, 0), dxfattribs={"layer": "old"})
+    with warnings.catch_warnings(action="ignore"):
+        assert read(model, layer=layer).coordinates[:, 1].tolist() == heights
+
+
+def test_colours_come_from_the_entity_its_layer_or_its_insertion(model):
+    model.doc.layers.add("Red", color=1)
+    model.doc.layers.add("true", true_color=0x00FF80)
+    inner = model.doc.blocks.new("inner")
+    for style in ({}, {"color": 0, "layer": "true"}, {"layer": "true"}, {"color": 4}):
+        inner.add_point((0, 0), dxfattribs=style)
+    model.doc.blocks.new("outer").add_blockref("inner", (0, 0))
+    model.add_blockref("outer", (0, 0), dxfattribs={"layer": "RED", "color": 2})
+    model.add_blockref("inner", (0, 0), dxfattribs={"color": 3})
+    segments = read(model)
+    colors = segments.attribute("color").tolist()
+    assert colors == ["1", "1", "#00ff80", "4", "7", "3", "#00ff80", "4"]
+    assert segments.attribute("layer")[0] == "Red"
+
+
+@pytest.mark.parametrize("extrusion", [(1, 0, 0), (1, 2, 3), (0, 0, -1)])
+def test_tilted_blocks_are_seen_from_above(model, extrusion):
+    inner = model.doc.blocks.new("inner", base_point=(1, 2, 3))
+    inner.add_line((0, 0, 1), (1, 2, 5))
+    inner.add_polyline3d([(5, 5, 1), (6, 6, 2)])
+    inner.add_arc((1, 2, 4), 3, 10, 100, dxfattribs={"extrusion": (0, 1, 1)})
+    inner.add_open_spline([(0, 0, 0), (1, 0, 3), (2, 2, 1), (3, 0, 7)])
+    tilt = {"extrusion": (2, 1, 1), "rotation": 20, "zscale": 2}
+    nested = model.doc.blocks.new("outer").add_blockref("inner", (1, 1, 2), dxfattribs=tilt)
+    outer = model.add_blockref("outer", (3, 1, 2), dxfattribs={"extrusion": extrusion, "xscale": 2})
+    outer.grid((1, 2), (0, 10))
+    line, _, arc, _ = inner
+    ends = [
+        (line.dxf.start, line.dxf.end),
+        ((5, 5, 1), (6, 6, 2)),
+        (arc.start_point, arc.end_point),
+        ((0, 0, 0), (3, 0, 7)),
+    ]
+    expected = [
+        [(nested.matrix44() @ copy.matrix44()).transform(end).vec2 for end in pair]
+        for copy in outer.multi_insert()
+        for pair in ends
+    ]
+    segments = read(model)
+    own = [segments.coordinates[segments.features == feature] for feature in range(8)]
+    found = [[rows[0, :2], rows[-1, 2:]] for rows in own]
+    assert np.allclose(found, [[tuple(end) for end in pair] for pair in expected], atol=1e-9)
+
+
+def test_clips_attributes_and_empty_entities_are_counted(model):
+    model.doc.blocks.new("b").add_line((0, 0), (10, 0))
+    insertion = model.add_blockref("b", (0, 0))
+    insertion.add_attrib("tag", "text")
+    XClip(insertion).set_block_clipping_path([(-1, -1), (2, 1)])
+    model.add_polyline2d([])
+    with pytest.warns(InputWarning) as caught:
+        assert read(model).coordinates.tolist() == [[0, 0, 10, 0]]
+    skipped, clipped = (str(warning.message) for warning in caught)
+    assert skipped == "d.dxf: skipped ATTRIB (1), empty entities (1)"
+    assert "read 1 clipped" in clipped
+
+
+def test_a_faulty_entity_matters_only_if_it_shows(model):
+    model.doc.layers.add("old").freeze()
+    model.add_line((0, 0), (1, 1))
+    model.add_line((0, 0), (math.inf, 1), dxfattribs={"layer": "old"})
+    with pytest.warns(InputWarning, match="hidden"):
+        assert len(read(model)) == 1
+    with pytest.raises(InputError, match="inf is not a finite"):
+        read(model, layer="old")
+
+
+A_LINE = "0 LINE 10 0 20 0 11 1 21 1"
+ENTITIES = "0 SECTION 2 ENTITIES {} 0 ENDSEC ".format
+
+
+@pytest.mark.parametrize(
+    ("tags", "message"),
+    [
+        (ENTITIES(A_LINE) + A_LINE, "LINE stands outside"),
+        (ENTITIES(A_LINE).replace("ENTITIES", "ENTITY"), "LINE stands outside"),
+        (ENTITIES(A_LINE) * 2, "two ENTITIES sections"),
+        (ENTITIES(A_LINE) + "0 EOF " + ENTITIES(A_LINE), "another drawing follows"),
+        (ENTITIES("0 LINE 10 5 20 5"), "LINE 1: it has no end"),
+        (ENTITIES("0 CIRCLE 10 5 20 5"), "it has no radius"),
+        (ENTITIES("0 POLYLINE 66 1 0 VERTEX 8 a 0 SEQEND"), "has no location"),
+        (ENTITIES(A_LINE.replace("11 1", "11 9007199254740993")), "whole number 9007199254740993"),
+    ],
+)
+def test_what_ezdxf_would_drop_or_make_up_is_refused(tags, message):
+    data = "\n".join([*tags.split(), "0", "EOF"]).encode()
+    with pytest.raises(InputError, match=message):
+        sweep.intersections(read_dxf(data, "d", None, None))
+
+
+@pytest.mark.parametrize("form", ["asc", "bin"])
+def test_a_file_that_is_cut_short_is_refused(tmp_path, form):
+    ezdxf.read(io.StringIO(BRACKET.decode())).saveas(tmp_path / "d.dxf", fmt=form)
+    data = (tmp_path / "d.dxf").read_bytes()
+    for size in range(len(data) - 4, len(data) - 500, -23):
+        with pytest.raises(InputError, match="not valid DXF"):
+            read_dxf(data[:size], "d", None, None)

@@ -320,3 +320,127 @@ def test_the_outer_size_matters_only_to_percentages(size):
 def test_display_has_no_letter_case():
     with pytest.warns(InputWarning, match="hidden"):
         assert len(read(f'<g style="display:NONE">{LINE}</g>{LINE}')) == 1
+
+
+RED = '<path d="M0 0H1" stroke="red"/>'
+
+
+def read_and_warned(body, **options):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        segments = read(body, **options)
+    return segments, "; ".join(str(warning.message) for warning in caught)
+
+
+@pytest.mark.parametrize(
+    ("body", "counted"),
+    [
+        *(
+            (f'<path d="M0 1H1" {stroke}/>', "shapes with no stroke (1)")
+            for stroke in (
+                'stroke="rgba(0,0,0,0)"',
+                'stroke="#F000"',
+                'style="stroke: hsl(0 0% 0% / 0%)"',
+                'stroke="currentColor" color="transparent"',
+                'stroke="red" style="stroke: initial"',
+                'style="stroke: none !important; stroke: red"',
+            )
+        ),
+        ('<g display="none"><line x1="2em"/><path d="L"/></g>', "hidden elements (2)"),
+        (f'<g visibility="collapse" transform="spin(1)">{RED}</g>', "hidden elements (1)"),
+        (f'<svg width="0">{RED}</svg>', "hidden elements (1)"),
+        ('<rect width="5"/><circle r="-1"/><path d="M1 1"/>', "empty shapes (3)"),
+        ('<Line x2="1"/><o:line xmlns:o="other" x2="1"/><inkscape:grid/>', "unknown elements (2)"),
+        ('<line systemLanguage="fi" stroke="red"/>', "alternatives for other viewers (1)"),
+        ("<style>@import 'a.css'; @media print {* {stroke: none}}</style>", "style rules (2)"),
+        ('<style media="print">* {stroke: none}</style>', "style rules (1)"),
+        ("<style>path {marker: url(#arrow)}</style>", "the markers of shapes (1)"),
+        ('<g><animateTransform to="9"/></g><script/>', "animations and scripts (2)"),
+        ('<?xml-stylesheet href="a.css"?>', "style sheets in other files (1)"),
+    ],
+)
+def test_what_is_not_read_is_counted(body, counted):
+    segments, warned = read_and_warned(RED + body)
+    assert segments.coordinates.tolist() == [[0, 0, 1, 0]]
+    assert warned == f"d.svg: skipped {counted}"
+
+
+def test_a_fault_counts_where_a_shape_is_visible_again():
+    with pytest.raises(InputError, match="spin"):
+        read('<g visibility="hidden" transform="spin(1)"><line visibility="visible"/></g>')
+
+
+def test_a_switch_shows_its_first_child_that_applies():
+    languages = ['systemLanguage="zz"', 'systemLanguage="de, en-GB"', ""]
+    lines = "".join(f'<line x2="{x}" {language}/>' for x, language in enumerate(languages))
+    segments, warned = read_and_warned(f"<switch>{lines}</switch>")
+    assert segments.coordinates.tolist() == [[0, 0, 1, 0]]
+    assert "(2)" in warned
+
+
+@pytest.mark.parametrize(
+    ("body", "clipped"),
+    [
+        ('<g clip-path="url(#box)"><path d="M0 0H10"/><path d="M5 5H11"/></g>', 1),
+        ('<path clip-path="url(#box)" transform="rotate(30) scale(9)" d="M0 0H10V10"/>', 0),
+        ('<path style="clip-path: url(\'#traced\')" d="M1 1H9"/>', 0),
+        ('<path clip-path="url(#round)" d="M0 0H10"/>', 1),
+        ('<path style="clip-path: circle(1px)" d="M0 0H10"/>', 1),
+        ('<path mask="url(#m)" d="M0 0H10"/>', 1),
+        ('<svg x="50" width="5" height="5"><path d="M0 0H5"/><path d="M0 1H6"/></svg>', 1),
+        ('<svg width="5" height="5" overflow="visible"><path d="M0 1H6"/></svg>', 0),
+    ],
+)
+def test_a_shape_that_a_clip_may_cut_is_read_whole_with_a_warning(body, clipped):
+    clips = (
+        '<clipPath id="box"><rect width="10" height="10"/></clipPath><mask id="m"/>'
+        '<clipPath id="traced"><path d="M0 0V10H10V0Z"/></clipPath>'
+        '<clipPath id="round"><circle r="5"/></clipPath>'
+    )
+    segments, warned = read_and_warned(clips + body)
+    assert len(segments.labels) == body.count("<path")
+    assert warned.startswith("d.svg: read 1 clipped") if clipped else not warned
+
+
+def test_percentages_follow_each_size_that_a_symbol_is_used_at():
+    symbol = '<symbol id="s"><g><line x2="100%"/></g></symbol>'
+    uses = '<use href="#s" width="20" height="9"/><use href="#s" width="80" height="9"/>'
+    assert read(symbol + uses).coordinates[:, 2].tolist() == [20, 80]
+
+
+def test_symbols_at_ever_more_sizes_are_limited(monkeypatch):
+    monkeypatch.setattr("sweep.formats.curves.parts.MAX_REBUILT", 500)
+    symbols = "".join(
+        f'<symbol id="s{n}"><use href="#s{n + 1}" width="{n + 50}%"/>'
+        f'<use href="#s{n + 1}"/></symbol>'
+        for n in range(15)
+    )
+    with pytest.raises(InputError, match="at each of their sizes"):
+        read(symbols + '<use href="#s0"/>')
+
+
+def test_css_sets_geometry():
+    body = (
+        "<style>path {d: path('M1 2 H3')} line {x: 5px}</style><path d='M0 0H1'/>"
+        '<rect width="9" style="x: 1px; y: 50%; width: 2px; height: 3px"/>'
+    )
+    assert read(body).coordinates[:3].tolist() == [[1, 2, 3, 2], [1, 50, 3, 50], [3, 50, 3, 53]]
+    with pytest.raises(InputError, match="property rotate"):
+        read('<line style="rotate: 9deg"/>')
+
+
+def test_a_colour_has_one_spelling():
+    strokes = ["Red", "#F00", "rgb(255, 0, 0)", "currentColor", "#00f", "blue"]
+    body = "".join(f'<line color="#ff0000" stroke="{stroke}"/>' for stroke in strokes)
+    assert read(body).attribute("stroke").tolist() == ["red"] * 4 + ["#00f"] * 2
+
+
+def test_a_whole_number_that_the_reading_would_change_is_refused():
+    with pytest.raises(InputError, match=r"line 2: .* whole number 9007199254740993"):
+        sweep.intersections(read('\n<path d="M0 0H9007199254740993"/>'))
+    assert not sweep.intersections(read('<path d="M0 0H9007199254740992 V.12345678901234567891"/>'))
+
+
+def test_a_file_that_is_cut_short_is_refused():
+    for size in range(0, len(PANEL.rstrip()), 7):
+        with pytest.raises(InputError, match="not valid XML"):
+            read_svg(PANEL[:size], "d", None)

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import NamedTuple
 
 from sweep.formats.curves.shapes import Path
-from sweep.formats.curves.transform import IDENTITY, ZERO, Transform, Vertex, translation
+from sweep.formats.curves.transform import IDENTITY, ZERO, Transform, scaling, translation
 
 MAX_DEPTH = 100
 MAX_SIZE = 2_000_000
+# Parts that are built again, since their group is used at another size or in another plane.
+MAX_REBUILT = 200_000
+
+# A window is the image of the unit square. This one stands for a clip of any other shape.
+ANY_WINDOW = scaling(ZERO)
 
 
 class DrawingError(Exception):
@@ -27,9 +33,20 @@ def refuse_large(size: int) -> None:
         )
 
 
+def refuse_rebuilding(count: int) -> None:
+    if count > MAX_REBUILT:
+        raise DrawingError(
+            f"its symbols or blocks, at each of their sizes and tilts, hold more than "
+            f"{MAX_REBUILT:,} parts; unlink or explode them"
+        )
+
+
 @dataclass(slots=True)
 class Part:
-    """A shape, a group, or a copy of a group that is defined elsewhere."""
+    """A shape, a group, or a copy of a group that is defined elsewhere.
+
+    One that cannot be understood has the trait "fault", which holds the message.
+    """
 
     label: str = ""  # a shape's or a copy's
     traits: Mapping[str, str] = field(default_factory=dict)  # children inherit them
@@ -38,7 +55,9 @@ class Part:
     children: Sequence["Part"] = ()
     skipped: str = ""  # what this is, if it cannot be read as lines
     repeats: tuple[int, int] = (1, 1)  # the children's columns and rows
-    spacing: Vertex = (ZERO, ZERO)
+    spacing: Transform = IDENTITY  # from a column and a row to that copy's offset
+    windows: Sequence[Transform] = ()  # it shows only within these, in its parent's coordinates
+    borrowed: Sequence[tuple[str, str]] = ()  # traits that take the value which another has here
     size: int = field(init=False)
     depth: int = field(init=False)
 
@@ -56,31 +75,41 @@ class Placed(NamedTuple):
     label: str  # those of the copies that it is in, then its own
     traits: Mapping[str, str]
     transform: Transform
+    windows: tuple[Transform, ...] = ()
 
 
 def place(root: Part) -> Iterator[Placed]:
     """Every shape and skipped part, in drawing order."""
-    pending = [Placed(root, root.label, root.traits, root.transform)]
+    pending = [_within(Placed(root, "", {}, IDENTITY), root)]
     while pending:
-        part, label, traits, transform = placed = pending.pop()
+        placed = pending.pop()
+        part = placed.part
         if part.paths or part.skipped:
             yield placed
         if not part.children:
             continue
-        (columns, rows), (across, up) = part.repeats, part.spacing
+        columns, rows = part.repeats
         for copy in reversed(range(columns * rows)):
-            row, column = divmod(copy, columns)
-            moved = transform @ translation(column * across, row * up) if copy else transform
-            prefix = f"{label}[{column + 1},{row + 1}]" if columns * rows > 1 else label
-            pending += [
-                Placed(
-                    child,
-                    shorten("/".join(filter(None, (prefix, child.label)))),
-                    {**traits, **child.traits} if child.traits else traits,
-                    moved @ child.transform,
+            parent = placed
+            if columns * rows > 1:
+                row, column = divmod(copy, columns)
+                offset = translation(*part.spacing(Decimal(column), Decimal(row)))
+                parent = placed._replace(
+                    label=f"{placed.label}[{column + 1},{row + 1}]",
+                    transform=placed.transform @ offset,
                 )
-                for child in reversed(part.children)
-            ]
+            pending += [_within(parent, child) for child in reversed(part.children)]
+
+
+def _within(parent: Placed, child: Part) -> Placed:
+    traits, windows = parent.traits, parent.windows
+    if child.traits or child.borrowed:
+        traits = {**traits, **child.traits}
+        traits |= {trait: traits[other] for trait, other in child.borrowed}
+    if child.windows:
+        windows += tuple(parent.transform @ window for window in child.windows)
+    label = shorten("/".join(filter(None, (parent.label, child.label))))
+    return Placed(child, label, traits, parent.transform @ child.transform, windows)
 
 
 def shorten(label: str) -> str:

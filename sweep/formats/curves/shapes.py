@@ -11,47 +11,20 @@ from decimal import Context, Decimal
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from sweep.formats.curves.transform import ONE, ZERO, Transform, Vertex, direction
+from sweep.formats.curves.transform import ONE, ZERO, Transform, Vertex
 
 # However coarse the tolerance, a circle keeps this many sides and a Bézier curve a quarter of it.
-_MIN_SIDES = 16
-
-# An arc has no vertex within this part of a step from its ends, where it would leave a sliver.
-_SLIVER = 0.01
+MIN_SIDES = 16
 
 
 @dataclass(frozen=True, slots=True)
 class Arc:
-    """Part of the unit circle under `frame`, with angles in degrees.
-
-    Its vertices are those of one regular polygon, so arcs of the same circle share them.
-    """
+    """Part of the unit circle under `frame`, with angles in degrees."""
 
     frame: Transform
     start: float
     sweep: float
-
-    def count(self, tolerance: float) -> int:
-        steps = self._steps(self._sides(tolerance))
-        return max((steps.stop - steps.start) * steps.step, 0)
-
-    def vertices(self, tolerance: float) -> Iterator[Vertex]:
-        sides = self._sides(tolerance)
-        for step in self._steps(sides):
-            yield self.frame(*direction(Decimal(step % sides * 360) / sides))
-
-    def _sides(self, tolerance: float) -> int:
-        # A chord over an angle θ strays by at most r·θ²/8. Four divides the count, so the
-        # circle's extremes are vertices, and it still touches what it was drawn to touch.
-        sides = math.tau * math.sqrt(self.frame.stretch / tolerance / 8) * (1 + 2 * _SLIVER)
-        return max(4 * math.ceil(sides / 4), _MIN_SIDES)
-
-    def _steps(self, sides: int) -> range:
-        if abs(self.sweep) * sides < 360:
-            return range(0)
-        low, high = sorted((self.start * sides / 360, (self.start + self.sweep) * sides / 360))
-        steps = range(math.ceil(low + _SLIVER), math.floor(high - _SLIVER) + 1)
-        return steps if self.sweep > 0 else steps[::-1]
+    whole: bool = False  # it has no ends, and is alone in its path
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +48,7 @@ class Bezier:
             for i in range(degree - 1)
         )
         steps = math.sqrt(degree * (degree - 1) * bend / (8 * min(weights) * tolerance))
-        return max(math.ceil(steps), _MIN_SIDES // 4) - 1
+        return max(math.ceil(steps), MIN_SIDES // 4) - 1
 
     def vertices(self, tolerance: float) -> Iterator[Vertex]:
         steps, degree = self.count(tolerance) + 1, len(self.controls) - 1
@@ -110,24 +83,17 @@ Path: TypeAlias = list[Vertex | Arc | Bezier]
 
 
 def whole_ellipse(frame: Transform) -> Path:
-    start = frame(ONE, ZERO)
-    return [start, Arc(frame, 0, 360), start]
+    return [Arc(frame, 0, 360, whole=True)]
 
 
 def arc_between(start: Vertex, end: Vertex, axes: Transform, rise: Decimal, sweep: float) -> Arc:
     """An arc of an ellipse with these axes, whose centre is `rise` half chords off the chord."""
     x, y = (start[0] - end[0]) / 2, (start[1] - end[1]) / 2
-    u, v = on_axes(axes, x, y)
+    u, v = axes.undo(x, y)
     # Shedding the last digits turns a centre of 3.999… back into 4.
     off_x, off_y = map(Context(prec=40).plus, axes(rise * v, -rise * u))
     frame = axes._replace(e=start[0] - x + off_x, f=start[1] - y + off_y)
     return Arc(frame, math.degrees(math.atan2(v + rise * u, u - rise * v)), sweep)
-
-
-def on_axes(axes: Transform, x: Decimal, y: Decimal) -> Vertex:
-    """The vector that `axes` maps to x, y."""
-    area = axes.a * axes.d - axes.b * axes.c
-    return (axes.d * x - axes.c * y) / area, (axes.a * y - axes.b * x) / area
 
 
 def spline_path(

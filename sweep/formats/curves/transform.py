@@ -40,6 +40,17 @@ class Transform(NamedTuple):
             *self(inner.e, inner.f),
         )
 
+    def undo(self, x: Decimal, y: Decimal) -> Vertex:
+        """The point that is mapped to x, y."""
+        a, b, c, d, e, f = self
+        x, y, area = x - e, y - f, self.area
+        return (d * x - c * y) / area, (a * y - b * x) / area
+
+    @property
+    def area(self) -> Decimal:
+        """That of the unit square's image; negative in a mirror."""
+        return self.a * self.d - self.b * self.c
+
     @property
     def stretch(self) -> float:
         """The most that a length grows: the larger singular value."""

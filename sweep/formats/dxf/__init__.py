@@ -2,53 +2,58 @@
 
 from collections import Counter
 
-from sweep.formats.curves.flatten import flatten, reading, warn_of
 from sweep.formats.curves.parts import DrawingError, Placed, place
+from sweep.formats.curves.reading import labels_of, reading, segments_of, shown_shapes
 from sweep.formats.dxf.blocks import Blocks
-from sweep.formats.dxf.loading import load, unescaped
+from sweep.formats.dxf.layers import Layers
+from sweep.formats.dxf.loading import load
+from sweep.formats.dxf.units import millimetres_in
 from sweep.model.errors import require
 from sweep.model.segments import Segments
+from sweep.model.source import Sheet, Source
 
 
 def read_dxf(data: bytes, name: str, tolerance: float | None, layer: str | None) -> Segments:
     require("ezdxf", "cad", "reading DXF")
-    skipped = Counter[str]()
-    shapes = []
     with reading(name):
-        document, entities = load(data)
-        # Without $HANDSEED the file has no handles, and those that ezdxf invents mean nothing.
-        everything = list(place(Blocks(document, b"$HANDSEED" in data).model(entities)))
-        hidden = {
-            unescaped(entry.dxf.get("name", "")).casefold()
-            for entry in document.layers
-            if entry.is_off() or entry.is_frozen()
-        }
-        for placed in everything if layer is None else _on_layer(everything, layer):
-            if "hidden" in placed.traits or (layer is None and _layer(placed) in hidden):
-                skipped["hidden entities"] += 1
-            elif placed.part.skipped:
-                skipped[placed.part.skipped] += 1
-            else:
-                shapes.append(placed)
-        segments = flatten(shapes, name, tolerance, ("layer",))
-    on_paper = sum(
-        entity.dxftype() != "VIEWPORT"
-        for block in document.blocks
-        if block.block_record.is_any_paperspace
-        for entity in block
-    )
-    warn_of(skipped + Counter({"entities in paper space": on_paper}), name)
-    return segments
+        loaded = load(data, name)
+        layers = Layers(loaded.document, layer)
+        parts = list(place(Blocks(loaded, layers, name).model()))
+        skipped = Counter[str]()
+        if layer is not None:
+            parts = _on_layer(parts, layer)
+        shapes = shown_shapes(parts, _is_hidden, "hidden entities", skipped)
+        skipped["entities in paper space"] = sum(
+            entity.dxftype() != "VIEWPORT"
+            for block in loaded.document.blocks
+            if block.block_record.is_any_paperspace
+            for entity in block
+        )
+        unit = millimetres_in(loaded.unit_code)
+        sheet = Sheet(
+            widths=[int(shape.traits["weight"]) / 100 or None for shape in shapes],
+            scale=(unit, unit) if unit else None,
+            unit_code=loaded.unit_code if unit else 0,
+            layer_colors=layers.colors(),
+        )
+        attributes = {key: [shape.traits[key] for shape in shapes] for key in ("layer", "color")}
+        source = Source(labels_of(shapes), name, attributes, sheet=sheet)
+        return segments_of(shapes, source, tolerance, skipped, loaded.misreadings)
 
 
-def _layer(placed: Placed) -> str:
-    return placed.traits["layer"].casefold()
+def _is_hidden(placed: Placed) -> bool:
+    return "hidden" in placed.traits or bool(placed.traits["off"])
 
 
-def _on_layer(everything: list[Placed], layer: str) -> list[Placed]:
-    chosen = [placed for placed in everything if _layer(placed) == layer.casefold()]
+def _on_layer(parts: list[Placed], layer: str) -> list[Placed]:
+    """A faulty insertion stays, since what it holds may be on any layer."""
+    chosen = [
+        placed
+        for placed in parts
+        if placed.traits["layer"].casefold() == layer.casefold() or "on any layer" in placed.traits
+    ]
     if not chosen:
-        names = ", ".join(dict.fromkeys(placed.traits["layer"] for placed in everything))
+        names = ", ".join(dict.fromkeys(placed.traits["layer"] for placed in parts))
         raise DrawingError(
             f'nothing is on the layer "{layer}"; choose from: {names or "none":.400}'
         )

@@ -15,6 +15,7 @@ from sweep.formats.curves.shapes import (
     whole_ellipse,
 )
 from sweep.formats.curves.transform import IDENTITY, ONE, Transform, Vertex, direction, scaling
+from sweep.formats.dxf.views import View, decimal, vertex
 
 MAX_DEGREE = 15
 MAX_FIT_POINTS = 1000
@@ -22,60 +23,55 @@ MAX_FIT_POINTS = 1000
 # A polyline's vertex with this flag is a control point of its spline, and is not on the line.
 _SPLINE_FRAME = 16
 
-
-def decimal(value: float) -> Decimal:
-    if not math.isfinite(value):
-        raise DrawingError(f"{value} is not a finite number; correct it")
-    return Decimal(repr(float(value)))
-
-
-def vertex(point: Any) -> Vertex:
-    return decimal(point[0]), decimal(point[1])
+_REQUIRED = {
+    "LINE": ("start", "end"),
+    "POINT": ("location",),
+    "CIRCLE": ("center", "radius"),
+    "ARC": ("center", "radius", "start_angle", "end_angle"),
+    "ELLIPSE": ("center", "major_axis", "ratio"),
+}
 
 
-def plane(entity: Any) -> Transform:
-    """From the entity's own plane to the plan. A mirrored entity's plane faces down."""
-    dxf = entity.dxf
-    match entity.dxftype():
-        case "ARC" | "CIRCLE":
-            height = dxf.center.z
-        case "INSERT":
-            height = dxf.insert.z
-        case "LWPOLYLINE":
-            height = dxf.elevation
-        case "POLYLINE" if entity.is_2d_polyline:
-            height = dxf.elevation.z
-        case _:
-            return IDENTITY
-    axes = entity.ocs()
-    if not axes.transform:
-        return IDENTITY
-    return Transform(*vertex(axes.ux), *vertex(axes.uy), *vertex(axes.uz * height))
-
-
-def outline(entity: Any) -> list[Path] | None:
-    """The entity's paths in its own plane, or None if it is not made of lines."""
-    dxf = entity.dxf
-    match entity.dxftype():
+def outline(entity: Any, view: View) -> tuple[Transform, Path] | None:
+    """The entity's path, and what brings that to the plan; None if it is not made of lines."""
+    kind, dxf = entity.dxftype(), entity.dxf
+    # ezdxf would make up what is missing.
+    if missing := [key for key in _REQUIRED.get(kind, ()) if not dxf.hasattr(key)]:
+        raise DrawingError(f"it has no {missing[0].replace('_', ' ')}; draw it again")
+    path: Path
+    match kind:
         case "LINE":
-            return [[vertex(dxf.start), vertex(dxf.end)]]
+            return IDENTITY, [view(dxf.start), view(dxf.end)]
         case "POINT":
-            return [[vertex(dxf.location)]]
+            return IDENTITY, [view(dxf.location)]
+        case "ELLIPSE":
+            return IDENTITY, _ellipse(dxf, view)
+        case "SPLINE":
+            return IDENTITY, _spline(entity, view)
+        case "POLYLINE" if entity.is_3d_polyline:
+            corners = [(view(corner.location), 0.0) for corner in _corners(entity)]
+            return IDENTITY, _polyline(corners, entity.is_closed)
+        case "POLYLINE" if entity.is_2d_polyline:
+            corners = [(vertex(corner.location), corner.bulge) for corner in _corners(entity)]
+            height, path = dxf.elevation.z, _polyline(corners, entity.is_closed)
         case "LWPOLYLINE":
             corners = [(vertex(point), point[2]) for point in entity.get_points("xyb")]
-            return [_polyline(corners, entity.closed)]
-        case "POLYLINE" if entity.is_2d_polyline or entity.is_3d_polyline:
-            drawn = (item.dxf for item in entity.vertices if not item.dxf.flags & _SPLINE_FRAME)
-            return [_polyline([(vertex(v.location), v.bulge) for v in drawn], entity.is_closed)]
+            height, path = dxf.elevation, _polyline(corners, entity.closed)
         case "CIRCLE":
-            return [whole_ellipse(_circle(dxf))]
+            height, path = dxf.center.z, whole_ellipse(_circle(dxf))
         case "ARC":
-            return [_arc(_circle(dxf), decimal(dxf.start_angle), decimal(dxf.end_angle))]
-        case "ELLIPSE":
-            return [_ellipse(dxf)]
-        case "SPLINE":
-            return [_spline(entity)]
-    return None
+            height = dxf.center.z
+            path = _arc(_circle(dxf), decimal(dxf.start_angle), decimal(dxf.end_angle))
+        case _:
+            return None
+    return view.of_plane(entity).at_height(height), path
+
+
+def _corners(polyline: Any) -> list[Any]:
+    corners = [item.dxf for item in polyline.vertices if not item.dxf.flags & _SPLINE_FRAME]
+    if not all(corner.hasattr("location") for corner in corners):
+        raise DrawingError("one of its vertices has no location; draw it again")
+    return corners
 
 
 def _polyline(corners: list[tuple[Vertex, float]], closed: bool) -> Path:
@@ -97,9 +93,9 @@ def _circle(dxf: Any) -> Transform:
     return Transform(a=radius, d=radius, e=x, f=y)
 
 
-def _ellipse(dxf: Any) -> Path:
-    major = vertex(dxf.major_axis)
-    minor = vertex(dxf.extrusion.normalize().cross(dxf.major_axis))
+def _ellipse(dxf: Any, view: View) -> Path:
+    major = view(dxf.major_axis)
+    minor = view(dxf.extrusion.normalize().cross(dxf.major_axis))
     x, y = (value * decimal(dxf.ratio) for value in minor)
     # No decimal is a right angle in radians, so one that is within six places stands for it.
     start, end = (
@@ -107,7 +103,7 @@ def _ellipse(dxf: Any) -> Path:
         for angle in (math.degrees(dxf.start_param), math.degrees(dxf.end_param))
     )
     whole = abs(abs(end - start) - 360) < 6e-5
-    return _arc(Transform(*major, x, y, *vertex(dxf.center)), start, start + 360 if whole else end)
+    return _arc(Transform(*major, x, y, *view(dxf.center)), start, start + 360 if whole else end)
 
 
 def _arc(frame: Transform, start: Decimal, end: Decimal) -> Path:
@@ -120,14 +116,14 @@ def _arc(frame: Transform, start: Decimal, end: Decimal) -> Path:
     return [first, Arc(frame, float(start % 360), sweep), last]
 
 
-def _spline(entity: Any) -> Path:
+def _spline(entity: Any, view: View) -> Path:
     if len(entity.control_points):
         degree, points, knots = entity.dxf.degree, entity.control_points, entity.knots
         if not 1 <= degree <= MAX_DEGREE:
             raise DrawingError(
                 f"its degree is not from 1 to {MAX_DEGREE}; convert it to a polyline"
             )
-        controls = list(map(vertex, points))
+        controls = [view(point) for point in points]
         knots = knots if len(knots) else entity.construction_tool().knots()
     else:
         if len(entity.fit_points) > MAX_FIT_POINTS:
@@ -139,7 +135,7 @@ def _spline(entity: Any) -> Path:
         fitted = entity.construction_tool()
         degree, knots = fitted.degree, fitted.knots()
         inner = fitted.control_points[1:-1]
-        controls = list(map(vertex, [entity.fit_points[0], *inner, entity.fit_points[-1]]))
+        controls = [view(point) for point in (entity.fit_points[0], *inner, entity.fit_points[-1])]
     weights = list(map(decimal, entity.weights)) or [ONE] * len(controls)
     knots = list(map(decimal, knots))
     fits = len(knots) == len(controls) + degree + 1 and len(weights) == len(controls) > degree

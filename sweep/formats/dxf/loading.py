@@ -4,19 +4,36 @@ import codecs
 import io
 import logging
 import re
+import struct
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from sweep.formats.curves.parts import DrawingError
+from sweep.formats.curves.reading import note_whole_numbers
+from sweep.model.numbers import Misreadings
 
 # Otherwise ezdxf prints its remarks on a file beside our own messages.
 logging.getLogger("ezdxf").addHandler(logging.NullHandler())
 
+_DRAWN = {"LINE", "POINT", "LWPOLYLINE", "POLYLINE", "VERTEX", "ARC", "CIRCLE", "ELLIPSE"}
+_DRAWN |= {"SPLINE", "INSERT"}
+_LONG_WHOLE = re.compile(r"[-+]?[0-9]{16,}")
+
 _SUBCLASSES = {"LWPOLYLINE": "AcDbPolyline", "SPLINE": "AcDbSpline"}
 
 
-def load(data: bytes) -> tuple[Any, list[Any]]:
-    """The document, and the entities of its model space."""
+@dataclass
+class Loaded:
+    document: Any = None
+    entities: list[Any] = field(default_factory=list)  # of the model space
+    # ezdxf invents handles and units for a file that has none, and those mean nothing.
+    has_handles: bool = False
+    unit_code: int = 0
+    misreadings: Misreadings = field(default_factory=dict)
+
+
+def load(data: bytes, name: str) -> Loaded:
     from ezdxf.document import Drawing
     from ezdxf.filemanagement import dxf_stream_info
     from ezdxf.lldxf.tagger import ascii_tags_loader, binary_tags_loader, tag_compiler
@@ -26,16 +43,54 @@ def load(data: bytes) -> tuple[Any, list[Any]]:
         lines = data.removeprefix(codecs.BOM_UTF8).strip().splitlines()
         return io.StringIO(b"\n".join(map(bytes.strip, lines)).decode(encoding, "replace"))
 
+    loaded, rest = Loaded(), io.StringIO()
     try:
         if data.startswith(b"AutoCAD Binary DXF"):
             tags = binary_tags_loader(data, "replace")
         else:
-            tags = ascii_tags_loader(text(dxf_stream_info(text("latin-1")).encoding))
-        document = Drawing.from_tags(_in_both_layouts(tag_compiler(iter(tags))))
-        return document, list(document.modelspace())
+            rest = text(dxf_stream_info(text("latin-1")).encoding)
+            tags = ascii_tags_loader(rest)
+        tags = tag_compiler(_surveyed(tags, loaded, name))
+        loaded.document = Drawing.from_tags(_in_both_layouts(tags))
+        loaded.entities = list(loaded.document.modelspace())
+        if "\nSECTION\n" in rest.read():
+            raise ValueError("another drawing follows its end")
     except Exception as error:  # On a damaged file, ezdxf raises errors of many kinds.
-        fault = str(error).strip().rstrip(".") or "it ends too early"
-        raise DrawingError(f"not valid DXF ({fault:.120}); export it again as DXF") from None
+        fault = str(error).removeprefix("DXFStructureError:").strip().rstrip(".")
+        if isinstance(error, IndexError | struct.error) or "missing E" in fault:
+            fault = f"it ends too early, or is damaged: {fault}" if "tag" in fault else ""
+        raise DrawingError(
+            f"not valid DXF ({fault or 'it ends too early':.120}); export it again as DXF"
+        ) from None
+    return loaded
+
+
+def _surveyed(tags: Iterable[Any], loaded: Loaded, name: str) -> Iterator[Any]:
+    """Note what ezdxf's document will not tell, and stop at what it would drop without a word."""
+    section, kind, variable, in_block = "", "", "", False
+    sections: set[str] = set()
+    for tag in tags:
+        code, value = tag
+        if code == 0:
+            kind = value
+            in_block = kind == "BLOCK" or (in_block and kind != "ENDBLK")
+            at_home = section == "ENTITIES" or (section == "BLOCKS" and in_block)
+            if kind in _DRAWN and not at_home:
+                raise ValueError(f"a {kind} stands outside the entities and the blocks")
+            section = "" if kind == "ENDSEC" else section
+        elif kind == "SECTION" and code == 2 and not section:
+            section = value
+            if section in sections and section in ("TABLES", "BLOCKS", "ENTITIES"):
+                raise ValueError(f"it has two {section} sections")
+            sections.add(section)
+        elif section == "HEADER" and code == 9:
+            variable = value
+            loaded.has_handles |= variable == "$HANDSEED"
+        elif section == "HEADER" and variable == "$INSUNITS" and code == 70:
+            loaded.unit_code = int(float(value))
+        elif kind in _DRAWN and 10 <= code < 30 and _LONG_WHOLE.fullmatch(str(value)):
+            note_whole_numbers([value], f"{name}, in a {kind}", loaded.misreadings)
+        yield tag
 
 
 def unescaped(name: str) -> str:

@@ -1,36 +1,64 @@
 """SVG drawings, in their own user units."""
 
-from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 
-from sweep.formats.curves.flatten import flatten, reading, warn_of
+from sweep.formats.curves.colors import css_color
 from sweep.formats.curves.parts import Placed, place
+from sweep.formats.curves.reading import labels_of, reading, segments_of, shown_shapes
 from sweep.formats.svg.document import parse_document
+from sweep.formats.svg.page import line_width, sheet_of
 from sweep.formats.svg.structure import Structure
-from sweep.formats.svg.values import is_zero
+from sweep.formats.svg.styles import MARKERS
+from sweep.formats.svg.values import is_nothing
 from sweep.model.segments import Segments
+from sweep.model.source import Source
 
 
 def read_svg(data: bytes, name: str, tolerance: float | None) -> Segments:
-    shapes: list[Placed] = []
     with reading(name):
         document = parse_document(data, name)
-        skipped = Counter(document.skipped)
-        for placed in place(Structure(document, name).root()):
-            if "hidden" in placed.traits or placed.traits.get("visibility", "visible") != "visible":
-                skipped["hidden elements"] += 1
-            elif placed.part.skipped:
-                skipped[placed.part.skipped] += 1
-            else:
-                shapes.append(placed)
-        stroked = list(filter(_is_stroked, shapes)) or shapes
-        skipped += Counter({"shapes with no stroke": len(shapes) - len(stroked)})
-        segments = flatten(stroked, name, tolerance, ("layer", "stroke"), y_down=True)
-    warn_of(skipped, name)
-    return segments
+        structure, skipped = Structure(document, name), document.skipped
+        shown = shown_shapes(place(structure.root()), _is_hidden, "hidden elements", skipped)
+        shapes = list(filter(_is_stroked, shown)) or shown
+        skipped["shapes with no stroke"] = len(shown) - len(shapes)
+        skipped["the markers of shapes"] = sum(map(_has_markers, shown))
+        sheet = sheet_of(document.root)
+        sheet = replace(sheet, widths=[line_width(shape, sheet) for shape in shapes])
+        attributes = {
+            "layer": [shape.traits.get("layer") for shape in shapes],
+            "stroke": _strokes(shapes),
+        }
+        source = Source(labels_of(shapes), name, attributes, y_down=True, sheet=sheet)
+        return segments_of(shapes, source, tolerance, skipped, structure.misreadings)
+
+
+def _is_hidden(placed: Placed) -> bool:
+    return "hidden" in placed.traits or placed.traits.get("visibility") in ("hidden", "collapse")
+
+
+def _has_markers(shape: Placed) -> bool:
+    return any(shape.traits.get(marker, "none") != "none" for marker in MARKERS)
 
 
 def _is_stroked(shape: Placed) -> bool:
-    traits = shape.traits
-    return traits.get("stroke", "none") not in ("none", "transparent") and not any(
-        is_zero(traits.get(measure, "1")) for measure in ("stroke-width", "stroke-opacity")
+    stroke = _stroke(shape) or "none"
+    return not (
+        stroke == "none"
+        or css_color(stroke).transparent
+        or any(is_nothing(shape.traits.get(key, "1")) for key in ("stroke-width", "stroke-opacity"))
     )
+
+
+def _stroke(shape: Placed) -> str | None:
+    stroke = shape.traits.get("stroke")
+    return shape.traits.get("color", "black") if stroke == "currentcolor" else stroke
+
+
+def _strokes(shapes: Sequence[Placed]) -> list[str | None]:
+    """A colour keeps its first spelling, so that red and #f00 are one value."""
+    spellings: dict[str, str] = {}
+    return [
+        stroke and spellings.setdefault(css_color(stroke).hex or stroke, stroke)
+        for stroke in map(_stroke, shapes)
+    ]

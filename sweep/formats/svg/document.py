@@ -36,6 +36,7 @@ def parse_document(data: bytes, name: str) -> Document:
     parser = expat.ParserCreate(namespace_separator="}")
     builder = TreeBuilder()
     places: dict[Element, tuple[int, int]] = {}
+    skipped = Counter[str]()
     depth, room = 0, len(data) + MAX_ADDED_TEXT
     # XML allows nothing before its declaration, but pasted files often begin with a blank line.
     content = data.lstrip()
@@ -71,6 +72,10 @@ def parse_document(data: bytes, name: str) -> Document:
         if value is None or "&" in value or "<" in value:
             raise DrawingError("an XML entity holds more than plain text; save it as plain SVG")
 
+    def instruction(target: str, _data: str) -> None:
+        skipped["style sheets in other files"] += target == "xml-stylesheet"
+
+    parser.ProcessingInstructionHandler = instruction
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler, parser.EntityDeclHandler = text, entity
     try:
@@ -86,4 +91,4 @@ def parse_document(data: bytes, name: str) -> Document:
         tag = root.tag.rpartition("}")[2]
         cause = f"the outer element, <{tag:.40}>, is not SVG's <svg>; export the drawing as SVG"
         raise error_at(name, places[root][0], cause)
-    return Document(root, places, apply_styles(root))
+    return Document(root, places, skipped + apply_styles(root))

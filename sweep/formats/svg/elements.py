@@ -1,16 +1,22 @@
 """The geometry of one SVG element: its outline, and the transforms that it sets up."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from xml.etree.ElementTree import Element
 
-from sweep.formats.curves.parts import DrawingError
+from sweep.formats.curves.parts import ANY_WINDOW, DrawingError, Part
 from sweep.formats.curves.shapes import Arc, Path, whole_ellipse
-from sweep.formats.curves.transform import IDENTITY, ZERO, Transform, scaling, translation
+from sweep.formats.curves.transform import IDENTITY, ONE, ZERO, Transform, scaling, translation
 from sweep.formats.svg import values
 from sweep.formats.svg.path_data import parse_path_data
+from sweep.formats.svg.styles import CSS, GEOMETRY
 
 SHAPES = {"path", "line", "polyline", "polygon", "rect", "circle", "ellipse"}
+
+_COORDINATES = {"d", "points", "transform", "x1", "y1", "x2", "y2", *GEOMETRY}
+_LONG = re.compile(r"[0-9]{16}")
 
 _ORIGINS = {"left": "0", "top": "0", "center": "50%", "right": "100%", "bottom": "100%"}
 
@@ -31,6 +37,19 @@ class Viewport:
 
     def lengths(self, element: Element, *keys: str) -> list[Decimal]:
         return [self.length(element, key) for key in keys]
+
+
+def depends_on_viewport(shape: Element) -> bool:
+    return "transform-origin" in shape.attrib or any(
+        "%" in shape.get(key, "") for key in _COORDINATES
+    )
+
+
+def long_whole_numbers(element: Element) -> Iterator[str]:
+    for key, text in element.items():
+        if key in _COORDINATES and _LONG.search(text):
+            found = re.findall(values.NUMBER, text)
+            yield from (number for number in found if number.lstrip("+-").isdigit())
 
 
 def outline(element: Element, viewport: Viewport) -> list[Path]:
@@ -81,6 +100,9 @@ def _rectangle(element: Element, viewport: Viewport) -> list[Path]:
 
 
 def own_transform(element: Element, viewport: Viewport) -> Transform:
+    for key in ("translate", "rotate", "scale", "offset-path"):
+        if element.get(CSS + key, "none") != "none":
+            raise DrawingError(f"the CSS property {key} is not supported; use transform")
     transform = values.transform(element.get("transform", ""))
     if transform is IDENTITY:
         return transform
@@ -114,12 +136,25 @@ def inner_viewport(element: Element, sized: Element, outer: Viewport) -> Viewpor
     return Viewport(*sides)
 
 
-def fit(element: Element, sized: Element, outer: Viewport) -> Transform:
-    """Fit the viewBox of an inner <svg> or a <symbol> to the place that it is given."""
-    moved = translation(*outer.lengths(element, "x", "y"))
-    if not (box := view_box(element)):
-        return moved
-    width, height = (outer.length(sized, key, "100%") for key in ("width", "height"))
+def view(element: Element, sized: Element, outer: Viewport) -> tuple[Part, Viewport]:
+    """An inner <svg> or a <symbol>, still empty, in the place that it is given."""
+    inner = inner_viewport(element, sized, outer)
+    placed = own_transform(element, outer) @ translation(*outer.lengths(element, "x", "y"))
+    if box := view_box(element):
+        width, height = (outer.length(sized, key, "100%") for key in ("width", "height"))
+        transform = placed @ fit(element, box, width, height)
+    elif inner.width is not None and inner.height is not None:
+        width, height, transform = inner.width, inner.height, placed
+    else:
+        return Part(transform=placed), inner
+    if min(width, height) <= 0:
+        return Part(traits={"hidden": "yes"}), inner
+    clips = element.get("overflow", "").strip().lower() not in ("visible", "auto")
+    return Part(transform=transform, windows=[placed @ scaling(width, height)] * clips), inner
+
+
+def fit(element: Element, box: list[Decimal], width: Decimal, height: Decimal) -> Transform:
+    """From an element's viewBox to a place of this size."""
     across, down = width / box[2], height / box[3]
     aspect = element.get("preserveAspectRatio", "")
     if "none" not in aspect:
@@ -128,4 +163,18 @@ def fit(element: Element, sized: Element, outer: Viewport) -> Transform:
         ZERO if f"{axis}Min" in aspect else spare if f"{axis}Max" in aspect else spare / 2
         for axis, spare in (("x", width - box[2] * across), ("Y", height - box[3] * down))
     )
-    return moved @ translation(x, y) @ scaling(across, down) @ translation(-box[0], -box[1])
+    return translation(x, y) @ scaling(across, down) @ translation(-box[0], -box[1])
+
+
+def clip_window(clip: Element, shape: Part) -> Transform:
+    """The window of a <clipPath> with one shape. Many exporters clip everything to the page."""
+    plain = not {"transform", "clip-path"} & set(clip.attrib) and not shape.windows
+    if not plain or clip.get("clipPathUnits") == "objectBoundingBox" or len(shape.paths) != 1:
+        return ANY_WINDOW
+    path = shape.paths[0]
+    corners = list(dict.fromkeys(step for step in path[:6] if isinstance(step, tuple)))
+    if len(corners) != 4 or len(path) > 6 or not all(step in corners for step in path):
+        return ANY_WINDOW
+    (x, y), (x1, y1), far, (x3, y3) = corners
+    window = Transform(x1 - x, y1 - y, x3 - x, y3 - y, x, y)
+    return shape.transform @ window if window(ONE, ONE) == far else ANY_WINDOW

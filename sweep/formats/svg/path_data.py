@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Context, Decimal
 
 from sweep.formats.curves.parts import DrawingError, refuse_large
-from sweep.formats.curves.shapes import Arc, Bezier, Path, arc_between, on_axes
+from sweep.formats.curves.shapes import Arc, Bezier, Path, arc_between
 from sweep.formats.curves.transform import ZERO, Vertex, rotation, scaling
 from sweep.formats.svg.values import NUMBER, number
 
@@ -90,7 +90,7 @@ def _arc(
     if start == end or not rx or not ry:
         return []
     axes = rotation(ZERO if abs(rx) == abs(ry) else tilt) @ scaling(abs(rx), abs(ry))
-    u, v = on_axes(axes, (start[0] - end[0]) / 2, (start[1] - end[1]) / 2)
+    u, v = axes.undo((start[0] - end[0]) / 2, (start[1] - end[1]) / 2)
     squared = u * u + v * v
     if squared > 1:  # Radii that cannot span the chord grow until they do.
         axes @= scaling(squared.sqrt())

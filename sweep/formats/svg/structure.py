@@ -1,19 +1,30 @@
 """Groups, layers and <use>: from the XML tree to a tree of parts."""
 
+import re
+from dataclasses import replace
+from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
-from sweep.formats.curves.flatten import reading
-from sweep.formats.curves.parts import DrawingError, Part, refuse_deep, shorten
-from sweep.formats.curves.transform import translation
+from sweep.formats.curves.parts import (
+    ANY_WINDOW,
+    DrawingError,
+    Part,
+    refuse_deep,
+    refuse_large,
+    refuse_rebuilding,
+    shorten,
+)
+from sweep.formats.curves.reading import note_whole_numbers, reading
+from sweep.formats.curves.transform import Transform, translation
 from sweep.formats.svg import elements
 from sweep.formats.svg.document import Document
 from sweep.formats.svg.elements import SHAPES, Viewport
-from sweep.formats.svg.styles import INHERITED
-from sweep.formats.svg.values import is_zero
+from sweep.formats.svg.traits import applies, keyword, top_level, traits_of
+from sweep.model.errors import InputError
+from sweep.model.numbers import Misreadings
 
-_INKSCAPE = "http://www.inkscape.org/namespaces/inkscape}"
-_ILLUSTRATOR = "http://ns.adobe.com/AdobeIllustrator/10.0/}"
 _XLINK = "http://www.w3.org/1999/xlink}"
+_LINK = re.compile(r"""url\(\s*["']?#([^"')\s]*)["']?\s*\)""")
 
 _SKIPPED = {
     "text": "text",
@@ -23,23 +34,26 @@ _SKIPPED = {
 }
 _DRAWN = {*SHAPES, *_SKIPPED, "g", "a", "switch", "svg", "use"}
 
-
-def _artwork(root: Element) -> Element:
-    """Illustrator wraps the layers of a file that it can edit again in a switch and a group."""
-    wrappers = (g for g in root.iterfind("switch/g") if _ILLUSTRATOR + "extraneous" in g.attrib)
-    return next(wrappers, root)
+# These draw nothing where they stand.
+_UNDRAWN = {
+    *("defs", "symbol", "style", "title", "desc", "metadata", "view", "cursor", "color-profile"),
+    *("clipPath", "mask", "marker", "pattern", "filter", "linearGradient", "radialGradient"),
+    *("font", "font-face", "script", "set", "animate", "animateTransform", "animateMotion"),
+}
 
 
 class Structure:
-    """Builds each element's part once, however often it is used."""
+    """Builds each element's part once for each size of viewport that it is used in."""
 
     def __init__(self, document: Document, name: str) -> None:
+        self.misreadings: Misreadings = {}
         self._document, self._name = document, name
         self._ids = {element.get("id"): element for element in reversed(document.places)}
-        self._top_level = set(_artwork(document.root))
-        self._parts: dict[Element, Part] = {}
-        self._contents: dict[Element, Part] = {}
+        self._top_level = top_level(document.root)
+        self._parts: dict[tuple[Element, Viewport | None], Part] = {}
+        self._contents: dict[tuple[Element, Viewport], Part] = {}
         self._open: set[Element] = set()
+        self._visits = 0
 
     def root(self) -> Part:
         root = self._document.root
@@ -49,68 +63,114 @@ class Structure:
             # A size such as 100vw matters only to a percentage, which is refused where it stands.
             viewport = Viewport()
         transform = elements.own_transform(root, viewport)
-        return Part("", self._traits(root), transform, children=[self._content(root, viewport)])
+        part = Part(transform=transform, children=[self._content(root, viewport)])
+        return self._dressed(part, root, viewport)
 
     def _part(self, element: Element, viewport: Viewport) -> Part:
-        if element not in self._parts:
+        fixed = element.tag in SHAPES and not elements.depends_on_viewport(element)
+        key = element, None if fixed else viewport
+        if key not in self._parts:
             with reading(self._name, self._document.places[element][0]):
                 if element in self._open:
                     raise DrawingError("this element uses itself; remove the <use> inside it")
                 self._open.add(element)
                 refuse_deep(len(self._open))
-                self._parts[element] = self._build(element, viewport)
+                refuse_rebuilding(len(self._parts) - len(self._document.places))
+                self._parts[key] = self._build(element, viewport)
                 self._open.remove(element)
-        return self._parts[element]
+        return self._parts[key]
 
     def _build(self, element: Element, viewport: Viewport) -> Part:
-        traits, label = self._traits(element), shorten(self._document.label(element))
-        if element.tag in _SKIPPED:
-            return Part(label, traits, skipped=_SKIPPED[element.tag])
+        tag = element.tag
+        label = shorten(self._document.label(element))
+        target = self._target(element) if tag == "use" else element
+        if tag in _SKIPPED or tag not in _DRAWN or target is None:
+            unknown = "uses of what is not in the file" if tag == "use" else "unknown elements"
+            return Part(label, self._traits(element), skipped=_SKIPPED.get(tag, unknown))
+        # A fault in its own numbers waits until it is known whether the element shows.
+        try:
+            with reading(self._name, self._document.places[element][0]):
+                part, inner = self._geometry(element, target, viewport)
+        except InputError as error:
+            traits = self._traits(element) | {"fault": str(error)}
+            # A shape inside a group that is not visible may be visible again.
+            inside = [] if tag in SHAPES or tag == "use" else self._children(element, viewport)
+            return Part(label, traits, children=inside, skipped="" if inside else "faulty elements")
+        if tag in SHAPES:
+            part = replace(part, label=label, skipped="" if part.paths else "empty shapes")
+        elif tag != "use":
+            part = replace(part, children=[self._content(element, inner)])
+        elif target.tag in ("symbol", "svg"):
+            (view,) = part.children
+            view = replace(view, children=[self._content(target, inner)])
+            part = replace(part, label=label, children=[self._dressed(view, target, viewport)])
+        else:
+            part = replace(part, label=label, children=[self._part(target, viewport)])
+        return self._dressed(part, element, viewport)
+
+    def _geometry(
+        self, element: Element, target: Element, viewport: Viewport
+    ) -> tuple[Part, Viewport]:
+        """The element without what it holds, and the viewport that it gives to that."""
+        place = f"{self._name}, line {self._document.places[element][0]}"
+        note_whole_numbers(elements.long_whole_numbers(element), place, self.misreadings)
+        if element.tag == "svg":
+            return elements.view(element, element, viewport)
         transform = elements.own_transform(element, viewport)
         if element.tag in SHAPES:
-            return Part(label, traits, transform, elements.outline(element, viewport))
-        if element.tag == "svg":
-            return self._viewed(element, element, viewport)
+            return Part(transform=transform, paths=elements.outline(element, viewport)), viewport
         if element.tag != "use":
-            return Part("", traits, transform, children=self._children(element, viewport))
-        link = element.get("href", element.get(_XLINK + "href", "")).strip()
-        target = self._ids.get(link[1:]) if link.startswith("#") else None
-        if target is None or target.tag not in {*_DRAWN, "symbol"}:
-            return Part(label, traits, skipped="uses of what is not in the file")
-        if target.tag in ("symbol", "svg"):
-            sized = Element("", {**target.attrib, **element.attrib})
-            used = self._viewed(target, sized, viewport)
-        else:
-            used = self._part(target, viewport)
+            return Part(transform=transform), viewport
         transform @= translation(*viewport.lengths(element, "x", "y"))
-        return Part(label, traits, transform, children=[used])
+        if target.tag not in ("symbol", "svg"):
+            return Part(transform=transform), viewport
+        view, inner = elements.view(target, Element("", target.attrib | element.attrib), viewport)
+        return Part(transform=transform, children=[view]), inner
 
-    def _viewed(self, element: Element, sized: Element, outer: Viewport) -> Part:
-        content = self._content(element, elements.inner_viewport(element, sized, outer))
-        transform = elements.own_transform(element, outer) @ elements.fit(element, sized, outer)
-        return Part("", self._traits(element), transform, children=[content])
+    def _dressed(self, part: Part, element: Element, viewport: Viewport) -> Part:
+        """With the element's traits, its clip and its mask."""
+        part.traits = {**self._traits(element), **part.traits}
+        for key in ("clip-path", "mask"):
+            if keyword(element, key) not in ("", "none"):
+                part.windows = (
+                    *part.windows,
+                    part.transform @ self._window(element, key, viewport),
+                )
+        return part
+
+    def _window(self, element: Element, key: str, viewport: Viewport) -> Transform:
+        link = _LINK.fullmatch(element.attrib[key].strip())
+        clip = self._ids.get(link[1]) if link else None
+        if clip is None or clip.tag != "clipPath" or len(clip) != 1 or clip[0].tag not in SHAPES:
+            return ANY_WINDOW
+        return elements.clip_window(clip, self._part(clip[0], viewport))
+
+    def _target(self, use: Element) -> Element | None:
+        link = use.get("href", use.get(_XLINK + "href", "")).strip()
+        target = self._ids.get(unquote(link[1:])) if link.startswith("#") else None
+        return target if target is not None and target.tag in {*_DRAWN, "symbol"} else None
 
     def _content(self, element: Element, viewport: Viewport) -> Part:
-        if element not in self._contents:
-            self._contents[element] = Part(children=self._children(element, viewport))
-        return self._contents[element]
+        if (element, viewport) not in self._contents:
+            self._visits += len(element)
+            refuse_large(self._visits)
+            self._contents[element, viewport] = Part(children=self._children(element, viewport))
+        return self._contents[element, viewport]
 
     def _children(self, element: Element, viewport: Viewport) -> list[Part]:
-        drawn = [child for child in element if child.tag in _DRAWN]
-        if element.tag == "switch":
-            drawn = [child for child in drawn if "requiredExtensions" not in child.attrib][:1]
-        return [self._part(child, viewport) for child in drawn]
+        parts, chosen = [], False
+        for child in element:
+            # Editors keep their settings in other namespaces, and in extensions.
+            foreign = "}" in child.tag and child.tag.rpartition("}")[2] not in SHAPES
+            extension = child.tag == "foreignObject" and "requiredExtensions" in child.attrib
+            if foreign or extension or child.tag in _UNDRAWN:
+                continue
+            if applies(child) and not chosen:
+                parts.append(self._part(child, viewport))
+                chosen = element.tag == "switch" and child.tag in _DRAWN
+            else:
+                parts.append(Part(skipped="alternatives for other viewers"))
+        return parts
 
     def _traits(self, element: Element) -> dict[str, str]:
-        styles = ((key, element.get(key, "").strip().lower()) for key in INHERITED)
-        traits = {key: shorten(value) for key, value in styles if value not in ("", "inherit")}
-        undisplayed = (
-            element.get("display", "").strip().lower() == "none" and element.tag != "symbol"
-        )
-        if undisplayed or is_zero(element.get("opacity", "1")):
-            traits["hidden"] = "yes"
-        is_layer = element.get(_INKSCAPE + "groupmode") == "layer" or element in self._top_level
-        layer = element.get(_INKSCAPE + "label") or element.get("id")
-        if element.tag == "g" and is_layer and layer:
-            traits["layer"] = layer
-        return traits
+        return traits_of(element, element in self._top_level)

@@ -1,5 +1,6 @@
 """The CSS cascade, for the properties that decide where a line is and whether it is drawn."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -9,8 +10,28 @@ from xml.etree.ElementTree import Element
 from sweep.formats.curves.parts import DrawingError
 from sweep.model.errors import require
 
-INHERITED = ("stroke", "stroke-width", "stroke-opacity", "visibility")
-_PROPERTIES = {*INHERITED, "display", "opacity", "transform", "transform-origin", "transform-box"}
+MARKERS = ("marker-start", "marker-mid", "marker-end")
+
+# The properties that are handed down, with their initial values.
+INHERITED = {"stroke": "none", "stroke-width": "1", "stroke-opacity": "1", "color": "black"}
+INHERITED |= {"visibility": "visible", **dict.fromkeys(MARKERS, "none")}
+
+# CSS may set these on some shapes.
+GEOMETRY = {"x", "y", "width", "height", "cx", "cy", "r", "rx", "ry", "d"}
+_SIZED_BY_CSS = {"rect", "circle", "ellipse", "path"}
+
+# These are no attributes, so they are kept under this prefix.
+CSS = "css}"
+_ONLY_IN_CSS = {"translate", "rotate", "scale", "offset-path", "animation", "animation-name"}
+
+_PROPERTIES = {*INHERITED, *GEOMETRY, *_ONLY_IN_CSS, "display", "opacity", "overflow", "marker"}
+_PROPERTIES |= {"transform", "transform-origin", "transform-box", "vector-effect"}
+_PROPERTIES |= {"clip-path", "mask"}
+
+_HARMLESS_RULES = {"charset", "namespace", "font-face", "page", "keyframes"}
+_MOVING = {"script", "set", "animate", "animateTransform", "animateMotion"}
+
+_PATH = re.compile(r"""path\(\s*(["'])(.*)\1\s*\)""", re.S | re.I)
 
 MAX_SELECTOR_TESTS = 2_000_000
 
@@ -47,7 +68,7 @@ def apply_styles(root: Element) -> Counter[str]:
     matcher, skipped = cssselect2.Matcher(), Counter[str]()
     inline = cache(partial(_declarations, tinycss2))
     try:
-        for prelude, declarations in _rules(tinycss2, root):
+        for prelude, declarations in _rules(tinycss2, root, skipped):
             selectors = _selectors(cssselect2, prelude)
             if not selectors:
                 skipped["style rules"] += 1
@@ -61,17 +82,34 @@ def apply_styles(root: Element) -> Counter[str]:
             items = [item for declarations in cascade for item in declarations.items()]
             for key, (_, value) in sorted(items, key=lambda item: item[1][0]):
                 spend(len(value) // 100)  # Each element that gets a long value must read it.
-                element.set(key, value)
+                sizes = element.tag in _SIZED_BY_CSS or (element is root and key not in root.attrib)
+                if key not in GEOMETRY or sizes:
+                    element.set(CSS + key if key in _ONLY_IN_CSS else key, value)
+            skipped["animations and scripts"] += _moves(element)
     except (RecursionError, SyntaxError):  # cssselect2 compiles selectors to Python.
         raise DrawingError("a style is nested too deeply; simplify it") from None
     return skipped
 
 
-def _rules(tinycss2: Any, root: Element) -> Iterator[tuple[Any, Declarations]]:
+def _moves(element: Element) -> bool:
+    animations = (element.get(CSS + key, "none") for key in ("animation", "animation-name"))
+    return element.tag in _MOVING or set(animations) != {"none"}
+
+
+def _rules(
+    tinycss2: Any, root: Element, skipped: Counter[str]
+) -> Iterator[tuple[Any, Declarations]]:
+    """Those that hold everywhere. One that depends on the medium or another file is counted."""
     for sheet in root.iter("style"):
+        everywhere = sheet.get("media", "").strip().lower() in ("", "all", "screen")
         for rule in tinycss2.parse_stylesheet(sheet.text or ""):
-            if rule.type == "qualified-rule" and (found := _declarations(tinycss2, rule.content)):
-                yield rule.prelude, found
+            if rule.type == "at-rule":
+                skipped["style rules"] += rule.lower_at_keyword not in _HARMLESS_RULES
+            elif rule.type == "qualified-rule" and (found := _declarations(tinycss2, rule.content)):
+                if everywhere:
+                    yield rule.prelude, found
+                else:
+                    skipped["style rules"] += 1
 
 
 def _selectors(cssselect2: Any, prelude: Any) -> Any:
@@ -85,8 +123,13 @@ def _selectors(cssselect2: Any, prelude: Any) -> Any:
 
 
 def _declarations(tinycss2: Any, block: Any) -> Declarations:
-    return {
-        item.lower_name: (item.important, tinycss2.serialize(item.value).strip())
-        for item in tinycss2.parse_blocks_contents(block, skip_comments=True)
-        if item.type == "declaration" and item.lower_name in _PROPERTIES
-    }
+    found: Declarations = {}
+    for item in tinycss2.parse_blocks_contents(block, skip_comments=True):
+        if item.type == "declaration" and item.lower_name in _PROPERTIES:
+            value = tinycss2.serialize(item.value).strip()
+            if item.lower_name == "d" and (path := _PATH.fullmatch(value)):
+                value = path[2]
+            for key in MARKERS if item.lower_name == "marker" else [item.lower_name]:
+                if item.important or not found.get(key, (False,))[0]:
+                    found[key] = item.important, value
+    return found

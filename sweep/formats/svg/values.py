@@ -30,9 +30,10 @@ def number(text: str) -> Decimal:
     return getcontext().create_decimal(text)
 
 
-def is_zero(text: str) -> bool:
+def is_nothing(text: str) -> bool:
+    """Whether a width or an opacity is zero, or less."""
     found = _MEASURE.fullmatch(text)
-    return bool(found and float(found[1]) == 0)
+    return bool(found and float(found[1]) <= 0)
 
 
 def numbers(text: str) -> list[Decimal]:
