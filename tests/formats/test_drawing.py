@@ -1,0 +1,222 @@
+"""The pieces of `split`, written to be cut."""
+
+import io
+import random
+import warnings
+from collections import Counter
+from itertools import pairwise
+from xml.etree import ElementTree
+
+import ezdxf
+import numpy as np
+import pytest
+
+import sweep
+
+INKSCAPE = "http://www.inkscape.org/namespaces/inkscape"
+PAGE = 'width="200mm" height="100mm" viewBox="0 0 200 100"'
+LINE = '<path d="M10 10.1 H60" stroke="red"/>'
+
+
+def svg(body, root=PAGE):
+    return f'<svg xmlns="http://www.w3.org/2000/svg" xmlns:i="{INKSCAPE}" {root}>{body}</svg>'
+
+
+def dxf(document):
+    text = io.StringIO()
+    document.write(text)
+    return text.getvalue()
+
+
+def written(segments, format, **options):
+    text = io.StringIO()
+    sweep.write(sweep.split(segments, **options), text, format=format)
+    return text.getvalue()
+
+
+def as_svg(segments, **options):
+    return ElementTree.fromstring(written(segments, "svg-drawing", **options))
+
+
+def as_dxf(segments, **options):
+    document = ezdxf.read(io.StringIO(written(segments, "dxf", **options)))
+    audit = document.audit()
+    assert (audit.errors, audit.fixes) == ([], [])
+    return document
+
+
+def paths(root, key="d"):
+    return [path.get(key) for path in root.iterfind(".//{*}path")]
+
+
+def polylines(document):
+    return [[(x, y) for x, y in line.get_points("xy")] for line in document.modelspace()]
+
+
+def test_an_svg_keeps_its_page_layers_and_pens(load):
+    body = (
+        '<g id="cut" stroke="red" stroke-width=".01" transform="scale(2)">'
+        '<rect x="5" y="5" width="25" height="20"/><rect x="30" y="5" width="25" height="20"/></g>'
+        '<g i:groupmode="layer" i:label="2 score"><path d="M20 70 H30" stroke="rgb(0,0,255)"/></g>'
+    )
+    root = as_svg(load("a.svg", svg(body)), merge=True)
+    assert root.attrib == {"width": "200mm", "height": "100mm", "viewBox": "0 0 200 100"}
+    assert [group.get(f"{{{INKSCAPE}}}label") for group in root] == ["cut", "2 score"]
+    assert paths(root) == [
+        "M10,10 L60,10 60,50 10,50 Z",
+        "M60,10 L110,10 110,50 60,50",
+        "M20,70 L30,70",
+    ]
+    assert paths(root, "stroke") == ["red", "red", "#0000ff"]
+    assert paths(root, "stroke-width") == ["0.02", "0.02", "1"]
+    assert set(paths(root, "fill")) == {"none"}
+
+
+def test_a_doubled_and_crossed_circle_is_one_closed_path(load):
+    body = '<circle r="9"/><path d="M-20 1 H20"/><circle r="9" transform="rotate(10)"/>'
+    circle, line = as_dxf(load("a.svg", svg(body)), merge=True).modelspace()
+    assert (circle.closed, line.closed, len(line)) == (True, False, 4)
+
+
+def test_separate_lines_join_in_either_direction_but_only_with_their_own_pen(load):
+    lines = ["M1 0 H2", "M0 0 H1", "M2 1 V0", "M0 0 V1"]
+    body = "".join(f'<path d="{line}" stroke="red"/>' for line in lines)
+    root = as_svg(load("a.svg", svg(body + '<path d="M0 1 H2" stroke="blue"/>')))
+    assert paths(root) == ["M0,1 L0,0 1,0 2,0 2,1", "M0,1 L2,1"]
+
+
+@pytest.mark.parametrize("merge", [False, True])
+def test_joining_loses_no_edge_and_no_path_meets_itself(load, merge):
+    def edges(lines):
+        return Counter(frozenset(pair) for line in lines for pair in pairwise(map(tuple, line)))
+
+    chance = random.Random(1)
+    for _ in range(25):
+        walks = [[chance.randrange(5) for _ in range(2 * chance.randint(2, 5))] for _ in range(4)]
+        body = "".join(f'<polyline points="{str(walk)[1:-1]}"/>' for walk in walks)
+        segments = load("a.svg", svg(body))
+        back = load("b.svg", written(segments, "svg-drawing", merge=merge))
+        pieces = [piece.tolist() for piece in sweep.split(segments, merge=merge)]
+        rows = [row for row in back.coordinates.reshape(-1, 2, 2).tolist() if row[0] != row[1]]
+        assert edges(rows) == edges(pieces)
+        for path in range(back.paths.max() + 1):
+            own = back.coordinates[back.paths == path]
+            assert len({*map(tuple, own[:, :2])}) == len({*map(tuple, own[:, 2:])}) == len(own)
+        assert not merge or not sweep.check(back)
+
+
+def test_a_dxf_keeps_its_units_layers_and_pens(load):
+    document = ezdxf.new(units=1)
+    document.layers.add("Cut", color=1)
+    document.layers.add("Gravur ä切", true_color=0x123456)
+    model = document.modelspace()
+    model.add_line((0, 0), (1, 0), dxfattribs={"layer": "CUT", "color": 5, "lineweight": 35})
+    model.add_line((0, 1), (1, 1), dxfattribs={"layer": "Cut"})
+    model.add_point((0.1, 2), dxfattribs={"layer": "Gravur ä切"})
+    result = as_dxf(load("a.dxf", dxf(document)))
+    first, second, point = result.modelspace()
+    assert result.units == 1
+    assert (first.dxf.layer, first.dxf.color, first.dxf.lineweight) == ("Cut", 5, 35)
+    assert (second.dxf.color, result.layers.get("Cut").color) == (256, 1)
+    assert point.dxf.location == (0.1, 2)
+    assert result.layers.get(point.dxf.layer).rgb == (0x12, 0x34, 0x56)
+
+
+@pytest.mark.parametrize(
+    ("root", "expected"),
+    [
+        (PAGE, [(10, 89.9), (60, 89.9)]),
+        ('width="4in" viewBox="10 0 400 200"', [(0, 48.2346), (12.7, 48.2346)]),
+        ('width="20cm" height="20cm" viewBox="0 0 100 50"', [(20, 129.8), (120, 129.8)]),
+        ('width="96" height="96"', [(2.6458333, 22.7277083), (15.875, 22.7277083)]),
+        ('width="100%" viewBox="0 0 96 96"', [(2.6458333, 22.7277083), (15.875, 22.7277083)]),
+    ],
+)
+def test_an_svg_becomes_millimetres_from_the_bottom_of_its_page(load, root, expected):
+    document = as_dxf(load("a.svg", svg(LINE, root)))
+    assert document.units == 4
+    assert np.round(polylines(document)[0], 7).tolist() == np.array(expected).tolist()
+
+
+def test_an_svg_s_colours_become_numbers_and_true_colours(load):
+    strokes = ["red", "black", "#fe0001", "url(#gradient)"]
+    body = "".join(f'<path d="M0 {y} H1" stroke="{stroke}"/>' for y, stroke in enumerate(strokes))
+    document = as_dxf(load("a.svg", svg(body)))
+    assert document.layers.get("0").color == 1
+    assert [(line.dxf.color, line.rgb) for line in document.modelspace()] == [
+        *((256, None), (7, None), (1, (254, 0, 1)), (7, None))
+    ]
+
+
+def test_a_dxf_becomes_an_svg_of_its_size_the_right_way_up(load):
+    document = ezdxf.new(units=5)
+    document.modelspace().add_lwpolyline([(1, 1), (4, 1), (4, 3)], dxfattribs={"color": 3})
+    root = as_svg(load("a.dxf", dxf(document)))
+    assert root.attrib == {"width": "30.2mm", "height": "20.2mm", "viewBox": "0.99 -3.01 3.02 2.02"}
+    assert (paths(root), paths(root, "stroke")) == (["M1,-1 L4,-1 4,-3"], ["#00ff00"])
+
+
+def test_no_unit_is_made_up_for_a_dxf_without_a_header(load):
+    tags = "0 SECTION 2 ENTITIES 0 LINE 10 0 20 0 11 30 21 20 0 ENDSEC 0 EOF"
+    segments = load("a.dxf", tags.replace(" ", "\n"))
+    assert as_dxf(segments).units == 0
+    with pytest.warns(sweep.InputWarning, match="a.dxf names no unit"):
+        assert as_svg(segments).get("width") == "30.2mm"
+
+
+def test_other_inputs_may_name_layers_and_colours(load):
+    segments = load("a.csv", "x1,y1,x2,y2,Layer,color\n0,0,1,0,a,Blue\n0,1,1,1,b,no such\n")
+    document = as_dxf(segments)
+    assert polylines(document) == [[(0, 0), (1, 0)], [(0, 1), (1, 1)]]
+    assert [document.layers.get(name).color for name in "ab"] == [5, 7]
+
+
+def test_a_map_is_fitted_to_a_page(load):
+    segments = load("a.wkt", "SRID=3067;LINESTRING (0 0, 4000 2000)")
+    with pytest.warns(sweep.InputWarning, match="is a map"):
+        assert as_svg(segments).get("width") == "200.2mm"
+
+
+def test_the_first_of_several_drawings_sets_the_page(load):
+    load("a.svg", svg(LINE))
+    load("b.svg", svg('<path d="M0 0 V5"/>', 'width="1in" height="1in" viewBox="0 0 1 1"'))
+    load("c.wkt", "LINESTRING (1 1, 2 2)")
+    with pytest.warns(sweep.InputWarning, match="b.svg differs from a.svg in its unit"):
+        root = as_svg(sweep.read("c.wkt", "a.svg", "b.svg"))
+    assert (root.get("width"), len(paths(root))) == ("200mm", 3)
+
+
+def test_layer_names_stay_text_and_stay_apart(load):
+    names = [
+        '"/><script>a()</script>',
+        "a\n0\nEOF",
+        "Cut",
+        "CUT",
+        "a/b",
+        "a_b",
+        "\\U+0041",
+        "0",
+        "",
+    ]
+    rows = "".join(
+        f'0,{y},1,{y},"{name.replace(chr(34), chr(34) * 2)}"\n' for y, name in enumerate(names)
+    )
+    with warnings.catch_warnings(action="ignore"):
+        segments = load("a.csv", "x1,y1,x2,y2,layer\n" + rows)
+        back = load("b.svg", written(segments, "svg-drawing"))
+    assert back.attribute("layer").tolist() == [*names[:-1], None]
+    with pytest.warns(sweep.InputWarning, match="renamed 5 layers"):
+        layers = [line.dxf.layer for line in as_dxf(segments).modelspace()]
+    assert layers[1:] == ["a_0_EOF", "Cut", "CUT_2", "a_b_2", "a_b", "_U+0041", "0", "0_2"]
+
+
+def test_nothing_to_draw_gives_an_empty_drawing(load):
+    with warnings.catch_warnings(action="ignore"):
+        segments = load("a.svg", svg(""))
+        assert (paths(as_svg(segments)), polylines(as_dxf(segments))) == ([], [])
+
+
+@pytest.mark.parametrize("format", ["dxf", "svg-drawing"])
+def test_other_results_are_refused(format):
+    with pytest.raises(sweep.InputError, match="only the pieces of split"):
+        sweep.write(sweep.intersections([(0, 0, 1, 1)]), io.StringIO(), format=format)
