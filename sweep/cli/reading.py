@@ -1,19 +1,27 @@
 """The options for input, and the step that reads it."""
 
-import signal
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 import click
 
 import sweep
-from sweep.cli import writing
+from sweep.cli import signals, writing
 from sweep.cli.options import numbers, together
 from sweep.cli.progress import waiting
-from sweep.cli.steps import Options
+from sweep.cli.steps import Options, pick
+from sweep.formats.options import ReadOptions
+from sweep.formats.portions import Portion, cut
 from sweep.formats.readers import READERS
 from sweep.formats.reading import read_each
 from sweep.model.segments import concatenate
+
+_Item = TypeVar("_Item")
+
+# pyogrio tells of M values, which are ignored anyway, and of the name that it gives to a stream.
+_BESIDE_THE_POINT = r"Measured \(M\) geometry|File /vsimem/.* file extension"
 
 options = together(
     numbers,
@@ -32,6 +40,14 @@ options = together(
     click.option("--columns", metavar="NAMES", help="A table's coordinate columns, x first."),
     click.option("--encoding", metavar="NAME", help="The input's encoding, if it is not UTF-8."),
     click.option("--tolerance", type=float, help="How far flattened curves may stray."),
+    click.option(
+        "--where",
+        metavar="CONDITION",
+        multiple=True,
+        help="Keep the features with NAME, NAME=A,B or NAME!=A,B. If repeated, all must hold.",
+    ),
+    click.option("--crs", metavar="CODE", help="Reproject to this system; utm picks the zone."),
+    click.option("--assume-crs", metavar="CODE", help="The system of inputs that name none."),
 )
 
 
@@ -40,31 +56,36 @@ def read(given: Options, *sides: Sequence[str]) -> list[sweep.Segments | None]:
     files = [file for side in sides for file in side]
     if "output" in given:
         writing.check(given, files)
-    layers = given["layer"] or [None]
+    chosen, layers = _chosen(given, files)
+    with signals.killed_at_once(), _quiet_gdal(), waiting("reading"):
+        named = read_each(files, chosen, layers) if files else []
+    return [concatenate(parts) if parts else None for parts in _by_side(named, sides)]
+
+
+def portions(given: Options, *sides: Sequence[str], vertices: int) -> list[list[Portion]]:
+    """For each list of files, the portions that workers are to read."""
+    files = [file for side in sides for file in side]
+    chosen, layers = _chosen(given, files)
+    return _by_side(cut(files, chosen, vertices, layers), sides)
+
+
+def _chosen(given: Options, files: Sequence[str]) -> tuple[ReadOptions, list[str | None]]:
+    """The options for all the files, and a layer for each if they differ."""
+    layers = [layer or None for layer in given["layer"]] or [None]
     if len(layers) not in (1, len(files)):
         raise click.UsageError(f"give --layer once, or once for each of the {len(files)} files")
-    settings = {name: given[name] for name in ("columns", "encoding", "tolerance")}
-    batches = [files] if len(layers) == 1 else [[file] for file in files]
-    with _killed_by_ctrl_c(), waiting("reading"):
-        parts = [
-            part
-            for batch, layer in zip(batches, layers, strict=True)
-            if batch
-            for part in read_each(
-                batch, format=given["input_format"], layer=layer or None, **settings
-            )
-        ]
-    return [concatenate([parts.pop(0) for _ in side]) if side else None for side in sides]
+    settings = pick(given, "columns", "encoding", "tolerance", "crs", "assume_crs", "where")
+    layer = layers.pop() if len(layers) == 1 else None
+    return ReadOptions.checked(given["input_format"], layer=layer, **settings), layers
+
+
+def _by_side(named: list[list[_Item]], sides: Sequence[Sequence[str]]) -> list[list[_Item]]:
+    return [[item for _ in side for item in named.pop(0)] for side in sides]
 
 
 @contextmanager
-def _killed_by_ctrl_c() -> Iterator[None]:
-    """A parser may not heed signals for seconds, and reading leaves nothing to clean up."""
-    if signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+def _quiet_gdal() -> Iterator[None]:
+    """The command owns its process, so it may filter warnings, as the library may not."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", _BESIDE_THE_POINT)
         yield
-        return
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -24,9 +24,16 @@ READERS = {
         "sweep.formats.geojson:read_geojson",
         (".geojson", ".geojsonl", ".geojsons", ".geojsonseq", ".jsonl", ".ndjson"),
     ),
-    "maze": Reader("sweep.formats.maze:read_maze", (".maze",)),
+    "maze": Reader("sweep.formats.maze:read_maze", (".maze", ".num")),
     "svg": Reader("sweep.formats.svg:read_svg", (".svg",), "bytes", ("tolerance",)),
     "dxf": Reader("sweep.formats.dxf:read_dxf", (".dxf",), "bytes", ("tolerance", "layer")),
+    "osm": Reader("sweep.formats.osm:read_osm", (".osm", ".pbf"), "path", ("where",)),
+    "parquet": Reader(
+        "sweep.formats.parquet:read_parquet",
+        (".parquet", ".geoparquet", ".pq"),
+        "path",
+        ("columns", "rows"),
+    ),
     "gis": Reader(
         "sweep.formats.gis:read_gis",
         (

@@ -1,10 +1,12 @@
-"""Names of coordinate systems, spelled one way so that they can be compared."""
+"""Coordinate systems: their kinds, and their names, spelled one way to be compared."""
 
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from typing import Any, Literal
 
+from sweep.model.errors import InputError, require
 from sweep.model.source import Source
 
 # Longitude comes first in every input, so CRS84 and EPSG:4326 are one system here. Heights are
@@ -68,6 +70,48 @@ def system_name(text: str | None) -> str | None:
     return text or None
 
 
+def described_system(about: Any) -> str | None:
+    """The name of a system that is given as text, as PROJJSON, or as pyproj's object."""
+    if isinstance(about, str) and about.lstrip().startswith("{"):
+        about = json.loads(about)
+    if about is None or isinstance(about, str):
+        return system_name(about)
+    if isinstance(about, Mapping):
+        if code := about.get("id"):
+            return system_name(f"{code['authority']}:{code['code']}")
+        about = to_pyproj(json.dumps(about))
+    if code := about.to_authority():
+        return system_name(":".join(code))
+    try:
+        # The form in which files give a system that has no code.
+        return system_name(about.to_wkt("WKT1_GDAL") or about.to_wkt())
+    except RuntimeError:
+        return system_name(about.to_wkt())
+
+
+def to_pyproj(crs: str) -> Any:
+    require("pyproj", "gis", "working with coordinate systems")
+    if (system := _looked_up(str(crs))) is None:
+        raise InputError(f'"{crs:.60}" is not a known coordinate system, such as EPSG:3857')
+    return system
+
+
+def refuse_mixed_systems(sources: Iterable[Source]) -> None:
+    """Heights are ignored, so systems that differ only in them are one."""
+    systems = {source.crs: source.name or "an input" for source in sources if source.crs}
+    first, *others = systems or [""]
+    if not all(same_plane(first, other) for other in others):
+        listed = ", ".join(f"{name} is in {crs:.60}" for crs, name in systems.items())
+        raise InputError(f"the coordinate systems differ ({listed}); choose one with --crs")
+
+
+def same_plane(first: str, second: str) -> bool:
+    if first == second:
+        return True
+    one, other = _looked_up(str(first)), _looked_up(str(second))
+    return bool(one and other and one.to_2d().equals(other.to_2d(), ignore_axis_order=True))
+
+
 def geojson_members(crs: str | None) -> dict[str, object]:
     """The member that names a system in a feature collection. WGS 84 is implied there."""
     if crs is None or crs == WGS84:
@@ -82,7 +126,7 @@ def in_degrees(sources: Iterable[Source]) -> bool:
     sources = list(sources)
     if named := [source.crs for source in sources if source.crs]:
         return all(_kind(crs) == "geographic" for crs in named)
-    return any(source.implied_degrees for source in sources)
+    return any(source.implied_degrees or source.lon_lat for source in sources)
 
 
 def is_projected(crs: str | None) -> bool:
@@ -114,6 +158,6 @@ def _looked_up(crs: str) -> Any:
     except ImportError:
         return None
     try:
-        return pyproj.CRS(crs)
+        return pyproj.CRS(int(crs) if crs.isdecimal() else crs)
     except pyproj.exceptions.CRSError:
         return None

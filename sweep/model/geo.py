@@ -5,10 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from sweep.model.crs import system_name
+from sweep.model import wkb
+from sweep.model.arrays import Values
+from sweep.model.attributes import Deferred
+from sweep.model.crs import described_system
 from sweep.model.features import Features
-from sweep.model.labels import choose_labels
+from sweep.model.labels import labelled
 from sweep.model.segments import Segments
+from sweep.model.shapes import Shapes, blame_feature
 from sweep.model.source import Source
 
 
@@ -25,16 +29,13 @@ def is_geo(source: Any) -> bool:
 
 def from_geo(source: Any) -> Segments:
     """One geo object, or a sequence of them, with one feature for each geometry."""
-    features = Features(lambda position: f"feature {position}")
     if hasattr(source, "index") and hasattr(source, "crs"):
-        for geometry in source.geometry:
-            features.add(geometry)
-        return features.segments(_frame_source(source), "binary")
+        return _frame_shapes(source.geometry).segments(_frame_source(source), "binary")
+    features = Features(lambda position: f"feature {position}")
     for item in [source] if _is_one(source) else source:
         features.add(item)
-    attributes = features.attributes()
-    labels = choose_labels(attributes, np.arange(len(features)))
-    return features.segments(Source(labels, "", attributes, features.crs), "binary")
+    known = Source(np.arange(len(features)), "", features.attributes(), features.crs)
+    return features.segments(labelled(known), "binary")
 
 
 def _is_one(source: Any) -> bool:
@@ -46,24 +47,32 @@ def _is_one(source: Any) -> bool:
     )
 
 
+def _frame_shapes(series: Any) -> Shapes:
+    """Lines come as one array of coordinates, and other geometry by way of WKB."""
+    if not (series.array.geom_type == "LineString").all():
+        return wkb.parse(series.to_wkb().to_numpy(object, na_value=None), blame_feature)
+    count = len(series)
+    return Shapes(
+        series.reset_index(drop=True).get_coordinates().to_numpy(np.float64),
+        np.asarray(series.count_coordinates(), np.int64),
+        np.arange(count),
+        np.zeros(count, np.bool_),
+        has_z=bool(series.has_z.any()),
+    ).checked(blame_feature)
+
+
 def _frame_source(frame: Any) -> Source:
     """The index, other columns and coordinate system of a GeoDataFrame or GeoSeries."""
-    attributes = {
-        str(name): np.where(column.isna(), None, column.to_numpy(object))
+    columns = {
+        str(name): column.copy()
         for name, column in (frame.items() if frame.ndim == 2 else ())
         if column.dtype.name != "geometry"
     }
     labels = frame.index.to_numpy()
     if labels.dtype != np.int64:
         labels = np.array([str(label) for label in frame.index], object)
-    return Source(labels, "", attributes, None if frame.crs is None else _frame_system(frame.crs))
+    return Source(labels, "", Deferred(columns, _values), described_system(frame.crs))
 
 
-def _frame_system(crs: Any) -> str | None:
-    if code := crs.to_authority():
-        return system_name(":".join(code))
-    try:
-        # The form in which files give a system that has no code.
-        return system_name(crs.to_wkt("WKT1_GDAL"))
-    except RuntimeError:
-        return system_name(crs.to_wkt())
+def _values(column: Any) -> Values:
+    return np.where(column.isna(), np.array(None), column.to_numpy(object))

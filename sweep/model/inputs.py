@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from sweep.model.errors import InputError
+from sweep.model.errors import InputError, require
 from sweep.model.geo import from_geo, is_geo
+from sweep.model.geoarrow import from_arrow
 from sweep.model.numbers import Misreadings, Reading, check_reading, refuse_misread, to_floats
 from sweep.model.segments import Segments, catalog_of, from_rows
 from sweep.model.source import Source
@@ -27,6 +28,12 @@ def as_segments(source: Any) -> Segments:
         raise InputError(f"{source!s:.80} is a name or text, not segments; open it with sweep.read")
     if source is None:
         raise InputError(f"got None, but {_SHAPES}")
+    if _is_arrow(source):
+        table = require("pyarrow", "gis", "reading an Arrow table").table(source)
+        if (segments := from_arrow(table)) is not None:
+            return segments
+        _refuse_other_order(table.column_names)
+        source = np.asarray(table)
     if not is_geo(source) and _needs_listing(source):
         source = list(source)
     if is_geo(source):
@@ -39,6 +46,16 @@ def as_segments(source: Any) -> Segments:
     if rows.shape[1:] not in ((4,), (2, 2)) and rows.shape != (0,):
         raise InputError(f"got the shape {rows.shape}, but {_SHAPES}")
     return from_rows(rows.reshape(-1, 4), Source(np.arange(len(rows))), "binary", misreadings)
+
+
+def _is_arrow(source: Any) -> bool:
+    """Whether this is a table that offers itself through Arrow, and may hold geometry."""
+    if not hasattr(type(source), "__arrow_c_stream__") or hasattr(source, "iloc"):
+        return False
+    if not hasattr(source, "__array__"):
+        return True
+    # What NumPy can take needs no pyarrow, unless a column holds more than a number.
+    return bool(re.search("binary|list|struct|extension", str(getattr(source, "schema", "")), re.I))
 
 
 def _needs_listing(source: Any) -> bool:

@@ -153,4 +153,4 @@ def test_an_archive_with_its_map_in_a_folder():
 
 def test_a_missing_extra_is_named(refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyogrio", None)
-    assert "pip install '.[gis]'" in refusal("a.gpkg", b"")
+    assert "needs the extra 'gis'" in refusal("a.gpkg", b"SQLite")

@@ -1,4 +1,3 @@
-import gzip
 import io
 import sys
 
@@ -57,7 +56,6 @@ def test_other_encodings_must_be_named(load, refusal, encoding):
 
 def test_what_cannot_be_read(refusal, tmp_path):
     assert "not a known encoding" in refusal("a.wkt", LINE, encoding="morse")
-    assert "unpack it" in refusal("a.wkt.gz", gzip.compress(LINE.encode()))
     assert "save the sheet as CSV" in refusal("a.xlsx", b"PK")
     (tmp_path / "maps").mkdir()
     for files, message in (

@@ -1,0 +1,90 @@
+"""Shapefile, GeoPackage, FlatGeobuf and whatever else GDAL reads, through pyogrio."""
+
+import codecs
+import re
+from pathlib import Path
+
+import numpy as np
+
+from sweep.formats.gis import damage, topojson
+from sweep.formats.gis.dataset import Dataset, quoted
+from sweep.formats.inputs import HEAD
+from sweep.formats.shapes import warn_of_bare_features
+from sweep.model import wkb
+from sweep.model.arrays import Values
+from sweep.model.crs import system_name
+from sweep.model.errors import InputError, error_at
+from sweep.model.labels import labelled
+from sweep.model.numbers import WHOLE_LIMIT
+from sweep.model.segments import Segments
+from sweep.model.shapes import CURVED_TYPES
+from sweep.model.source import Source
+
+# What GeoPackage puts in place of a coordinate system.
+_UNDEFINED = re.compile(r'\w+\["Undefined (Cartesian |geographic )?SRS"', re.I)
+
+
+def read_gis(file: Path | bytes, name: str, layer: str | None, encoding: str | None) -> Segments:
+    try:
+        codecs.lookup(encoding or "utf-8")
+    except LookupError:
+        raise InputError(f'--encoding: "{encoding}" is not a known encoding') from None
+    try:
+        return warn_of_bare_features(_read(file, name, layer, encoding), name)
+    except OSError as error:
+        raise error_at(name, None, f"cannot be read: {error.strerror}") from None
+
+
+def _read(file: Path | bytes, name: str, layer: str | None, encoding: str | None) -> Segments:
+    with damage.opened(file) as stream:
+        head = stream.read(HEAD)
+    damage.refuse_unfinished_xml(file, head, name)
+    dataset = Dataset(file, name, layer)
+    about, ids, geometries, fields = dataset.read(
+        encoding=encoding, return_fids=True, datetime_as_string=True
+    )
+    # Other formats' counts include deleted features, or may be stale.
+    is_counted = head.startswith(b"fgb")
+    if len(ids) < (dataset.promised_features() if is_counted else damage.rows_beside_mif(file)):
+        raise error_at(name, None, damage.CUT_SHORT)
+    attributes = {
+        str(field): _values(dataset, str(field), values, str(kind))
+        for field, values, kind in zip(about["fields"], fields, about["dtypes"], strict=True)
+    }
+    shapes = wkb.parse(geometries, lambda at, cause: InputError(f"{name}, FID {ids[at]}: {cause}"))
+    shapes, notes = topojson.decode_again(shapes, file, head)
+    # A shapefile has no curved types.
+    if not name.lower().endswith(".shp") and _has_curves(dataset):
+        notes += ("curved geometry flattened by GDAL",)
+    crs = None if _UNDEFINED.match(about["crs"] or "") else system_name(about["crs"])
+    return shapes.segments(labelled(Source(ids, name, attributes, crs, notes=notes)))
+
+
+def _has_curves(dataset: Dataset) -> bool:
+    """pyogrio flattens curves without a word, so the stored types take a query of their own."""
+    types = set(dataset.select("DISTINCT OGR_GEOMETRY"))
+    if not types.isdisjoint(CURVED_TYPES.values()):
+        return True
+    arcs = "OGR_GEOMETRY = 'GEOMETRYCOLLECTION' AND OGR_GEOM_WKT LIKE '%CIRCULARSTRING%'"
+    return "GEOMETRYCOLLECTION" in types and bool(
+        len(dataset.select("OGR_GEOMETRY", f"WHERE {arcs} LIMIT 1"))
+    )
+
+
+def _values(dataset: Dataset, field: str, values: Values, declared: str) -> Values:
+    if declared.startswith("list"):
+        return np.array([_listed(value) for value in values], object)
+    if values.dtype.kind != "f":
+        return values
+    # pyogrio turns whole numbers and truth values into floats where one is missing.
+    present = ~np.isnan(values)
+    if declared == "int64" and (np.abs(values) >= WHOLE_LIMIT).any():
+        texts = dataset.select(f"CAST({quoted(field)} AS character(24))")
+        return np.array([int(text) if text else None for text in texts], object)
+    objects = np.full(len(values), None, object)
+    objects[present] = values[present].astype(declared)
+    return objects
+
+
+def _listed(value: Values | None) -> str | None:
+    return None if value is None else ", ".join(map(str, value.tolist()))

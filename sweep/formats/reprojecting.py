@@ -1,0 +1,137 @@
+"""`--crs` and `--assume-crs`: every input in one coordinate system, through pyproj."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from sweep.model.arrays import Floats
+from sweep.model.crs import WGS84, described_system, same_plane, to_pyproj
+from sweep.model.errors import InputError, error_at, require, warn
+from sweep.model.segments import Segments, catalog_of, with_sources
+from sweep.model.shapes import Shapes
+
+UTM = "utm"
+
+# This far from its central meridian, at the equator, UTM stretches lengths by 1%.
+_UTM_REACH = 8.3
+
+_network = threading.Lock()
+
+
+def checked_system(crs: object, option: str) -> str | None:
+    """An option's value as text. It may be anything that pyproj takes for a system."""
+    if crs is None:
+        return None
+    text = str(crs.to_wkt() if hasattr(crs, "to_wkt") else crs).strip()
+    if option == "--crs" and text.lower() == UTM:
+        return UTM
+    try:
+        system = to_pyproj(text)
+    except InputError as error:
+        raise InputError(f"{option}: {error}") from None
+    if not (system.is_geographic or system.is_projected):
+        raise InputError(f"{option}: {text:.60} is a {system.type_name}, which has no x and y")
+    return text
+
+
+def may_be_degrees(coordinates: Floats) -> bool:
+    """Longitudes may run to 360, and rounding may carry a vertex just past a pole."""
+    x, y = coordinates[:, 0::2], coordinates[:, 1::2]
+    return not len(x) or (max(x.max(), -x.min()) < 361 and max(y.max(), -y.min()) < 91)
+
+
+def with_system(segments: Segments, assumed: str | None, reprojecting: bool) -> Segments:
+    """Give a file that names no system the one that its format implies, or the assumed one."""
+    (source,) = catalog_of(segments).sources
+    if source.crs or not (assumed or reprojecting):
+        return segments
+    if reprojecting and source.implied_degrees:
+        crs: str | None = WGS84
+    elif assumed:
+        crs = described_system(to_pyproj(assumed))
+    elif len(segments):
+        cause = "it names no coordinate system to reproject from; give one with --assume-crs"
+        raise error_at(source.name, None, cause)
+    else:
+        return segments
+    return with_sources(segments, [replace(source, crs=crs, implied_degrees=False)])
+
+
+def reproject(segments: Segments, crs: str) -> Segments:
+    """Each vertex's image depends on that vertex alone, so equal vertices stay equal."""
+    (source,) = catalog_of(segments).sources
+    name = described_system(to_pyproj(crs)) or crs
+    known = replace(source, crs=name, lon_lat=False, notes=(*source.notes, f"in {name:.40}"))
+    if not source.crs or same_plane(source.crs, crs):
+        return with_sources(segments, [known])
+    shapes = Shapes.of(segments)
+    moved = replace(shapes, vertices=_transformed(segments, shapes, crs))
+    # A maze's rows and a drawing's page say nothing of the new coordinates.
+    return moved.segments(replace(known, grid=None, sheet=None, y_down=False), segments.numbers)
+
+
+def extent(segments: Segments) -> Floats:
+    """In WGS 84, the least and the greatest of: longitude, longitude from 0 to 360, latitude."""
+    if not len(segments):
+        return np.empty((0, 3))
+    longitudes, latitudes = _transformed(segments, Shapes.of(segments), WGS84).T
+    columns = (longitudes + 180) % 360 - 180, longitudes % 360, latitudes
+    return np.array([list(map(np.min, columns)), list(map(np.max, columns))])
+
+
+def utm_zone(extents: Iterable[Floats]) -> str:
+    """The zone of the middle of all the inputs, which may lie across the date line."""
+    rows = np.concatenate([np.empty((0, 3)), *extents])
+    if not len(rows):
+        return "EPSG:32631"  # With nothing to project, any zone will do.
+    middles, spans = (rows.max(axis=0) + rows.min(axis=0)) / 2, np.ptp(rows, axis=0)
+    way = int(spans[1] < spans[0] - 1)
+    zone = int((middles[way] + 180) // 6) % 60 + 1
+    off_centre = abs((middles[way] - (6 * zone - 183) + 180) % 360 - 180)
+    lowest = max(rows[:, 2].min(), -rows[:, 2].max(), 0)
+    if (off_centre + spans[way] / 2) * np.cos(np.radians(lowest)) > _UTM_REACH:
+        warn(
+            f"the input spans {spans[way]:.0f}° of longitude, so UTM zone {zone} stretches lengths "
+            "by over 1% at its edges; name a system for the whole area with --crs"
+        )
+    return f"EPSG:{(32600 if middles[2] >= 0 else 32700) + zone}"
+
+
+def _transformed(segments: Segments, shapes: Shapes, crs: str) -> Floats:
+    (source,) = catalog_of(segments).sources
+    pyproj = require("pyproj", "gis", "--crs")
+    try:
+        systems = to_pyproj(str(source.crs)).to_2d(), to_pyproj(crs).to_2d()
+        with _offline(pyproj):
+            transformer = pyproj.Transformer.from_crs(*systems, always_xy=True)
+            moved: Floats = np.column_stack(transformer.transform(*shapes.vertices.T))
+    except (InputError, pyproj.exceptions.ProjError) as error:
+        raise error_at(source.name, None, f"cannot be reprojected: {error!s:.200}") from None
+    lost = ~np.isfinite(moved).all(axis=1)
+    cause = f"cannot be projected from {source.crs:.40} to {crs:.40}"
+    if systems[0].is_geographic and not may_be_degrees(shapes.vertices):
+        lost = (np.abs(shapes.vertices) >= (361, 91)).any(axis=1)
+        cause = f"is no longitude and latitude, as {source.crs:.40} requires"
+    if lost.any():
+        vertex = int(lost.argmax())
+        label, (x, y) = source.labels[shapes.owner_of(vertex)], shapes.vertices[vertex]
+        raise InputError(f'{source.name}, feature "{label}": ({x:.15g}, {y:.15g}) {cause}')
+    return moved
+
+
+@contextmanager
+def _offline(pyproj: Any) -> Iterator[None]:
+    """PROJ fetches grids if the environment or the caller allows it, and the answer then varies."""
+    with _network:
+        allowed = pyproj.network.is_network_enabled()
+        if allowed:
+            pyproj.network.set_network_enabled(False)
+        try:
+            yield
+        finally:
+            if allowed:
+                pyproj.network.set_network_enabled(True)

@@ -1,0 +1,124 @@
+"""`--where`: which features to keep, by their attributes."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from sweep.model.arrays import Bools, Ints, Values
+from sweep.model.attributes import Deferred
+from sweep.model.errors import InputError, warn
+from sweep.model.segments import Segments, catalog_of, with_sources
+from sweep.model.shapes import Shapes
+from sweep.model.source import Source
+from sweep.model.values import value_key
+
+_FORM = re.compile(r"(.*?)(?:(!=|==?)(.*))?", re.S)
+_FORMS = "NAME, NAME=A,B or NAME!=A,B"
+
+
+@dataclass(frozen=True)
+class Condition:
+    text: str
+    name: str
+    values: frozenset[str]  # as `value_key` spells them, so the empty text is a missing value
+    negated: bool
+
+    def holds(self, key: str) -> bool:
+        return (key in self.values) != self.negated
+
+    def applies_to(self, names: Iterable[str]) -> bool:
+        return self.name.casefold() in map(str.casefold, names)
+
+
+def conditions(where: str | Iterable[str] | None) -> tuple[Condition, ...]:
+    if where is None:
+        return ()
+    many = isinstance(where, Iterable) and not isinstance(where, str | dict)
+    return tuple(map(_condition, where if many else [where]))
+
+
+def _condition(text: object) -> Condition:
+    found = _FORM.fullmatch(text) if isinstance(text, str) else None
+    if not found or not found[1].strip() or (found[2] and found[1].endswith(("<", ">"))):
+        raise InputError(f"--where takes {_FORMS}, not {text!r:.60}")
+    name, sign, listed = found.groups("")
+    # The whole text counts too, since a value may hold a comma.
+    values = {value_key(value) for value in listed.split(",") if value.strip()}
+    return Condition(
+        found[0].strip(), name.strip(), frozenset({*values, value_key(listed)}), sign in ("", "!=")
+    )
+
+
+def refuse_absent(where: Sequence[Condition], names: Iterable[str]) -> None:
+    """`names` are the attributes of all the inputs."""
+    names = list(dict.fromkeys(names))
+    for condition in where:
+        if not condition.applies_to(names):
+            hint = f"--where takes {_FORMS}; " if re.search("[<>~, ]", condition.name) else ""
+            raise InputError(
+                f'no file has the attribute "{condition.name}"; {hint}the input has: '
+                + _listed(names)
+            )
+
+
+def warn_if_none_kept(where: Sequence[Condition], sources: Sequence[Source]) -> None:
+    """`sources` are what is left of one file, or of one folder."""
+    names = [name for source in sources for name in source.attributes]
+    applied = [condition.text for condition in where if condition.applies_to(names)]
+    if applied and not any(len(source.labels) for source in sources):
+        place = sources[0].name + (" and the files beside it" if len(sources) > 1 else "")
+        warn(f"{place}: no feature meets --where {' and '.join(applied)}")
+
+
+def select(segments: Segments, where: Sequence[Condition]) -> Segments:
+    """The features of one file that meet each condition on an attribute that the file has."""
+    (source,) = catalog_of(segments).sources
+    where = [condition for condition in where if condition.applies_to(source.attributes)]
+    if not where:
+        return segments
+    kept = np.logical_and.reduce([_meeting(segments, condition) for condition in where])
+    note = f"where {' and '.join(condition.text for condition in where)}"
+    source = replace(source, notes=(*source.notes, note))
+    if kept.all():
+        return with_sources(segments, [source])
+    shapes = Shapes.of(segments)
+    paths = kept[shapes.owners]
+    return replace(
+        shapes,
+        vertices=shapes.vertices[np.repeat(paths, shapes.counts)],
+        counts=shapes.counts[paths],
+        owners=(np.cumsum(kept) - 1)[shapes.owners[paths]],
+        rings=shapes.rings[paths],
+    ).segments(_some_of(source, np.flatnonzero(kept)), segments.numbers)
+
+
+def _meeting(segments: Segments, condition: Condition) -> Bools:
+    keys = list(map(value_key, segments.attribute(condition.name).tolist()))
+    folded = {value.casefold() for value in condition.values}
+    if alike := sorted(key for key in set(keys) - condition.values if key.casefold() in folded):
+        name = catalog_of(segments).sources[0].name
+        warn(f"{name}: --where {condition.text} minds letter case, so {_listed(alike)} is no match")
+    return np.fromiter(map(condition.holds, keys), np.bool_, len(keys))
+
+
+def _some_of(source: Source, rows: Ints) -> Source:
+    attributes = Deferred({name: name for name in source.attributes}, partial(_taken, source, rows))
+    sheet = source.sheet
+    if sheet and len(sheet.widths):
+        sheet = replace(sheet, widths=[sheet.widths[row] for row in rows.tolist()])
+    return replace(source, labels=source.labels[rows], attributes=attributes, sheet=sheet)
+
+
+def _taken(source: Source, rows: Ints, name: str) -> Values:
+    column = source.attributes[name]
+    if not isinstance(column, np.ndarray):
+        column = np.fromiter(column, object, len(column))
+    return column[rows]
+
+
+def _listed(names: Sequence[str], most: int = 30) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return (", ".join(names[:most]) or "none") + more

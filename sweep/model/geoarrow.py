@@ -1,0 +1,196 @@
+"""Arrow tables with a column of geometry, as GeoParquet and GeoArrow describe it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sweep.model import wkb
+from sweep.model.arrays import Floats, Ints, Values
+from sweep.model.attributes import Deferred
+from sweep.model.crs import described_system
+from sweep.model.errors import InputError
+from sweep.model.labels import naming_columns
+from sweep.model.numbers import Reading
+from sweep.model.segments import Segments
+from sweep.model.shapes import Blame, Shapes, blame_feature
+from sweep.model.source import Source
+from sweep.model.values import value_key
+
+# So many rows decide which columns label a table, so that its parts can be read on their own.
+LABEL_ROWS = 65_536
+
+# The native encodings, and how many lists deep their points lie.
+_DEPTHS = {
+    "point": 0,
+    "multipoint": 1,
+    "linestring": 1,
+    "multilinestring": 2,
+    "polygon": 2,
+    "multipolygon": 3,
+}
+_USUAL_NAMES = ("geometry", "geom", "the_geom", "wkb_geometry", "wkb", "shape")
+
+
+@dataclass(frozen=True)
+class GeometryColumn:
+    name: str
+    encoding: str = "wkb"
+    crs: str | None = None
+    spherical: bool = False
+
+
+def geometry_column(
+    schema: Any, metadata: Mapping[bytes, bytes] | None, name: str | None = None
+) -> GeometryColumn | None:
+    """The primary column of geometry, or the named one. `metadata` may hold GeoParquet's."""
+    try:
+        if geo := json.loads((metadata or {}).get(b"geo", "null")):
+            name = name or geo["primary_column"]
+            if name in geo["columns"] and name in schema.names:
+                about = geo["columns"][name]
+                # An absent system is WGS 84. Only null says that it is not known.
+                return described(name, about["encoding"], {"crs": "OGC:CRS84", **about})
+        for field in schema:
+            kind, about = _extension(field)
+            if kind.startswith(("geoarrow.", "ogc.wkb")) and name in (None, field.name):
+                return described(field.name, kind.partition(".")[2], json.loads(about or "{}"))
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InputError("the metadata that describes its geometry is damaged") from None
+    for field in schema:
+        wanted = field.name == name if name else field.name.lower() in _USUAL_NAMES
+        if wanted and "binary" in str(field.type):
+            return GeometryColumn(field.name)
+    return None
+
+
+def described(name: str, encoding: str, about: Mapping[str, Any]) -> GeometryColumn:
+    spherical = (about.get("edges") or "planar") != "planar"
+    return GeometryColumn(name, encoding.lower(), described_system(about.get("crs")), spherical)
+
+
+def _extension(field: Any) -> tuple[str, bytes]:
+    """A field's extension type and that type's metadata, whether or not it is registered."""
+    if hasattr(field.type, "__arrow_ext_serialize__"):
+        return field.type.extension_name, field.type.__arrow_ext_serialize__()
+    about = field.metadata or {}
+    kind = about.get(b"ARROW:extension:name", b"")
+    return kind.decode(), about.get(b"ARROW:extension:metadata", b"")
+
+
+def _attributes(table: Any, geometry: GeometryColumn) -> Deferred:
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    columns.pop(geometry.name, None)
+    return Deferred(columns, values_of)
+
+
+def values_of(column: Any) -> Values:
+    kind = str(column.type)
+    if "int" in kind[:4] and not column.null_count:
+        return np.asarray(column)
+    if kind.startswith(("timestamp", "date", "time", "decimal")):
+        column = column.cast("string")
+    # NaN is how pandas spells a missing number.
+    items = (None if item != item else item for item in column.to_pylist())
+    return np.fromiter(items, object, len(column))
+
+
+def _labels(attributes: Mapping[str, Values], naming: Sequence[str], places: Ints) -> Values:
+    """As `choose_labels`, but from no row except a feature's own."""
+    if not naming:
+        return places
+    labels, nameless = np.empty(len(places), object), np.arange(len(places))
+    for name in naming:
+        if len(nameless):
+            labels[nameless] = [
+                str(value).strip() if type(value) in (int, str) else value_key(value)
+                for value in attributes[name][nameless].tolist()
+            ]
+            nameless = nameless[labels[nameless] == ""]
+    # Any place might pass for the id of a row in another part, so each is marked.
+    labels[nameless] = [f"#{place}" for place in places[nameless].tolist()]
+    return labels
+
+
+def from_table(
+    table: Any,
+    geometry: GeometryColumn,
+    head: Mapping[str, Values],
+    places: Ints,
+    blame: Blame,
+    numbers: Reading,
+    name: str = "",
+) -> Segments:
+    """`head` has the attributes of the first `LABEL_ROWS` rows of the whole table."""
+    attributes = _attributes(table, geometry)
+    shapes = _shapes(table[geometry.name], geometry, blame)
+    source = Source(
+        _labels(attributes, naming_columns(head), places),
+        name,
+        attributes,
+        geometry.crs or described_system(shapes.crs),
+        spherical_edges=geometry.spherical,
+    )
+    return shapes.segments(source, numbers)
+
+
+def from_arrow(table: Any) -> Segments | None:
+    """A caller's table, unless it has no column of geometry."""
+    if (geometry := geometry_column(table.schema, table.schema.metadata)) is None:
+        return None
+    head = _attributes(table.slice(0, LABEL_ROWS), geometry)
+    return from_table(table, geometry, head, np.arange(len(table)), blame_feature, "binary")
+
+
+def _shapes(column: Any, geometry: GeometryColumn, blame: Blame) -> Shapes:
+    if geometry.encoding not in ("wkb", *_DEPTHS):
+        raise blame(0, f'the encoding "{geometry.encoding:.40}" is not read; write it as WKB')
+    column = column.cast(getattr(column.type, "storage_type", column.type))
+    try:
+        if geometry.encoding == "wkb":
+            return _from_wkb(column, blame)
+        return _from_lists(column.combine_chunks(), geometry.encoding).checked(blame)
+    except (NotImplementedError, TypeError, AttributeError, LookupError):
+        cause = f"column {geometry.name} holds {column.type!s:.60}, which is no {geometry.encoding}"
+        raise blame(0, cause) from None
+
+
+def _from_wkb(column: Any, blame: Blame) -> Shapes:
+    # A null's slot may hold any bytes, so it is emptied.
+    array = column.cast("large_binary").fill_null(b"").combine_chunks()
+    _, offsets, data = array.buffers()
+    bounds = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
+    return wkb.parse_joined(memoryview(data or b"").cast("B"), bounds, blame)
+
+
+def _from_lists(array: Any, encoding: str) -> Shapes:
+    """Unnest the lists level by level, down to the paths and then to their points."""
+    owners: Ints = np.arange(len(array))
+    counts = np.ones_like(owners)
+    of_points = encoding.endswith("point")
+    for _ in range(_DEPTHS[encoding]):
+        owners = np.repeat(owners, counts)
+        counts = np.asarray(array.value_lengths().fill_null(0), np.int64)
+        array = array.flatten()
+    vertices, has_z = _points(array)
+    if of_points:
+        owners = np.repeat(owners, counts)
+        # An empty point is all NaN, and a missing one comes as that too.
+        given = ~np.isnan(vertices).all(axis=1)
+        vertices, counts = vertices[given], given.astype(np.int64)
+    rings = np.full(len(counts), encoding.endswith("polygon"))
+    return Shapes(vertices, counts, owners, rings, has_z=has_z)
+
+
+def _points(array: Any) -> tuple[Floats, bool]:
+    """Coordinates lie in one field for each axis, or side by side in lists of one size."""
+    if width := getattr(array.type, "list_size", 0):
+        rows = np.full((len(array), 2), np.nan)
+        rows[np.asarray(array.is_valid())] = np.asarray(array.flatten()).reshape(-1, width)[:, :2]
+        return rows, width > 2 and array.type.value_field.name != "xym"
+    axes = dict(zip((field.name for field in array.type), array.flatten(), strict=True))
+    return np.column_stack([np.asarray(axes[axis], np.float64) for axis in "xy"]), "z" in axes
