@@ -33,15 +33,11 @@ class Strips:
         count = wanted * math.ceil(size / _SEGMENTS_IN_A_STRIP / wanted)
         while True:
             self._borders: Values = np.unique(places[len(places) * np.arange(1, count) // count])
-            first = np.searchsorted(self._borders, left, "right")
-            copies = np.searchsorted(self._borders, right, "right") - first + 1
             # A long segment is copied to every strip that it reaches: bound the copies.
-            if copies.sum() <= 2 * size + _SEGMENTS_IN_A_STRIP:
+            if _reach(self._borders, left, right)[1].sum() <= 2 * size + _SEGMENTS_IN_A_STRIP:
                 break
             count //= 2
-        strips = ranges(first, copies).astype(np.min_scalar_type(len(self)))
-        rows = np.repeat(np.arange(size), copies)[np.argsort(strips, kind="stable")]
-        self._rows = Lists(rows, offsets_of(np.bincount(strips, minlength=len(self))))
+        self._rows = rows_by_strip(self._borders, left, right)
 
     def __len__(self) -> int:
         return len(self._borders) + 1
@@ -60,6 +56,20 @@ class Strips:
                 left=left.imag if left.real == first else -math.inf,
                 right=right.imag if right.real == last else math.inf,
             )
+
+
+def rows_by_strip(borders: Values, left: Values, right: Values) -> Lists:
+    """For each strip, the ascending rows of the segments that reach it."""
+    first, copies = _reach(borders, left, right)
+    strips = ranges(first, copies).astype(np.min_scalar_type(len(borders)))
+    rows = np.repeat(np.arange(len(left)), copies)[np.argsort(strips, kind="stable")]
+    return Lists(rows, offsets_of(np.bincount(strips, minlength=len(borders) + 1)))
+
+
+def _reach(borders: Values, left: Values, right: Values) -> tuple[Ints, Ints]:
+    """The first strip of each segment, and how many it reaches."""
+    first = np.searchsorted(borders, left, "right")
+    return first, np.searchsorted(borders, right, "right") - first + 1
 
 
 def some_of(job: Job, rows: Ints) -> Job:
