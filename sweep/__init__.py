@@ -13,7 +13,8 @@ from sweep.model.segments import Segments
 from sweep.queries.find import intersections
 from sweep.queries.hit import hit
 from sweep.queries.near import near
-from sweep.queries.pair import classify
+from sweep.queries.pair import classify, classify_many
+from sweep.queries.prepare import prepare
 from sweep.queries.split import split
 from sweep.results.contacts import Contact, Contacts
 from sweep.results.intersection import Intersection
@@ -39,9 +40,11 @@ __all__ = [
     "WorkerError",
     "check",
     "classify",
+    "classify_many",
     "hit",
     "intersections",
     "near",
+    "prepare",
     "read",
     "split",
     "view",

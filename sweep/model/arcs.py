@@ -20,9 +20,11 @@ class Arcs:
         long = (self.places[:, 0] != self.places[:, 2]) | (self.places[:, 1] != self.places[:, 3])
         is_point = np.bincount(segments.paths, long)[segments.paths] == 0
         self.ids = np.flatnonzero(long | (is_point & changes(segments.paths)))
-        following = Paths(self.places.take(self.ids, axis=0), segments.paths[self.ids]).following
-        self.following = np.full(len(segments), -1)
-        self.following[self.ids] = np.where(following < 0, -1, self.ids[following])
+        self.following = Paths(self.places, segments.paths).following
+        if len(self.ids) < len(segments):
+            joined = Paths(self.places[self.ids], segments.paths[self.ids]).following
+            self.following = np.full(len(segments), -1)
+            self.following[self.ids] = np.where(joined < 0, -1, self.ids[joined])
 
     def double_back(self, one: Ints, other: Ints) -> Bools:
         """Whether consecutive arcs are no joint, as each other's reverse or on one plain circle."""

@@ -11,6 +11,7 @@ from sweep.model.arcs import bearings
 from sweep.model.arrays import Bools
 from sweep.model.columns import Columns
 from sweep.model.kinds import CROSSING, OVERLAP
+from sweep.model.layers import coordinates_at, following_at
 from sweep.model.numbers import exact
 from sweep.model.scene import Scene
 
@@ -33,13 +34,17 @@ def _passages(
     scene: Scene, point: list[float], members: list[int]
 ) -> list[tuple[Direction, Direction, bool | None]]:
     """For each time that a path goes by the point: its two arms in order, and its layer."""
-    coordinates = scene.arcs.places if scene.arcs else scene.segments.coordinates
-    following = scene.following
+    if scene.arcs:
+        following = scene.arcs.following[members]
+        rows, next_rows = scene.arcs.places[members], scene.arcs.places[following]
+    else:
+        following = following_at(scene.segments, members)
+        rows, next_rows = coordinates_at(scene.segments, np.array([members, following.clip(0)]))
     passages = []
-    for number in members:
-        before, after = coordinates[number].reshape(2, 2).tolist()
-        if after == point and following[number] >= 0:
-            after = coordinates[following[number], 2:].tolist()
+    for item, number in enumerate(members):
+        before, after = rows[item].reshape(2, 2).tolist()
+        if after == point and following[item] >= 0:
+            after = next_rows[item, 2:].tolist()
         if point not in (before, after):
             low, high = sorted(_direction(scene, point, end) for end in (before, after))
             layer = None if scene.second_layer is None else number >= scene.second_layer

@@ -9,6 +9,7 @@ from sweep.geometry.exact import crossing_of
 from sweep.model.arrays import Lists
 from sweep.model.columns import Columns
 from sweep.model.kinds import KINDS, Kind
+from sweep.model.layers import features_at
 from sweep.model.numbers import ExactPoint, Point, exact_point
 from sweep.model.scene import Scene
 from sweep.model.segments import catalog_of
@@ -75,12 +76,12 @@ class Intersection:
     @property
     def features(self) -> tuple[int, ...]:
         """The positions in the input of those segments' features, ascending and each once."""
-        return tuple(dict.fromkeys(self._scene.segments.features[list(self._segments)].tolist()))
+        return tuple(dict.fromkeys(features_at(self._scene.segments, self._segments).tolist()))
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The labels of those features."""
-        return tuple(map(str, catalog_of(self._scene.segments).labels[list(self.features)]))
+        return tuple(map(str, catalog_of(self._scene.segments).labels_at(np.array(self.features))))
 
     def _sort_key(self) -> tuple[Any, ...]:
         return self.exact_point, self.exact_end or (), self._segments

@@ -10,6 +10,7 @@ import numpy as np
 from sweep.model.arrays import Ints, Lists, Values, offsets_of
 from sweep.model.columns import Columns
 from sweep.model.kinds import KINDS, Kind
+from sweep.model.layers import features_at
 from sweep.model.scene import Scene
 from sweep.model.segments import catalog_of
 from sweep.model.table import Column, Joined, Table
@@ -74,7 +75,7 @@ class Intersections(Set[Intersection], Report):
     def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
         segments, found = self._scene.segments, self._columns
         members = found.members
-        features = Lists(segments.features[members.values], members.offsets).without_repeats()
+        features = Lists(features_at(segments, members.values), members.offsets).without_repeats()
         marks: Values = np.array([kind.value for kind in KINDS], object)[found.kinds]
         exact_rows = [(hit.exact_point, hit.exact_end) for hit in self] if exact else None
         places = np.hstack([found.points, found.ends])
@@ -83,7 +84,7 @@ class Intersections(Set[Intersection], Report):
             **coordinate_columns(places, exact_rows),
             "segments": Joined(members, " "),
             "features": Joined(
-                Lists(catalog_of(segments).labels[features.values], features.offsets), "|"
+                Lists(catalog_of(segments).labels_at(features.values), features.offsets), "|"
             ),
         }
         given = ~np.isnan(places[:, ::2])

@@ -1,5 +1,7 @@
 """The pairs of segments that meet in a set of results."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import repeat
 
 import numpy as np
@@ -15,6 +17,7 @@ from sweep.model.arrays import (
     ranges,
     stable_order,
 )
+from sweep.model.layers import features_at
 from sweep.model.limits import refuse_past
 from sweep.model.scene import Scene
 
@@ -22,23 +25,23 @@ _PAIRS_AT_A_TIME = 2_000_000
 
 
 def segment_pairs(scene: Scene, members: Lists, limit: int | None) -> Ints:
-    return _pairs(scene, members, np.arange(len(scene.segments)), limit)
+    return _pairs(scene, members, lambda ids: ids, limit)
 
 
 def feature_pairs(scene: Scene, members: Lists, limit: int | None) -> Ints:
     """Of three segments through a point, two are no joint: so three stand for their feature."""
-    rows, features = members.rows, scene.segments.features
-    run = np.cumsum(changes(rows, features[members.values]))
+    rows, features = members.rows, partial(features_at, scene.segments)
+    run = np.cumsum(changes(rows, features(members.values)))
     kept = np.ones(len(rows), np.bool_)
     kept[3:] = run[3:] != run[:-3]
     few = Lists(members.values[kept], offsets_of(kept)[members.offsets])
     return _pairs(scene, few, features, limit)
 
 
-def _pairs(scene: Scene, members: Lists, owners: Ints, limit: int | None) -> Ints:
+def _pairs(scene: Scene, members: Lists, owners: Callable[[Ints], Ints], limit: int | None) -> Ints:
     """The distinct pairs of owners whose segments share a row and meet."""
     twos = members.take(np.flatnonzero(members.counts == 2)).values
-    found = [owners[_that_meet(scene, twos[::2], twos[1::2])]]
+    found = [owners(_that_meet(scene, twos[::2], twos[1::2]))]
     ones, others, starts, counts = _partners(
         scene, members.take(np.flatnonzero(members.counts > 2))
     )
@@ -46,7 +49,7 @@ def _pairs(scene: Scene, members: Lists, owners: Ints, limit: int | None) -> Int
     for done, part in enumerate(np.split(np.arange(len(ones)), cuts)):
         one = np.repeat(ones[part], counts[part])
         other = others[ranges(starts[part], counts[part])]
-        found.append(owners[_that_meet(scene, np.minimum(one, other), np.maximum(one, other))])
+        found.append(owners(_that_meet(scene, np.minimum(one, other), np.maximum(one, other))))
         # Merging whenever the list has doubled bounds both the repeats held and the work.
         if done == len(cuts) or sum(map(len, found)) >= 2 * len(found[0]):
             found = [distinct_pairs(*np.concatenate(found).T)]
@@ -84,7 +87,8 @@ def _partners(scene: Scene, members: Lists) -> tuple[Ints, Ints, Ints, Ints]:
 
 
 def _that_meet(scene: Scene, low: Ints, high: Ints) -> Ints:
-    """Two layers are only ever paired with each other, and have no joints between them."""
+    if scene.second_layer is not None:  # joints are within a layer, and pairs are across
+        return np.column_stack([low, high])
     following = scene.following
     joined = np.flatnonzero((following[low] == high) | (following[high] == low))
     meet = np.ones(len(low), np.bool_)

@@ -15,7 +15,7 @@ from sweep.core.job import Job
 from sweep.engine.finding import sweep_job
 from sweep.engine.run import Progress, share_of
 from sweep.engine.sphere.circles import Circles
-from sweep.engine.sphere.faces import FACES, Chart, owners_of
+from sweep.engine.sphere.faces import FACES, Chart, homes_of, owners_of
 from sweep.engine.sphere.overlaps import join_overlaps
 from sweep.model.arrays import Floats, Ints
 from sweep.model.columns import Columns
@@ -34,9 +34,10 @@ def find_on_sphere(
     """The results by longitude and then latitude. Each place counts as exact."""
     assert scene.arcs is not None
     circles = Circles(scene.arcs, scene.numbers)
+    homes = homes_of(scene.arcs.places)
     parts: list[Columns] = []
     for face in range(FACES):
-        chart = Chart(face, circles)
+        chart = Chart(face, circles, homes)
         job = Job(
             chart.coordinates,
             _rows_following(chart, scene.arcs.following),
@@ -76,7 +77,7 @@ def _owned(found: Columns, chart: Chart, circles: Circles) -> Columns:
 
 
 def _in_order(found: Columns) -> Columns:
-    order = np.argsort(found.points[:, 0], kind="stable")
+    order = np.argsort(found.points[:, 0])
     x: Floats = found.points[order, 0]
     tied = np.flatnonzero((x == np.roll(x, 1)) | (x == np.roll(x, -1)))
     rows, members = order[tied], found.members

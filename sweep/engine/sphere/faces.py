@@ -12,31 +12,50 @@ from operator import add
 import numpy as np
 
 from sweep.engine.sphere.circles import Circles
-from sweep.model.arrays import Bools, Floats, Ints, rank_points
+from sweep.model.arrays import Bools, Floats, Ints, Values, rank_points
 
 FACES = 5
 _SIDES = 3
 # The sides meet at 160.68° W, 40.68° W and 79.32° E, where no ordinary data has a vertex.
 _FIRST_BORDER = -160.6828719
+_MARGIN = 1  # degrees
 _POLAR = 89.9900371  # a pole's face owns what lies beyond this latitude: about a kilometre
 
 # Half of a face's width and height. Each reaches well past what it owns.
-_SIDE_REACH = math.tan(math.radians(61)), 4 * math.tan(math.radians(_POLAR))
+_SIDE_REACH = math.tan(math.radians(60 + _MARGIN)), 4 * math.tan(math.radians(_POLAR))
 _POLE_REACH = (2 / math.tan(math.radians(_POLAR)),) * 2
 
 
-def owners_of(places: Floats) -> Floats:
-    """The face of each longitude and latitude, or NaN."""
+def owners_of(places: Floats) -> Values:
+    """The face of each longitude and latitude, or −1 for NaN."""
     lon, lat = places.T
-    sides = (lon - _FIRST_BORDER) // 120 % _SIDES
-    owners: Floats = np.where(np.abs(lat) > _POLAR, _SIDES + (lat < 0), sides)
+    owners = _side_of(lon)
+    owners[lat > _POLAR], owners[lat < -_POLAR], owners[np.isnan(lon)] = _SIDES, _SIDES + 1, -1
     return owners
+
+
+def homes_of(arcs: Floats) -> Values:
+    """The side that alone holds each arc, where its ends show that plainly; else −1."""
+    lon, lat, next_lon, next_lat = arcs.T
+    west, east = np.minimum(lon, next_lon) - 2 * _MARGIN, np.maximum(lon, next_lon) + 2 * _MARGIN
+    homes = _side_of(west)
+    # An arc within one side rises at most half-way from its higher end to the pole.
+    polar = np.maximum(np.abs(lat), np.abs(next_lat)) > 89
+    homes[(homes != _side_of(east)) | (east - west > 120) | polar] = -1
+    return homes
+
+
+def _side_of(lon: Floats) -> Values:
+    second, third = _FIRST_BORDER + 120, _FIRST_BORDER + 240
+    sides: Values = (lon >= second).view(np.int8) + (lon >= third).view(np.int8)
+    sides[lon < _FIRST_BORDER] = 2
+    return sides
 
 
 class Chart:
     """The arcs that reach one face, cut off at its edges. Equal vertices stay equal."""
 
-    def __init__(self, face: int, circles: Circles) -> None:
+    def __init__(self, face: int, circles: Circles, homes: Values) -> None:
         self.face = face
         self._circles = circles
         if face < _SIDES:
@@ -49,19 +68,19 @@ class Chart:
         self._reach = _SIDE_REACH if face < _SIDES else _POLE_REACH
 
         ids = circles.arcs.ids
-        beyond = self._edges_passed(circles.vectors).reshape(-1, 2).take(ids, axis=0)
-        near = (beyond[:, 0] & beyond[:, 1]) == 0
-        ids, cut = ids[near], beyond[near] != 0
+        ids = ids[((homes == face) | (homes < 0))[ids]]
         ends = np.column_stack([2 * ids, 2 * ids + 1])
-        points = np.empty((len(ids), 2, 2))
-        points[~cut] = self._project(ends[~cut])
+        with np.errstate(all="ignore"):  # an end that is off the face is replaced below
+            points = self._project(ends.ravel()).reshape(-1, 2, 2)
+        cut, rows = np.zeros(ends.shape, np.bool_), np.flatnonzero(homes[ids] < 0)
+        cut[rows] = np.min(self._margins(circles.vectors.take(ends[rows], axis=1)), axis=0) < 0
         rows = np.flatnonzero(cut[:, 0] | cut[:, 1])
         points[rows] = np.where(cut[rows, :, None], self._clip(ids[rows]), points[rows])
-        reached = ~np.isnan(points[:, 0, 0] + points[:, 1, 0])
+        reached = np.flatnonzero(~np.isnan(points[:, 0, 0] + points[:, 1, 0]))
 
         self.ids: Ints = ids[reached]
-        self.cut: Bools = cut[reached]  # for each end: whether it is at an edge, and no vertex
-        self.coordinates: Floats = points.reshape(-1, 4)[reached] + 0.0
+        self.cut: Bools = cut.take(reached, axis=0)  # each end: whether at an edge, and no vertex
+        self.coordinates: Floats = points.reshape(-1, 4).take(reached, axis=0) + 0.0
 
     def vertices_at(self, points: Floats) -> Floats:
         """The longitude and latitude of the vertex at each point of the face, or NaN."""
@@ -86,11 +105,6 @@ class Chart:
         across, up, out = self._turned(vectors)
         wide, tall = self._reach[0] * out, self._reach[1] * out
         return [wide - across, wide + across, tall - up, tall + up]
-
-    def _edges_passed(self, vectors: Floats) -> Ints:
-        margins = enumerate(self._margins(vectors))
-        passed: Ints = reduce(add, ((margin < 0).view(np.uint8) << bit for bit, margin in margins))
-        return passed
 
     def _project(self, ends: Ints) -> Floats:
         across, up, out = self._turned(self._circles.vectors.take(ends, axis=1))
