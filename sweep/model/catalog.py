@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from sweep.model.arrays import Ints, Values
+from sweep.model.crs import refuse_mixed_systems
 from sweep.model.errors import InputError
 from sweep.model.numbers import Misreadings
 from sweep.model.source import Source
@@ -22,10 +23,7 @@ class Catalog:
     @staticmethod
     def join(parts: Sequence["Catalog"]) -> "Catalog":
         sources = tuple([source for part in parts for source in part.sources])
-        systems = {source.crs: source.name or "an input" for source in sources if source.crs}
-        if len(systems) > 1:
-            listed = ", ".join(f"{name} is in {crs:.60}" for crs, name in systems.items())
-            raise InputError(f"the coordinate systems differ ({listed}); reproject to one first")
+        refuse_mixed_systems(sources)
         return Catalog(sources, {n: why for part in parts for n, why in part.misreadings.items()})
 
     @property

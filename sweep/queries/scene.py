@@ -5,9 +5,10 @@ from typing import Any
 from sweep.model.arcs import Arcs
 from sweep.model.errors import InputError, noting_warnings
 from sweep.model.inputs import as_segments, reading_for
+from sweep.model.layers import two_layers
 from sweep.model.numbers import Reading
 from sweep.model.scene import Scene
-from sweep.model.segments import Segments, catalog_of, concatenate
+from sweep.model.segments import Segments, catalog_of
 from sweep.queries import doubts
 from sweep.queries.groups import Repeated, Same, groups_of
 
@@ -23,7 +24,7 @@ def set_scene(
     if against is not None and self_only:
         raise InputError("a feature that meets itself is in one layer, so give no second one")
     layers = [as_segments(source), *([] if against is None else [as_segments(against)])]
-    segments = concatenate(layers)
+    segments = layers[0] if against is None else two_layers(*layers)
     second_layer = None if against is None else len(layers[0])
     groups = None if same is None else groups_of(catalog_of(segments), same)[segments.features]
     with noting_warnings() as warnings:

@@ -7,12 +7,15 @@ from fractions import Fraction
 import numpy as np
 
 from sweep.model.arrays import Lists
+from sweep.model.crs import in_degrees
 from sweep.model.kinds import Case
+from sweep.model.layers import features_at, layers_of
 from sweep.model.numbers import ExactPoint, Point, rounded
-from sweep.model.segments import Segments, catalog_of
+from sweep.model.segments import catalog_of, path_count
 from sweep.model.table import Column, Table
+from sweep.model.words import counted
 from sweep.results.records import Records
-from sweep.results.tables import coordinate_columns, make_table
+from sweep.results.tables import caption_of, coordinate_columns, make_table
 
 
 @dataclass(frozen=True)
@@ -40,25 +43,17 @@ class Contact:
 class Contacts(Records[Contact]):
     """One `Contact` for each path that has one, in the order of the paths."""
 
-    def __init__(self, _records: list[Contact], _segments: Segments, _first_path: int) -> None:
-        super().__init__(_records, _segments)
-        self._first_path = _first_path  # its segment in _segments, where the walls come first
-
     def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
-        segments = self._segments
+        segments, catalog = self._scene.segments, catalog_of(self._scene.segments)
         numbers = np.array([(c.segment, c.wall_segment) for c in self], np.int64).reshape(-1, 2)
-        features = segments.features[numbers + np.array([self._first_path, 0])]
+        features = features_at(segments, numbers + np.array([self._scene.second_layer, 0]))
         points = np.array([c.point for c in self]).reshape(-1, 2)
         # Each column names its own input, so one file a side needs no file names.
-        labels = np.concatenate(
-            [source.labels.astype(object) for source in catalog_of(segments).sources]
-        )
-        if len(catalog_of(segments).sources) > 2:
-            labels = catalog_of(segments).labels
+        labels = catalog.labels_at(features.ravel(), len(catalog.sources) > 2).reshape(-1, 2)
         columns: dict[str, Column] = {
             **coordinate_columns(points, [[c.exact_point] for c in self] if exact else None),
-            "path": labels[features[:, 0]],
-            "wall": labels[features[:, 1]],
+            "path": labels[:, 0],
+            "wall": labels[:, 1],
             "case": np.array([c.case.name for c in self], object),
             "segment": numbers[:, 0],
             "wall_segment": numbers[:, 1],
@@ -69,4 +64,14 @@ class Contacts(Records[Contact]):
         }
         rows = np.arange(len(self) + 1)
         shapes, owners = Lists(points, rows), Lists(features.ravel(), 2 * rows)
-        return make_table("contacts", columns, shapes, "contact", owners, segments, keep, exact)
+        caption = caption_of(self._scene, "First contacts", summary_of(self))
+        return make_table(
+            "contacts", columns, shapes, "contact", owners, segments, keep, exact, caption
+        )
+
+
+def summary_of(contacts: Contacts) -> str:
+    segments = contacts._scene.segments
+    total = counted(path_count(layers_of(segments)[1]), "path")
+    unit = "; distances are in degrees" if in_degrees(catalog_of(segments).sources) else ""
+    return f"{len(contacts):,} of {total} hit a wall{unit}"

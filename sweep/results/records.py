@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import TypeVar, overload
 
-from sweep.model.segments import Segments
+from sweep.model.scene import Scene
 from sweep.results.report import Report
 
 Record = TypeVar("Record")
 
 
 class Records(Sequence[Record], Report):
-    def __init__(self, _records: list[Record], _segments: Segments) -> None:
+    def __init__(self, _records: list[Record], _scene: Scene) -> None:
         self._records = _records
-        self._segments = _segments
+        self._scene = _scene
 
     def __len__(self) -> int:
         return len(self._records)

@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sweep
-from sweep.engine.boxes import points_in_boxes
 
 lines = sweep.Segments.from_lines
 
@@ -59,16 +58,6 @@ def test_a_gap_beyond_the_floats_is_refused_or_measured():
 def test_a_large_distance_does_not_pair_everything():
     x, y = np.divmod(np.arange(2500), 50)
     assert len(sweep.near(np.column_stack([x, y, x + 0.5, y + 0.25]), 1e9, limit=100_000)) == 5000
-
-
-def test_points_in_boxes():
-    random = np.random.default_rng(5)
-    points = random.integers(0, 40, (500, 2)).astype(float)
-    low = random.integers(-5, 40, (300, 2)).astype(float)
-    high = low + random.integers(0, 30, (300, 2))
-    inside = ((low[:, None] <= points) & (points <= high[:, None])).all(axis=2)
-    found = sorted(zip(*points_in_boxes(points, low, high), strict=True))
-    assert found == list(zip(*np.nonzero(inside), strict=True))
 
 
 def test_close_long_lines_do_not_pair_everything():

@@ -7,21 +7,22 @@ import click
 import sweep
 from sweep.cli import options, reading, steps, writing
 from sweep.cli.progress import sweeping
-from sweep.model.words import counted
+from sweep.results.near_misses import summary_of
 
 
 @click.command()
 @options.files
 @click.option("--within", type=float, required=True, help="The largest gap, in the file's units.")
+@options.against("A second layer: list the ends in FILE that almost meet one of its lines.")
+@options.same
 @writing.exact
 @writing.options
 @reading.options
 def near(**given: Any) -> None:
     """List loose ends that almost meet a line."""
-    (source,) = reading.read(given, given["files"])
+    source, against = reading.read(given, given["files"], given["against"])
+    settings = steps.pick(given, "within", "same", "numbers", "limit")
     with sweeping() as progress:
-        misses = sweep.near(
-            source, progress=progress, **steps.pick(given, "within", "numbers", "limit")
-        )
+        misses = sweep.near(source, against=against, progress=progress, **settings)
     writing.write(misses, given)
-    steps.sum_up(f"{counted(len(misses), 'near miss')} within {given['within']}", source)
+    steps.sum_up(summary_of(misses), source, against)

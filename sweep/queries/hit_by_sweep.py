@@ -1,0 +1,45 @@
+"""First contacts from a whole sweep, for the scenes in which an index rules too little out."""
+
+from fractions import Fraction
+from itertools import groupby
+
+import numpy as np
+
+from sweep.geometry.probes import Found, first_contact
+from sweep.model.arrays import Ints, changes, distinct_pairs
+from sweep.model.columns import Columns
+from sweep.model.scene import Scene
+from sweep.queries.pair import pair_of
+
+
+def earliest(scene: Scene, found: Columns, wall_count: int) -> list[Found]:
+    """Each path's first contact, out of everything that paths and walls share."""
+    rows, contacts = scene.segments.coordinates, []
+    for segment, pairs in groupby(_suspects(scene, found, wall_count).tolist(), lambda p: p[0]):
+        moving = rows[segment].tolist()
+        places = {
+            wall: first_contact(tuple(moving), tuple(rows[wall].tolist()), scene.decimal)
+            for _, wall in pairs
+        }
+        _, wall = min((Fraction(*place[0]), wall) for wall, place in places.items())
+        case = pair_of(moving, rows[wall].tolist(), scene.numbers).case
+        contacts.append((segment - wall_count, wall, int(case), *places[wall]))
+    return contacts
+
+
+def _suspects(scene: Scene, found: Columns, wall_count: int) -> Ints:
+    """Pairs of a path's first segment to meet a wall, and the walls that it may meet first."""
+    moving = found.members.values >= wall_count
+    members, rows = found.members.values[moving], found.members.rows[moving]
+    coordinates = scene.segments.coordinates[members]
+    heading = np.where(coordinates[:, :2] <= coordinates[:, 2:], 1.0, -1.0)
+    # Along a segment both of these grow, and rounding keeps their order.
+    progress = np.fmin(found.points[rows] * heading, found.ends[rows] * heading)
+    order = np.lexsort((*progress.T, members))
+    members, rows, progress = members[order], rows[order], progress[order]
+    first = np.flatnonzero(changes(scene.segments.paths[members]))
+    place = np.cumsum(changes(members, *progress.T))
+    earliest = np.isin(place, place[first])
+    # The walls in one result are met at once, and the first of them leads its row.
+    walls = found.members.values[found.members.offsets[rows[earliest]]]
+    return distinct_pairs(members[earliest], walls)
