@@ -1,6 +1,5 @@
 """Cut lines at every point where they meet."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +12,7 @@ from sweep.model.inputs import as_segments
 from sweep.model.limits import LIMIT, costing
 from sweep.model.numbers import Reading
 from sweep.model.segments import catalog_of
+from sweep.queries.groups import Same
 from sweep.queries.scene import set_scene
 from sweep.queries.split.cutting import cut, ends_of, originals
 from sweep.queries.split.grid import choose_grid
@@ -28,7 +28,7 @@ def split(
     source: Any,
     *,
     against: Any = None,
-    same: str | Sequence[Any] | None = None,
+    same: Same | None = None,
     grid: Any = None,
     merge: bool = False,
     nodes: bool = False,

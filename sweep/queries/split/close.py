@@ -61,7 +61,7 @@ def close_pairs(
             with np.errstate(over="ignore"):
                 long = np.abs(rows[rest, 2:] - rows[rest, :2]).max(axis=1) > 4 * reach
             short = rest[~long]
-            for point, row, _ in strips.near(rows[short], groups_of(scene.groups, short)):
+            for point, row, _ in strips.near(rows[short], groups_at(scene.groups, short)):
                 note(point, short[row])
             note(*_meeting_squares(scene, rest[long], points, groups, reach, limit))
             break
@@ -87,5 +87,5 @@ def _meeting_squares(
     return point, chosen[row]
 
 
-def groups_of(groups: Ints | None, items: Ints) -> Ints | None:
+def groups_at(groups: Ints | None, items: Ints) -> Ints | None:
     return None if groups is None else groups[items]

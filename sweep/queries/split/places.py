@@ -7,7 +7,7 @@ from sweep.model.arrays import Bools, Floats, Ints, rank_points
 from sweep.model.columns import Columns
 from sweep.model.scene import Scene
 from sweep.model.segments import paths_of
-from sweep.queries.split.close import groups_of
+from sweep.queries.split.close import groups_at
 from sweep.queries.split.grid import Grid
 
 
@@ -25,13 +25,13 @@ class Places:
         heads[last] = size + np.arange(len(last))
         ends = np.concatenate([rows[:, :2], rows[last, 2:]])
         owners = np.concatenate([np.arange(size), last])
-        vertex, sample = rank_points(ends[:, 0], ends[:, 1], groups_of(scene.groups, owners))
+        vertex, sample = rank_points(ends[:, 0], ends[:, 1], groups_at(scene.groups, owners))
         vertices = ends.take(sample, axis=0)
 
         cells = np.concatenate([grid.cells(vertices), _crossing_cells(scene, grid, crossings)])
         members = crossings.members
         owners = np.concatenate([owners[sample], members.values[members.offsets[:-1]]])
-        cell, sample = rank_points(cells[:, 0], cells[:, 1], groups_of(scene.groups, owners))
+        cell, sample = rank_points(cells[:, 0], cells[:, 1], groups_at(scene.groups, owners))
         cell = cell.astype(np.int64) + len(vertices)
 
         self.vertex_count = len(vertices)
@@ -48,7 +48,7 @@ class Places:
         self.points: Floats = np.concatenate(
             [vertices, grid.centres(self.addresses[len(vertices) :])]
         )
-        self.groups = groups_of(
+        self.groups = groups_at(
             scene.groups, np.concatenate([owners[: len(vertices)], owners[sample]])
         )
 

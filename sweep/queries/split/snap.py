@@ -19,7 +19,7 @@ from sweep.model.arrays import Bools, Ints, Lists, Values, changes, offsets_of, 
 from sweep.model.columns import Columns
 from sweep.model.kinds import OVERLAP, Kind
 from sweep.model.scene import Scene
-from sweep.queries.split.close import close_pairs, groups_of
+from sweep.queries.split.close import close_pairs, groups_at
 from sweep.queries.split.grid import Grid
 from sweep.queries.split.places import Places
 
@@ -72,14 +72,14 @@ def _stand_ins(places: Places, hot: Bools) -> Ints:
 def _on_segments(scene: Scene, places: Places, found: Columns, stand_in: Ints) -> tuple[Ints, Ints]:
     """The places that the sweep found on each segment, but for its ends, in order of segment."""
     members = found.members
-    groups = groups_of(scene.groups, members.values[members.offsets[:-1]])
+    groups = groups_at(scene.groups, members.values[members.offsets[:-1]])
     starts, stops = np.empty((2, len(found)), np.int64)
     starts[~found.at_vertex] = places.crossings
     rows = np.flatnonzero(found.at_vertex)
-    starts[rows] = places.vertices_at(found.points[rows], groups_of(groups, rows))
+    starts[rows] = places.vertices_at(found.points[rows], groups_at(groups, rows))
     stops[:] = starts
     rows = np.flatnonzero(found.kinds == OVERLAP)
-    stops[rows] = places.vertices_at(found.ends[rows], groups_of(groups, rows))
+    stops[rows] = places.vertices_at(found.ends[rows], groups_at(groups, rows))
     lifted = members.values * len(places)
     keys = np.concatenate([lifted + stand_in[at].repeat(members.counts) for at in (starts, stops)])
     keys.sort()
@@ -103,7 +103,7 @@ def _beside_segments(
     asked[: places.vertex_count] = ~hot[places.cell[: places.vertex_count]]
     own = (np.cumsum(asked) - 1)[stand_in][places.ends]
     chosen = np.flatnonzero(asked)
-    points, groups = places.points.take(chosen, axis=0), groups_of(places.groups, chosen)
+    points, groups = places.points.take(chosen, axis=0), groups_at(places.groups, chosen)
     point, segment = close_pairs(scene, points, groups, own, float(grid.size), limit, progress)
     return chosen[point], segment
 
