@@ -13,7 +13,7 @@ from sweep.model.segments import Segments, index_of
 
 # Rows are sent through a tree this many at a time, so that Ctrl-C is heard.
 BATCH = 8192
-_SAMPLE_STEP = 64
+_WORTH_A_TRIAL = 1000
 
 
 class Index:
@@ -48,28 +48,37 @@ def credit_for(size: int) -> tuple[int, int]:
     That is O(n log n) in all, so giving up and sweeping keeps the sweep's bound. A scene that
     suits no index runs out at once, having cost a few hundredths of its sweep.
     """
-    return 20_000 + 4 * size, 128 * size.bit_length()
+    return 2000 + 4 * size, 128 * size.bit_length()
 
 
 def rows_that_meet(first: Segments, second: Segments, decimal: bool) -> tuple[Ints, Ints] | None:
     """Each layer's ascending rows that meet the other, or None if it is cheaper to sweep all."""
-    smaller, larger = (first, second) if len(first) < len(second) else (second, first)
-    tree, indexed, sent = prepared_tree(larger), larger, smaller
-    if tree is None:
-        tree, indexed, sent = prepared_tree(smaller), smaller, larger
-        tree = tree or Index(smaller.coordinates).tree
-    size = len(first) + len(second)
-    if len(sent) > 16 * _SAMPLE_STEP:
-        credit, allowance = credit_for(size)
-        trial = Meetings(tree, decimal, credit // 4, allowance)
-        trial.look(vec[float](sent.coordinates[::_SAMPLE_STEP].ravel()))
-        kept = len(trial.meeting) * _SAMPLE_STEP + min(len(trial.met) * _SAMPLE_STEP, len(indexed))
-        if trial.gave_up or 2 * kept > size:
-            return None
-    probe = Meetings(tree, decimal, *credit_for(size))
-    for start in range(0, len(sent), BATCH):
-        probe.look(vec[float](sent.coordinates[start : start + BATCH].ravel()))
-        if probe.gave_up:
-            return None
+    indexed, sent = (first, second) if len(first) < len(second) else (second, first)
+    if prepared_tree(sent):
+        indexed, sent = sent, indexed
+    if len(sent) > _WORTH_A_TRIAL and not _promising(indexed, sent, decimal):
+        return None
+    tree = prepared_tree(indexed) or Index(indexed.coordinates).tree
+    probe = _send(tree, sent.coordinates, decimal, len(first) + len(second))
+    if probe.gave_up:
+        return None
     meeting, met = np.array(probe.meeting, np.int64), np.unique(np.array(probe.met, np.int64))
     return (met, meeting) if indexed is first else (meeting, met)
+
+
+def _promising(indexed: Segments, sent: Segments, decimal: bool) -> bool:
+    """Whether, by a sample, half of the rows can be ruled out. The two steps share no factor."""
+    tree, size = prepared_tree(indexed), len(indexed) + len(sent)
+    step = 1 if tree or len(indexed) <= _WORTH_A_TRIAL else 15
+    tree = tree or Index(indexed.coordinates[::step]).tree
+    probe = _send(tree, sent.coordinates[::32], decimal, size // 32)
+    meeting, met = (32 * step * len(rows) for rows in (probe.meeting, probe.met))
+    return not probe.gave_up and 2 * (min(meeting, len(sent)) + min(met, len(indexed))) < size
+
+
+def _send(tree: Tree, rows: Floats, decimal: bool, size: int) -> Meetings:
+    probe = Meetings(tree, decimal, *credit_for(size))
+    for start in range(0, len(rows), BATCH):
+        if not probe.gave_up:
+            probe.look(vec[float](rows[start : start + BATCH].ravel()))
+    return probe

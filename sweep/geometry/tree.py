@@ -16,9 +16,14 @@ TINY: Final = 2.0**-1000
 
 _HUGE: Final = 2.0**1000
 _SIXTY_FOUR_U: Final = 2.0**-47  # u = 2**-53 is the relative error of one rounding
-_LEAF: Final = 6
-_SAMPLE: Final = 32
+_LEAF: Final = 8
+_SAMPLE: Final = 16
 _DEEPEST: Final = 100  # from here on a node is just cut in half, which bounds the depth
+
+# What rows are parted by: how far along their midpoints are, or how far across one of their ends.
+_MIDDLE: Final = 0
+_REAR: Final = 1
+_FRONT: Final = 2
 
 
 def slack(size: float) -> float:
@@ -72,47 +77,59 @@ class Tree:
         )
 
     def _grow(self, start: i64, stop: i64, depth: i64) -> i64:
-        """Box these rows, and part them in the middle of whichever measure varies the most.
-
-        The measures are how far across the rear ends are, how far across the front ends, and how
-        far along the midpoints. The last is of no use among segments nearly as long as the box.
-        """
-        rows = self.rows
+        """Box these rows, and in the same pass move those of the first child to the front."""
+        rows, ids, cut = self.rows, self.ids, start
         c, s = self._direction(start, stop)
-        low = low_middle = low_rear = low_front = INFINITY
-        high = high_middle = high_rear = high_front = -INFINITY
-        lengths = 0.0
+        measure, pivot = _MIDDLE, -INFINITY
+        if stop - start > _LEAF:
+            measure, pivot = self._parting(start, stop, c, s)
+        low = right = INFINITY
+        high = left = -INFINITY
         for row in range(start, stop):
             back, forth, rear, front = _in_frame(rows, row, c, s)
-            middle = back / 2 + forth / 2
-            lengths += forth - back
             low, high = min(low, back), max(high, forth)
-            low_middle, high_middle = min(low_middle, middle), max(high_middle, middle)
-            low_rear, high_rear = min(low_rear, rear), max(high_rear, rear)
-            low_front, high_front = min(low_front, front), max(high_front, front)
-        right, left = min(low_rear, low_front), max(high_rear, high_front)
+            right, left = min(right, min(rear, front)), max(left, max(rear, front))
+            if (rear if measure == _REAR else front if measure == _FRONT else back + forth) < pivot:
+                ids[cut], ids[row] = ids[row], ids[cut]
+                for column in range(i64(4)):
+                    one, other = 4 * cut + column, 4 * row + column
+                    rows[one], rows[other] = rows[other], rows[one]
+                cut += 1
         pad = slack(2 * (abs(low) + abs(high) + abs(right) + abs(left)))
         node = len(self.links) // 3
         self.boxes = append(append(self.boxes, c), s)
         self.boxes = append(append(self.boxes, low - pad), high + pad)
         self.boxes = append(append(self.boxes, right - pad), left + pad)
         self.links = append(append(append(self.links, NOWHERE), start), stop)
-        if stop - start <= _LEAF:
-            return node
-
-        measure: i64 = 1
-        least, most = low_rear, high_rear
-        if high_front - low_front > most - least:
-            measure, least, most = 2, low_front, high_front
-        if high_middle - low_middle > max(most - least, 2 * lengths / float(stop - start)):
-            measure, least, most = 0, low_middle, high_middle
-        cut = self._part(start, stop, c, s, measure, least / 2 + most / 2)
-        if cut == start or cut == stop or depth >= _DEEPEST:  # noqa: SIM109
-            cut = (start + stop) // 2
-        self._grow(start, cut, depth + 1)
-        second = self._grow(cut, stop, depth + 1)
-        self.links[3 * node] = second
+        if stop - start > _LEAF:
+            if cut == start or cut == stop or depth >= _DEEPEST:  # noqa: SIM109
+                cut = (start + stop) // 2
+            self._grow(start, cut, depth + 1)
+            second = self._grow(cut, stop, depth + 1)
+            self.links[3 * node] = second
         return node
+
+    def _parting(self, start: i64, stop: i64, c: float, s: float) -> tuple[int, float]:
+        """The measure that varies the most in a sample of the rows, and the middle of its range.
+
+        Parting segments by their midpoints does little where they are nearly as long as the box.
+        """
+        low_sum = low_rear = low_front = INFINITY
+        high_sum = high_rear = high_front = -INFINITY
+        lengths = count = 0.0
+        row, step = start, (stop - start) // _SAMPLE + 1
+        while row < stop:
+            back, forth, rear, front = _in_frame(self.rows, row, c, s)
+            low_sum, high_sum = min(low_sum, back + forth), max(high_sum, back + forth)
+            low_rear, high_rear = min(low_rear, rear), max(high_rear, rear)
+            low_front, high_front = min(low_front, front), max(high_front, front)
+            lengths, count, row = lengths + forth - back, count + 1, row + step
+        across = max(high_rear - low_rear, high_front - low_front)
+        if (high_sum - low_sum) / 2 > max(across, 2 * lengths / count):
+            return _MIDDLE, low_sum / 2 + high_sum / 2
+        if high_rear - low_rear == across:
+            return _REAR, low_rear / 2 + high_rear / 2
+        return _FRONT, low_front / 2 + high_front / 2
 
     def _direction(self, start: i64, stop: i64) -> tuple[float, float]:
         """The mean of some segments' directions, the long ones counting most.
@@ -120,31 +137,18 @@ class Tree:
         Doubling the angles, as squaring a complex number does, makes opposite directions one.
         """
         rows, real, imaginary = self.rows, 0.0, 0.0
-        row = start
+        row, step = start, (stop - start) // _SAMPLE + 1
         while row < stop:
             dx, dy = rows[4 * row + 2] - rows[4 * row], rows[4 * row + 3] - rows[4 * row + 1]
             real += dx * dx - dy * dy
             imaginary += 2 * dx * dy
-            row += (stop - start) // _SAMPLE + 1
+            row += step
         size = length(real, imaginary)
         if not TINY < size < _HUGE:
             return 1.0, 0.0
         c, s = (size + real, imaginary) if real > 0.0 else (imaginary, size - real)
         size = length(c, s)
         return c / size, s / size
-
-    def _part(self, start: i64, stop: i64, c: float, s: float, measure: i64, pivot: float) -> i64:
-        """Move the rows that measure less than the pivot to the front, and say where they end."""
-        rows, ids, cut = self.rows, self.ids, start
-        for row in range(start, stop):
-            back, forth, rear, front = _in_frame(rows, row, c, s)
-            if (back / 2 + forth / 2 if measure == 0 else rear if measure == 1 else front) < pivot:
-                ids[cut], ids[row] = ids[row], ids[cut]
-                for column in range(i64(4)):
-                    one, other = 4 * cut + column, 4 * row + column
-                    rows[one], rows[other] = rows[other], rows[one]
-                cut += 1
-        return cut
 
 
 def _in_frame(rows: vec[float], row: i64, c: float, s: float) -> tuple[float, float, float, float]:

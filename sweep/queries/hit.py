@@ -87,7 +87,7 @@ def _tree(scene: Scene, walls: Segments, paths: Segments) -> Tree:
 
 def _contact(walls: Segments, paths: Segments, found: Found) -> Contact:
     segment, wall, case, t, x, y = found
-    first = paths.paths.searchsorted(paths.paths[segment])
+    first = paths.paths.searchsorted(paths.paths.item(segment))
     corners = [*paths.coordinates[first : segment + 1, :2].tolist(), (x[0] / x[1], y[0] / y[1])]
     return Contact(
         paths.features.item(segment),
