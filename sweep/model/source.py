@@ -21,6 +21,7 @@ class Sheet:
     """What a drawing must remember to be drawn again, besides its features' attributes."""
 
     widths: Sequence[float | None] = ()  # of each feature's line, in millimetres
+    dashed: int = 0  # how many features have a dashed line
     # x and y lie at x·scale + offset millimetres, with y up. No scale: the unit is not known.
     scale: tuple[Decimal, Decimal] | None = None
     offset: tuple[Decimal, Decimal] = (Decimal(0), Decimal(0))

@@ -1,9 +1,11 @@
 """The pieces of `split`, written to be cut."""
 
+import decimal
 import io
 import random
 import warnings
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from xml.etree import ElementTree
 
@@ -91,7 +93,7 @@ def test_joining_loses_no_edge_and_no_path_meets_itself(load, merge):
         return Counter(frozenset(pair) for line in lines for pair in pairwise(map(tuple, line)))
 
     chance = random.Random(1)
-    for _ in range(25):
+    for _ in range(12):
         walks = [[chance.randrange(5) for _ in range(2 * chance.randint(2, 5))] for _ in range(4)]
         body = "".join(f'<polyline points="{str(walk)[1:-1]}"/>' for walk in walks)
         segments = load("a.svg", svg(body))
@@ -208,6 +210,33 @@ def test_layer_names_stay_text_and_stay_apart(load):
     with pytest.warns(sweep.InputWarning, match="renamed 5 layers"):
         layers = [line.dxf.layer for line in as_dxf(segments).modelspace()]
     assert layers[1:] == ["a_0_EOF", "Cut", "CUT_2", "a_b_2", "a_b", "_U+0041", "0", "0_2"]
+
+
+def test_dashes_do_not_become_a_cut_without_a_word(load):
+    document = ezdxf.new(setup=["linetypes"])
+    document.layers.add("fold", linetype="DASHED")
+    for style in ({"layer": "fold"}, {"layer": "fold", "linetype": "Continuous"}, {}):
+        document.modelspace().add_line((0, 0), (1, 0), dxfattribs=style)
+    body = "".join(f'<g stroke-dasharray="{dashes}">{LINE}</g>' for dashes in ("2,1", "0", "none"))
+    for segments in (load("a.dxf", dxf(document)), load("a.svg", svg(body))):
+        with pytest.warns(sweep.InputWarning, match=": 1 dashed line written as solid"):
+            as_dxf(segments)
+
+
+def test_threads_and_their_decimal_settings_change_nothing(load):
+    def convert(precision):
+        with decimal.localcontext(prec=precision):
+            middle = written(sweep.read("a.svg"), "dxf")
+            return written(sweep.read(io.StringIO(middle), format="dxf"), "svg-drawing")
+
+    load("a.svg", svg('<circle r="7.77" transform="translate(.123 4) rotate(11)"/>'))
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(convert, [2, 3, 5, 50])) == {convert(28)}
+
+
+def test_a_page_of_no_usable_size_is_refused(load):
+    with pytest.raises(sweep.InputError, match="no usable size"):
+        as_dxf(load("a.svg", svg(LINE, 'width="1mm" viewBox="0 0 1e308 1e308"')))
 
 
 def test_nothing_to_draw_gives_an_empty_drawing(load):

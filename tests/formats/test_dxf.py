@@ -390,3 +390,12 @@ def test_a_file_that_is_cut_short_is_refused(tmp_path, form):
     for size in range(len(data) - 4, len(data) - 500, -23):
         with pytest.raises(InputError, match="not valid DXF"):
             read_dxf(data[:size], "d", None, None)
+
+
+def test_entities_with_one_handle_are_all_read_and_only_our_reading_is_quiet(caplog):
+    tags = ENTITIES(" ".join([A_LINE.replace("LINE", "LINE 5 A0")] * 2)) + "0 EOF"
+    text = tags.replace(" ", "\n")
+    assert len(read_dxf(text.encode(), "d", None, None)) == 2
+    assert not caplog.records
+    ezdxf.read(io.StringIO(text))
+    assert "non-unique" in caplog.text

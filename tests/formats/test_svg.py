@@ -444,3 +444,7 @@ def test_a_file_that_is_cut_short_is_refused():
     for size in range(0, len(PANEL.rstrip()), 7):
         with pytest.raises(InputError, match="not valid XML"):
             read_svg(PANEL[:size], "d", None)
+
+
+def test_groups_may_be_nested_nearly_to_the_limit():
+    assert len(read("<g>" * 95 + LINE + "</g>" * 95, root='viewBox="to do"')) == 1

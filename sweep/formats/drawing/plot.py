@@ -10,11 +10,13 @@ import numpy as np
 from sweep.formats.curves.colors import css_color, indexed_color
 from sweep.formats.drawing.joining import join
 from sweep.model.arrays import Floats, offsets_of
-from sweep.model.errors import InputError, warn
+from sweep.model.errors import InputError, error_at, warn
 from sweep.model.segments import catalog_of
 from sweep.model.source import Sheet, Source
 from sweep.model.table import Table, as_text
+from sweep.model.words import counted
 
+_FAR = 1e50  # millimetres; a size past this is a fault, and would overflow
 _INDEX = re.compile(r"[1-9][0-9]{0,2}")
 
 
@@ -53,7 +55,13 @@ def plot_of(table: Table, format: str) -> Plot:
     starts = offsets_of(np.array([len(source.labels) for source in sources]))
     drawn = [sources[n] for n in np.unique(np.searchsorted(starts, features, "right") - 1)]
     drawn = sorted(drawn or sources, key=lambda source: source.sheet is None)
+    scale = drawn[0].sheet and drawn[0].sheet.scale
+    if scale and not all(1 / _FAR < abs(float(side)) < _FAR for side in scale):
+        raise error_at(drawn[0].name, None, "its page has no usable size; correct its viewBox")
     _warn_of_other_scales(drawn)
+    for source in drawn:
+        if source.sheet and source.sheet.dashed:
+            warn(f"{source.name}: {counted(source.sheet.dashed, 'dashed line')} written as solid")
     numbers: dict[Pen, int] = {}
     pens = [numbers.setdefault(pen, len(numbers)) for source in sources for pen in _pens(source)]
     known = list(numbers)
@@ -72,7 +80,7 @@ def _pens(source: Source) -> list[Pen]:
 
     # Six digits leave out what the rounding of a rotation did to a width.
     widths = [
-        float(f"{width:.6g}") if width and 0 < width < math.inf else None
+        float(f"{width:.6g}") if width and 0 < width < _FAR else None
         for width in (source.sheet.widths if source.sheet else [None] * count)
     ]
     return list(map(Pen, texts("layer"), texts("stroke", "color"), widths))

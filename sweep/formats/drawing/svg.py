@@ -4,12 +4,13 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from decimal import Decimal
+from decimal import Decimal, localcontext
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
 from sweep.formats.curves.colors import css_color
+from sweep.formats.curves.transform import ARITHMETIC
 from sweep.formats.drawing.plot import Pen, Plot, plot_of
 from sweep.formats.output.texts import floats
 from sweep.formats.svg.traits import INKSCAPE
@@ -64,8 +65,9 @@ def _page_around(points: Floats, unit: float, margin: float) -> Mapping[str, str
     """The margin, in millimetres, keeps the outermost lines whole."""
     room = Decimal(f"{margin / unit:.2g}")
     low, high = ([Decimal(text) for text in floats(end)] for end in (points.min(0), points.max(0)))
-    size = [float(most - least + 2 * room) for least, most in zip(low, high, strict=True)]
-    box = np.array([*(float(least - room) for least in low), *size])
+    with localcontext(ARITHMETIC):
+        size = [float(most - least + 2 * room) for least, most in zip(low, high, strict=True)]
+        box = np.array([*(float(least - room) for least in low), *size])
     if not all(0 < side * unit < math.inf for side in size):
         raise InputError("the drawing is too large or too small for a page; scale the input")
     width, height = (f"{side * unit:.15g}mm" for side in size)

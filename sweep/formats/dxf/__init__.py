@@ -5,8 +5,8 @@ from collections import Counter
 from sweep.formats.curves.parts import DrawingError, Placed, place
 from sweep.formats.curves.reading import labels_of, reading, segments_of, shown_shapes
 from sweep.formats.dxf.blocks import Blocks
-from sweep.formats.dxf.layers import Layers
-from sweep.formats.dxf.loading import load
+from sweep.formats.dxf.layers import Layers, dashed_types
+from sweep.formats.dxf.loading import load, quietly
 from sweep.formats.dxf.units import millimetres_in
 from sweep.model.errors import require
 from sweep.model.segments import Segments
@@ -15,7 +15,7 @@ from sweep.model.source import Sheet, Source
 
 def read_dxf(data: bytes, name: str, tolerance: float | None, layer: str | None) -> Segments:
     require("ezdxf", "cad", "reading DXF")
-    with reading(name):
+    with reading(name), quietly():
         loaded = load(data, name)
         layers = Layers(loaded.document, layer)
         parts = list(place(Blocks(loaded, layers, name).model()))
@@ -29,9 +29,11 @@ def read_dxf(data: bytes, name: str, tolerance: float | None, layer: str | None)
             if block.block_record.is_any_paperspace
             for entity in block
         )
+        patterned = dashed_types(loaded.document)
         unit = millimetres_in(loaded.unit_code)
         sheet = Sheet(
             widths=[int(shape.traits["weight"]) / 100 or None for shape in shapes],
+            dashed=sum(shape.traits["type"] in patterned for shape in shapes),
             scale=(unit, unit) if unit else None,
             unit_code=loaded.unit_code if unit else 0,
             layer_colors=layers.colors(),

@@ -1,4 +1,4 @@
-"""An entity's layer, colour and line weight, and whether it shows."""
+"""An entity's layer, colour, line weight and line type, and whether it shows."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from sweep.formats.curves.parts import Part
 from sweep.formats.dxf.loading import unescaped
 
 _COLOR_BY_BLOCK, _WEIGHT_BY_BLOCK, _WEIGHT_BY_LAYER = 0, -2, -1
-_PLAIN = {"off": "", "layer color": "7", "layer weight": "0"}
+_PLAIN = {"off": "", "layer color": "7", "layer weight": "0", "layer type": "continuous"}
 
 
 class Layers:
@@ -26,6 +26,7 @@ class Layers:
                 "off": "yes" if (entry.is_off() or entry.is_frozen()) and not asked_for else "",
                 "layer color": _color(entry.dxf.true_color, abs(entry.dxf.color)) or "7",
                 "layer weight": str(max(entry.dxf.lineweight, 0)),
+                "layer type": entry.dxf.linetype.casefold(),
             }
 
     def colors(self) -> dict[str, str]:
@@ -33,7 +34,7 @@ class Layers:
 
     def outermost(self) -> dict[str, str]:
         """The traits of the model space itself."""
-        return self._of("0") | {"color": "7", "weight": "0"}
+        return self._of("0") | {"color": "7", "weight": "0", "type": "continuous"}
 
     def dress(self, part: Part, entity: Any, in_block: bool) -> Part:
         dxf = entity.dxf
@@ -55,12 +56,24 @@ class Layers:
             borrowed.append(("weight", "layer weight"))
         elif dxf.lineweight != _WEIGHT_BY_BLOCK:
             traits["weight"] = str(max(dxf.lineweight, 0))
+        if (linetype := dxf.linetype.casefold()) == "bylayer":
+            borrowed.append(("type", "layer type"))
+        elif linetype != "byblock":
+            traits["type"] = linetype
         part.traits, part.borrowed = traits, borrowed
         return part
 
     def _of(self, name: str) -> dict[str, str]:
         """Letter case does not tell layers apart, and the table need not list them."""
         return self._traits.setdefault(name.casefold(), {"layer": name, **_PLAIN})
+
+
+def dashed_types(document: Any) -> set[str]:
+    return {
+        entry.dxf.get("name", "").casefold()
+        for entry in document.linetypes
+        if any(code == 49 for code, _ in entry.pattern_tags.tags)  # the length of a dash or gap
+    }
 
 
 def _color(true_color: int | None, index: int) -> str | None:

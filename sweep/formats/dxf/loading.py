@@ -6,6 +6,8 @@ import logging
 import re
 import struct
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,8 +15,9 @@ from sweep.formats.curves.parts import DrawingError
 from sweep.formats.curves.reading import note_whole_numbers
 from sweep.model.numbers import Misreadings
 
-# Otherwise ezdxf prints its remarks on a file beside our own messages.
-logging.getLogger("ezdxf").addHandler(logging.NullHandler())
+# The filter holds back only what ezdxf says during our own reading, in that thread.
+_is_reading = ContextVar("is_reading", default=False)
+logging.getLogger("ezdxf").addFilter(lambda _record: not _is_reading.get())
 
 _DRAWN = {"LINE", "POINT", "LWPOLYLINE", "POLYLINE", "VERTEX", "ARC", "CIRCLE", "ELLIPSE"}
 _DRAWN |= {"SPLINE", "INSERT"}
@@ -31,6 +34,16 @@ class Loaded:
     has_handles: bool = False
     unit_code: int = 0
     misreadings: Misreadings = field(default_factory=dict)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Otherwise ezdxf prints its remarks on a file beside our own messages."""
+    token = _is_reading.set(True)
+    try:
+        yield
+    finally:
+        _is_reading.reset(token)
 
 
 def load(data: bytes, name: str) -> Loaded:
@@ -57,11 +70,9 @@ def load(data: bytes, name: str) -> Loaded:
             raise ValueError("another drawing follows its end")
     except Exception as error:  # On a damaged file, ezdxf raises errors of many kinds.
         fault = str(error).removeprefix("DXFStructureError:").strip().rstrip(".")
-        if isinstance(error, IndexError | struct.error) or "missing E" in fault:
-            fault = f"it ends too early, or is damaged: {fault}" if "tag" in fault else ""
-        raise DrawingError(
-            f"not valid DXF ({fault or 'it ends too early':.120}); export it again as DXF"
-        ) from None
+        if not fault or isinstance(error, IndexError | struct.error) or "missing E" in fault:
+            fault = "it ends too early, or a part is missing"
+        raise DrawingError(f"not valid DXF ({fault:.120}); export it again as DXF") from None
     return loaded
 
 

@@ -7,7 +7,7 @@ from sweep.formats.curves.colors import css_color
 from sweep.formats.curves.parts import Placed, place
 from sweep.formats.curves.reading import labels_of, reading, segments_of, shown_shapes
 from sweep.formats.svg.document import parse_document
-from sweep.formats.svg.page import line_width, sheet_of
+from sweep.formats.svg.page import is_dashed, line_width, sheet_of
 from sweep.formats.svg.structure import Structure
 from sweep.formats.svg.styles import MARKERS
 from sweep.formats.svg.values import is_nothing
@@ -24,7 +24,8 @@ def read_svg(data: bytes, name: str, tolerance: float | None) -> Segments:
         skipped["shapes with no stroke"] = len(shown) - len(shapes)
         skipped["the markers of shapes"] = sum(map(_has_markers, shown))
         sheet = sheet_of(document.root)
-        sheet = replace(sheet, widths=[line_width(shape, sheet) for shape in shapes])
+        widths = [line_width(shape, sheet) for shape in shapes]
+        sheet = replace(sheet, widths=widths, dashed=sum(map(is_dashed, shapes)))
         attributes = {
             "layer": [shape.traits.get("layer") for shape in shapes],
             "stroke": _strokes(shapes),

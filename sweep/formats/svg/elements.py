@@ -40,9 +40,7 @@ class Viewport:
 
 
 def depends_on_viewport(shape: Element) -> bool:
-    return "transform-origin" in shape.attrib or any(
-        "%" in shape.get(key, "") for key in _COORDINATES
-    )
+    return "transform-origin" in shape.attrib or "%" in "".join(shape.attrib.values())
 
 
 def long_whole_numbers(element: Element) -> Iterator[str]:

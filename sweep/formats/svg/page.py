@@ -16,7 +16,7 @@ def sheet_of(root: Element) -> Sheet:
     """The origin of its millimetres is the page's bottom left corner."""
     width, height = (_side(root, key) for key in ("width", "height"))
     to_pixels = IDENTITY
-    if box := elements.view_box(root):
+    if box := _view_box(root):
         # A side that is not given follows the other; with neither, a unit is a pixel.
         width = width or (height * box[2] / box[3] if height else box[2])
         height = height or width * box[3] / box[2]
@@ -28,6 +28,11 @@ def sheet_of(root: Element) -> Sheet:
     )
 
 
+def is_dashed(shape: Placed) -> bool:
+    lengths = shape.traits.get("stroke-dasharray", "none").replace(",", " ").split()
+    return lengths != ["none"] and not all(map(values.is_nothing, lengths))
+
+
 def line_width(shape: Placed, sheet: Sheet) -> float | None:
     """In millimetres; None where it depends on a font or the like."""
     try:
@@ -37,6 +42,13 @@ def line_width(shape: Placed, sheet: Sheet) -> float | None:
     if shape.traits.get("vector-effect") == "non-scaling-stroke" or not sheet.scale:
         return float(_millimetres(width))
     return float(width * abs(shape.transform.area).sqrt() * sheet.scale[0])
+
+
+def _view_box(root: Element) -> list[Decimal]:
+    try:
+        return elements.view_box(root)
+    except DrawingError:
+        return []
 
 
 def _side(root: Element, key: str) -> Decimal:

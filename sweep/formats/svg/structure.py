@@ -97,9 +97,9 @@ class Structure:
             inside = [] if tag in SHAPES or tag == "use" else self._children(element, viewport)
             return Part(label, traits, children=inside, skipped="" if inside else "faulty elements")
         if tag in SHAPES:
-            part = replace(part, label=label, skipped="" if part.paths else "empty shapes")
+            part.label, part.skipped = label, "" if part.paths else "empty shapes"
         elif tag != "use":
-            part = replace(part, children=[self._content(element, inner)])
+            part = replace(part, children=self._children(element, inner))
         elif target.tag in ("symbol", "svg"):
             (view,) = part.children
             view = replace(view, children=[self._content(target, inner)])
@@ -131,7 +131,7 @@ class Structure:
         """With the element's traits, its clip and its mask."""
         part.traits = {**self._traits(element), **part.traits}
         for key in ("clip-path", "mask"):
-            if keyword(element, key) not in ("", "none"):
+            if key in element.attrib and keyword(element, key) not in ("", "none"):
                 part.windows = (
                     *part.windows,
                     part.transform @ self._window(element, key, viewport),
@@ -152,12 +152,12 @@ class Structure:
 
     def _content(self, element: Element, viewport: Viewport) -> Part:
         if (element, viewport) not in self._contents:
-            self._visits += len(element)
-            refuse_large(self._visits)
             self._contents[element, viewport] = Part(children=self._children(element, viewport))
         return self._contents[element, viewport]
 
     def _children(self, element: Element, viewport: Viewport) -> list[Part]:
+        self._visits += len(element)
+        refuse_large(self._visits)
         parts, chosen = [], False
         for child in element:
             # Editors keep their settings in other namespaces, and in extensions.

@@ -14,7 +14,7 @@ MARKERS = ("marker-start", "marker-mid", "marker-end")
 
 # The properties that are handed down, with their initial values.
 INHERITED = {"stroke": "none", "stroke-width": "1", "stroke-opacity": "1", "color": "black"}
-INHERITED |= {"visibility": "visible", **dict.fromkeys(MARKERS, "none")}
+INHERITED |= {"visibility": "visible", "stroke-dasharray": "none", **dict.fromkeys(MARKERS, "none")}
 
 # CSS may set these on some shapes.
 GEOMETRY = {"x", "y", "width", "height", "cx", "cy", "r", "rx", "ry", "d"}
@@ -92,8 +92,8 @@ def apply_styles(root: Element) -> Counter[str]:
 
 
 def _moves(element: Element) -> bool:
-    animations = (element.get(CSS + key, "none") for key in ("animation", "animation-name"))
-    return element.tag in _MOVING or set(animations) != {"none"}
+    animation = element.get(CSS + "animation-name") or element.get(CSS + "animation", "none")
+    return element.tag in _MOVING or animation != "none"
 
 
 def _rules(

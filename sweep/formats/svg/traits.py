@@ -18,10 +18,10 @@ def top_level(root: Element) -> set[Element]:
 
 def traits_of(element: Element, is_top_level: bool) -> dict[str, str]:
     traits = {}
-    for key, initial in INHERITED.items():
+    for key in INHERITED.keys() & element.keys():
         value = keyword(element, key)
         if value not in ("", "inherit", "unset") and (key, value) != ("color", "currentcolor"):
-            traits[key] = initial if value == "initial" else shorten(value)
+            traits[key] = INHERITED[key] if value == "initial" else shorten(value)
     undisplayed = keyword(element, "display") == "none" and element.tag != "symbol"
     if undisplayed or is_nothing(keyword(element, "opacity")):
         traits["hidden"] = "yes"
