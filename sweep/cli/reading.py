@@ -20,9 +20,6 @@ from sweep.model.segments import concatenate
 
 _Item = TypeVar("_Item")
 
-# pyogrio tells of M values, which are ignored anyway, and of the name that it gives to a stream.
-_BESIDE_THE_POINT = r"Measured \(M\) geometry|File /vsimem/.* file extension"
-
 options = together(
     numbers,
     click.option(
@@ -85,7 +82,7 @@ def _by_side(named: list[list[_Item]], sides: Sequence[Sequence[str]]) -> list[l
 
 @contextmanager
 def _quiet_gdal() -> Iterator[None]:
-    """The command owns its process, so it may filter warnings, as the library may not."""
+    """M values are ignored anyway. The command owns its process, so it may filter warnings."""
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", _BESIDE_THE_POINT)
+        warnings.filterwarnings("ignore", r"Measured \(M\) geometry")
         yield

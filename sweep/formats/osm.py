@@ -159,7 +159,8 @@ class _Extract:
     def geometry(self, way: Any) -> tuple[bytes, bool]:
         """A way as WKB, and whether it is whole. No segment is drawn across a missing node."""
         try:
-            return bytes.fromhex(self._factory.create_linestring(way)), True
+            # Told to drop repeats, libosmium would drop the missing nodes at the start too.
+            return bytes.fromhex(self._factory.create_linestring(way, self._osmium.geom.ALL)), True
         except (RuntimeError, self._osmium.InvalidLocationError):
             points = [self._place(node) for node in way.nodes]
         if points and None not in points:

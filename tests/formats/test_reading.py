@@ -4,6 +4,8 @@ import sys
 import pytest
 
 import sweep
+from sweep.formats.readers import READERS
+from sweep.model.segments import catalog_of
 
 LINE = "LINESTRING (0 0, 4 4)\n"
 TABLE = "name,x1,y1,x2,y2\nCafé,0,0,4,4\n"
@@ -78,3 +80,34 @@ def test_a_drawing_in_another_format_is_not_blamed_on_its_encoding(refusal, name
 def test_an_empty_name():
     with pytest.raises(sweep.InputError, match="input's name is empty"):
         sweep.read("")
+
+
+@pytest.mark.parametrize("suffix", [reader.suffixes[0] for reader in READERS.values()] + [".txt"])
+@pytest.mark.parametrize("text", ["", "\ufeff \r\n\t"])
+def test_white_space_is_no_input_in_any_format(load, suffix, text):
+    with pytest.warns(sweep.InputWarning):
+        (known,) = catalog_of(load(f"a{suffix}", text)).sources
+    assert known.blank and known.warnings == (f"a{suffix}: the input is empty",)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "x1,y1,x2,y2\n"),
+        ("a.wkt", "POINT EMPTY"),
+        ("a.geojson", '{"type": "FeatureCollection", "features": []}'),
+        ("a.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>'),
+        ("a.osm", '<osm version="0.6"/>'),
+    ],
+)
+def test_a_file_with_no_geometry_gets_one_warning(load, name, text):
+    with pytest.warns(sweep.InputWarning) as given:
+        (known,) = catalog_of(load(name, text)).sources
+    assert len(given) == 1 and not known.blank
+
+
+def test_a_folder_is_its_maps_in_order(load, tmp_path):
+    (tmp_path / "maps").mkdir()
+    load("maps/10.wkt", LINE), load("maps/9.csv", TABLE)
+    (tmp_path / "maps/9.prj").touch()
+    assert [label[5:] for label in sweep.read("maps").labels] == ["9.csv:Café", "10.wkt:1"]

@@ -1,6 +1,8 @@
 """A file as pyogrio opens it, and what GDAL has to say of it."""
 
+import io
 import re
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -20,7 +22,7 @@ class Dataset:
         self.name = name
         self._pyogrio = require("pyogrio", "gis", f"{name}: reading this format")
         self._options: dict[str, str] = {}
-        self._file = file if isinstance(file, bytes) else self._for_gdal(file)
+        self._file = _named(file) if isinstance(file, bytes) else self._for_gdal(file)
         with self._explained():
             self.layer = self._choose_layer(layer)
 
@@ -120,6 +122,16 @@ class Dataset:
             raise error_at(self.name, None, cause) from None
         except (errors.DataSourceError, errors.DataLayerError, ValueError) as error:
             raise error_at(self.name, None, _explain(str(error), self.name)) from None
+
+
+def _named(data: bytes) -> bytes:
+    """GDAL warns of a GeoPackage without its suffix, and only in an archive do bytes have one."""
+    if not (data.startswith(b"SQLite") and data[68:70] == b"GP"):
+        return data
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("map.gpkg", data)
+    return packed.getvalue()
 
 
 def quoted(name: str) -> str:

@@ -1,0 +1,120 @@
+import bz2
+import gzip
+import io
+from pathlib import Path
+
+import osmium
+import pytest
+
+import sweep
+
+NODES = "".join(
+    f'<node id="{n}" version="1" lat="60.{n}" lon="24.000000{n}"/>' for n in range(1, 7)
+)
+
+
+def way(id, refs, marks="", **tags):
+    children = [f'<nd ref="{ref}"/>' for ref in refs]
+    children += [f'<tag k="{key}" v="{value}"/>' for key, value in tags.items()]
+    return f"<way id='{id}' {marks}>{''.join(children)}</way>"
+
+
+def osm(*elements):
+    return f'<?xml version="1.0"?>\n<osm version="0.6">{"".join(elements)}</osm>'
+
+
+def nodes_of(segments):
+    """Each segment as the numbers of its two nodes."""
+    return [(round(y1 * 10) - 600, round(y2 * 10) - 600) for _, y1, _, y2 in segments.coordinates]
+
+
+ROADS = osm(NODES, way(10, [1, 2, 3], highway="path", name="Å"), way(11, [4, 5], power="line"))
+
+
+def test_every_encoding_gives_the_same_ways(load):
+    load("a.osm", ROADS), load("a.osm.gz", gzip.compress(ROADS.encode()))
+    load("a.osm.bz2", bz2.compress(ROADS.encode())), load("export", "\ufeff" + ROADS)
+    with osmium.SimpleWriter("a.osm.pbf") as writer:
+        for item in osmium.FileProcessor("a.osm"):
+            writer.add(item)
+    packed = io.BytesIO(Path("a.osm.pbf").read_bytes())
+    for file in ("a.osm", "a.osm.gz", "a.osm.bz2", "export", "a.osm.pbf", packed):
+        segments = sweep.read(file)
+        assert segments.coordinates[0].tolist() == [24.0000001, 60.1, 24.0000002, 60.2]
+        assert nodes_of(segments) == [(1, 2), (2, 3), (4, 5)]
+        assert (segments.labels, segments.crs) == (("10", "11"), "EPSG:4326")
+        assert segments.attribute("name").tolist() == ["Å", None]
+    with pytest.raises(sweep.InputError, match="cannot be read as OpenStreetMap data"):
+        load("b.osm.pbf", packed.getvalue()[:-9])
+
+
+def test_an_editors_new_and_deleted_ways(load):
+    text = osm(
+        NODES,
+        "<node id='-1' action='modify' lat='60.9' lon='24'/>",
+        way(-5, [-1, 1], "action='modify'"),
+        way(10, [1, 2], "action='delete'"),
+        way(11, [2, 3], "visible='false'"),
+        way(12, [3, 4], action="delete"),
+    )
+    segments = load("a.osm", text)
+    assert (segments.labels, nodes_of(segments)) == (("-5", "12"), [(9, 1), (3, 4)])
+
+
+@pytest.mark.parametrize(
+    ("refs", "expected", "paths"),
+    [
+        ([99, 1, 2], [(1, 2)], 1),
+        ([1, 2, 99, 3, 4, -9, 5], [(1, 2), (3, 4)], 2),
+        ([1, 2, 99, 3, 1], [(3, 1), (1, 2)], 1),
+        ([98, 99], [], 0),
+    ],
+)
+def test_no_segment_spans_a_missing_node(load, refs, expected, paths):
+    with pytest.warns(sweep.InputWarning, match="lacks nodes of 1 way,"):
+        segments = load("a.osm", osm(NODES, way(10, refs)))
+    assert (nodes_of(segments), len(set(segments.paths))) == (expected, paths)
+
+
+def test_what_overpass_writes(load, refusal):
+    twice = way(10, [2, 1]) * 2
+    assert nodes_of(load("a.osm", osm(twice, NODES))) == [(2, 1)]
+    located = '<way id="1"><nd ref="7" lat="60.7" lon="1"/><nd ref="8" lat="60.8" lon="1"/></way>'
+    assert nodes_of(load("a.osm", osm(NODES, located))) == [(7, 8)]
+    remark = "<remark> runtime error: Query timed out </remark>"
+    assert "did not finish" in refusal("a.osm", osm(NODES, twice, remark))
+
+
+def test_ways_that_carry_their_locations(load):
+    load("a.osm", ROADS)
+    with osmium.SimpleWriter(osmium.io.File("a.pbf", "pbf,locations_on_ways=true")) as writer:
+        for item in osmium.FileProcessor("a.osm").with_locations():
+            if item.is_way():
+                writer.add(item)
+    assert nodes_of(sweep.read("a.pbf")) == [(1, 2), (2, 3), (4, 5)]
+
+
+@pytest.mark.parametrize(
+    ("where", "labels"),
+    [
+        ("highway", ("10",)),
+        ("HIGHWAY=path", ("10",)),
+        ("highway!=path", ("11",)),
+        (["highway", "power!=line"], ("10",)),
+    ],
+)
+def test_where(load, where, labels):
+    assert load("a.osm", ROADS, where=where).labels == labels
+
+
+@pytest.mark.filterwarnings("error")
+def test_ways_that_are_not_asked_for_may_lack_nodes(load):
+    text = osm(NODES, way(10, [1, 2], highway="path"), way(11, [98, 99], building="yes"))
+    assert load("a.osm", text, where="highway").labels == ("10",)
+
+
+def test_faults(refusal):
+    assert "a.osm: cannot be read" in refusal("a.osm", ROADS[:-20])
+    assert "a.osm: cannot be read" in refusal("a.osm", ROADS.replace("60.1", "north"))
+    history = osm(NODES, way(10, [1, 2], "version='1'"), way(10, [1, 3], "version='2'"))
+    assert "way 10 has several versions" in refusal("a.osm", history)

@@ -1,0 +1,87 @@
+import json
+import pickle
+
+import geopandas
+import pytest
+import shapely
+from click.testing import CliRunner
+
+import sweep
+from sweep.cli.main import main
+
+ROWS = [
+    {"name": "a", "road": "main", "lanes": 2, "lit": True},
+    {"name": "b", "road": "side, old", "lanes": 1.5, "lit": False},
+    {"name": "c", "road": None, "lanes": None, "lit": True},
+]
+LINES = shapely.from_wkt([f"MULTILINESTRING ((0 {y}, 1 {y}, 2 9), (5 {y}, 6 9))" for y in range(3)])
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("where")
+    frame = geopandas.GeoDataFrame(ROWS, geometry=LINES, crs=4326)
+    frame.to_file(folder / "a.gpkg")
+    frame.to_parquet(folder / "a.parquet")
+    frame.to_csv(folder / "a.csv", index=False)
+    (folder / "a.geojson").write_text(frame.to_json(drop_id=True))
+    (folder / "b.wkt").write_text("LINESTRING (0.5 -1, 0.5 5)")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def in_the_folder(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+
+
+@pytest.mark.parametrize(
+    ("where", "kept"),
+    [
+        ("road", "ab"),
+        ("ROAD = main, other", "a"),
+        ("road!=main", "bc"),
+        ("road=side, old", "b"),
+        ("road=", "c"),
+        ("lanes=2", "a"),
+        ("lanes==2.0,1.5", "ab"),
+        ("lit=true", "ac"),
+        (["lit=TRUE", "lanes"], "a"),
+        ([], "abc"),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.gpkg", "a.parquet", "a.csv", "a.geojson"])
+def test_every_format_keeps_the_same_features(name, where, kept):
+    segments = pickle.loads(pickle.dumps(sweep.read(name, where=where)))
+    assert "".join(segments.labels) == "".join(segments.attribute("name")) == kept
+    assert segments.coordinates[::3, 1].tolist() == ["abc".index(label) for label in kept]
+    assert segments.features.tolist() == [at // 3 for at in range(3 * len(kept))]
+    assert segments.paths.tolist() == [0, 0, 1, 2, 2, 3, 4, 4, 5][: 3 * len(kept)]
+
+
+def test_a_label_stays_the_place_in_the_file(load):
+    assert load("c.csv", "x1,y1,x2,y2,k\n0,0,1,1,\n0,0,2,1,y\n", where="k").labels == ("3",)
+
+
+def test_a_file_without_the_attribute_is_passed_over():
+    line = ["find", "b.wkt", "--against", "a.csv", "--where", "lit=true", "--format", "jsonl"]
+    result = CliRunner().invoke(main, [*line, "--where", "road"])
+    assert json.loads(result.stdout)["features"] == ["b.wkt:1", "a.csv:a"]
+    assert "where lit=true and road" in result.stderr
+    result = CliRunner().invoke(main, [*line, "--where", "rood"])
+    assert result.exit_code == 2
+    assert 'no file has the attribute "rood"; the input has: name, road, lanes' in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [("road=none", "a.csv: no feature meets --where road=none"), ("road!=Main", "letter case")],
+)
+def test_a_likely_slip_gets_a_warning(where, message):
+    with pytest.warns(sweep.InputWarning, match=message):
+        sweep.read("a.csv", "b.wkt", where=where)
+
+
+@pytest.mark.parametrize("where", ["", "=a", "lanes>1", "lanes>=1", {"road": "main"}, 3])
+def test_another_form_is_refused(where):
+    with pytest.raises(sweep.InputError, match="--where takes NAME, NAME=A,B or NAME!=A,B"):
+        sweep.read("a.csv", where=where)
