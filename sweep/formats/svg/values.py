@@ -40,6 +40,7 @@ def numbers(text: str) -> list[Decimal]:
     return [_convert(value, unit, _LENGTHS) for value, unit in _split(_MEASURE, text, "numbers")]
 
 
+@lru_cache(maxsize=4096)  # A drawing repeats its coordinates and widths.
 def length(text: str, whole: Decimal | None) -> Decimal:
     """A length in user units. A percentage is of `whole`."""
     found = _MEASURE.fullmatch(text.strip())
