@@ -3,7 +3,7 @@
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,14 +18,30 @@ def _bar(name: str, layout: str) -> Any:
     return tqdm(desc=name, total=1.0, bar_format=layout, delay=delay, leave=False, miniters=0)
 
 
+class Bar:
+    """Called with the share that is done."""
+
+    def __init__(self, bar: Any) -> None:
+        self._bar = bar
+        self._shown = False
+
+    def __call__(self, done: float) -> None:
+        self._shown |= bool(self._bar.update(done - self._bar.n))
+
+    def make_way(self) -> None:
+        """Clear the line until the bar next moves."""
+        if self._shown:
+            self._bar.clear()
+            self._shown = False
+
+
 @contextmanager
-def sweeping() -> Iterator[Callable[[float], object] | None]:
-    """A bar, as the function that moves it."""
+def sweeping() -> Iterator[Bar | None]:
     if not sys.stderr.isatty():
         yield None
         return
     with _bar("sweeping", "{l_bar}{bar}| {elapsed}<{remaining}") as bar:
-        yield lambda done: bar.update(done - bar.n)
+        yield Bar(bar)
 
 
 @contextmanager

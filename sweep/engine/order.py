@@ -5,6 +5,7 @@ import numpy as np
 from sweep.geometry.exact import crossing_of
 from sweep.model.arrays import Lists, changes
 from sweep.model.columns import Columns
+from sweep.model.layers import coordinates_at
 from sweep.model.numbers import ExactPoint, exact_point
 from sweep.model.scene import Scene
 
@@ -21,8 +22,8 @@ def in_sweep_order(scene: Scene, columns: Columns) -> Columns:
 
     # Rounding keeps order, so only rows whose floats tie without being exact can be wrong.
     x, y = columns.points.T
-    coordinates = scene.segments.coordinates
-    vertical = (coordinates[:, 0] == coordinates[:, 2])[columns.members.values]
+    coordinates = coordinates_at(scene.segments, columns.members.values)
+    vertical = coordinates[:, 0] == coordinates[:, 2]
     exact_x = columns.at_vertex | np.logical_or.reduceat(vertical, columns.members.offsets[:-1])
     same_x = np.cumsum(changes(x))
     starts = np.flatnonzero(changes(x, np.where(np.isin(same_x, same_x[~exact_x]), 0.0, y)))

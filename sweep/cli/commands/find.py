@@ -1,41 +1,133 @@
 """`sweep find`."""
 
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import sweep
-from sweep.cli import cluster, options, reading, steps, writing
-from sweep.cli.progress import sweeping
+from sweep.cli import cluster, options, reading, steps, streams, writing
+from sweep.cli.progress import Bar, sweeping
+from sweep.cli.steps import Options
+from sweep.engine.run import NO_RESULTS
+from sweep.formats.writers import WRITERS
+from sweep.formats.writing import choose_format, write_batches
+from sweep.model.errors import require
 from sweep.model.words import counted
+from sweep.partition.borders import Budget
+from sweep.queries.question import Question, ask
+from sweep.queries.scene import set_scene
+from sweep.queries.stream import batches
+from sweep.results.report import Report
+
+# What a task may use on a cluster whose workers have no limit.
+_USUAL_MEMORY = 2 * 10**9
 
 
 @click.command()
 @options.files
-@options.meeting("Only these of crossing, touch, endpoint and overlap.")
+@options.meeting("Only these of crossing, touch, endpoint, overlap and self.")
 @click.option("--count", is_flag=True, help="Print only how many there are of each kind.")
 @writing.exact
 @writing.options
 @reading.options
 @cluster.options
 def find(**given: Any) -> None:
-    """Report every intersection. A FILE of - is standard input."""
+    """Report every intersection. A FILE may be a folder, and - is standard input."""
     if given["count"] and any(steps.pick(given, "output", "format", "keep", "exact").values()):
         raise click.UsageError("--count goes without -o, --format, --keep and --exact")
-    source, against = reading.read(given, given["files"], given["against"])
-    with cluster.start(given) as workers, sweeping() as progress:
-        found = sweep.intersections(
-            source,
-            against,
-            workers=workers,
-            limit=given["limit"],
-            progress=progress,
-            **steps.meeting(given),
-        )
-    chosen = [name.lower() for name in given["kinds"]] or list(sweep.Kind)
-    counts = {kind: count for kind, count in found.counts().items() if kind in chosen}
-    if given["count"]:
-        click.echo("\n".join(["kind,count", *(f"{kind},{n}" for kind, n in counts.items())]))
+    can_part = not given["sphere"] and cluster.workers_can_read(given)
+    if given["memory"] or (given["scheduler"] and can_part and _streams(given)):
+        _in_parts(given)
     else:
+        _in_memory(given)
+
+
+def _streams(given: Options) -> bool:
+    return WRITERS[choose_format(given["output"], given["format"]) or "csv"].streams
+
+
+def _in_memory(given: Options) -> None:
+    source, against = reading.read(given, given["files"], given["against"])
+    rules = steps.meeting(given)
+    kinds, through = rules.pop("kinds"), rules.pop("through")
+    question = ask(set_scene(source, against=against, **rules), kinds, through)
+    if _streams(given):
+        counts = _stream(question, given)
+    else:
+        with cluster.start(given) as workers, sweeping() as progress:
+            columns = question.answer(workers, given["limit"], progress)
+        found = sweep.Intersections(question.scene, columns, given["limit"])
         writing.write(found, given)
-    steps.sum_up(", ".join(counted(n, kind) for kind, n in counts.items()), source, against)
+        counts = found.counts()
+    steps.sum_up(_outcome(counts, given), source, against)
+
+
+def _stream(question: Question, given: Options) -> dict[sweep.Kind, int]:
+    counts = Counter(dict.fromkeys(sweep.Kind, 0))
+
+    def counting(found: Iterator[sweep.Intersections], bar: Bar | None) -> Iterator[Report]:
+        for batch in found:
+            counts.update(batch.counts())
+            if bar and not given["count"] and given["output"] in (None, "-"):
+                bar.make_way()
+            yield batch
+        if bar:
+            bar.make_way()
+        if not counts.total():
+            yield sweep.Intersections(question.scene, NO_RESULTS, None)
+
+    with (
+        cluster.start(given) as workers,
+        sweeping() as bar,
+        closing(batches(question, workers, given["limit"], bar)) as found,
+    ):
+        if given["count"]:
+            for _ in counting(found, bar):
+                pass
+        else:
+            contents = steps.pick(given, "format", "keep", "exact")
+            several = not given["self_only"]
+            write_batches(counting(found, bar), given["output"] or "-", several=several, **contents)
+    return counts
+
+
+def _in_parts(given: Options) -> None:
+    if given["sphere"]:
+        raise click.UsageError("--sphere needs the whole input in memory; leave out --memory")
+    for module in ("distributed", "dask.dataframe"):
+        require(module, "dask", "--memory" if given["memory"] else "--scheduler")
+    from sweep.partition.cluster import local_cluster, memory_for_a_task
+    from sweep.partition.output import Output
+    from sweep.partition.run import Request, find_in_parts
+
+    rules = steps.meeting(given) | steps.pick(given, "keep", "exact", "limit")
+    del rules["sphere"]
+    if click.get_current_context().get_parameter_source("limit") is ParameterSource.DEFAULT:
+        del rules["limit"]
+    with ExitStack() as stack:
+        client = given["scheduler"] and stack.enter_context(cluster.connect(given))
+        memory = given["memory"] or memory_for_a_task(client) or _USUAL_MEMORY
+        budget = Budget.of(memory)
+        layers = reading.portions(given, given["files"], given["against"], vertices=budget.vertices)
+        output = None
+        if not given["count"]:
+            inputs = list({portion.path for layer in layers for portion in layer})
+            target = given["output"] or "-"
+            output = Output(target, given["format"], inputs, given["keep"], given["exact"])
+        client = client or stack.enter_context(local_cluster(memory, given["workers"]))
+        with sweeping() as bar:
+            outcome = find_in_parts(client, layers, Request(**rules), output, budget, bar)
+    size = counted(outcome.size, "segment")
+    streams.tell("; ".join([f"{size}: {_outcome(outcome.counts, given)}", *outcome.notes]))
+
+
+def _outcome(counts: Mapping[sweep.Kind, int], given: Options) -> str:
+    """The counts in words. With --count, they are printed as the answer too."""
+    counts = steps.tally(counts, given)
+    if given["count"]:
+        streams.answer("\n".join(["kind,count", *(f"{kind},{n}" for kind, n in counts.items())]))
+    return ", ".join(counted(count, kind) for kind, count in counts.items())

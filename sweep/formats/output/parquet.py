@@ -12,7 +12,7 @@ import pyarrow.parquet
 from sweep.formats.output.binary import as_wkb, free_name, geometry_types, in_one_type
 from sweep.formats.output.texts import cell_texts, chunks, encodable, with_first
 from sweep.model.arrays import Lists
-from sweep.model.crs import WGS84
+from sweep.model.crs import WGS84, to_pyproj
 from sweep.model.table import Column, Joined, Table
 
 _BYTES_IN_A_ROW_GROUP = 8_000_000
@@ -53,11 +53,7 @@ def _system(table: Table) -> dict[str, object]:
     crs = table.segments.crs
     if crs == WGS84 or (crs is None and table.sphere):
         return {}
-    if crs is None:
-        return {"crs": None}
-    from sweep.model.crs import to_pyproj
-
-    return {"crs": to_pyproj(crs).to_json_dict()}
+    return {"crs": crs and to_pyproj(crs).to_json_dict()}
 
 
 def _type(column: Column, table: Table) -> Any:

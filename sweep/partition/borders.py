@@ -1,0 +1,86 @@
+"""How much a worker may hold, and where strips must therefore end."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sweep.model.arrays import Floats, Ints, offsets_of
+from sweep.model.errors import InputError
+
+# Measured: what a worker takes before it has any work, and the most that a segment of a strip or
+# a vertex of a portion adds to that.
+_IDLE = 250_000_000
+_FOR_A_SEGMENT = 1000
+_FOR_A_VERTEX = 750
+LEAST_MEMORY = 300_000_000
+
+
+@dataclass(frozen=True)
+class Budget:
+    vertices: int  # in a portion
+    usual: int  # segments in a strip
+    most: int
+
+    @staticmethod
+    def of(memory: int) -> "Budget":
+        """Beyond a million, larger pieces are no faster."""
+        room = max(memory, LEAST_MEMORY) - _IDLE
+        most = room // _FOR_A_SEGMENT
+        return Budget(min(room // _FOR_A_VERTEX, 4_000_000), min(most // 3, 1_000_000), most)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Evenly spaced ones among the sorted left ends of segments, and among their right ends."""
+
+    lefts: Floats
+    rights: Floats
+    weights: Ints  # how many ends each stands for
+
+    @staticmethod
+    def of(coordinates: Floats, budget: Budget) -> "Sample":
+        size = len(coordinates)
+        step = max(min(budget.usual // 1000, size // 100), 1)
+        starts = np.arange(0, size, step)
+        weights = np.diff(starts, append=size)
+        x1, x2 = coordinates[:, 0], coordinates[:, 2]
+        middles = starts + weights // 2
+        return Sample(
+            np.sort(np.minimum(x1, x2))[middles], np.sort(np.maximum(x1, x2))[middles], weights
+        )
+
+
+def choose_borders(samples: Sequence[Sample], budget: Budget, workers: int) -> Floats:
+    """The x between strips. A strip holds the segments that start in it or reach into it."""
+    weights = np.concatenate([sample.weights for sample in samples])
+    lefts, started = _counted(np.concatenate([sample.lefts for sample in samples]), weights)
+    rights, ended = _counted(np.concatenate([sample.rights for sample in samples]), weights)
+    # Several strips for each worker, so that an unlucky one does not leave the others idle.
+    usual = min(budget.usual, math.ceil(started[-1] / (4 * workers)))
+    borders, first = [], 0
+    while first < len(lefts):
+        x = lefts[first]
+        entering = started[first] - ended[np.searchsorted(rights, x)]
+        # No fewer start in a strip than enter it, if they fit: that bounds the copies.
+        starting = min(max(usual - entering, entering), budget.most - entering)
+        stop = np.searchsorted(started, started[first] + starting, "right") - 1
+        if stop < len(lefts):
+            # Those that start at one x stay together.
+            stop = max(np.searchsorted(lefts, lefts[stop]), np.searchsorted(lefts, x, "right"))
+        size = entering + started[stop] - started[first]
+        if size > budget.most or (stop < len(lefts) and entering > 0.9 * budget.most):
+            raise InputError(
+                f"about {size:,} segments reach the line x = {x:.12g}, and a worker has room for "
+                f"{budget.most:,}; a strip cannot be cut finer, so give each worker more memory"
+            )
+        borders.append(x)
+        first = int(stop)
+    return np.array(borders[1:], np.float64)
+
+
+def _counted(values: Floats, weights: Ints) -> tuple[Floats, Ints]:
+    """The values in order, and the weight of those before each."""
+    order = np.argsort(values)
+    return values[order], offsets_of(weights[order])

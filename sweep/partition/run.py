@@ -1,0 +1,153 @@
+"""The caller's side of a partitioned run."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+
+from sweep.engine.run import NO_RESULTS, Progress, share_of
+from sweep.formats.portions import Portion, extent_of, in_one_zone
+from sweep.formats.reprojecting import UTM
+from sweep.formats.where import refuse_absent, warn_if_none_kept
+from sweep.formats.writers import WRITERS
+from sweep.model.errors import warn
+from sweep.model.kinds import KINDS, Kind
+from sweep.model.limits import refuse_past
+from sweep.model.numbers import Reading
+from sweep.model.segments import Segments, catalog_of, from_rows
+from sweep.model.source import Source
+from sweep.partition.borders import Budget, choose_borders
+from sweep.partition.cluster import each, shuffled
+from sweep.partition.output import Output
+from sweep.partition.slices import Cutting, as_frame, cut
+from sweep.partition.survey import Survey, blank, outline, survey
+from sweep.partition.sweeping import Breaks, Tally, Writing, find_breaks, sweep_strip
+from sweep.queries.groups import Repeated, terms_of
+from sweep.queries.question import Question, ask
+from sweep.queries.scene import set_scene
+from sweep.results.intersections import Intersections
+from sweep.results.report import table_of
+
+
+@dataclass(frozen=True)
+class Request:
+    """As the arguments of `intersections` and `write`."""
+
+    kinds: Sequence[str] | None = None
+    same: str | Repeated | None = None
+    numbers: Reading | None = None
+    self_only: bool = False
+    through: bool = False
+    limit: int | None = None
+    keep: Sequence[str] = ()
+    exact: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    size: int
+    counts: dict[Kind, int]
+    notes: tuple[str, ...]
+
+
+def find_in_parts(
+    client: Any,
+    layers: Sequence[Sequence[Portion]],
+    request: Request,
+    output: Output | None,
+    budget: Budget,
+    progress: Progress | None = None,
+) -> Outcome:
+    """Sweep one layer or two on a Dask cluster. Without an output, only count."""
+    portions = [portion for layer in layers for portion in layer]
+    if portions[0].options.crs == UTM:
+        extents = each(client, extent_of, portions, progress=share_of(progress, 0, 0))
+        portions = in_one_zone(portions, extents)
+    reading = share_of(progress, 0, 0.1)
+    surveys = each(client, partial(survey, budget=budget), portions, progress=reading)
+    question, whole = _ask(portions, surveys, len(layers[0]), request)
+    workers = sum(client.nthreads().values()) or 1
+    borders = choose_borders([one.sample for one in surveys], budget, workers)
+
+    catalog = catalog_of(whole)
+    same = request.same if request.same and not request.self_only else Repeated(())
+    terms, keep = terms_of(same, catalog.attribute_names), list(dict.fromkeys(request.keep))
+    cutting = partial(cut, cutting=Cutting(borders, terms, keep, len(catalog.sources) > 1))
+    starts = [0, *accumulate(one.size for one in surveys)]
+    ids = [range(*ends) for ends in pairwise(starts)]
+    sides = list(pairwise([-math.inf, *borders.tolist(), math.inf]))
+    with shuffled(client, cutting, portions, ids, like=as_frame({}), strips=len(sides)) as strips:
+        breaks: list[Breaks] = [{}] * len(sides)
+        if output and Kind.OVERLAP in question.kinds:
+            task = partial(find_breaks, question=question)
+            found = each(client, task, strips, sides, progress=share_of(progress, 0.1, 0.25))
+            breaks = _of_later_strips(found)
+
+        def sweep(writing: Writing | None) -> list[Tally]:
+            task = partial(sweep_strip, question=question, limit=request.limit, writing=writing)
+            sweeping = share_of(progress, 0.25, 1)
+            tallies = each(client, task, strips, sides, breaks, progress=sweeping)
+            refuse_past(request.limit, sum(tally.listed for tally in tallies))
+            return tallies
+
+        tallies = _write(sweep, output, question, request) if output else sweep(None)
+    counts = np.sum([tally.counts for tally in tallies], axis=0).tolist()
+    return Outcome(
+        starts[-1], dict(zip(KINDS, counts, strict=True)), tuple(dict.fromkeys(whole.notes))
+    )
+
+
+def _ask(
+    portions: Sequence[Portion], surveys: Sequence[Survey], first_layer: int, request: Request
+) -> tuple[Question, Segments]:
+    """The question for a strip, with a scene as `slices.join` takes it; and the input's outline."""
+    for message in dict.fromkeys(text for one in surveys for text in one.source.warnings):
+        warn(message)
+    layers = [outline(some) for some in (surveys[:first_layer], surveys[first_layer:]) if some]
+    catalogs, where = list(map(catalog_of, layers)), portions[0].options.where
+    refuse_absent(where, (name for catalog in catalogs for name in catalog.attribute_names))
+    for catalog in catalogs:
+        warn_if_none_kept(where, catalog.sources)
+    against = layers[1] if len(layers) == 2 else None
+    scene = set_scene(layers[0], request.numbers, against, request.same, request.self_only)
+    whole = scene.segments
+    for name in request.keep:
+        whole.attribute(name)
+    sources = catalog_of(whole).sources
+    grids = [source.grid for source in sources if source.grid]
+    source = Source(np.arange(0), crs=whole.crs, grid=grids[0] if len(grids) == 1 else None)
+    scene = replace(
+        scene,
+        segments=from_rows(np.empty((0, 4)), blank(source, request.keep, 0), scene.numbers),
+        second_layer=None if against is None else sum(one.size for one in surveys[:first_layer]),
+        groups=None if scene.groups is None else np.arange(0),
+    )
+    return ask(scene, request.kinds, request.through), whole
+
+
+def _of_later_strips(found: list[Breaks]) -> list[Breaks]:
+    """For each strip, the first break of each overlap in the strips to its right."""
+    later: list[Breaks] = [{}]
+    for breaks in reversed(found[1:]):
+        later.append(later[-1] | breaks if breaks else later[-1])
+    return later[::-1]
+
+
+def _write(
+    sweep: Callable[[Writing], list[Tally]], output: Output, question: Question, request: Request
+) -> list[Tally]:
+    keep, exact = request.keep, request.exact
+    with output.draft() as folder:
+        # No strip can know whether another has a row of several features. Nearly always one has.
+        lists = bool(keep) and WRITERS[output.format].typed and not request.self_only
+        tallies = sweep(Writing(folder, output.format, keep, exact, lists))
+        if lists and not any(tally.several for tally in tallies):
+            tallies = sweep(Writing(folder, output.format, keep, exact, False))
+        parts = [tally.part for tally in tallies if tally.part]
+        empty = table_of(Intersections(question.scene, NO_RESULTS, None), keep, exact)
+        output.put_in_place(folder, parts, empty)
+    return tallies
