@@ -181,7 +181,7 @@ def _from_lists(array: Any, encoding: str) -> Shapes:
         owners = np.repeat(owners, counts)
         # An empty point is all NaN, and a missing one comes as that too.
         given = ~(np.isnan(vertices[:, 0]) & np.isnan(vertices[:, 1]))
-        vertices, counts = vertices[given], given.astype(np.int64)
+        vertices, counts = vertices[given], np.asarray(given, np.int64)
     rings = np.full(len(counts), encoding.endswith("polygon"))
     return Shapes(vertices, counts, owners, rings, has_z=has_z)
 

@@ -24,6 +24,11 @@ _AXES = {
 def as_segments(source: Any) -> Segments:
     if isinstance(source, Segments):
         return source
+    # The commonest inputs are spared the questions below, which cost more than a small query.
+    if (type(source) is np.ndarray and source.dtype.kind == "f") or (
+        type(source) is list and source and type(source[0]) is tuple
+    ):
+        return _from_numbers(source)
     if isinstance(source, str | os.PathLike):
         raise InputError(f"{source!s:.80} is a name or text, not segments; open it with sweep.read")
     if source is None:
@@ -39,6 +44,10 @@ def as_segments(source: Any) -> Segments:
     if is_geo(source):
         return from_geo(source)
     _refuse_other_order([str(name) for name in getattr(source, "columns", ())])
+    return _from_numbers(source)
+
+
+def _from_numbers(source: Any) -> Segments:
     misreadings: Misreadings = {}
     rows = to_floats(source, misreadings, _SHAPES)
     if rows.shape[1:] in ((2, 3), (2, 4)):

@@ -14,9 +14,9 @@ from sweep.model.errors import InputError
 from sweep.model.features import NESTING_LIMIT, TOO_DEEP
 from sweep.model.shapes import CURVED_TYPES, Blame, Shapes, curve_refusal
 
-POINT, LINESTRING, _POLYGON = 1, 2, 3
+POINT, LINESTRING, _POLYGON, COLLECTION, _ARCS = 1, 2, 3, 7, 8
 _POLYGONS = (_POLYGON, 17)
-_COLLECTIONS = (4, 5, 6, 7, 15, 16)
+_COLLECTIONS = (4, 5, 6, COLLECTION, 15, 16)
 _HAS_Z, _HAS_M, _HAS_SRID = 1 << 31, 1 << 30, 1 << 29
 _DAMAGED = "the geometry is not valid WKB"
 
@@ -60,6 +60,23 @@ def parse_joined(data: bytes | memoryview, offsets: Ints, blame: Blame) -> Shape
         f"EPSG:{walker.srid}" if walker.srid else None,
         bool(paths[_Z].any()),
     ).checked(blame)
+
+
+def kind_of(data: bytes | memoryview) -> int:
+    return (int.from_bytes(data[1:5], "little" if data[0] else "big") & 0xFFFF) % 1000
+
+
+def members(data: bytes) -> list[bytes]:
+    """What a collection holds at any depth, curves too. It must be sound, and name no SRID."""
+    found, at, view = [], 0, memoryview(data)
+    while at < len(data):
+        start = at
+        if kind_of(view[at:]) == COLLECTION:
+            at += 9
+        else:
+            at = _Walker(passes_curves=True).read(view, at, 0)
+            found.append(data[start:at])
+    return found
 
 
 def _at_every_byte(data: bytes | memoryview, dtype: str) -> Values:
@@ -120,7 +137,8 @@ def _in_step(data: bytes | memoryview, offsets: Ints) -> tuple[Ints, Bools]:
 
 
 class _Walker:
-    def __init__(self) -> None:
+    def __init__(self, passes_curves: bool = False) -> None:
+        self._passes_curves = passes_curves
         self.paths: list[tuple[int, ...]] = []
         self.owner = 0
         self.srid = 0
@@ -139,6 +157,8 @@ class _Walker:
         extra, kind = divmod(code & 0xFFFF, 1000)
         stride = 8 * ((2, 3, 3, 4)[extra] + bool(code & _HAS_Z) + bool(code & _HAS_M))
         traits = (kind in _POLYGONS, order == ">", extra in (1, 3) or code >= _HAS_Z)
+        if self._passes_curves and kind in CURVED_TYPES:
+            kind = LINESTRING if kind == _ARCS else COLLECTION  # They are laid out alike.
         if kind == POINT:
             x, y = struct.unpack_from(order + "2d", data, at)
             if x == x or y == y:  # An empty point is all NaN.

@@ -14,8 +14,10 @@ import pandas
 import pyogrio
 import pytest
 import shapely
+from click.testing import CliRunner
 
 import sweep
+from sweep.cli.main import main
 from sweep.model.segments import catalog_of
 
 WKT = [
@@ -105,7 +107,10 @@ def test_flattened_curves_are_noted(name, layer, depth):
     pyogrio.raw.write(
         name, geometries, [], [], layer=layer, geometry_type="Unknown", crs="EPSG:3857"
     )
-    assert sweep.read(name).notes == ("curved geometry flattened by GDAL",)
+    segments = sweep.read(name)
+    assert segments.notes == ("curved geometry flattened by GDAL",)
+    x, y = segments.coordinates[segments.features == np.bincount(segments.features).argmax(), :2].T
+    assert len(x) > 20 and np.hypot(x - 1, y) == pytest.approx(1)
     assert sweep.read(save("b.gpkg", wkt=[f"GEOMETRYCOLLECTION ({WKT[0]})"] * 2)).notes == ()
 
 
@@ -213,8 +218,9 @@ def test_gml_is_read_by_its_schema(load):
     assert len(sweep.read("b.gml")) == 4
     assert sorted(os.listdir()) == ["b.gml", "b.xsd"]
     gml = (
-        '<o:FeatureCollection xmlns:o="o" xmlns:gml="http://www.opengis.net/gml"><gml:featureMember>'
-        "<o:road><o:axis><gml:LineString><gml:coordinates>0,0 4,4</gml:coordinates></gml:LineString>"
+        '<o:FeatureCollection xmlns:o="o" xmlns:gml="http://www.opengis.net/gml">'
+        "<gml:featureMember><o:road><o:axis>"
+        "<gml:LineString><gml:coordinates>0,0 4,4</gml:coordinates></gml:LineString>"
         "</o:axis><o:sign><gml:Point><gml:coordinates>9,9</gml:coordinates></gml:Point></o:sign>"
         "</o:road></gml:featureMember></o:FeatureCollection>"
     )
@@ -270,7 +276,7 @@ def test_threads_read_side_by_side_and_leave_the_warning_filters_alone(monkeypat
     assert seen == [True] * 16
 
 
-def test_measures_draw_no_warning_from_the_command(command):
+def test_measures_draw_no_warning_from_the_command():
     Path("a.csv").write_text('WKT,n\n"LINESTRING M (0 0 5, 4 4 6)",a\n')
     Path("a.vrt").write_text(
         '<OGRVRTDataSource><OGRVRTLayer name="a"><SrcDataSource>a.csv</SrcDataSource>'
@@ -278,4 +284,4 @@ def test_measures_draw_no_warning_from_the_command(command):
     )
     with pytest.warns(UserWarning, match="Measured"):
         assert len(sweep.read("a.vrt", format="gis")) == 1
-    assert command("check", "a.vrt", "--from", "gis", "--strict").returncode == 0
+    assert CliRunner().invoke(main, ["check", "a.vrt", "--from", "gis", "--strict"]).exit_code == 0

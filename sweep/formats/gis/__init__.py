@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sweep.formats.gis import damage, topojson
+from sweep.formats.gis import curves, damage, topojson
 from sweep.formats.gis.dataset import Dataset, quoted
 from sweep.formats.inputs import HEAD
 from sweep.formats.shapes import warn_of_bare_features
@@ -17,7 +17,6 @@ from sweep.model.errors import InputError, error_at
 from sweep.model.labels import labelled
 from sweep.model.numbers import WHOLE_LIMIT
 from sweep.model.segments import Segments
-from sweep.model.shapes import CURVED_TYPES
 from sweep.model.source import Source
 
 # What GeoPackage puts in place of a coordinate system.
@@ -39,6 +38,7 @@ def _read(file: Path | bytes, name: str, layer: str | None, encoding: str | None
     with damage.opened(file) as stream:
         head = stream.read(HEAD)
     damage.refuse_unfinished_xml(file, head, name)
+    damage.refuse_unfinished_dbf(file, name)
     dataset = Dataset(file, name, layer)
     about, ids, geometries, fields = dataset.read(
         encoding=encoding, return_fids=True, datetime_as_string=True
@@ -51,24 +51,13 @@ def _read(file: Path | bytes, name: str, layer: str | None, encoding: str | None
         str(field): _values(dataset, str(field), values, str(kind))
         for field, values, kind in zip(about["fields"], fields, about["dtypes"], strict=True)
     }
+    is_curved = curves.flatten(dataset, geometries)
     shapes = wkb.parse(geometries, lambda at, cause: InputError(f"{name}, FID {ids[at]}: {cause}"))
     shapes, notes = topojson.decode_again(shapes, file, head)
-    # A shapefile has no curved types.
-    if not name.lower().endswith(".shp") and _has_curves(dataset):
+    if is_curved:
         notes += ("curved geometry flattened by GDAL",)
     crs = None if _UNDEFINED.match(about["crs"] or "") else system_name(about["crs"])
     return shapes.segments(labelled(Source(ids, name, attributes, crs, notes=notes)))
-
-
-def _has_curves(dataset: Dataset) -> bool:
-    """pyogrio flattens curves without a word, so the stored types take a query of their own."""
-    types = set(dataset.select("DISTINCT OGR_GEOMETRY"))
-    if not types.isdisjoint(CURVED_TYPES.values()):
-        return True
-    arcs = "OGR_GEOMETRY = 'GEOMETRYCOLLECTION' AND OGR_GEOM_WKT LIKE '%CIRCULARSTRING%'"
-    return "GEOMETRYCOLLECTION" in types and bool(
-        len(dataset.select("OGR_GEOMETRY", f"WHERE {arcs} LIMIT 1"))
-    )
 
 
 def _values(dataset: Dataset, field: str, values: Values, declared: str) -> Values:

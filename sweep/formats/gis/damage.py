@@ -49,10 +49,24 @@ def refuse_unfinished_xml(file: Path | bytes, head: bytes, name: str) -> None:
         pass  # An encoding that Python's parser lacks is left to GDAL.
 
 
+def refuse_unfinished_dbf(file: Path | bytes, name: str) -> None:
+    """GDAL takes a table that ends within its header for none, and the attributes are lost."""
+    if table := _beside(file, ".shp", ".dbf"):
+        with table.open("rb") as stream:
+            header_size = int.from_bytes(stream.read(10)[8:], "little")
+        if table.stat().st_size < max(header_size, 32):
+            raise error_at(name, None, CUT_SHORT)
+
+
 def rows_beside_mif(file: Path | bytes) -> int:
     """MapInfo's text format has no count, but its .mid file has a line for each feature."""
-    if isinstance(file, Path) and file.suffix.lower() == ".mif":
-        for suffix in (".mid", ".MID"):
-            if (table := file.with_suffix(suffix)).exists():
-                return sum(bool(line.strip(b" \x1a")) for line in table.read_bytes().splitlines())
-    return 0
+    table = _beside(file, ".mif", ".mid")
+    lines = table.read_bytes().splitlines() if table else []
+    return sum(bool(line.strip(b" \x1a")) for line in lines)
+
+
+def _beside(file: Path | bytes, own: str, other: str) -> Path | None:
+    """The side file with the suffix `other`, if this is a file with the suffix `own`."""
+    if isinstance(file, bytes) or file.suffix.lower() != own:
+        return None
+    return next(filter(Path.is_file, map(file.with_suffix, (other, other.upper()))), None)

@@ -30,9 +30,9 @@ class Dataset:
         with self._explained(), self._heeding_failures():
             return self._pyogrio.raw.read(self._file, layer=self.layer, **self._options, **options)
 
-    def select(self, what: str, where: str = "") -> Any:
+    def select(self, what: str) -> Any:
         """One column, in GDAL's own SQL, which every driver has."""
-        sql = f"SELECT {what} FROM {quoted(self.layer)} {where}"
+        sql = f"SELECT {what} FROM {quoted(self.layer)}"
         with self._explained():
             *_, (values,) = self._pyogrio.raw.read(
                 self._file, sql=sql, sql_dialect="OGRSQL", read_geometry=False, **self._options
