@@ -31,8 +31,13 @@ class Document:
         return element.get("id") or (f"{line}:{column}" if self._per_line[line] > 1 else str(line))
 
 
+def _tag(name: str) -> str:
+    """SVG's own tags come without their namespace, and others as `{namespace}tag`."""
+    name = name.removeprefix(_SVG)
+    return "{" + name if "}" in name else name
+
+
 def parse_document(data: bytes, name: str) -> Document:
-    """SVG's own tags come without their namespace, and others as `namespace}tag`."""
     parser = expat.ParserCreate(namespace_separator="}")
     builder = TreeBuilder()
     places: dict[Element, tuple[int, int]] = {}
@@ -56,13 +61,13 @@ def parse_document(data: bytes, name: str) -> Document:
         refuse_deep(depth)
         refuse_large(len(places))
         spend(4 + sum(len(value) + 4 for value in attributes.values()))
-        element = builder.start(tag.removeprefix(_SVG), attributes)
+        element = builder.start(_tag(tag), attributes)
         places[element] = parser.CurrentLineNumber + blank_lines, parser.CurrentColumnNumber + 1
 
     def end(tag: str) -> None:
         nonlocal depth
         depth -= 1
-        builder.end(tag.removeprefix(_SVG))
+        builder.end(_tag(tag))
 
     def text(characters: str) -> None:
         spend(len(characters))
