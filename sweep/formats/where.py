@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import partial
 
 import numpy as np
@@ -58,6 +59,8 @@ def refuse_absent(where: Sequence[Condition], names: Iterable[str]) -> None:
     for condition in where:
         if not condition.applies_to(names):
             hint = f"--where takes {_FORMS}; " if re.search("[<>~, ]", condition.name) else ""
+            # A map may have hundreds of tags, so those that may have been meant come first.
+            names = list(dict.fromkeys([*get_close_matches(condition.name, names), *names]))
             raise InputError(
                 f'no file has the attribute "{condition.name}"; {hint}the input has: '
                 + _listed(names)

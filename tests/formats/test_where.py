@@ -69,7 +69,7 @@ def test_a_file_without_the_attribute_is_passed_over():
     assert "where lit=true and road" in result.stderr
     result = CliRunner().invoke(main, [*line, "--where", "rood"])
     assert result.exit_code == 2
-    assert 'no file has the attribute "rood"; the input has: name, road, lanes' in result.stderr
+    assert 'no file has the attribute "rood"; the input has: road, name, lanes' in result.stderr
 
 
 @pytest.mark.parametrize(
