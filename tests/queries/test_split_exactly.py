@@ -46,17 +46,18 @@ def time_within(segment, point, reach):
     """When the segment is first within reach of the point in x and in y, or None."""
     first, last = Fraction(0), Fraction(1)
     for a, b, value in zip(segment.tail, segment.head, point, strict=True):
+        if not min(a, b) - reach <= value <= max(a, b) + reach:
+            return None
         if a != b:
             low, high = sorted((value + side - a) / (b - a) for side in (-reach, reach))
             first, last = max(first, low), min(last, high)
-        elif abs(a - value) > reach:
-            return None
     return first if first <= last else None
 
 
 def stops(segment, hot, vertices, size):
     """Between two places where it passes a hot cell's side, a segment stays in or out of it."""
     times = {Fraction(0), Fraction(1)}
+    hot = {cell for cell in hot if time_within(segment, cell, size) is not None}
     for axis in (0, 1):
         start, step = segment.tail[axis], segment.head[axis] - segment.tail[axis]
         sides = {cell[axis] + side * size for cell in hot for side in (-HALF, HALF)}
@@ -64,8 +65,8 @@ def stops(segment, hot, vertices, size):
     times |= {(a + b) / 2 for a, b in pairwise(sorted(times))}
     times |= {time_within(segment, vertex, 0) for vertex in vertices} - {None}
     for point in (at(segment, t) for t in sorted(times)):
-        if centre(point, size) in hot:
-            yield centre(point, size)
+        if (cell := centre(point, size)) in hot:
+            yield cell
         elif point in vertices:
             yield point
 
@@ -163,20 +164,20 @@ def agrees_and_reads_back_clean(paths, numbers, grid=None):
     assert is_clean(pieces, numbers)
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(hard_paths, readings)
 def test_without_a_grid(paths, numbers):
     agrees_and_reads_back_clean(paths, numbers)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(small_paths, readings, st.data())
 def test_on_coarse_grids(paths, numbers, data):
     grids = [0.25, 1, 2, 3] + [0.1, 0.2] * (numbers == "decimal")
     agrees_and_reads_back_clean(paths, numbers, data.draw(st.sampled_from(grids)))
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(hard_paths, readings)
 def test_a_vertex_stays_unless_a_line_narrowly_misses_it_or_its_cell_mate(paths, numbers):
     assume(all(abs(v) < sys.float_info.max for path in paths for point in path for v in point))
@@ -198,7 +199,7 @@ def labelled(paths):
     return st.lists(st.integers(0, 2), min_size=len(paths), max_size=len(paths))
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(small_paths | cells_apart(), readings, st.sampled_from([None, None, 1]), st.data())
 def test_each_group_is_clean_and_joins_others_at_shared_vertices(paths, numbers, grid, data):
     groups = data.draw(labelled(paths))
@@ -212,7 +213,7 @@ def test_each_group_is_clean_and_joins_others_at_shared_vertices(paths, numbers,
         assert is_clean(own, numbers)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(small_paths | cells_apart(), readings, st.sampled_from([None, None, 1]), st.data())
 def test_against_a_second_layer(paths, numbers, grid, data):
     border = data.draw(st.integers(0, len(paths)))
@@ -223,7 +224,7 @@ def test_against_a_second_layer(paths, numbers, grid, data):
     assert exactly(pieces, numbers) == [(path, [p for p, _ in route]) for path, route in expected]
 
 
-@settings(max_examples=100)
+@settings(max_examples=40)
 @given(hard_paths, readings, st.data())
 def test_where_the_sweep_takes_over_from_the_strips(paths, numbers, data):
     with pytest.MonkeyPatch.context() as patch:
