@@ -1,6 +1,7 @@
 """GeoJSON-shaped mappings, from a file or from `__geo_interface__`, as paths."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from sweep.model.arrays import Floats, offsets_of
 from sweep.model.crs import system_name
 from sweep.model.errors import InputError
-from sweep.model.numbers import Misreadings, Reading
+from sweep.model.numbers import WHOLE_LIMIT, Misreadings, Reading, misreadings_of
 from sweep.model.segments import Segments, from_vertices, to_vertices
 from sweep.model.source import Source
 
@@ -25,7 +26,11 @@ class Features:
 
     def __init__(self, place: Callable[[int], str]) -> None:
         self.crs: str | None = None
+        self.lone: list[int] = []  # the features with a line or ring of one vertex
+        self.geometries = 0  # how many have coordinates
+        self.unnamed = 0  # how many of those have no system, of their own or from above
         self._place = place
+        self._has_polygons = False
         self._properties: list[Mapping[str, Any]] = []
         self._points: list[Any] = []
         self._counts: list[int] = []
@@ -38,41 +43,49 @@ class Features:
         """Add a feature, a bare geometry, or each feature of a collection."""
         try:
             item = _mapping(item)
-            self._note_system(item.get("crs"))
             if _type(item) != "featurecollection":
-                self._add_feature(item)
+                self._add_feature(item, False)
             elif isinstance(item.get("features"), list | tuple):
+                named = self._note_system(item)
                 for feature in item["features"]:
-                    self._add_feature(_mapping(feature))
+                    self._add_feature(_mapping(feature), named)
             else:
                 raise InputError('a FeatureCollection needs a list of "features"')
         except InputError as error:
             raise InputError(f"{self._place(len(self))}: {error}") from None
 
     def attributes(self) -> Mapping[str, list[Any]]:
-        return _Attributes(self._properties)
+        return Attributes(self._properties)
 
     def segments(self, source: Source, numbers: Reading, *, typed: bool = False) -> Segments:
-        """`typed` numbers come from a file, where each stands for its nearest float."""
+        """`typed` numbers come from a file, where only whole ones must be held exactly."""
         misreadings: Misreadings = {}
         counts, owners = np.array(self._counts, np.int64), np.array(self._owners, np.int64)
         try:
             vertices = to_vertices(self._points, misreadings)
+            has_z = any(len(point) > 2 for point in self._points[:1])
         except InputError:
             # Points differ in length, or one is at fault.
             vertices = np.concatenate(list(self._path_by_path(misreadings)))
+            has_z = any(len(point) > 2 for point in self._points)
         if typed:
             self._refuse_booleans(vertices)
-        return from_vertices(
-            vertices, counts, owners, source, numbers, None if typed else misreadings
+            large = np.argwhere(np.abs(vertices) >= WHOLE_LIMIT).tolist()
+            words = ((row, str(self._points[row][axis])) for row, axis in large)
+            misreadings = misreadings_of(words, self._error_at_vertex)
+        source = replace(source, has_polygons=self._has_polygons, has_z=has_z)
+        return from_vertices(vertices, counts, owners, source, numbers, misreadings)
+
+    def _error_at_vertex(self, row: int, cause: str) -> InputError:
+        return InputError(
+            f"{self._place(int(np.repeat(self._owners, self._counts)[row]))}: {cause}"
         )
 
     def _refuse_booleans(self, vertices: Floats) -> None:
         """JSON's true and false pass for 1 and 0 in Python."""
         for row, axis in np.argwhere((vertices == 0) | (vertices == 1)).tolist():
             if isinstance(value := self._points[row][axis], bool):
-                owner = int(np.repeat(self._owners, self._counts)[row])
-                raise InputError(f"{self._place(owner)}: {str(value).lower()} is not a number")
+                raise self._error_at_vertex(row, f"{str(value).lower()} is not a number")
 
     def _path_by_path(self, misreadings: Misreadings) -> Iterator[Floats]:
         spans = pairwise(offsets_of(np.array(self._counts)).tolist())
@@ -84,27 +97,32 @@ class Features:
             except (TypeError, LookupError):
                 raise InputError(f"{self._place(owner)}: {_NOT_POINTS}") from None
 
-    def _note_system(self, member: Any) -> None:
-        details = member.get("properties") if isinstance(member, Mapping) else None
-        if isinstance(details, Mapping):
+    def _note_system(self, item: Mapping[str, Any]) -> bool:
+        """Whether this collection, feature or geometry names a system."""
+        if (name := item.get("crs")) is None:
+            return False
+        if isinstance(name, Mapping) and isinstance(details := name.get("properties"), Mapping):
             name = f"EPSG:{details['code']}" if "code" in details else details.get("name")
-            crs = system_name(name) if isinstance(name, str) else None
-            if crs and self.crs and crs != self.crs:
-                raise InputError(f"it is in {crs}, but those before it are in {self.crs}")
-            self.crs = crs or self.crs
+        crs = system_name(name) if isinstance(name, str) else None
+        if crs and self.crs and crs != self.crs:
+            raise InputError(f"it is in {crs:.60}, but those before it are in {self.crs:.60}")
+        self.crs = crs or self.crs
+        return crs is not None
 
-    def _add_feature(self, item: Mapping[str, Any]) -> None:
+    def _add_feature(self, item: Mapping[str, Any], named: bool) -> None:
         properties: Mapping[str, Any] = {}
         if _type(item) == "feature":
             if isinstance(item.get("properties"), Mapping):
                 properties = item["properties"]
             if item.get("id") is not None and properties.get("id") is None:
                 properties = {**properties, "id": item["id"]}
+            named |= self._note_system(item)
             item = _mapping(item.get("geometry"))
-        self._add_geometry(item, 0)
+        self._add_geometry(item, 0, named)
         self._properties.append(properties)
 
-    def _add_geometry(self, geometry: Mapping[str, Any], depth: int) -> None:
+    def _add_geometry(self, geometry: Mapping[str, Any], depth: int, named: bool) -> None:
+        named |= self._note_system(geometry)
         kind = _type(geometry)
         simple = kind.removeprefix("multi")
         try:
@@ -112,10 +130,12 @@ class Features:
                 if depth == NESTING_LIMIT:
                     raise InputError(TOO_DEEP)
                 for member in geometry["geometries"]:
-                    self._add_geometry(_mapping(member), depth + 1)
+                    self._add_geometry(_mapping(member), depth + 1, named)
             elif simple not in _SIMPLE:
                 raise InputError(f"{geometry.get('type')!r:.40} is not a GeoJSON geometry type")
             elif (coordinates := geometry["coordinates"]) is not None:
+                self.geometries += 1
+                self.unnamed += not named
                 for part in [coordinates] if simple == kind else coordinates:
                     self._add_part(simple, part)
         except KeyError as error:
@@ -131,17 +151,20 @@ class Features:
         for path in part if kind == "polygon" else [[part]] if kind == "point" else [part]:
             before = len(self._points)
             self._points.extend(path)
+            if len(self._points) == before + 1 and kind != "point":
+                self.lone.append(len(self._properties))
             if kind in ("polygon", "linearring") and len(self._points) > before:
+                self._has_polygons = True
                 # This closes an open ring. On a closed one it is a repeat, which is dropped.
                 self._points.append(self._points[before])
             self._counts.append(len(self._points) - before)
             self._owners.append(len(self._properties))
 
 
-class _Attributes(Mapping[str, list[Any]]):
+class Attributes(Mapping[str, list[Any]]):
     """Builds a column when it is asked for: a map may have thousands of tags, few on a feature."""
 
-    def __init__(self, rows: list[Mapping[str, Any]]) -> None:
+    def __init__(self, rows: Sequence[Mapping[str, Any]]) -> None:
         self._rows = rows
         self._keys = {str(key): key for key in dict.fromkeys(chain.from_iterable(rows))}
 

@@ -1,6 +1,8 @@
 """The two readings of a float, and which Python numbers survive them."""
 
 import math
+import re
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational, Real
@@ -22,6 +24,7 @@ ExactPoint: TypeAlias = tuple[Fraction, Fraction]
 
 # Both readings hold every whole number up to here.
 WHOLE_LIMIT = 2.0**53
+_WHOLE = re.compile(r"[-+]?[0-9]+")
 
 
 def exact(value: float, numbers: Reading) -> Fraction:
@@ -91,6 +94,25 @@ def _to_float(value: Any, misreadings: Misreadings) -> float:
     return nearest
 
 
+def misreadings_of(
+    typed: Iterable[tuple[int, str]], error: Callable[[int, str], InputError]
+) -> Misreadings:
+    """The readings that would change a whole number among these finite ones, each with its place.
+
+    The reading is chosen later, so this refuses only what leaves no choice.
+    """
+    found: Misreadings = {}
+    for place, word in typed:
+        shown = f"the whole number {word:.40}" + "…" * (len(word) > 40)
+        for numbers in READINGS if _WHOLE.fullmatch(word) else ():
+            if numbers not in found and int(word) != exact(float(word), numbers):
+                found[numbers] = str(error(place, f"the {numbers} reading would change {shown}"))
+        if len(found) == len(READINGS):
+            way_out = 'move the origin nearer, or add ".0" to have it rounded'
+            raise error(place, f"a float64 would change {shown}; {way_out}")
+    return found
+
+
 def to_length(value: Any, name: str, numbers: Reading) -> Fraction:
     """An option that is a distance: a float goes by the reading, and other numbers as they are."""
     try:
@@ -107,6 +129,10 @@ def to_length(value: Any, name: str, numbers: Reading) -> Fraction:
 
 def refuse_misread(misreadings: Misreadings, numbers: Reading) -> None:
     if numbers in misreadings:
-        others = [f"pass numbers={other!r}" for other in READINGS if other not in misreadings]
-        way_out = others[0] if others else "round it with float() first"
+        other = next((other for other in READINGS if other not in misreadings), None)
+        way_out = (
+            f"pass numbers={other!r} (--numbers {other})"
+            if other
+            else "round it with float() first"
+        )
         raise InputError(f"{misreadings[numbers]}; {way_out}")

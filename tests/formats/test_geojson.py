@@ -59,12 +59,6 @@ def test_features_on_lines_of_their_own_are_known_by_line(load):
     assert load("a.jsonl", "\n\n".join(map(json.dumps, LINES))).labels == ("1", "3")
 
 
-def test_a_long_whole_number_is_rounded_as_in_any_file(load):
-    segments = load("a.json", '{"type": "Point", "coordinates": [9007199254740993, 0]}')
-    assert segments.coordinates[0, 0] == 2.0**53
-    assert len(sweep.intersections(segments)) == 0
-
-
 @pytest.mark.parametrize(
     ("name", "crs"),
     [

@@ -8,9 +8,11 @@ import click
 
 import sweep
 from sweep.cli import options
-from sweep.model.numbers import ExactPoint, Reading
+from sweep.formats.digits import fault_of, quoted, refuse_long_numbers
+from sweep.formats.remarks import PUNCTUATION
+from sweep.model.numbers import ExactPoint, Reading, misreadings_of, refuse_misread
 
-_SEPARATORS = re.compile(r"(?:[\s,;()\[\]]|(?:multi)?linestring|point)+", re.IGNORECASE)
+_TYPES = re.compile(r"(?:multi)?linestring|point", re.IGNORECASE)
 
 
 # A negative number looks like an option.
@@ -30,12 +32,22 @@ def pair(words: tuple[str, ...], numbers: Reading) -> None:
         places = [(f"<stdin>, line {number}: ", line) for number, line in enumerate(lines, 1)]
     else:
         places = [("", word) for word in words]
-    values = [
-        _number(word, place)
-        for place, text in places
-        for word in _SEPARATORS.split(text.partition("#")[0])
+    typed = [
+        (at, word)
+        for at, (_, text) in enumerate(places)
+        for word in PUNCTUATION.split(_TYPES.sub(" ", text.partition("#")[0].replace("−", "-")))
         if word
     ]
+
+    def error(at: int, cause: str) -> sweep.InputError:
+        return sweep.InputError(places[at][0] + cause)
+
+    for at, word in typed:
+        if fault := fault_of(word):
+            raise error(at, f"{quoted(word)} {fault}")
+        refuse_long_numbers(word, lambda _, cause: sweep.InputError(cause))
+    refuse_misread(misreadings_of(typed, error), numbers)
+    values = [float(word) for _, word in typed]
     if len(values) != 8:
         raise sweep.InputError(
             f"expected 8 numbers, x and y for each of four points, but got {len(values)}"
@@ -48,13 +60,6 @@ def pair(words: tuple[str, ...], numbers: Reading) -> None:
         click.echo(f"point: {_point(found.exact_point)}")
     if found.t is not None:
         click.echo(f"t: {found.t}\nu: {found.u}")
-
-
-def _number(word: str, place: str) -> float:
-    try:
-        return float(word.replace("\N{MINUS SIGN}", "-"))
-    except ValueError:
-        raise sweep.InputError(f'{place}"{word:.40}" is not a number') from None
 
 
 def _point(point: ExactPoint) -> str:

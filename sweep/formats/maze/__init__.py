@@ -1,12 +1,15 @@
-"""Mazes in plain text: drawn with posts, blocks, underscores or box drawing, or listed as walls."""
+"""Mazes in plain text: drawn with posts, blocks, underscores or box drawing, or listed in rows."""
 
 import re
 
 from sweep.formats.digits import by_line, refuse_long_numbers
 from sweep.formats.maze import blocks, boxes, posts, underscores
-from sweep.formats.maze.figure import Row, find_figures, split_rows
+from sweep.formats.maze.cell_list import is_cell_list, looks_like_cell_list, read_cell_list
+from sweep.formats.maze.figure import Row, Style, find_figures, lookalikes, split_rows
+from sweep.formats.maze.listed import FIELD, NUMBER
 from sweep.formats.maze.plan import Plan
-from sweep.formats.maze.wall_list import FIELD, NUMBER, looks_like_wall_list, read_wall_list
+from sweep.formats.maze.wall_list import looks_like_wall_list, read_wall_list
+from sweep.formats.remarks import warn_of_lines
 from sweep.model.errors import InputError, error_at
 from sweep.model.segments import Segments
 
@@ -28,13 +31,13 @@ _RULER = re.compile(r"\s*+(?:0\s++)?1\s++2\s++3\s")
 
 def looks_like_maze(text: str) -> bool:
     head = text[:_HEAD].splitlines()
-    if looks_like_wall_list(head):
+    if looks_like_wall_list(head) or looks_like_cell_list(head):
         return True
     if _has_rows_of_numbers(head):
         return False
     rows = split_rows(text[:_DRAWN_HEAD])[:_DRAWN_LINES]
     try:
-        plans = _find_plans(rows, "")
+        _, plans = _likeliest(_find_plans(rows, ""))
     except InputError:
         return True  # A maze with a fault, which read_maze names.
     # A bare frame above other text is an ornament.
@@ -43,24 +46,37 @@ def looks_like_maze(text: str) -> bool:
 
 def read_maze(text: str, name: str) -> Segments:
     lines = re.split(r"\r*\n|\r", text)
-    plans = [] if looks_like_wall_list(lines) else _find_plans(split_rows(text), name)
+    rows = [] if looks_like_wall_list(lines) else split_rows(text)
+    found = _find_plans(rows, name)
+    style, plans = _likeliest(found)
     if len(plans) > 1:
         first, second = sorted(plan.figure[0].number for plan in plans)[:2]
         cause = f"a second maze, after the one on line {first}; give each a file of its own"
         raise error_at(name, second, cause)
-    if plans:
-        return plans[0].to_segments(name)
-    refuse_long_numbers(text, by_line(name))
-    return read_wall_list(lines, name)
+    if not plans:
+        refuse_long_numbers(text, by_line(name))
+        return (read_cell_list if is_cell_list(lines) else read_wall_list)(lines, name)
+    (plan,) = plans
+    others = (one for some in found.values() for one in some if len(one.walls) > 4)
+    left_out = {row.number for other in others for row in other.figure}
+    left_out |= {row.number for row in lookalikes(rows, plan.figure, style)}
+    left_out.difference_update(range(plan.figure[0].number, plan.figure[-1].number + 1))
+    doubt = "left out of the maze, but may hold walls"
+    warn_of_lines(name, sorted(left_out), "line", f"was {doubt}", f"were {doubt}")
+    return plan.to_segments(name)
 
 
-def _find_plans(rows: list[Row], name: str) -> list[Plan]:
-    """The mazes of the style that covers the most text; the other styles are titles or marks."""
-    found = []
+def _find_plans(rows: list[Row], name: str) -> dict[Style, list[Plan]]:
+    found = {}
     for style, read in _STYLES.items():
         plans = (read(figure, name) for figure in find_figures(rows, style, name))
-        found.append([plan for plan in plans if plan and plan.is_maze])
-    return max(found, key=lambda plans: sum(len(plan.figure) for plan in plans))
+        found[style] = [plan for plan in plans if plan and plan.is_maze]
+    return found
+
+
+def _likeliest(found: dict[Style, list[Plan]]) -> tuple[Style, list[Plan]]:
+    """The style whose mazes cover the most text; the other styles are titles or marks."""
+    return max(found.items(), key=lambda item: sum(len(plan.figure) for plan in item[1]))
 
 
 def _has_rows_of_numbers(lines: list[str]) -> bool:

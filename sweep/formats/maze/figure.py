@@ -69,6 +69,18 @@ def find_figures(rows: list[Row], style: Style, name: str) -> Iterator[Figure]:
         yield figure
 
 
+def lookalikes(rows: list[Row], figure: Figure, style: Style) -> Iterator[Row]:
+    """Rows that might belong to the figure: as wide as it, or just below it and cut short."""
+    starts, ends = zip(*(span for span in map(style.extent, figure) if span[1]), strict=True)
+    left, right = min(starts), max(ends)
+    below = 2 * figure[-1].number - figure[-2].number
+    for row in rows:
+        start, end = style.extent(row)
+        is_cut = figure[-1].number < row.number <= below and not WRITING.search(row.text)
+        if start == left and (end == right or (is_cut and start + 1 < end < right)):
+            yield row
+
+
 def _with_outer_walls(rows: list[Row], style: Style) -> Iterator[Figure]:
     """A corridor that is open at both ends is a blank line, and leaves the wall beyond it alone."""
     following = {row.number: after for row, after in pairwise(rows)}

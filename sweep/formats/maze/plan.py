@@ -37,15 +37,25 @@ class Plan:
         return Plan(self.figure, walls, self.rows[::down], self.columns[::across])
 
     def to_segments(self, name: str) -> Segments:
-        top, left, bottom, right = self.walls[np.lexsort(self.walls.T[::-1])].T
+        walls = in_reading_order(self.walls)
+        top, left, bottom, right = walls.T
         rows = np.array([row.number for row in self.figure])[self.rows]
         columns = self.columns + 1
         ends = np.column_stack([rows[top], columns[left], rows[bottom], columns[right]])
         labels = np.array([f"r{a}c{b}-r{c}c{d}" for a, b, c, d in ends.tolist()], object)
-        height = len(rows) - 1
-        coordinates = np.column_stack([left, height - top, right, height - bottom])
+        coordinates = from_bottom_left(walls, len(rows) - 1)
         grid = TextGrid(columns.astype(np.float64), rows[::-1].astype(np.float64))
         return from_rows(coordinates.astype(np.float64), Source(labels, name, grid=grid), "decimal")
+
+
+def in_reading_order(walls: Ints) -> Ints:
+    return walls.take(np.lexsort(walls.T[::-1]), axis=0)
+
+
+def from_bottom_left(walls: Ints, height: int) -> Ints:
+    """Rows x1, y1, x2, y2, with y up."""
+    top, left, bottom, right = walls.T
+    return np.column_stack([left, height - top, right, height - bottom])
 
 
 def with_blank_corridors(figure: Figure, read: Callable[[Figure], Plan | None]) -> Plan | None:

@@ -1,22 +1,26 @@
-"""The rows under a table's header, as columns."""
+"""A table's rows, as columns. Each line is read, or holds no data, or is named in a message."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import compress, islice, takewhile
+from statistics import multimode
+from typing import TypeAlias
 
 import numpy as np
 
 from sweep.formats.digits import quoted
-from sweep.formats.tables.decimals import is_decimal, to_numbers
+from sweep.formats.remarks import SHEET_ERROR, Remarks, holds_data, is_comment, warn_of_lines
+from sweep.formats.rows import POINTS, RULE, SEPARATORS, SPACES, split_cells, split_rows
+from sweep.formats.tables.decimals import MISSING, is_decimal, is_value, to_standard
 from sweep.formats.tables.layout import Layout
-from sweep.formats.tables.rows import SPACES, UnclosedQuote, is_wkt, split_rows
 from sweep.model.arrays import Floats, Ints
 from sweep.model.errors import InputError, error_at, warn
+from sweep.model.numbers import WHOLE_LIMIT, Misreadings, misreadings_of
 
-MISSING = frozenset({"", "NA", "N/A", "#N/A", "NULL", "null", "None", "\\N"})
-# Under the header in Markdown, and in what a database's shell prints.
-_RULE = re.compile(r"[\s|+:]*+---[-\s|+:]*+")
-_TOTALS = ("total", "totals", "grand total", "sum")
+_TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|summe|gesamt):?")
+
+Rows: TypeAlias = dict[int, list[str]]  # by their lines
 
 
 @dataclass(frozen=True)
@@ -24,36 +28,56 @@ class Body:
     lines: Ints  # where each row starts in the file
     coordinates: Floats  # NaN in a row that has none
     texts: dict[int, list[str]]  # the other columns, by position
+    misreadings: Misreadings = field(default_factory=dict)
 
 
 def read_body(lines: Sequence[str], layout: Layout, name: str) -> Body:
-    lines = lines[layout.start :]
-    width = len(layout.header)
     # Short rows are filled up, which must not make a small file large.
-    if sum(map(bool, lines)) * width > 10 * sum(map(len, lines)) + 1_000_000:
-        cause = f"the header has {width:,} columns, but its rows are far shorter"
+    if sum(map(bool, lines)) * len(layout.header) > 10 * sum(map(len, lines)) + 1_000_000:
+        cause = f"the header has {len(layout.header):,} columns, but its rows are far shorter"
         raise error_at(name, layout.start, cause)
-    body = _read_regular(lines, layout) or _read_any(lines, layout, name)
-    return _without_totals(body, name)
+    remarks = Remarks(name)
+    for number, line in enumerate(lines[: layout.start - layout.has_header], 1):
+        cells = split_cells(line, layout.separator)[0]
+        if layout.roles.fit(cells) and not is_comment(line):
+            raise error_at(name, number, "this row stands above the header; move it below")
+        # With no header to mark the start, one value may be all that is left of a first row.
+        cells = cells if layout.separator in SEPARATORS else cells[: min(layout.roles.needed) + 1]
+        remarks.add(number, line, doubtful=not layout.has_header and any(map(is_value, cells)))
+    body = _read_regular(lines, layout) or _read_any(lines, layout, name, remarks)
+    body = _without_totals(body, name)
+    remarks.report(len(body.lines))
+    hashed = [cell.startswith("# ") for cell in body.texts.get(0, ())]
+    doubt = "may be commented out, but was read", "may be commented out, but were read"
+    warn_of_lines(name, list(compress(body.lines, hashed)), "row", *doubt)
+    return body
 
 
 def _without_totals(body: Body, name: str) -> Body:
     """A spreadsheet's last row may add up its columns."""
-    # Only its first text names it: in a later column, "total" is a value like any other.
-    name_of_last = next((cells[-1] for cells in body.texts.values() if cells and cells[-1]), "")
-    if name_of_last.casefold().rstrip(":") not in _TOTALS or not body.coordinates.size:
+    label = next((cells[-1] for cells in body.texts.values() if cells and cells[-1]), "")
+    if not _TOTAL.fullmatch(label) or not body.coordinates.size:
+        return body
+    above, last = np.nan_to_num(body.coordinates[:-1]), body.coordinates[-1]
+    with np.errstate(all="ignore"):
+        # A spreadsheet adds in floats, and shows about ten digits.
+        differs = np.abs(above.sum(0) - last) > 1e-9 * np.abs(above).sum(0)
+    if differs.any():
+        warn(
+            f"{name}, line {body.lines[-1]}: {quoted(label)} is no sum of the rows, so it was read"
+        )
         return body
     warn(f"{name}: skipped the totals in line {body.lines[-1]}")
     texts = {column: cells[:-1] for column, cells in body.texts.items()}
-    return Body(body.lines[:-1], body.coordinates[:-1], texts)
+    return replace(body, lines=body.lines[:-1], coordinates=body.coordinates[:-1], texts=texts)
 
 
 def _read_regular(lines: Sequence[str], layout: Layout) -> Body | None:
     """NumPy reads a table of full rows and plain numbers, several times as fast as `_read_any`."""
-    numeric = layout.roles.coordinates
-    filled = np.flatnonzero(np.fromiter(map(bool, lines), np.bool_, len(lines)))
-    if not numeric or not any(map(str.strip, lines)):
+    numeric, lines = layout.roles.coordinates, lines[layout.start :]
+    if not numeric or layout.separator == POINTS or not any(map(str.strip, lines)):
         return None
+    filled = np.flatnonzero(np.fromiter(map(bool, lines), np.bool_, len(lines)))
     lines = list(filter(None, lines))
     types = [("", "f8" if column in numeric else "O") for column in range(len(layout.header))]
     separator = None if layout.separator == SPACES else layout.separator
@@ -62,77 +86,95 @@ def _read_regular(lines: Sequence[str], layout: Layout) -> Body | None:
     except ValueError:
         return None
     coordinates = np.column_stack([rows[f"f{column}"] for column in numeric])
-    texts = {
-        column: list(map(str.strip, rows[f"f{column}"]))
-        for column in range(len(types))
-        if column not in numeric
-    }
+    others = (column for column in range(len(types)) if column not in numeric)
+    texts = {column: list(map(str.strip, rows[f"f{column}"])) for column in others}
     # NumPy leaves the quotes on a cell that starts with a space, and lets the last one stay open.
-    odd = lines[-1].count('"') % 2 or any(
-        '\n"' in "\n" + "\n".join(cells) for cells in texts.values()
-    )
-    if odd or len(rows) != len(filled) or not np.isfinite(coordinates).all():
+    odd = lines[-1].count('"') % 2 or any('\n"' in "\n" + "\n".join(c) for c in texts.values())
+    if odd or len(rows) != len(filled) or not np.abs(coordinates).max() < WHOLE_LIMIT:
         return None
     return Body(filled + layout.start + 1, coordinates, texts)
 
 
-def _read_any(lines: Sequence[str], layout: Layout, name: str) -> Body:
+def _read_any(lines: Sequence[str], layout: Layout, name: str, remarks: Remarks) -> Body:
     numeric, width = layout.roles.coordinates, len(layout.header)
-    places, rows = [], []
-    uncommented = ["" if _is_comment(line, layout) else line for line in lines]
-    try:
-        for index, cells in split_rows(uncommented, layout.separator):
-            line = index + layout.start + 1
-            if any(cells[width:]):
-                raise error_at(name, line, _too_many(cells, layout))
-            # Files that were joined end to end repeat their header.
-            if cells != layout.header or is_decimal(cells[layout.roles.needed[0]]):
-                places.append(line)
-                rows.append(cells)
-    except UnclosedQuote as quote:
-        line = quote.index + layout.start + 1
-        raise error_at(name, line, 'a quote (") is opened and never closed') from None
-    columns = {
-        column: [cells[column] if column < len(cells) else "" for cells in rows]
-        for column in range(width)
-    }
-
+    rows = _rows(lines, layout, name, remarks)
+    places = list(rows)
+    columns = {c: [row[c] if c < len(row) else "" for row in rows.values()] for c in range(width)}
     points = list(zip(*(columns[column] for column in numeric), strict=True))
     given = [row for row, point in enumerate(points) if not MISSING.issuperset(point)]
     typed = [cell for row in given for cell in points[row]]
 
-    def error(at: int, fault: str) -> InputError:
-        row, axis = divmod(at, len(numeric))
-        column = f"column {layout.header[numeric[axis]]:.40}"
+    def error(at: int, cause: str) -> InputError:
+        return error_at(name, places[given[at // len(numeric)]], cause)
+
+    def blame(at: int, fault: str) -> InputError:
+        column = f"column {layout.header[numeric[at % len(numeric)]]:.40}"
         cause = f"{quoted(typed[at])} in {column} {fault}" if typed[at] else f"{column} is empty"
-        return error_at(name, places[given[row]], cause)
+        return error(at, cause)
 
+    words, numbers = to_standard(typed, layout.separator, blame)
+    large = np.flatnonzero(np.abs(numbers) >= WHOLE_LIMIT).tolist()
     coordinates = np.full((len(rows), len(numeric)), np.nan)
-    coordinates[given] = to_numbers(typed, layout.separator, error).reshape(
-        len(given), len(numeric)
-    )
+    coordinates[given] = numbers.reshape(len(given), len(numeric))
+    # Where numbers follow the coordinates, a cell too few or too many shifts one into their place.
+    if numeric and any(map(is_decimal, columns.get(max(numeric) + 1, ()))):
+        widths = [len(cells) for cells in rows.values()]
+        usual = max(multimode(widths), key=lambda count: count == width)
+        uneven = [places[row] for row in given if widths[row] != usual]
+        doubt = f"not {usual} cells, so the coordinates may be out of place"
+        warn_of_lines(name, uneven, "row", f"has {doubt}", f"have {doubt}")
     texts = {column: cells for column, cells in columns.items() if column not in numeric}
-    return Body(np.array(places, np.int64), coordinates, texts)
+    misreadings = misreadings_of(((at, words[at]) for at in large), error)
+    return Body(np.array(places, np.int64), coordinates, texts, misreadings)
 
 
-def _is_comment(line: str, layout: Layout) -> bool:
-    """A line that starts with # is data only if it has a geometry, as under the id "#12".
+def _rows(lines: Sequence[str], layout: Layout, name: str, remarks: Remarks) -> Rows:
+    """Without comments, rules, units and captions."""
+    width, separator = len(layout.header), layout.separator
+    kept = [""] * layout.start + list(lines[layout.start :])
+    for at, text in enumerate(kept):
+        if RULE.fullmatch(text) or (is_comment(text) and not _is_row(text, layout)):
+            remarks.add(at + 1, text)
+            kept[at] = ""
+    # Files that were joined end to end repeat their header.
+    header = layout.header if layout.has_header else None
+    rows = {line: cells for line, cells in split_rows(kept, separator, name) if cells != header}
+    units = [line for line in islice(rows, 1) if _are_units(rows[line], layout)]
+    captions = takewhile(lambda line: _is_caption(rows[line], layout), reversed(rows))
+    for line in {*units, *captions}:
+        remarks.add(line, " ".join(filter(None, rows.pop(line))), doubtful=True)
+    first = min(layout.roles.needed)
+    for line, cells in rows.items():
+        if len(cells) > width and any(cells[width:]):
+            hint = "a decimal comma or a comma" if separator == "," else "the separator"
+            cause = f"this row has {len(cells)} cells, but the table has {width} columns"
+            raise error_at(name, line, f"{cause}; put quotes around a cell that holds {hint}")
+        if len(cells) <= first and holds_data(" ".join(cells)):
+            raise error_at(name, line, f"this row does not have the table's {width} cells")
+    return rows
 
-    A rule of dashes is no data either.
-    """
-    if not line.lstrip().startswith("#"):
-        return _RULE.fullmatch(line) is not None
-    try:
-        ((_, cells),) = split_rows([line], layout.separator)
-    except UnclosedQuote:
+
+def _are_units(cells: list[str], layout: Layout) -> bool:
+    """Words such as m or int32, where each coordinate should be."""
+    words = (cells[column] for column in layout.roles.coordinates if column < len(cells))
+    units = [word for word in words if re.match(r"[(\[]?[^\W\d]|°", word) and not is_value(word)]
+    return len(units) == len(layout.roles.needed)
+
+
+def _is_caption(cells: list[str], layout: Layout) -> bool:
+    words, width = list(filter(None, cells)), len(layout.header)
+    is_text = len(words) == 1 or (layout.separator == SPACES and not any(map(is_value, words)))
+    # A name beside empty coordinates is a feature, and keeps its place.
+    is_feature = len(cells) >= width and (width == 1 or cells[layout.roles.needed[0]] in MISSING)
+    text = " ".join(words)
+    return Remarks.is_footer(text) or (is_text and not is_feature and not holds_data(text))
+
+
+def _is_row(comment: str, layout: Layout) -> bool:
+    """A line that starts with # is a row under an id such as #12, or with a spreadsheet's error."""
+    cells, bare = (split_cells(c, layout.separator)[0] for c in (comment, comment.lstrip("# \t")))
+    if layout.roles.fit(cells) or SHEET_ERROR.match(cells[0]):
         return True
-    needed = [cells[column] if column < len(cells) else "" for column in layout.roles.needed]
-    return not all(is_decimal(cell) or is_wkt(cell) for cell in needed)
-
-
-def _too_many(cells: list[str], layout: Layout) -> str:
-    hint = "a decimal comma or a comma" if layout.separator == "," else "the separator"
-    return (
-        f"this row has {len(cells)} cells, but the table has {len(layout.header)} columns; "
-        f"put quotes around a cell that holds {hint}"
-    )
+    is_like_row = len(cells) == len(layout.header) > 1 and cells[0][1:2].strip()
+    is_commented_out = layout.roles.fit(bare)
+    return bool(is_like_row and not is_commented_out and (holds_data(comment) or bare[0].isdigit()))

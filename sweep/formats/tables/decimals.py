@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sweep.formats.digits import Complaint, fault_of
+from sweep.formats.digits import Complaint, fault_of, is_number
 from sweep.model.arrays import Floats
 
+MISSING = frozenset({"", "NA", "N/A", "#N/A", "NULL", "null", "None", "\\N"})
 _SPACES = " '’\u00a0\u2009\u202f"
 
 
@@ -30,8 +31,17 @@ def is_decimal(cell: str) -> bool:
     return bool(_POINT.fits(cell) or _COMMA.fits(cell)) and not cell.endswith(",")
 
 
+def is_value(cell: str) -> bool:
+    """A number, finite or not, or a word that stands for none."""
+    return is_decimal(cell) or is_number(cell) or (cell in MISSING and cell != "")
+
+
 def to_numbers(cells: Sequence[str], separator: str, error: Complaint) -> Floats:
-    """All cells are read in one style. `error` is given the position of one that is at fault."""
+    return to_standard(cells, separator, error)[1]
+
+
+def to_standard(cells: Sequence[str], separator: str, error: Complaint) -> tuple[list[str], Floats]:
+    """The cells as Python writes numbers, and their values. All are read in one style."""
     with_comma = next((at for at, cell in enumerate(cells) if "," in cell), None)
     styles = [_POINT] if with_comma is None else [_POINT, _COMMA]
     reach = {style: style.first_misfit(cells) for style in styles}
@@ -47,7 +57,8 @@ def to_numbers(cells: Sequence[str], separator: str, error: Complaint) -> Floats
             cause = "may have a decimal comma or a thousands separator; save it with neither"
             raise error(with_comma, cause)
         style = _COMMA
-    numbers = np.array([float(cell.translate(style.standard)) for cell in cells])
+    words = [cell.translate(style.standard) for cell in cells]
+    numbers = np.fromiter(map(float, words), np.float64, len(words))
     if not np.isfinite(numbers).all():
         raise error(int(np.isinf(numbers).argmax()), "is not a finite float64")
-    return numbers
+    return words, numbers

@@ -1,183 +1,196 @@
-"""Where a table starts, what separates its cells, and what its columns mean."""
+"""Where a table starts, what separates its cells, and what its columns mean.
+
+The first lines choose the layout that fits most rows. `body` then holds every line to it.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
-from typing import TypeAlias
+from statistics import multimode
 
-from sweep.formats.digits import is_number, quoted
-from sweep.formats.tables.decimals import is_decimal
-from sweep.formats.tables.roles import HOW, Roles, by_name, by_option, is_position
-from sweep.formats.tables.rows import SEPARATORS, SPACES, UnclosedQuote, is_wkb, is_wkt, split_rows
-from sweep.model.errors import error_at, warn
+from sweep.formats.digits import quoted
+from sweep.formats.remarks import holds_data, is_comment
+from sweep.formats.rows import POINTS, SEPARATORS, SPACES, first_lines, split_cells
+from sweep.formats.tables.decimals import is_decimal, is_value
+from sweep.formats.tables.roles import HOW, Roles, by_content, by_name, by_option, is_position
+from sweep.model.errors import InputError, error_at, warn
 
-# The header must be among the first so many lines that hold something.
-HEAD_LINES = 200
-# Each separator is tried on about so many characters of those, WKT's coordinates aside.
-_HEAD_SIZE = 200_000
-_LONG_WKT = re.compile(r"\([-+.\d\s,eE()]{200,}+")
-# What pandas writes above an index and four columns that have no names.
-_PANDAS_HEADER = ["", "0", "1", "2", "3"]
-
-Row: TypeAlias = tuple[int, list[str]]
+_COMMAS_OR_POINTS = re.compile(r"(?<![\d.])\d++,\d++[\s;]++[-+−]?\d++,\d++(?!\.)")
+# What pandas writes above columns that have no names.
+_PANDAS_FRAME, _PANDAS_SERIES = ["", "0", "1", "2", "3"], (["", "0"], ["0"])
 
 
 @dataclass(frozen=True)
 class Layout:
     separator: str
     header: list[str]  # numbers from 1, where the table has none
-    start: int  # the index of the first line after the header
+    start: int  # the index of the first line after the titles and the header
     roles: Roles
+    has_header: bool = True
 
 
 def find_layout(lines: Sequence[str], name: str, wanted: dict[str, str] | None) -> Layout | None:
     """None for a file with nothing but comments. `wanted` is what --columns asks for."""
-    filled = (index for index, line in enumerate(lines) if line.strip(" \t,;|"))
-    head = list(islice(filled, HEAD_LINES))
-    if all(_is_comment(lines[index]) for index in head) and len(head) < HEAD_LINES:
+    head = _Head(first_lines(lines), name, wanted)
+    if not head.data and all(map(is_comment, filter(str.strip, lines))):
         return None
-    trials = {separator: list(_rows(lines, head, separator)) for separator in SEPARATORS}
-
-    unconfirmed = None
-    if wanted is None or not all(map(is_position, wanted.values())):
-        for layout, below in _headed(lines, head, trials, wanted):
-            if any(_fits(cells, layout.roles) for _, cells in below):
+    by_position = wanted and all(map(is_position, wanted.values()))
+    for offers in [head.unnamed] if by_position else [head.named, head.unnamed]:
+        # A looser way to split the lines is tried only where the stricter ones fit no row.
+        for separators in (head.marks, [SPACES], [POINTS]):
+            if layout := head.best([offer for mark in separators for offer in offers(mark)]):
                 return layout
-            if not _is_comment(lines[layout.start - 1]):
-                unconfirmed = unconfirmed or layout
-
-    bare = _first_data(lines, trials)
-    if bare is None:
-        if unconfirmed:
-            return unconfirmed
-        rows = [row for rows in trials.values() for row in rows if not _is_comment(lines[row[0]])]
-        index, cells = min(rows, key=lambda row: (row[0], -len(row[1])), default=(0, []))
-        raise error_at(name, index + 1, _unknown(cells, wanted))
-    separator, (start, cells), above = bare
-    if cells == _PANDAS_HEADER:
-        above = start, cells
-        if not wanted:
-            return Layout(separator, cells, start + 1, Roles((1, 2, 3, 4)))
-    header = above[1] if above else [str(column + 1) for column in range(len(cells))]
-    start = above[0] + 1 if above else start
-    roles = by_option(header, wanted) if wanted else _by_content(cells, bool(above))
-    if roles:
-        if cells == _PANDAS_HEADER[1:] and not above and not wanted:
-            doubt = "was read as a segment; if it is a header, as pandas writes it, remove it"
-            warn(f"{name}, line {start + 1}: 0,1,2,3 {doubt}")
-        return Layout(separator, header, start, roles)
-    if unconfirmed:
-        return unconfirmed
-    if above or wanted:
-        raise error_at(name, start + (not above), _unknown(header, wanted))
-    cause = f"there is no header, and it is unclear what these {len(cells)} columns hold; {HOW}"
-    raise error_at(name, start + 1, f"{cause}, by position from 1")
+        # A header that gives the coordinates in another order must not pass for a title.
+        if shuffled := [layout for layout in head.unproven if layout.roles.is_shuffled]:
+            return shuffled[0]
+    if head.unproven:
+        return max(head.unproven, key=lambda layout: len(layout.header))
+    raise head.unclear()
 
 
-def _rows(lines: Sequence[str], head: list[int], separator: str) -> Iterator[Row]:
-    """Line by line, so that a stray quote in a title swallows nothing."""
-    room = _HEAD_SIZE
-    for index in head:
-        if room <= 0:
+class _Head:
+    def __init__(self, lines: dict[int, str], name: str, wanted: dict[str, str] | None) -> None:
+        self._lines, self._name, self._wanted = lines, name, wanted
+        data = [at for at, line in lines.items() if holds_data(line)]
+        # Comments may hold numbers too. They show the layout only if every row has an id like #12.
+        plain = [at for at in data if not is_comment(lines[at])]
+        self.data = plain or [at for at in data if not lines[at].lstrip().startswith("# ")]
+        self.marks = [mark for mark in SEPARATORS if mark in "".join(lines.values())] or [","]
+        self.unproven: list[Layout] = []  # headers with no row that fits them
+        self._tables = {
+            separator: {at: split_cells(line, separator)[0] for at, line in lines.items()}
+            for separator in (*self.marks, SPACES, POINTS)
+        }
+
+    def named(self, separator: str) -> Iterator[Layout]:
+        """The layouts that some line gives by naming the columns."""
+        rows = self._tables[separator]
+        for at, cells in rows.items():
+            header = _header_of(cells, separator)
+            # Words with spaces between them are a header only above rows of as many cells.
+            widths = {len(row) for below, row in rows.items() if below > at} or {len(header)}
+            is_title = separator not in SEPARATORS and len(header) not in widths
+            for choices in [by_option(header, self._wanted)] if self._wanted else by_name(header):
+                layouts = [Layout(separator, header, at + 1, roles) for roles in choices]
+                if not is_title and any(map(self._geometry, layouts)):
+                    yield from layouts
+                    break
+                may_head = not (is_title or is_comment(self._lines[at]) or separator == POINTS)
+                self.unproven += [one for one in layouts if may_head or one.roles.is_shuffled]
+
+    def unnamed(self, separator: str) -> Iterator[Layout]:
+        """The layouts that the rows give by what they hold, or that positions give."""
+        rows, wanted = self._tables[separator], self._wanted
+        sample = [rows[at] for at in self.data] or [*rows.values()]
+        if sample[0] == _PANDAS_FRAME:
+            for roles in by_option(_PANDAS_FRAME, wanted) if wanted else [Roles((1, 2, 3, 4))]:
+                yield Layout(separator, _PANDAS_FRAME, self.data[0] + 1, roles)
             return
-        line = _LONG_WKT.sub(_abridge, lines[index])[:_HEAD_SIZE]
-        room -= len(line)
-        for ending in ("", '"'):
-            with suppress(UnclosedQuote):
-                yield from [(index, cells) for _, cells in split_rows([line + ending], separator)]
-                break
-
-
-def _abridge(coordinates: re.Match[str]) -> str:
-    _, bracket, after = coordinates[0].rpartition(")")
-    return f"(0 0){after}" if bracket else coordinates[0]
-
-
-def _headed(
-    lines: Sequence[str],
-    head: list[int],
-    trials: dict[str, list[Row]],
-    wanted: dict[str, str] | None,
-) -> Iterator[tuple[Layout, list[Row]]]:
-    """Each line that could be the header, with the rows below it. Comments come last."""
-    for index in sorted(head, key=lambda index: (_is_comment(lines[index]), index)):
-        for separator, rows in trials.items():
-            header = next((cells for at, cells in rows if at == index), None)
-            if not header or any(map(is_wkt, header)):
+        widths = list(map(len, sample))
+        if separator == "\t" and len({*widths}) > 1 and not wanted and self._are_four_words():
+            return  # The tabs only align the numbers.
+        usual = max(multimode(widths))
+        sample = [cells for cells in sample if len(cells) >= usual]
+        numbered = [str(column + 1) for column in range(max(widths))]
+        for roles in by_option(numbered, wanted) if wanted else by_content(sample):
+            fitting = [len(cells) for cells in rows.values() if roles.fit(cells)]
+            if not fitting or roles.cut_across(sample, anywhere=not wanted):
                 continue
-            header = [header[0].lstrip("# "), *header[1:]]
-            if separator == SPACES and not header[0]:
-                del header[0]
-            below = [row for row in rows if row[0] > index]
-            if _is_title(header, separator, below):
-                continue
-            for roles in [by_option(header, wanted)] if wanted else by_name(header):
-                if roles:
-                    yield Layout(separator, header, index + 1, roles), below
+            start = next(at for at in rows if self._is_row(at, rows[at], roles))
+            above = self._header_above(start, separator, max(usual, min(fitting)))
+            if above is None:
+                # Only words may make a row longer than the rest.
+                longer = [len(cells) for cells in sample if not roles.has_more_data(cells)]
+                header = numbered[: max([min(fitting), *longer])]
+                yield Layout(separator, header, start, roles, has_header=False)
+            # Under names that are not known, four numbers might be x, y, width and height.
+            elif wanted or roles.geometry is not None:
+                yield Layout(separator, rows[above], above + 1, roles)
+
+    def _are_four_words(self) -> bool:
+        return all(len(self._tables[SPACES][at]) == 4 for at in self.data)
+
+    def _is_row(self, at: int, cells: list[str], roles: Roles) -> bool:
+        """A damaged first row must be refused as a row, and not skipped as a title."""
+        if at not in self.data:
+            return roles.fit(cells)
+        is_near = roles.fit(cells, spare=bool(roles.coordinates or (roles.geometry and cells[0])))
+        return is_near or holds_data(self._lines[at], amid_words=False)
+
+    def _header_above(self, row: int, separator: str, width: int) -> int | None:
+        rows = self._tables[separator]
+        at = max((at for at in rows if at < row and not is_comment(self._lines[at])), default=None)
+        if at is None or len(rows[at]) != width:
+            return None
+        words = list(filter(None, rows[at]))
+        is_worded = 2 * len(words) > max(width, 2) and not any(map(is_value, words))
+        return at if is_worded or rows[at] in _PANDAS_SERIES else None
+
+    def _geometry(self, layout: Layout) -> list[list[str]]:
+        rows = (cells for at, cells in self._tables[layout.separator].items() if at >= layout.start)
+        return [
+            [cells[c] for c in layout.roles.needed] for cells in rows if layout.roles.fit(cells)
+        ]
+
+    def best(self, offers: list[Layout]) -> Layout | None:
+        def rank(layout: Layout) -> tuple[int, ...]:
+            is_plain = not is_comment(self._lines.get(layout.start - 1, ""))
+            return len(self._geometry(layout)), len(layout.header) > 1, is_plain, layout.start
+
+        if not (offers := [offer for offer in offers if self._geometry(offer)]):
+            return None
+        best = max(offers, key=rank)
+        for rival in offers:
+            is_equal = rank(rival) == rank(best) or (rival.header, rival.start) == (
+                best.header,
+                best.start,
+            )
+            if is_equal and self._geometry(rival) != self._geometry(best):
+                one, other = (",".join(o.header[c] for c in o.roles.needed) for o in (best, rival))
+                cause = f"the geometry may be in column {quoted(one)} or in {quoted(other)}"
+                raise error_at(self._name, None, f"{cause}; choose one with --columns")
+        data = [at for at in self.data if at >= best.start]
+        is_two_ways = all(_COMMAS_OR_POINTS.search(self._lines[at]) for at in data)
+        if best.separator == POINTS and is_two_ways and not self._wanted:
+            cause = "this may be two points (--columns 1,2,3,4) or two numbers with decimal commas"
+            raise error_at(self._name, best.start + 1, f"{cause} (--columns 1,2)")
+        first = self._tables[best.separator].get(best.start)
+        if first == _PANDAS_FRAME[1:] and not best.has_header and not self._wanted:
+            doubt = "was read as a segment; if it is a header, as pandas writes it, remove it"
+            warn(f"{self._name}, line {best.start + 1}: 0,1,2,3 {doubt}")
+        return best
+
+    def unclear(self) -> InputError:
+        """Why no layout fits, as seen with the separator that finds most numbers."""
+        last = max(self.data, default=min(self._lines, key=lambda at: is_comment(self._lines[at])))
+
+        def share(separator: str) -> float:
+            cells = self._tables[separator][last]
+            return sum(map(is_decimal, cells)) / (len(cells) + 0.5) if self.data else 0
+
+        separator = max(self._tables, key=share)
+        rows, wanted = self._tables[separator], self._wanted
+        first = next((at for at in self.data if len(rows[at]) == len(rows[last])), last)
+        at = self._header_above(first, separator, len(rows[last])) if self.data else last
+        header = [str(n + 1) for n in range(len(rows[last]))] if at is None else rows[at]
+        listed = ", ".join(map(quoted, header[:12])) + (", …" if len(header) > 12 else "")
+        if wanted:
+            missing = [name for name in wanted.values() if not by_option(header, {"x": name})]
+            lack = f"there is no column {quoted(missing[0])}" if missing else "no row fits them"
+            cause = f"--columns: {lack}; the table has {listed}"
+        elif at is None:
+            cause = f"there is no header, and it is unclear what these {len(header)} columns hold"
+            cause += f"; {HOW}, by position from 1"
+        elif re.fullmatch(r"(\S)\1{3,}", " ".join(header)):
+            cause = f"{listed} is no table's header; if this is a maze, draw its blocks with #"
+        else:
+            cause = f"cannot tell which of the columns ({listed}) hold the geometry; {HOW}"
+        return error_at(self._name, (first if at is None else at) + 1, cause)
 
 
-def _is_title(header: list[str], separator: str, below: list[Row]) -> bool:
-    """Words with spaces between them are a header only above rows of as many cells."""
-    widths = {len(cells) for _, cells in below}
-    return separator == SPACES and bool(below) and len(header) not in widths
-
-
-def _fits(cells: list[str], roles: Roles) -> bool:
-    if max(roles.needed) >= len(cells):
-        return False
-    if roles.geometry is not None:
-        return is_wkt(cells[roles.geometry]) or is_wkb(cells[roles.geometry])
-    return all(is_decimal(cells[column]) for column in roles.coordinates)
-
-
-def _first_data(
-    lines: Sequence[str], trials: dict[str, list[Row]]
-) -> tuple[str, Row, Row | None] | None:
-    """The separator, the first row that looks like data, and the header above it if any."""
-    found = []
-    for separator, all_rows in trials.items():
-        rows = [row for row in all_rows if not _is_comment(lines[row[0]])]
-        for place, (index, cells) in enumerate(rows):
-            numbers = sum(map(_is_numeric, cells))
-            has_wkt = any(is_wkt(cell) and cell.upper().endswith((")", "EMPTY")) for cell in cells)
-            most = 2 * numbers > sum(map(bool, cells))
-            if has_wkt or numbers >= 4 or (numbers >= 2 and most):
-                above = rows[place - 1] if place else None
-                if above and (len(above[1]) != len(cells) or sum(map(bool, above[1])) < 2):
-                    above = None
-                is_mixed = numbers < len(cells)
-                rank = (index, not has_wkt, -numbers, is_mixed, separator == SPACES, -len(cells))
-                found.append((rank, (separator, (index, cells), above)))
-                break
-    return min(found, key=lambda item: item[0])[1] if found else None
-
-
-def _by_content(cells: list[str], has_header: bool) -> Roles | None:
-    for column, cell in enumerate(cells):
-        if is_wkt(cell):
-            return Roles(geometry=column)
-    filled = [column for column, cell in enumerate(cells) if cell]
-    numeric = [column for column in filled if _is_numeric(cells[column])]
-    columns = filled if len(filled) == 4 and _is_numeric(cells[filled[0]]) else numeric
-    # Under names that are not known, four numbers might as well be x, y, width and height.
-    return Roles(tuple(columns)) if len(columns) == 4 and not has_header else None
-
-
-def _is_numeric(cell: str) -> bool:
-    return is_decimal(cell) or is_number(cell)
-
-
-def _is_comment(line: str) -> bool:
-    return line.lstrip(' \t"').startswith("#")
-
-
-def _unknown(header: list[str], wanted: dict[str, str] | None) -> str:
-    listed = ", ".join(map(quoted, header[:12])) + (", …" if len(header) > 12 else "")
-    if wanted is None and re.fullmatch(r"(\S)\1{3,}", header[0] if len(header) == 1 else ""):
-        return f"{listed} is no table's header; if this is a maze, draw its blocks with #"
-    if wanted is None:
-        return f"cannot tell which of the columns ({listed}) hold the geometry; {HOW}"
-    missing = (name for name in wanted.values() if not by_option(header, {"x": name}))
-    return f"--columns: there is no column {quoted(next(missing, ''))}; the table has {listed}"
+def _header_of(cells: list[str], separator: str) -> list[str]:
+    """The names in a line, which may be a comment, and may set units apart as in "x (m)"."""
+    names = [cell.lstrip("# ") for cell in cells[:1]] + cells[1:]
+    if separator in SEPARATORS:
+        return names
+    return [name for name in names if not re.fullmatch(r"|\(\w*\)|\[\w*\]", name)]

@@ -5,6 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from sweep.formats.remarks import holds_data
+from sweep.formats.tables.decimals import is_decimal, is_value
+from sweep.formats.wkt.cells import is_geometry
 from sweep.model.errors import InputError
 
 HOW = (
@@ -13,12 +16,8 @@ HOW = (
 )
 
 _AXES = (
-    ("x", "y"),
-    ("lon", "lat"),
-    ("long", "lat"),
-    ("lng", "lat"),
-    ("longitude", "latitude"),
-    ("east", "north"),
+    *(("x", "y"), ("east", "north")),
+    *(("lon", "lat"), ("long", "lat"), ("lng", "lat"), ("longitude", "latitude")),
 )
 _ENDS = (
     *(("1", "2"), ("0", "1"), ("2", "3"), ("s", "e"), ("a", "b"), ("o", "d")),
@@ -28,8 +27,8 @@ _ENDS = (
     *(("from", "to"), ("source", "target"), ("source", "dest"), ("pickup", "dropoff")),
     *(("origin", "destination"), ("origin", "dest"), ("orig", "dest")),
 )
-_GEOMETRY = re.compile(r"wkt.*|.*wkt|(the|wkb)?geom(etry)?|shape")
-# The likeliest first.
+# In both, the likeliest first.
+_GEOMETRIES = tuple(map(re.compile, ("wkt", r"(the|wkb)?geom(etry)?|shape", r"wkt.+|.+wkt")))
 _PATHS = (
     re.compile(
         r"(shape|path|(poly)?line(string)?|track|poly(gon)?|feature|way|wall|segment|group)"
@@ -42,6 +41,7 @@ _PART = re.compile(r"(vertex)?(part|ring|partring)(id|no)?|piece|tracksegid")
 _ORDER = re.compile(
     r"(shapept|pt|point|vertex|node|stop)?(seq|sequence|order)(no|num|number)?|vertex(index)?|step"
 )
+_HEIGHT = re.compile(r"z[012se]?|(start|from)z|z(start|from)|ele(vation)?|alt(itude)?")
 _HARMLESS = re.compile(r"|[zmt]|ele(vation)?|alt(itude)?|height|time(stamp)?|speed|heading")
 
 
@@ -55,10 +55,29 @@ class Roles:
     parts: tuple[int, ...] = ()
     order: int | None = None
     guessed: bool = False
+    lon_lat: bool = False
 
     @property
     def needed(self) -> tuple[int, ...]:
         return self.coordinates if self.geometry is None else (self.geometry,)
+
+    @property
+    def is_shuffled(self) -> bool:
+        return len(self.coordinates) == 4 and sorted(self.coordinates) != list(self.coordinates)
+
+    def fit(self, cells: list[str], *, spare: bool = False) -> bool:
+        """Whether a row has its geometry in these columns, or all but one `spare` cell of it."""
+        test = is_decimal if self.geometry is None else is_geometry
+        return sum(c >= len(cells) or not test(cells[c]) for c in self.needed) <= spare
+
+    def has_more_data(self, cells: list[str]) -> bool:
+        return any(map(holds_data, cells[max(self.needed) + 1 :]))
+
+    def cut_across(self, rows: list[list[str]], *, anywhere: bool) -> bool:
+        """Whether the other cells hold pieces of coordinates, as "0 -> 4" does."""
+        rows = rows if anywhere else [row[min(self.needed) : max(self.needed)] for row in rows]
+        pieces = ([c for c in row if not is_value(c.lstrip("#")) and holds_data(c)] for row in rows)
+        return bool(self.coordinates) and all(pieces)
 
 
 def plain(name: str) -> str:
@@ -66,11 +85,11 @@ def plain(name: str) -> str:
     return re.sub(r"\([^()]*\)|\[[^\[\]]*\]|[\W_]", "", name[:100].casefold())
 
 
-def by_name(header: Sequence[str]) -> Iterator[Roles]:
-    """Each way to read a table with this header, the likeliest first."""
+def by_name(header: Sequence[str]) -> Iterator[list[Roles]]:
+    """The ways to read a table with this header: the likeliest first, and equal ones together."""
     names = [plain(name) for name in header]
-    for column in _matching(_GEOMETRY, names):
-        yield Roles(geometry=column)
+    for kind in _GEOMETRIES:
+        yield [Roles(geometry=column) for column in _matching(kind, names)]
     points = _points(names)
     segments = {
         (*points[axis, stem], *points[axis, stem.replace(start, end, 1)])
@@ -82,15 +101,23 @@ def by_name(header: Sequence[str]) -> Iterator[Roles]:
     if any(uses[names[column]] > 1 for point in points.values() for column in point):
         return
     if len(segments) == 1:
-        yield Roles(segments.pop())
-    elif len(points) == 1:
-        yield Roles(
-            next(iter(points.values())),
-            paths=tuple(column for kind in _PATHS for column in _matching(kind, names)),
-            parts=_matching(_PART, names),
-            order=next(iter(_matching(_ORDER, names)), None),
-            guessed=True,
-        )
+        yield [Roles(four := segments.pop(), lon_lat=_are_degrees(names, four))]
+    elif len(points) == 1 and not _has_other_end(names, two := next(iter(points.values()))):
+        paths = tuple(column for kind in _PATHS for column in _matching(kind, names))
+        parts, order = _matching(_PART, names), next(iter(_matching(_ORDER, names)), None)
+        yield [Roles(two, None, paths, parts, order, True, _are_degrees(names, two))]
+
+
+def by_content(rows: list[list[str]]) -> list[Roles]:
+    """With no names to go by: any column of geometries, or just four that are mostly numbers."""
+    columns = list(enumerate(zip(*rows, strict=False)))
+    found = [Roles(geometry=at) for at, cells in columns if any(map(is_geometry, cells))]
+    numeric = tuple(at for at, cells in columns if 2 * sum(map(is_decimal, cells)) >= len(cells))
+    return found or ([Roles(numeric)] if len(numeric) == 4 else [])
+
+
+def has_heights(header: Sequence[str]) -> bool:
+    return any(_HEIGHT.fullmatch(plain(name)) for name in header)
 
 
 def could_name_paths(header: Sequence[str], roles: Roles) -> list[str]:
@@ -116,8 +143,8 @@ def split_option(columns: str | Sequence[str | int]) -> dict[str, str]:
     return wanted | ({"order": orders[0].partition("=")[2]} if orders else {})
 
 
-def by_option(header: Sequence[str], wanted: dict[str, str]) -> Roles | None:
-    """The roles, if this header has each column, by name or by position from 1."""
+def by_option(header: Sequence[str], wanted: dict[str, str]) -> list[Roles]:
+    """The one way, if this header has each column, by name or by position from 1."""
     names = [name.casefold() for name in header]
     found = {}
     for role, name in wanted.items():
@@ -126,13 +153,13 @@ def by_option(header: Sequence[str], wanted: dict[str, str]) -> Roles | None:
         elif name.casefold() in names:
             found[role] = header.index(name) if name in header else names.index(name.casefold())
         else:
-            return None
-    return Roles(
-        tuple(column for role, column in found.items() if role[0] in "xy"),
-        found.get("wkt"),
-        (found["path"],) if "path" in found else (),
-        order=found.get("order", next(iter(_matching(_ORDER, list(map(plain, header)))), None)),
-    )
+            return []
+    names = list(map(plain, header))
+    coordinates = tuple(column for role, column in found.items() if role[0] in "xy")
+    paths = (found["path"],) if "path" in found else ()
+    order = found.get("order", next(iter(_matching(_ORDER, names)), None))
+    lon_lat = _are_degrees(names, coordinates)
+    return [Roles(coordinates, found.get("wkt"), paths, order=order, lon_lat=lon_lat)]
 
 
 def is_position(name: str) -> bool:
@@ -141,6 +168,20 @@ def is_position(name: str) -> bool:
 
 def _matching(pattern: re.Pattern[str], names: list[str]) -> tuple[int, ...]:
     return tuple(column for column, name in enumerate(names) if pattern.fullmatch(name))
+
+
+def _are_degrees(names: list[str], columns: tuple[int, ...]) -> bool:
+    return (
+        len(columns) > 1
+        and "lat" in names[columns[1]]
+        and bool(re.search("lon|lng", names[columns[0]]))
+    )
+
+
+def _has_other_end(names: list[str], point: tuple[int, int]) -> bool:
+    """Beside x1 and y1, a lone x2 is what is left of a segment, and not a note on a vertex."""
+    ends = [(a, b) for pair in _ENDS if all(pair) for a, b in (pair, pair[::-1])]
+    return any(a in names[c] and names[c].replace(a, b, 1) in names for c in point for a, b in ends)
 
 
 def _points(names: list[str]) -> dict[tuple[str, str], tuple[int, int]]:

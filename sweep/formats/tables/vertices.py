@@ -1,11 +1,13 @@
 """A table with one vertex in each row, gathered into paths."""
 
+import re
 from collections.abc import Iterable
+from datetime import UTC, datetime
 
 import numpy as np
 
-from sweep.formats.digits import quoted
-from sweep.formats.shapes import Paths
+from sweep.formats.digits import Complaint, quoted
+from sweep.formats.remarks import LONE_VERTEX, warn_of_lines
 from sweep.formats.tables.body import Body
 from sweep.formats.tables.decimals import to_numbers
 from sweep.formats.tables.layout import Layout
@@ -14,8 +16,10 @@ from sweep.model.arrays import Floats, Ints, Values, changes
 from sweep.model.errors import InputError, error_at
 
 
-def gather(body: Body, layout: Layout, name: str) -> tuple[Paths, Ints, int | None]:
-    """The paths, the first row of each feature, and the column that names them."""
+def gather(
+    body: Body, layout: Layout, name: str
+) -> tuple[tuple[Floats, Ints, Ints], Ints, int | None]:
+    """The paths' vertices, sizes and features; each feature's first row; the column of its name."""
     if (gaps := np.isnan(body.coordinates[:, 0])).any():
         raise error_at(name, int(body.lines[gaps.argmax()]), "this vertex has no coordinates")
     roles, count = layout.roles, len(body.lines)
@@ -30,18 +34,14 @@ def gather(body: Body, layout: Layout, name: str) -> tuple[Paths, Ints, int | No
     parts = _numbered(zip(ids, *(body.texts[part] for part in roles.parts), strict=True))
 
     keys: list[Values] = [parts, features]
-    if (
-        roles.order in body.texts
-        and roles.order != column
-        and any(cells := body.texts[roles.order])
-    ):
+    if roles.order not in (None, column) and any(cells := body.texts.get(roles.order, [])):
         heading = layout.header[roles.order]
 
         def error(row: int, fault: str) -> InputError:
             cause = f"{quoted(cells[row])} in column {heading:.40} {fault}"
             return error_at(name, int(body.lines[row]), cause)
 
-        keys.insert(0, to_numbers(cells, layout.separator, error))
+        keys.insert(0, _ranks(cells, layout.separator, error))
     order = np.lexsort(keys)
     if len(keys) == 3 and (row := _restart(order, parts, keys[0], body.coordinates)) is not None:
         cause = (
@@ -51,10 +51,27 @@ def gather(body: Body, layout: Layout, name: str) -> tuple[Paths, Ints, int | No
         raise error_at(name, int(body.lines[row]), cause)
     starts = np.flatnonzero(changes(parts[order]))
     counts = np.diff(starts, append=count)
-    paths = Paths(
-        body.coordinates[order], counts, features[order[starts]], np.zeros(len(counts), np.bool_)
-    )
+    if counts.max(initial=0) > 1:
+        warn_of_lines(name, body.lines[order[starts[counts == 1]]].tolist(), "path", *LONE_VERTEX)
+    paths = body.coordinates[order], counts, features[order[starts]]
     return paths, np.unique(features, return_index=True)[1], column
+
+
+def _ranks(cells: list[str], separator: str, error: Complaint) -> Values:
+    """Numbers, or ISO timestamps. Whole numbers stay whole: nanoseconds outgrow a float."""
+    if all(cell.isdecimal() and len(cell) < 20 for cell in cells):
+        return np.array(list(map(int, cells)), np.uint64)
+    if not re.match(r"\d{4}-\d\d-|\d{8}T", cells[0]):
+        return to_numbers(cells, separator, error)
+    times = []
+    for row, cell in enumerate(cells):
+        try:
+            times.append(datetime.fromisoformat(cell.upper().replace(" UTC", "Z")))
+        except ValueError:
+            raise error(row, "is not a timestamp such as 2024-05-01T12:30:00Z") from None
+        if (times[-1].tzinfo is None) != (times[0].tzinfo is None):
+            raise error(row, "cannot be set against the first row's; give all a time zone, or none")
+    return np.array([time.replace(tzinfo=time.tzinfo or UTC).timestamp() for time in times])
 
 
 def _refuse_blocks(body: Body, layout: Layout, name: str) -> None:

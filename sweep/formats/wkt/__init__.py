@@ -1,34 +1,55 @@
 """Well-known text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 
 import numpy as np
 
 from sweep.formats.digits import Complaint, by_line, refuse_long_numbers
-from sweep.formats.shapes import Paths, warn_of_bare_features
+from sweep.formats.remarks import LONE_VERTEX, Remarks, holds_data, warn_of_bare_rows, warn_of_lines
 from sweep.formats.wkt.coordinates import ListFault, read_lists
 from sweep.formats.wkt.grammar import LISTS, Fault, State, Step, advance
-from sweep.model.arrays import Ints, offsets_of
+from sweep.model.arrays import Floats, Ints, offsets_of
+from sweep.model.errors import InputError, error_at
+from sweep.model.numbers import WHOLE_LIMIT, misreadings_of
 from sweep.model.segments import Segments
+from sweep.model.shapes import Shapes
 from sweep.model.source import Source
 
 _LINE, _RING, _POINT, _POINTS = range(len(LISTS))
 _LIST = re.compile(r"\((\s*+[-+.\d][^)]*+)\)")
 _COMMENT = re.compile(r"#.*")
+_MEASURED = re.compile(r"(?i)(?<!z)m\b")
 _CHUNK = 1 << 18
 
 
 def read_wkt(text: str, name: str) -> Segments:
     refuse_long_numbers(text, by_line(name))
-    text = _COMMENT.sub("", text) if "#" in text else text
-    paths, lines = parse(text, by_line(name))
-    return warn_of_bare_features(paths.segments(Source(lines + 1, name, crs=paths.crs)), name)
+    remarks = Remarks(name)
+    if "#" in text:
+        line, start = 1, 0
+        for comment in _COMMENT.finditer(text):
+            line, start = line + text.count("\n", start, comment.start()), comment.start()
+            # Prose may quote numbers, but a geometry or a bare vertex may be there by mistake.
+            if holds_data(comment[0], amid_words=False):
+                remarks.add(line, comment[0])
+        text = _COMMENT.sub("", text)
+    shapes, starts = parse(text, name, range(1, len(text) + 2))
+    remarks.report(len(starts))
+    segments = shapes.segments(Source(starts + 1, name, crs=shapes.crs))
+    return warn_of_bare_rows(segments, starts + 1, name)
 
 
-def parse(text: str, error: Complaint) -> tuple[Paths, Ints]:
-    """The paths, and the line where each geometry starts. Lines count from 0, for `error` too."""
+def parse(text: str, name: str, places: Sequence[int] | Ints) -> tuple[Shapes, Ints]:
+    """The paths, and the line of the text, from 0, where each geometry starts.
+
+    `places` has the number in the file of each line of the text.
+    """
+
+    def error(line: int, cause: str) -> InputError:
+        return error_at(name, int(places[line]), cause)
+
     # Text from a web page or a word processor has its own space and minus.
     text = text.replace("\u00a0", " ").replace("\u2212", "-")
     parser = _Parser(error)
@@ -42,7 +63,10 @@ def parse(text: str, error: Complaint) -> tuple[Paths, Ints]:
     parser.read([rest + text[end:]], [])
     vertices, counts, owners, rings, lines = map(np.concatenate, zip(*parser.parts, strict=True))
     crs = f"EPSG:{parser.srid}" if parser.srid else None
-    return Paths(vertices, counts, owners, rings, crs), lines
+    lone = [int(places[line]) for line in parser.lone]
+    warn_of_lines(name, lone, "path", *LONE_VERTEX)
+    misreadings = misreadings_of(parser.large, error)
+    return Shapes(vertices, counts, owners, rings, crs, parser.has_z, misreadings), lines
 
 
 def _chunks(text: str, end: int) -> Iterator[str]:
@@ -58,8 +82,12 @@ class _Parser:
     def __init__(self, error: Complaint) -> None:
         self.parts: list[tuple[np.ndarray, ...]] = []
         self.srid = 0
+        self.has_z = False
+        self.lone: list[int] = []  # the lines of the lines and rings that have one vertex
+        self.large: list[tuple[int, str]] = []  # as typed, with their lines
         self._error = error
         self._state = State()
+        self._measured = False
         self._line = 0
         self._geometries = 0
 
@@ -87,6 +115,11 @@ class _Parser:
         except ListFault as fault:
             line = lines[fault.index] + breaks[fault.index] + fault.lines
             raise self._error(int(line), fault.cause) from None
+        if lists:
+            list_lines = lines + breaks
+            self.lone += list_lines[(holds <= _RING) & (counts == 1)].tolist()
+            self._note_large(vertices, lists, list_lines)
+            self._note_heights(widths, between)
         # Each vertex of "MULTIPOINT (0 0, 4 4)" is a path of its own.
         paths = np.repeat(np.arange(len(lists)), np.where(holds == _POINTS, counts, 1))
         counts[holds == _POINTS] = 1
@@ -109,6 +142,19 @@ class _Parser:
             state = step.state
         self._state = state
         return steps
+
+    def _note_large(self, vertices: Floats, lists: list[str], lines: Ints) -> None:
+        if np.abs(vertices).max() >= WHOLE_LIMIT:
+            for line, text in zip(lines.tolist(), lists, strict=True):
+                for vertex in text.split(","):
+                    self.large += [(line, word) for word in vertex.split()[:2] if len(word) > 15]
+                    line += vertex.count("\n")
+
+    def _note_heights(self, widths: Ints, between: list[str]) -> None:
+        """A third number is a height, unless the type says that it is a measure."""
+        if not self.has_z and (widest := int(widths.max())) > 2:
+            self._measured = self._measured or any(map(_MEASURED.search, set(between)))
+            self.has_z = widest > 3 or not self._measured
 
     def _note_system(self, step: Step, text: str) -> None:
         # 0 and -1 stand for an unknown system.

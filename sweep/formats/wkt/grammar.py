@@ -7,13 +7,13 @@ import re
 from typing import NamedTuple
 
 from sweep.formats.digits import fault_of, is_number, quoted
-from sweep.formats.shapes import CURVED_TYPES, curve_refusal
 from sweep.model.features import NESTING_LIMIT, TOO_DEEP
+from sweep.model.shapes import CURVED_TYPES, curve_refusal
 
 # The types that hold a list of coordinates.
 LISTS = ("LINESTRING", "LINEARRING", "POINT", "MULTIPOINT")
 
-_ANY, _DONE = "any type", "done"
+_ANY, _AFTER_SRID, _DONE = "any type", "a type", "done"
 _MEMBERS = {
     "POLYGON": "LINEARRING",
     "TRIANGLE": "LINEARRING",
@@ -59,7 +59,7 @@ def advance(state: State, text: str, *, last: bool = False) -> Step:
     for token in _TOKEN.finditer(text):
         lines += text.count("\n", position, token.start())
         position, word = token.start(), token[0].upper()
-        if expected == _ANY and token["type"]:
+        if expected in (_ANY, _AFTER_SRID) and token["type"]:
             expected = token["type"].upper()
             if expected in CURVED_TYPES.values():
                 raise Fault(lines, curve_refusal(expected))
@@ -67,6 +67,7 @@ def advance(state: State, text: str, *, last: bool = False) -> Step:
                 starts.append(lines)
         elif expected == _ANY and token["srid"]:
             srids.append(int(token["srid"]))
+            expected = _AFTER_SRID
         elif expected == _ANY and not brackets and word in ",;\"'":
             pass
         elif word == "(" and expected in _MEMBERS:
@@ -74,7 +75,7 @@ def advance(state: State, text: str, *, last: bool = False) -> Step:
                 raise Fault(lines, TOO_DEEP)
             expected = _MEMBERS[expected]
             brackets.append(expected)
-        elif word == "EMPTY" and expected not in (_ANY, _DONE):
+        elif word == "EMPTY" and expected not in (_ANY, _AFTER_SRID, _DONE):
             expected = _DONE if brackets else _ANY
         elif word == "," and expected == _DONE:
             expected = brackets[-1]
@@ -96,7 +97,7 @@ def advance(state: State, text: str, *, last: bool = False) -> Step:
 
 
 def _describe(expected: str) -> str:
-    if expected == _ANY:
+    if expected in (_ANY, _AFTER_SRID):
         return "a WKT type such as LINESTRING"
     return '"," or ")"' if expected == _DONE else f'"(" or EMPTY for a {expected}'
 

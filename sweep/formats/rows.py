@@ -1,0 +1,101 @@
+"""Lines of text as rows of cells. Python's csv has one limit on a cell for the whole process."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, reduce
+
+from sweep.formats.remarks import PUNCTUATION, WKT, holds_data
+from sweep.model.errors import error_at
+
+SEPARATORS = ("\t", ";", ",", "|", "│")
+SPACES, POINTS = " ", "()"  # any white space; whatever is put around and between two points
+
+# Above, below and between the rows in Markdown, and in what a database's shell prints.
+RULE = re.compile(r"\s*+[─-╿][\s─-╿]*+|[\s|+:]*+[-=][\s|+:]*+[-=][-=\s|+:]*+")
+
+# The header must be among the first so many lines that hold something, and characters.
+_HEAD_LINES, _HEAD_SIZE = 200, 200_000
+_COORDINATES = re.compile(r"(\()[-+.\d\s,eE()]{200,}+|(?<=[0-9A-Fa-f]{32})(?:[0-9A-Fa-f]{2})++")
+_NUMBER = r"[-+−]?[\d.]++(?:[eE][-+]?\d++)?"
+# Both are written alike, and the last bracket is closed.
+_TWO_POINTS = re.compile(
+    rf"\d\.?\s*([,;\s])\s*+{_NUMBER}[^\d.]+?{_NUMBER}\s*\1\s*+{_NUMBER}(?![\d.])"
+)
+_OPEN_BRACKET = re.compile(r"[(\[{][^()\[\]{}]*+$")
+_BRACKETS = reduce(lambda inner, _: rf"\((?:[^()]++|{inner})*+\)", range(5), r"\([^()]*+\)")
+_REMARK = re.compile(r"(?<=[\d)\]])\s++#\s.*")
+
+
+def first_lines(lines: Sequence[str]) -> dict[int, str]:
+    """Those that choose the layout, by their index, with long geometries abridged."""
+    head: dict[int, str] = {}
+    room = _HEAD_SIZE
+    for at, line in enumerate(lines):
+        if room <= 0 or len(head) == _HEAD_LINES:
+            break
+        if line.strip(' \t,;|"') and not RULE.fullmatch(line):
+            head[at] = _COORDINATES.sub(_abridged, line)[:_HEAD_SIZE] if len(line) > 500 else line
+            room -= len(head[at])
+    return head
+
+
+def _abridged(found: re.Match[str]) -> str:
+    _, bracket, after = found[0].rpartition(")")
+    return f"(0 0){after}" if bracket else found[0] if found[1] else ""
+
+
+def split_cells(line: str, separator: str) -> tuple[list[str], bool]:
+    """The trimmed cells, and whether each quote is closed, and ends any cell of several lines."""
+    if separator in (SPACES, POINTS) and "# " in line and '"' not in line:
+        line = _REMARK.sub(lambda remark: remark[0] if holds_data(remark[0]) else "", line)
+    if separator == POINTS:
+        is_whole = _TWO_POINTS.search(line) and not _OPEN_BRACKET.search(line)
+        words = PUNCTUATION.split(line) if is_whole or not holds_data(line) else [line.strip()]
+        return list(filter(None, words)), True
+    cells: list[str] = []
+    is_sound = True
+    special = '"' in line or "(" in line or "EMPTY" in line
+    pieces = _unsplit_cell(separator).split(separator + line) if special else [separator + line]
+    for at in range(0, len(pieces), 5):
+        cells += pieces[at].split() if separator == SPACES else pieces[at].split(separator)[1:]
+        if at + 1 < len(pieces):
+            quoted, closing, wkt, rest = pieces[at + 1 : at + 5]
+            cells.append((wkt or quoted.replace('""', '"')) + rest)
+            is_sound &= bool(wkt or (closing and not (rest.strip() and "\n" in quoted)))
+    return list(map(str.strip, cells)), is_sound
+
+
+@cache
+def _unsplit_cell(separator: str) -> re.Pattern[str]:
+    """A cell that may hold the separator: one in quotes, or WKT that was typed without them."""
+    mark = r"\s" if separator == SPACES else re.escape(separator)
+    start = mark if separator == SPACES else f"{mark} *+"
+    return re.compile(
+        rf'{start}(?:"((?:[^"]++|"")*+)("?)|({WKT}(?:EMPTY|{_BRACKETS})))([^{mark}]*)'
+    )
+
+
+def split_rows(lines: Sequence[str], separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row that holds something, with the number of its first line."""
+    numbered = enumerate(lines, 1)
+    for number, line in numbered:
+        cells, is_sound = split_cells(line, separator)
+        if not is_sound:
+            parts, quotes = [line], 1
+            while quotes % 2 and (following := next(numbered, None)):
+                parts.append(following[1])
+                quotes += following[1].count('"')
+            cells, is_sound = split_cells("\n".join(parts), separator)
+            if not is_sound or quotes % 2 or _are_rows(parts, cells, separator):
+                cause = 'a quote (") is opened and never closed in its row; remove it, or close it'
+                raise error_at(name, number, cause)
+        if any(cells):
+            yield number, cells
+
+
+def _are_rows(parts: list[str], cells: list[str], separator: str) -> bool:
+    """Whether two lines of one row would each be a row, but for a pair of stray quotes."""
+    if any("\n" in cell and re.match(WKT, cell) for cell in cells):
+        return False
+    rows = (split_cells(part.replace('"', ""), separator)[0] for part in filter(holds_data, parts))
+    return sum(len(row) >= max(len(cells) - 1, 2) for row in rows) > 1
