@@ -48,7 +48,7 @@ def credit_for(size: int) -> tuple[int, int]:
     That is O(n log n) in all, so giving up and sweeping keeps the sweep's bound. A scene that
     suits no index runs out at once, having cost a few hundredths of its sweep.
     """
-    return 2000 + 4 * size, 128 * size.bit_length()
+    return 2000 + 4 * size, 32 * size.bit_length()
 
 
 def rows_that_meet(first: Segments, second: Segments, decimal: bool) -> tuple[Ints, Ints] | None:
@@ -62,7 +62,7 @@ def rows_that_meet(first: Segments, second: Segments, decimal: bool) -> tuple[In
     probe = _send(tree, sent.coordinates, decimal, len(first) + len(second))
     if probe.gave_up:
         return None
-    meeting, met = np.array(probe.meeting, np.int64), np.unique(np.array(probe.met, np.int64))
+    meeting, met = np.array(probe.meeting, np.int64), np.sort(np.fromiter(probe.met, np.int64))
     return (met, meeting) if indexed is first else (meeting, met)
 
 

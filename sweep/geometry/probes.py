@@ -2,7 +2,7 @@
 
 from typing import Final, TypeAlias, final
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from sweep.geometry.cases import COLLINEAR_OVERLAPPING, INTERSECTING, case_of
@@ -13,7 +13,7 @@ from sweep.geometry.tree import NOWHERE, Tree, slack
 
 # What a step costs, in tests of a box.
 _CASE: Final = 4
-_CONTACT: Final = 100
+_CONTACT: Final = 25
 
 Ratio: TypeAlias = tuple[int, int]  # a numerator and a positive denominator
 Found: TypeAlias = tuple[int, int, int, Ratio, Ratio, Ratio]  # segment, wall, case, t, x and y
@@ -30,6 +30,7 @@ class Probe:
         self.decimal = decimal
         self.credit = credit
         self.allowance = allowance
+        self.sent: i64 = 0  # rows are counted across calls
         self.x1 = self.y1 = self.x2 = self.y2 = 0.0
         # Only the stretch up to here is still of interest. It may be a rounded point.
         self.far_x = self.far_y = 0.0
@@ -112,20 +113,18 @@ class Meetings(Probe):
 
     def __init__(self, tree: Tree, decimal: bool, credit: i64, allowance: i64) -> None:
         super().__init__(tree, decimal, credit, allowance)
-        self.sent: i64 = 0
-        self.meeting = vec[i64]()  # counted across calls
-        self.met = vec[i64]()  # ids, each as often as it was met
+        self.meeting: list[int] = []
+        self.met: set[int] = set()
 
     def look(self, rows: vec[float]) -> None:
         for row in range(len(rows) // 4):
-            before = len(self.met)
             self.send(rows, row, self.tree.roots[0])
-            if len(self.met) > before:
-                self.meeting = append(self.meeting, self.sent)
             self.sent += 1
 
     def meet(self, row: i64, case: int) -> None:
-        self.met = append(self.met, self.tree.ids[row])
+        self.met.add(self.tree.ids[row])
+        if not self.meeting or self.meeting[-1] != self.sent:
+            self.meeting.append(self.sent)
 
 
 @final
@@ -134,14 +133,13 @@ class FirstContacts(Probe):
 
     def __init__(self, tree: Tree, decimal: bool, credit: i64, allowance: i64) -> None:
         super().__init__(tree, decimal, credit, allowance)
-        self.sent: i64 = 0
         self.stopped: i64 = NOWHERE  # the last path to have met a wall
         self.wall: i64 = NOWHERE
         self.case = 0
         self.t = self.x = self.y = (0, 1)
 
     def follow(self, rows: vec[float], paths: vec[i64], groups: vec[i64]) -> list[Found]:
-        """Segments are counted across calls. With no groups, every row is in the first."""
+        """With no groups, every row is in the first."""
         found: list[Found] = []
         for row in range(len(paths)):
             if paths[row] != self.stopped:

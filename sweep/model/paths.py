@@ -42,3 +42,9 @@ class Paths:
         """The largest |x2 − x1| of any segment."""
         with np.errstate(over="ignore"):
             return float(np.abs(self._coordinates[:, 2] - self._coordinates[:, 0]).max(initial=0))
+
+    @cached_property
+    def wide(self) -> Ints:
+        """The segments that span more than 180 in x, as those over the date line do."""
+        with np.errstate(over="ignore"):
+            return np.flatnonzero(np.abs(self._coordinates[:, 2] - self._coordinates[:, 0]) > 180)

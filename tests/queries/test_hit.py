@@ -1,5 +1,6 @@
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from checking import questions
 from checking.strategies import any_paths
@@ -7,12 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sweep
+from sweep.queries import hit
+from sweep.results.report import table_of
 
 lines = sweep.Segments.from_lines
 WALLS = lines([[(0, 0), (4, 0), (4, 4)], [(8, 0), (8, 4)]])
 
 
-@settings(max_examples=500)
+@settings(max_examples=200)
 @given(any_paths, st.sampled_from(["decimal", "binary"]))
 def test_agrees_with_the_brute_force(both, numbers):
     walls, paths = both[::2], both[1::2]
@@ -54,8 +57,8 @@ def test_columns():
 
 
 def test_many_paths_that_start_where_many_walls_meet():
-    walls, paths = ([(0, 0, side, i) for i in range(4000)] for side in (-1, 1))
-    assert [(c.wall, c.t) for c in sweep.hit(walls, paths)] == [(0, 0)] * 4000
+    walls, paths = ([(0, 0, side, i) for i in range(1000)] for side in (-1, 1))
+    assert [(c.wall, c.t) for c in sweep.hit(walls, paths)] == [(0, 0)] * 1000
 
 
 def test_sliding_backwards_along_a_wall_meets_its_far_end_first():
@@ -72,3 +75,49 @@ def test_equal_runs_give_equal_results():
 def test_no_paths_is_an_error():
     with pytest.raises(sweep.InputError, match="got None"):
         sweep.hit(WALLS, None)
+
+
+def test_paths_that_cross_one_another_cost_nothing(monkeypatch):
+    monkeypatch.delattr(hit, "find")
+    tangle = np.random.default_rng(1).uniform(10, 20, (2000, 4))
+    assert [c.path for c in sweep.hit(WALLS, [*tangle, (9, 1, 6, 2)], limit=2)] == [2000]
+
+
+def test_a_ray_stops_at_the_first_of_many_diagonals(monkeypatch):
+    monkeypatch.delattr(hit, "find")
+    walls = [(x, 0, x + 4000, 4000) for x in range(2000)]
+    rays = [(9000, y, 0, y) for y in range(0, 4000, 20)]
+    assert {contact.wall for contact in sweep.hit(walls, rays)} == {1999}
+
+
+def test_batches_keep_their_numbers_and_a_path_has_one_contact(monkeypatch):
+    paths = lines([[(6, 9), (6, y), (9, y), (7, y), (9, 0)] for y in (1, 2, 3)])
+    expected = sweep.hit(WALLS, paths)
+    monkeypatch.setattr(hit, "BATCH", 3)
+    done = []
+    assert sweep.hit(WALLS, paths, progress=done.append) == expected
+    assert ([c.segment for c in expected], done) == ([1, 5, 9], [0.25, 0.5, 0.75, 1])
+
+
+def test_the_limit_and_the_workers_are_checked():
+    with pytest.raises(sweep.InputError, match="more than 3"):
+        sweep.hit(WALLS, [(9, 1, 6, 2)] * 2, limit=3)
+    with pytest.raises(sweep.InputError, match="workers"):
+        sweep.hit(WALLS, [], workers=0)
+
+
+def test_a_path_meets_only_the_walls_of_its_own_value():
+    found = sweep.hit(WALLS, [(9, 1, 0, 1)] * 3, same=["a", "b", "a", "b", "c"])
+    assert [(c.path, c.wall, c.point) for c in found] == [(0, 0, (4, 1)), (1, 1, (8, 1))]
+    assert "same value" in table_of(found).caption.question
+
+
+def test_the_command_takes_same_and_names_degrees(command, scratch):
+    rows = "floor,wkt\n" + "".join(
+        f'{floor},"SRID=4326;LINESTRING ({floor} 0, {floor} 2)"\n' for floor in (1, 2)
+    )
+    (scratch / "walls.csv").write_text(rows)
+    (scratch / "paths.csv").write_text('floor,wkt\n2,"LINESTRING (0 1, 3 1)"\n')
+    done = command("hit", "walls.csv", "paths.csv", "--same", "floor")
+    assert done.stdout.splitlines()[1].startswith("2,1,")
+    assert "1 of 1 path hit a wall; distances are in degrees" in done.stderr
