@@ -13,7 +13,8 @@ from sweep.geometry.tree import NOWHERE, Tree, slack
 
 # What a step costs, in tests of a box.
 _CASE: Final = 4
-_CONTACT: Final = 25
+_CONTACT: Final = 100
+_SWEPT_CONTACT: Final = 3000  # what a sweep would spend on a path's contact, which earns as much
 
 Ratio: TypeAlias = tuple[int, int]  # a numerator and a positive denominator
 Found: TypeAlias = tuple[int, int, int, Ratio, Ratio, Ratio]  # segment, wall, case, t, x and y
@@ -145,8 +146,9 @@ class FirstContacts(Probe):
             if paths[row] != self.stopped:
                 self.wall = NOWHERE
                 self.send(rows, row, self.tree.roots[groups[row] if len(groups) else 0])
-                if self.wall != NOWHERE:
+                if self.wall != NOWHERE and self.credit >= 0:
                     self.stopped = paths[row]
+                    self.credit += _SWEPT_CONTACT
                     found.append((self.sent + row, self.wall, self.case, self.t, self.x, self.y))
         self.sent += len(paths)
         return found

@@ -10,12 +10,13 @@ from librt.vecs import vec
 
 from sweep.engine.index import prepared_tree, tree_over
 from sweep.engine.run import Progress
+from sweep.geometry.integers import ratio
 from sweep.geometry.nearest import Nearest, beyond, leash
 from sweep.geometry.tree import NOWHERE
 from sweep.model.arrays import Ints, rank_points
 from sweep.model.layers import layers_of
 from sweep.model.limits import LIMIT, refuse_past
-from sweep.model.numbers import Reading, exact_point, to_length
+from sweep.model.numbers import Reading, to_length
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments, catalog_of, paths_of
 from sweep.queries.groups import Same
@@ -116,11 +117,11 @@ class _Finder:
         if found is None or _touches(found) or beyond(found[1:], self._within):
             return None
         other, dx, dy, unit = found
-        point = exact_point((x, y), scene.numbers)
+        (xn, xd), (yn, yd) = ratio(x, scene.decimal), ratio(y, scene.decimal)
         features_before = 0 if scene.second_layer is None else catalog_of(self._first).feature_count
         return NearMiss(
-            point,
-            (point[0] + Fraction(dx, unit), point[1] + Fraction(dy, unit)),
+            (Fraction(xn, xd), Fraction(yn, yd)),
+            (Fraction(xn * unit + dx * xd, xd * unit), Fraction(yn * unit + dy * yd, yd * unit)),
             math.hypot(dx / unit, dy / unit),
             own,
             other + (scene.second_layer or 0),
