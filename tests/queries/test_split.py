@@ -1,10 +1,17 @@
 import io
+import json
 import math
+import re
+import tracemalloc
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import sweep
+from sweep.queries.split import close
+from sweep.queries.split.strips import Strips
+from sweep.results.report import table_of
 
 lines = sweep.Segments.from_lines
 
@@ -75,3 +82,199 @@ def test_pieces_keep_labels_and_attributes():
     columns = sweep.split(source).columns()
     assert columns["feature"].tolist() == ["A", "A", "B", "B"]
     assert list(map(str, columns["lanes"])) == ["1", "1", "4", "4"]
+
+
+def listed(pieces):
+    return [piece.tolist() for piece in pieces]
+
+
+def table(text):
+    return sweep.read(io.StringIO(text), format="csv")
+
+
+@pytest.mark.parametrize("numbers", ["decimal", "binary"])
+def test_only_the_crossing_is_rounded(numbers):
+    a, b, c, d = [20.21, 17.53], [1 / 3, 0.1 + 0.2], [1 / 7, math.pi], [math.e, 1e-20]
+    pieces = listed(sweep.split([a + b, c + d], numbers=numbers))
+    x = pieces[0][1]
+    assert pieces == [[a, x], [x, b], [c, x], [x, d]]
+
+
+def test_a_vertex_exactly_on_a_line_stays():
+    y, x = 1 / 3, 1 / 7
+    assert listed(sweep.split([(0, y, 1, y), (x, y, x, 1)])) == [
+        [[0, y], [x, y]],
+        [[x, y], [1, y]],
+        [[x, y], [x, 1]],
+    ]
+
+
+def test_an_end_that_falls_short_by_a_last_bit_is_joined():
+    pieces = sweep.split([(0, 1, 2, 1), (1, 0, 1, math.nextafter(1, 0))])
+    assert listed(pieces) == [[[0, 1], [1, 1]], [[1, 1], [2, 1]], [[1, 0], [1, 1]]]
+
+
+def test_a_lone_line_shorter_than_a_cell_stays():
+    rows = [(1e-20, 0, 2e-20, 0), (5, 5, 6, 6)]
+    assert listed(sweep.split(rows))[0] == [[1e-20, 0], [2e-20, 0]]
+
+
+BRIDGE = """name,layer,wkt
+main,0,"LINESTRING (0 0, 10 0)"
+lane,0,"LINESTRING (0 3, 5 3, 10 3)"
+bridge,1,"LINESTRING (5 -3, 5 3)"
+"""
+
+
+def test_a_bridge_passes_over_one_road_and_lands_on_another():
+    pieces = sweep.split(table(BRIDGE), same="layer")
+    assert pieces.features.tolist() == [0, 1, 1, 2]
+    assert pieces.from_node.tolist() == [0, 2, 3, 5]
+    assert pieces.to_node.tolist() == [1, 3, 4, 3]
+    assert pieces.length.tolist() == [10, 5, 5, 6]
+    assert pieces.nodes[3].tolist() == [5, 3]
+    assert "from_node" not in pieces.columns()
+
+
+def test_a_crossing_above_a_crossing_is_another_node():
+    rows = [(-1, 0, 1, 0), (0, -1, 0, 1), (-1, -1, 1, 1), (-1, 1, 1, -1)]
+    pieces = sweep.split(rows, same=[0, 0, 1, 1])
+    assert pieces.nodes.tolist().count([0, 0]) == 2
+
+
+def test_a_shared_vertex_moves_in_every_group_or_in_none():
+    end = math.nextafter(1, 0)
+    pieces = sweep.split([(0, 1, 2, 1), (1, 0, 1, end), (1, end, 5, 5)], same=[0, 0, 1])
+    assert pieces[-1][0].tolist() == [1, 1]
+    assert pieces.from_node[-1] == pieces.to_node[0]
+
+
+def test_against_leaves_out_the_second_layer_and_the_first_ones_own_crossings():
+    roads = table("x1,y1,x2,y2,lanes\n0,0,10,0,2\n8,-1,8,1,1\n")
+    pieces = sweep.split(roads, against=table("x1,y1,x2,y2,state\n4,-1,4,1,A\n"))
+    assert listed(pieces) == [[[0, 0], [4, 0]], [[4, 0], [10, 0]], [[8, -1], [8, 1]]]
+    assert list(pieces.columns()) == ["feature", "lanes"]
+
+
+def test_against_merges_whole_pieces_that_coincide():
+    bend = [(0, 0), (3, 4), (6, 0)]
+    pieces = sweep.split(lines([bend, bend[::-1]]), against=[(9, 0, 9, 1)], merge=True)
+    assert (len(pieces), pieces.doubled_length) == (1, 10)
+
+
+def geojson(coordinates, crs=None):
+    line = {"type": "LineString", "coordinates": coordinates}
+    document = {"type": "FeatureCollection", "features": [{"type": "Feature", "geometry": line}]}
+    if crs:
+        document["crs"] = {"type": "name", "properties": {"name": crs}}
+    return sweep.read(io.StringIO(json.dumps(document)), format="geojson")
+
+
+@pytest.mark.parametrize(
+    ("coordinates", "crs", "length"),
+    [
+        ([[0, 0], [1, 0], [2, 0]], None, 6378137 * math.radians(2)),  # along the equator
+        ([[0, 0], [0, 90]], "EPSG:4326", 10_001_965.729),  # a quarter of the meridian
+        ([[0, 0], [100, 0]], "EPSG:4807", 6378249.2 * math.pi / 2),  # grads, on another ellipsoid
+        ([[0, 0], [3, 4]], "EPSG:32635", 5),
+        ([[0, 0], [300, 400]], None, 500),  # these cannot be degrees
+    ],
+)
+def test_lengths(coordinates, crs, length):
+    pytest.importorskip("pyproj")
+    assert sweep.split(geojson(coordinates, crs)).length.tolist() == [pytest.approx(length, 1e-9)]
+
+
+def test_a_latitude_past_a_pole_has_no_length():
+    pytest.importorskip("pyproj")
+    with pytest.raises(sweep.InputError, match="past a pole"):
+        sweep.split(geojson([[40, -100], [41, -100]], "EPSG:4326"), nodes=True).columns()
+
+
+def test_nothing_makes_an_empty_network():
+    pieces = sweep.split([], nodes=True, merge=True, same=[])
+    assert (pieces.nodes.shape, pieces.columns()["length"].shape) == ((0, 2), (0,))
+
+
+def test_a_length_of_the_inputs_own_is_kept_beside_ours():
+    columns = sweep.split(table("x1,y1,x2,y2,length\n0,0,3,4,99\n"), nodes=True).columns()
+    assert (columns["length"][0], str(columns["feature_length"][0])) == (5, "99")
+
+
+def test_a_geopackage_gets_a_layer_of_nodes(tmp_path):
+    pyogrio = pytest.importorskip("pyogrio")
+    sweep.write(sweep.split(table(BRIDGE), same="layer", nodes=True), tmp_path / "a.gpkg")
+    nodes = pyogrio.read_dataframe(tmp_path / "a.gpkg", layer="nodes")
+    assert nodes["degree"].tolist() == [1, 1, 1, 3, 1, 1]
+    assert (nodes["node"][3], nodes.geometry[3].wkt) == (3, "POINT (5 3)")
+
+
+def test_dropped_heights_are_warned_of_and_reach_the_caption():
+    with pytest.warns(sweep.InputWarning, match="Z is dropped.*--same"):
+        pieces = sweep.split(geojson([[0, 0, 5], [1, 1, 5]]))
+    caption = table_of(pieces).caption
+    assert (caption.question, caption.summary[:7]) == ("Pieces", "1 piece")
+    assert "Z is dropped" in caption.warnings[0]
+
+
+@pytest.mark.parametrize("name", ["stroke", "color", "Layer"])
+def test_merging_a_cut_under_a_score_line_is_never_silent(name, recwarn):
+    source = table(f"id,x1,y1,x2,y2,{name}\nA,0,0,5,0,score\nB,0,0,9,0,cut\nC,7,0,9,0,cut\n")
+    assert sweep.split(source, merge=True, same=name).features.tolist() == [0, 1, 1]
+    assert len(sweep.split(source)) == 5
+    assert not recwarn
+    message = rf'1 piece under .* B \("cut"\) under A \("score"\).*--same {name.lower()}'
+    with pytest.warns(sweep.InputWarning, match=message):
+        sweep.split(source, merge=True)
+
+
+def ragged_diagonals(size):
+    step = np.arange(size)
+    starts, stops = step * 7919 % size * size, (step * 104729 % size + 2 * size) * size
+    return np.column_stack([starts, starts + step, stops, stops + step])
+
+
+def test_the_strips_give_up_on_ragged_diagonals_in_linear_time(monkeypatch):
+    made = []
+    monkeypatch.setattr(close, "Strips", lambda *given: made.append(Strips(*given)) or made[-1])
+    monkeypatch.setattr(close, "_STEPS_FOR_EACH", 20)
+    rows = ragged_diagonals(1000)
+    rows = np.vstack([rows, [*(rows[-1, :2] + 5 + [0, 1e-9]), 0, 3e6]])
+    assert len(sweep.split(rows)) == 1002  # the last diagonal is cut where that line all but ends
+    assert made[0].work < 100 * len(rows)
+
+
+def test_a_far_point_that_puts_all_else_in_one_cell_costs_no_pairs():
+    rows = np.vstack([ragged_diagonals(500), [1e30] * 4])
+    assert sweep.split(rows, limit=100).collapsed == 500
+
+
+def nested(size):
+    return [(i, 0, 2 * size - i, 0) for i in range(size)]
+
+
+def test_nested_overlaps_are_refused_before_the_sweep_ends():
+    shares = []
+    with pytest.raises(sweep.InputError, match="more than 10,000"):
+        sweep.split(nested(5000), limit=10_000, progress=shares.append)
+    assert max(shares, default=0) < 0.1
+
+
+def test_a_refusal_gives_the_memory_that_split_takes():
+    with pytest.raises(sweep.InputError) as refusal:
+        sweep.split(nested(400), limit=100)
+    quoted = int(re.search(r"about (\d+) bytes", str(refusal.value))[1])
+    tracemalloc.start()
+    try:
+        sweep.split(nested(400), limit=400**2)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert 0.7 * quoted < peak / 400**2 < 1.1 * quoted
+
+
+def test_the_command_writes_nodes_as_csv_and_refuses_formats_without_columns(command):
+    lines = command("split", "-", "--same", "layer", "--nodes", stdin=BRIDGE).stdout.splitlines()
+    assert lines[0].startswith("feature,from_node,to_node,length,")
+    refused = command("split", "data/town.geojson", "--nodes", "-o", "a.wkt")
+    assert (refused.returncode, "no place for --nodes" in refused.stderr) == (2, True)
