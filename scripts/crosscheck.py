@@ -1,4 +1,4 @@
-"""Check sweep against a brute force and Shapely, or check a routine of your own against sweep.
+"""Check sweep against a brute force and Shapely. This is `sweep crosscheck` with Shapely added.
 
 Each sort of disagreement is printed once, shrunk to a small input, with who is right.
 Exit status: 1 if sweep or the candidate is wrong, 2 for bad input or usage, else 0.
@@ -6,45 +6,73 @@ Exit status: 1 if sweep or the candidate is wrong, 2 for bad input or usage, els
 
 import argparse
 import importlib.util
-import os
+import math
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
-from checking.candidate import Candidate
-from checking.comparisons import with_brute_force, with_shapely
-from checking.families import POINTS
-from checking.oracle import POINT_KINDS, Paths
-from checking.trials import Tally, Trial, explain, run, run_generated, table
+from checking.shapely_too import MISROUNDS, with_shapely
 from tqdm import tqdm
 
 import sweep
+from sweep.testing import runs
+from sweep.testing.examples import Examples, paths_in
+from sweep.testing.families import POINTS
+from sweep.testing.oracle import POINT_KINDS
+from sweep.testing.tables import by_family
+from sweep.testing.trials import SWEEP, Trial
 
-BATCH = 100
 KINDS = (*POINT_KINDS, "overlap")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = _parser()
     options = parser.parse_args(arguments)
-    tally = Tally()
+    layout = "{l_bar}{bar}| {elapsed}<{remaining}"
     try:
-        trials = _trials(options)
-        paths = _read(options.files) if options.files else None
+        with tqdm(total=1.0, bar_format=layout, delay=1, disable=None, leave=False) as bar:
+            settings = runs.Settings(
+                Examples(tuple(options.family), points=False),
+                paths_in(_read(options.files)) if options.files else None,
+                " ".join(options.files),
+                candidate=options.candidate,
+                kinds=",".join(options.kind) if options.kind != KINDS else None,
+                numbers=options.numbers,
+                tolerance=options.tolerance,
+                time_limit=math.inf,
+                count=options.examples,
+                seed=options.seed,
+                workers=options.jobs,
+                progress=lambda done: bar.update(done - bar.n),
+            )
+            if not options.candidate:
+                text, wrong = _with_shapely(settings)
+            else:
+                text, _, wrong, _, _ = runs.check(settings)
     except sweep.InputError as error:
         parser.exit(2, f"error: {error}\n")
-    if paths is None:
-        for part in _run_generated(trials, options):
-            tally.add(part)
-    else:
-        tally = run(trials, " ".join(options.files), [paths])
-    for (trial, fault), witness in tally.witnesses.items():
-        print(explain(trial, fault, witness), end="\n\n", flush=True)
-    print(table(trials, tally))
-    return int(any(trial.suspect != "Shapely" for trial, _ in tally.witnesses))
+    print(text)
+    return int(wrong > 0)
+
+
+def _with_shapely(settings: runs.Settings) -> tuple[str, int]:
+    """The report, and how often sweep was wrong."""
+    trials = runs.trials_of_sweep(settings.numbers)
+    if not importlib.util.find_spec("shapely"):
+        print("Shapely is left out; to include it, run: pip install shapely", file=sys.stderr)
+    elif settings.numbers != "decimal":
+        trials.append(Trial("Shapely", "binary", with_shapely))
+    tally = runs.tally_of(trials, settings)
+    columns, wrong = {"examples": tally.inputs}, 0
+    for at, trial in enumerate(trials):
+        if trial.suspect == SWEEP:
+            columns[f"sweep wrong, {trial.numbers}"] = tally.wrong(at)
+            wrong += tally.wrong(at).total()
+        else:
+            columns["Shapely wrong"] = tally.wrong(at, lambda faults: MISROUNDS not in faults)
+            columns["Shapely only misrounds"] = tally.wrong(at, lambda faults: MISROUNDS in faults)
+    return runs.outcome_of(trials, tally, by_family(columns)).text, wrong
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -91,57 +119,12 @@ def _names(known: Sequence[str], text: str) -> Sequence[str]:
     return names
 
 
-def _trials(options: argparse.Namespace) -> list[Trial]:
-    readings = [options.numbers] if options.numbers else ["binary", "decimal"]
-    if options.candidate:
-        judged = [Trial(options.candidate, readings[0], _candidate(options))]
-        readings = readings[:1]
-    elif "binary" not in readings:
-        judged = []
-    elif importlib.util.find_spec("shapely"):
-        judged = [Trial("Shapely", "binary", with_shapely)]
-    else:
-        print("Shapely is left out; to include it, run: pip install shapely", file=sys.stderr)
-        judged = []
-    return [*(Trial("sweep", numbers, with_brute_force) for numbers in readings), *judged]
-
-
-def _candidate(options: argparse.Namespace) -> Candidate:
-    sys.path.append(os.getcwd())
-    candidate = Candidate(options.candidate, frozenset(options.kind), options.tolerance)
-    try:
-        _ = candidate.arity
-    except Exception as error:
-        way_out = "name it as MODULE:FUNCTION, from the folder that holds MODULE.py"
-        raise sweep.InputError(f"cannot use {options.candidate}: {error}; {way_out}") from None
-    return candidate
-
-
-def _read(files: Sequence[str]) -> Paths:
+def _read(files: Sequence[str]) -> sweep.Segments:
     with warnings.catch_warnings(record=True) as skipped:
         segments = sweep.read(*files)
     for warning in skipped:
         print(f"warning: {warning.message}", file=sys.stderr)
-    runs = np.split(segments.coordinates, np.flatnonzero(np.diff(segments.paths)) + 1)
-    return [
-        [(x, y) for x, y in (rows[0, :2].tolist(), *rows[:, 2:].tolist())]
-        for rows in runs
-        if len(rows)
-    ]
-
-
-def _run_generated(trials: list[Trial], options: argparse.Namespace) -> Iterator[Tally]:
-    batches = []
-    for position, family in enumerate(options.family):
-        indices = range(position, options.examples, len(options.family))
-        batches += [(family, indices[at : at + BATCH]) for at in range(0, len(indices), BATCH)]
-    task = partial(run_generated, trials, options.seed)
-    progress = partial(tqdm, total=len(batches), unit="batch", delay=1, disable=None, leave=False)
-    if options.jobs == 1:
-        yield from progress(map(task, batches))
-    else:
-        with ProcessPoolExecutor(options.jobs) as pool:
-            yield from progress(pool.map(task, batches))
+    return segments
 
 
 if __name__ == "__main__":

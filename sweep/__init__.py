@@ -1,6 +1,6 @@
 """Find every intersection in a set of line segments, exactly.
 
-The names in `__all__` are the public API. The submodules are private.
+The names in `__all__` and in `sweep.testing` are the public API. Other submodules are private.
 """
 
 from sweep.canvas import view
@@ -16,6 +16,7 @@ from sweep.queries.near import near
 from sweep.queries.pair import classify, classify_many
 from sweep.queries.prepare import prepare
 from sweep.queries.split import split
+from sweep.queries.stream import iter_intersections
 from sweep.results.contacts import Contact, Contacts
 from sweep.results.intersection import Intersection
 from sweep.results.intersections import Intersections
@@ -43,6 +44,7 @@ __all__ = [
     "classify_many",
     "hit",
     "intersections",
+    "iter_intersections",
     "near",
     "prepare",
     "read",
@@ -50,3 +52,12 @@ __all__ = [
     "view",
     "write",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """`sweep.testing` is loaded when it is first used."""
+    if name != "testing":
+        raise AttributeError(f"module 'sweep' has no attribute {name!r}")
+    import sweep.testing
+
+    return sweep.testing

@@ -5,7 +5,7 @@ import pytest
 import shapely
 from benchmarking import peers, workloads
 from checking import oracle
-from checking.comparisons import shared_by_shapely
+from checking.shapely_too import shared_by_shapely
 from checking.strategies import FAMILIES
 from hypothesis import given
 from hypothesis import strategies as st

@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -40,7 +41,10 @@ def run_session(text):
     [page for page in PAGES if re.search("```(console|pycon)", page.read_text("utf-8"))],
     ids=lambda page: page.name,
 )
-def test_examples(page, scratch):
+def test_examples(page, scratch, monkeypatch):
+    monkeypatch.syspath_prepend(scratch)
+    if "$ cc " in page.read_text("utf-8") and not shutil.which("cc"):
+        pytest.skip("needs a C compiler")
     (scratch / "scripts").symlink_to(ROOT / "scripts")
     names = {"sweep": sweep}
     for language, title, text in BLOCK.findall(page.read_text("utf-8")):

@@ -24,7 +24,7 @@ ROOMS = {
     "canvas": "model picture results queries",
     "partition": "model geometry core engine results queries formats",
     "gate": "model engine results queries formats",
-    "testing": "sweep model",
+    "testing": "model results queries",
     "cli": "sweep model engine results queries formats gate partition testing",
 }
 

@@ -5,7 +5,7 @@ from collections import Counter
 from fractions import Fraction
 from itertools import combinations, groupby, pairwise
 
-from checking.oracle import ExactPoint, Hit, Paths, Segment, classify, segments_of
+from sweep.testing.oracle import ExactPoint, Hit, Paths, Segment, classify, segments_of
 
 HALF = Fraction(1, 2)
 

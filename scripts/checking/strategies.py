@@ -2,13 +2,16 @@
 
 from hypothesis import strategies as st
 
-from checking import families
-from checking.oracle import Paths
+from sweep.testing import families
+from sweep.testing.oracle import Paths
 
 
 @st.composite
 def _paths(draw: st.DrawFn, family: str) -> Paths:
-    return families.example(family, lambda low, high: draw(st.integers(low, high)))
+    def roll(low: int, high: int) -> int:
+        return draw(st.integers(low, high))
+
+    return families.example(families.POINTS[family](roll), roll)
 
 
 FAMILIES: dict[str, st.SearchStrategy[Paths]] = {name: _paths(name) for name in families.POINTS}

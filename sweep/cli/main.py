@@ -10,7 +10,7 @@ import click
 
 import sweep
 from sweep.cli import signals, streams
-from sweep.cli.commands import check, find, hit, near, pair, split, view
+from sweep.cli.commands import check, crosscheck, find, hit, near, pair, split, view
 from sweep.engine import COMPILED
 from sweep.model.errors import warn
 
@@ -109,5 +109,6 @@ for command in (
     split.split,
     near.near,
     view.view,
+    crosscheck.crosscheck,
 ):
     main.add_command(command)

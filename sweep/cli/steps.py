@@ -1,6 +1,6 @@
 """What the commands share between reading and writing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import sweep
@@ -29,6 +29,9 @@ def tally(counts: Mapping[sweep.Kind, int], given: Options) -> dict[sweep.Kind, 
 
 def sum_up(outcome: str, *inputs: sweep.Segments | None) -> None:
     present = [segments for segments in inputs if segments is not None]
-    notes = dict.fromkeys(note for segments in present for note in segments.notes)
-    size = counted(sum(map(len, present)), "segment")
-    streams.tell("; ".join([f"{size}: {outcome}", *notes]))
+    notes = [note for segments in present for note in segments.notes]
+    tell_sum(sum(map(len, present)), outcome, notes)
+
+
+def tell_sum(size: int, outcome: str, notes: Iterable[str]) -> None:
+    streams.tell("; ".join([f"{counted(size, 'segment')}: {outcome}", *dict.fromkeys(notes)]))

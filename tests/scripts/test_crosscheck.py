@@ -4,10 +4,9 @@ from fractions import Fraction
 import crosscheck
 import pytest
 import shapely
-from checking import oracle
-from checking.shrinking import shrink
 
-import sweep
+from sweep.testing import comparisons, oracle
+from sweep.testing.shrinking import shrink
 
 
 @pytest.fixture
@@ -23,7 +22,7 @@ def judge(run, monkeypatch):
     def judge(routine, *arguments):
         monkeypatch.setattr(oracle, "routine", routine, raising=False)
         monkeypatch.setattr(sys, "path", [*sys.path])
-        name = "checking.oracle:routine"
+        name = "sweep.testing.oracle:routine"
         return run("--candidate", name, "--family", "grid", "--examples", 15, *arguments)
 
     return judge
@@ -49,9 +48,9 @@ def all_points(segments):
 
 
 def lose_touches(monkeypatch):
-    real = sweep.intersections
+    real = comparisons.intersections
     kept = ["crossing", "endpoint", "overlap"]
-    monkeypatch.setattr(sweep, "intersections", lambda *a, **k: real(*a, kinds=kept, **k))
+    monkeypatch.setattr(comparisons, "intersections", lambda *a, **k: real(*a, kinds=kept, **k))
 
 
 def test_sweep_passes_whatever_the_number_of_jobs(run):
@@ -121,7 +120,7 @@ def test_a_right_candidate_passes(judge, routine):
 def test_a_wrong_candidate_is_caught_on_two_segments(judge, routine, fault):
     status, output = judge(routine)
     assert status == 1
-    assert output.startswith(f"checking.oracle:routine {fault} ")
+    assert output.startswith(f"sweep.testing.oracle:routine {fault} ")
     assert sum(len(path) - 1 for path in first_witness(output)) == 2
 
 

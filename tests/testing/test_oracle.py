@@ -5,7 +5,8 @@ import random
 from fractions import Fraction
 
 import pytest
-from checking import families, oracle
+
+from sweep.testing import families, oracle
 
 LEVEL = [(0, 0), (4, 0)]
 
@@ -65,7 +66,7 @@ def test_layers_and_groups():
 @pytest.mark.parametrize("family", families.POINTS)
 def test_every_family_is_finite_and_shows_every_kind(family):
     roll = random.Random(0).randint
-    examples = [families.example(family, roll) for _ in range(40)]
+    examples = [families.example(families.POINTS[family](roll), roll) for _ in range(40)]
     assert all(math.isfinite(x) and math.isfinite(y) for e in examples for p in e for x, y in p)
     kinds = {hit.kind for paths in examples for hit in oracle.intersections(paths, "decimal")}
     assert kinds == {"crossing", "touch", "endpoint", "overlap"}

@@ -3,20 +3,30 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-from checking.oracle import Paths, Point
+from sweep.testing.oracle import Paths, Point
 
 # Above this many vertices, trying them one by one would take too long.
 FEW_VERTICES = 200
 
 
-def shrink(paths: Paths, shows_fault: Callable[[Paths], bool]) -> Paths:
-    """Take the first simpler input that shows the fault, until none does."""
+def shrink(
+    paths: Paths, shows_fault: Callable[[Paths], bool], patient: Callable[[], bool] = lambda: True
+) -> Paths:
+    """Take the first simpler input that shows the fault, until none does or patience ends."""
+    tried: set[str] = set()
     while True:
         cost = _cost(paths)
-        simpler = (each for each in _variants(paths) if _cost(each) < cost and shows_fault(each))
-        if (found := next(simpler, None)) is None:
+        for variant in _variants(paths):
+            if not patient():
+                return paths
+            if _cost(variant) < cost and (key := repr(variant)) not in tried:
+                if shows_fault(variant):
+                    paths = variant
+                    break
+                if len(key) < 10_000:
+                    tried.add(key)
+        else:
             return paths
-        paths = found
 
 
 def _cost(paths: Paths) -> tuple[int, int, int, float]:

@@ -45,7 +45,7 @@ class Hit(NamedTuple):
 
 
 def exact(value: float, numbers: str) -> Fraction:
-    return Fraction({"binary": float, "decimal": repr}[numbers](float(value)))
+    return Fraction(repr(float(value))) if numbers == "decimal" else Fraction(float(value))
 
 
 def exact_point(point: Point, numbers: str) -> ExactPoint:
@@ -55,7 +55,7 @@ def exact_point(point: Point, numbers: str) -> ExactPoint:
 def segments_of(paths: Paths, numbers: str) -> list[Segment]:
     segments: list[Segment] = []
     for number, path in enumerate(paths):
-        vertices = [exact_point(vertex, numbers) for vertex, _ in groupby(map(tuple, path))]
+        vertices = [exact_point((x, y), numbers) for (x, y), _ in groupby(map(tuple, path))]
         if len(vertices) == 1:
             segments.append(Segment(vertices[0], vertices[0], number, None))
         elif vertices:
@@ -128,7 +128,7 @@ class Scene:
         self.overlapping: dict[int, list[int]] = defaultdict(list)
         for i, j in _pairs_whose_boxes_meet(segments):
             if self.group[i] == self.group[j]:
-                pair = classify(segments[i], segments[j])
+                pair = classify(segments[i][:2], segments[j][:2])
                 if pair.point:
                     self.shared[i, j] = pair
                 if pair.end:
@@ -150,7 +150,7 @@ class Scene:
     def _points(self) -> Iterator[Hit]:
         pairs_at = defaultdict(list)
         for (i, j), pair in self.shared.items():
-            if not pair.end:
+            if pair.point and not pair.end:
                 pairs_at[pair.point, self.group[i]].append((i, j))
         for (point, _), pairs in pairs_at.items():
             ends_there = [
@@ -162,7 +162,7 @@ class Scene:
                 # Any other segment through the point overlaps one of these.
                 through = {i for pair in pairs for i in pair}
                 others = {j for i in through for j in self.overlapping.get(i, ())} - through
-                through |= {j for j in others if contains(self.segments[j], point)}
+                through |= {j for j in others if contains(self.segments[j][:2], point)}
                 yield Hit(POINT_KINDS[min(ends_there)], point, None, tuple(sorted(through)))
 
     def _overlaps(self) -> Iterator[Hit]:

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from checking.oracle import Point
+from sweep.testing.oracle import Point
 
 T = TypeVar("T")
 Roll = Callable[[int, int], int]  # a whole number between two bounds, both included
@@ -32,22 +32,22 @@ def grid(roll: Roll) -> Points:
 
 def tenths(roll: Roll) -> Points:
     """Degenerate as decimals, and only nearly so in binary."""
-    step, x0, y0 = _pick(roll, (1, 3, 7)), -roll(0, 12), roll(0, 12)
+    step, x0, y0 = pick(roll, (1, 3, 7)), -roll(0, 12), roll(0, 12)
     for x, y in grid(roll):
         yield (x0 + x) / 10, (y0 + step * y) / 10
 
 
 def nudged(roll: Roll) -> Points:
     """A degenerate input, with some coordinates moved by their last bits."""
-    for x, y in _pick(roll, (grid, tenths))(roll):
+    for x, y in pick(roll, (grid, tenths))(roll):
         yield _nudge(roll, x), _nudge(roll, y)
 
 
 def near_parallel(roll: Roll) -> Points:
     """Points all but on one line, which may be all but level or vertical."""
-    slope = _pick(roll, (1.0, 1 / 3, -0.7, math.pi, 1e-9, -1e-17, 0.0))
-    height, spacing = _pick(roll, (0.0, 1.0, 0.1)), _pick(roll, (1.0, 0.1, 1e8 / 7))
-    noise, upright = _pick(roll, (0.0, 1e-15, 2.0**-40)), roll(0, 1)
+    slope = pick(roll, (1.0, 1 / 3, -0.7, math.pi, 1e-9, -1e-17, 0.0))
+    height, spacing = pick(roll, (0.0, 1.0, 0.1)), pick(roll, (1.0, 0.1, 1e8 / 7))
+    noise, upright = pick(roll, (0.0, 1e-15, 2.0**-40)), roll(0, 1)
     while True:
         x = (roll(0, 12) - 4) * spacing
         y = _nudge(roll, height + slope * x + noise * roll(0, 2))
@@ -57,15 +57,15 @@ def near_parallel(roll: Roll) -> Points:
 def offset(roll: Roll) -> Points:
     """A small figure far from the origin, so that differences cancel most digits."""
     distances = (1e6, -6378137.0, 1e9, 2.0**31, 1e12, -1e15, 2.0**53 - 4, 1e17, 0.0)
-    x0, y0 = _pick(roll, distances), _pick(roll, distances)
-    step = _pick(roll, (1.0, 0.1, 0.001, 16.0))
+    x0, y0 = pick(roll, distances), pick(roll, distances)
+    step = pick(roll, (1.0, 0.1, 0.001, 16.0))
     for x, y in grid(roll):
         yield x0 + step * x, y0 + step * y
 
 
 def large_integers(roll: Roll) -> Points:
     """Whole numbers next to a coarse lattice, whose products just outgrow 53 or 64 bits."""
-    step = 2 ** _pick(roll, (24, 25, 26, 27, 30, 31, 51, 62)) - roll(0, 3)
+    step = 2 ** pick(roll, (24, 25, 26, 27, 30, 31, 51, 62)) - roll(0, 3)
     for x, y in grid(roll):
         yield (x - 2) * step + roll(0, 2) // 2, (y - 2) * step - roll(0, 2) // 2
 
@@ -82,13 +82,13 @@ def mixed_scales(roll: Roll) -> Points:
     """Huge and tiny coordinates in one input, even in one point."""
     scales = [_extreme_scale(roll) for _ in range(roll(2, 3))]
     for x, y in grid(roll):
-        scale = _pick(roll, scales)
-        yield scale(x), (_pick(roll, scales) if roll(0, 2) == 2 else scale)(y)
+        scale = pick(roll, scales)
+        yield scale(x), (pick(roll, scales) if roll(0, 2) == 2 else scale)(y)
 
 
 def concurrent(roll: Roll) -> Points:
     """Segments exactly or nearly through one point, which may be no float."""
-    parts, unit = _pick(roll, (1, 3, 7)), _pick(roll, (1, 10, 3, 1024))
+    parts, unit = pick(roll, (1, 3, 7)), pick(roll, (1, 10, 3, 1024))
     x0, y0, rough = roll(0, 9), roll(0, 9), roll(0, 1)
     while True:
         x, y = roll(0, 8) - 4, roll(0, 8) - 4
@@ -102,9 +102,9 @@ def concurrent(roll: Roll) -> Points:
 def long_decimals(roll: Roll) -> Points:
     """A skewed lattice typed with 15, 16 or 17 digits, past which floats stop keeping them."""
     digits = roll(15, 17)
-    exponent = _pick(roll, (1, 3, 7, 0, -4, 17, 24)) - digits
+    exponent = pick(roll, (1, 3, 7, 0, -4, 17, 24)) - digits
     x0, y0 = (roll(10 ** (digits - 1), 8 * 10 ** (digits - 1)) for _ in "xy")
-    longest = 10 ** _pick(roll, (1, 8, digits - 2))
+    longest = 10 ** pick(roll, (1, 8, digits - 2))
     along, across, skew = roll(1, longest), roll(1, longest), roll(0, 1) * roll(0, longest)
     for x, y in grid(roll):
         i, j = int(x), int(y)
@@ -131,12 +131,12 @@ POINTS: dict[str, Callable[[Roll], Points]] = {
 }
 
 
-def example(family: str, roll: Roll) -> list[list[Point]]:
+def example(points: Points, roll: Roll) -> list[list[Point]]:
     """Loose segments half of the time, and otherwise paths of every shape."""
-    points, loose = POINTS[family](roll), not roll(0, 1)
+    loose = not roll(0, 1)
     paths: list[list[Point]] = []
     while len(paths) < (MOST_PATHS if loose else MOST_PATHS // 2) and _goes_on(roll, len(paths)):
-        paths.append([next(points), next(points)] if loose else _path(roll, points))
+        paths.append([next(points), next(points)] if loose else make_path(roll, points))
     return paths
 
 
@@ -144,12 +144,12 @@ def _goes_on(roll: Roll, count: int) -> bool:
     return roll(0, 60 if count < 2 else 5) > 0
 
 
-def _path(roll: Roll, points: Points) -> list[Point]:
+def make_path(roll: Roll, points: Points) -> list[Point]:
     path = [next(points), next(points)]
     while len(path) < 6 and roll(0, 1):
         path += [next(points), next(points)]
     path = path[: len(path) - roll(0, 1)]
-    match _pick(roll, ("open", "open", "open", "closed", "closed", "back", "repeat", "loop")):
+    match pick(roll, ("open", "open", "open", "closed", "closed", "back", "repeat", "loop")):
         case "closed":
             path.append(path[0])
         case "back":
@@ -158,16 +158,16 @@ def _path(roll: Roll, points: Points) -> list[Point]:
             at = roll(0, len(path) - 1)
             path.insert(at, path[at])
         case "loop":
-            path.append(_pick(roll, path))
+            path.append(pick(roll, path))
     return path
 
 
-def _pick(roll: Roll, choices: Sequence[T]) -> T:
+def pick(roll: Roll, choices: Sequence[T]) -> T:
     return choices[roll(0, len(choices) - 1)]
 
 
 def _nudge(roll: Roll, value: float) -> float:
-    steps = _pick(roll, (0, 0, 0, 0, 1, -1, 2, -2))
+    steps = pick(roll, (0, 0, 0, 0, 1, -1, 2, -2))
     for _ in range(abs(steps)):
         value = math.nextafter(value, steps * math.inf)
     return value
@@ -176,7 +176,7 @@ def _nudge(roll: Roll, value: float) -> float:
 def _extreme_scale(roll: Roll) -> Callable[[float], float]:
     """Maps 0 … 7 to either side of zero, so that even a difference can overflow."""
     if roll(0, 1):
-        power = _pick(roll, EXTREME_POWERS_OF_TWO)
+        power = pick(roll, EXTREME_POWERS_OF_TWO)
         return lambda value: math.ldexp(2 * value - 7, power)
-    exponent, step = _pick(roll, EXTREME_POWERS_OF_TEN), _pick(roll, (1, 5))
+    exponent, step = pick(roll, EXTREME_POWERS_OF_TEN), pick(roll, (1, 5))
     return lambda value: min(float(f"{step * int(value - 3)}e{exponent}"), sys.float_info.max)

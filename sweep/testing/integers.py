@@ -1,0 +1,47 @@
+"""Hard inputs for a routine that takes only whole numbers in a range, as in `families`."""
+
+from collections.abc import Callable
+
+from sweep.testing import families
+from sweep.testing.families import Points, Roll, pick
+
+
+def grid(roll: Roll, low: int, high: int) -> Points:
+    """A few places near zero, or against either end of the range."""
+    x0, y0 = (pick(roll, (min(max(0, low), high - 7), low, high - 7)) for _ in "xy")
+    for x, y in families.grid(roll):
+        yield float(max(x0 + int(x), low)), float(max(y0 + int(y), low))
+
+
+def large_integers(roll: Roll, low: int, high: int) -> Points:
+    """On and next to a lattice that spans the range, so that products are as large as can be."""
+    size = min(roll(1, 6), high - low)
+
+    def coordinate() -> float:
+        value = low + (high - low) * roll(0, size) // size + pick(roll, (0, 0, 0, 1, -1))
+        return float(min(max(value, low), high))
+
+    while True:
+        yield coordinate(), coordinate()
+
+
+def near_parallel(roll: Roll, low: int, high: int) -> Points:
+    """On and next to one long line, so that large products all but cancel."""
+    size = min(8, high - low)
+    run, upright = (high - low) // size, roll(0, 1)
+    rise = run - roll(0, run)
+    while True:
+        along = roll(0, size)
+        x, y = float(low + along * run), float(min(low + along * rise + roll(0, 2) // 2, high))
+        yield (y, x) if upright else (x, y)
+
+
+def scattered(roll: Roll, low: int, high: int) -> Points:
+    """Anywhere in the range: plain crossings, at points that are far from whole."""
+    while True:
+        yield float(roll(low, high)), float(roll(low, high))
+
+
+POINTS: dict[str, Callable[[Roll, int, int], Points]] = {
+    family.__name__: family for family in (grid, large_integers, near_parallel, scattered)
+}

@@ -1,0 +1,180 @@
+"""Running somebody's own routine: a Python function, or a program in any language."""
+
+import inspect
+import os
+import pkgutil
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import IO, Any
+
+from sweep.model.errors import InputError
+from sweep.testing.comparisons import Difference, coordinates, raised
+from sweep.testing.examples import Segment
+
+HANGS = "runs past the time limit"
+
+# How a function takes its segments, by its number of parameters.
+_ARGUMENTS: dict[int, Callable[[Sequence[Segment]], Sequence[Any]]] = {
+    1: lambda segments: [list(segments)],
+    2: lambda segments: segments,
+    4: lambda segments: [end for segment in segments for end in segment],
+    8: lambda segments: [value for segment in segments for end in segment for value in end],
+}
+_MOST_PRINTED = 2**27  # bytes
+_SHOWN = 300  # characters of an answer or a complaint
+
+
+class Failed(BaseException):
+    """The routine gave no answer. Its own `except Exception` must not catch a time-out."""
+
+    def __init__(self, difference: Difference) -> None:
+        self.difference = difference
+
+
+class Printed(str):
+    """What a program wrote, as opposed to a string that a function returned."""
+
+
+class Function:
+    costly = False
+
+    def __init__(self, routine: str | Callable[..., Any], time_limit: float) -> None:
+        """By MODULE:FUNCTION, it can go to another process."""
+        self._routine = routine
+        self._time_limit = time_limit
+        self.name = routine if isinstance(routine, str) else getattr(routine, "__name__", "routine")
+        try:
+            parameters = inspect.signature(self._function()).parameters.values()
+        except (Exception, SystemExit) as error:
+            way_out = "name it as MODULE:FUNCTION, from the folder that holds MODULE.py"
+            if not isinstance(routine, str):
+                way_out = "wrap it in a function of a list of segments, or of two"
+            raise InputError(f"cannot use {self.name}: {error}; {way_out}") from None
+        self._arity = sum(
+            each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD
+            for each in parameters
+        )
+        if self._arity not in _ARGUMENTS:
+            raise InputError(
+                f"cannot use {self.name}: it takes {self._arity} arguments, "
+                "not 1 (a list) or 2, 4 or 8 (a pair)"
+            )
+        self.takes_a_pair = self._arity > 1
+
+    def _function(self) -> Any:
+        if not isinstance(self._routine, str):
+            return self._routine
+        if os.getcwd() not in sys.path:
+            sys.path.append(os.getcwd())
+        return pkgutil.resolve_name(self._routine)
+
+    def __call__(self, segments: Sequence[Segment]) -> Any:
+        try:
+            with _processor_time_limit(self._time_limit):
+                answer = self._function()(*_ARGUMENTS[self._arity](segments))
+                return list(answer) if isinstance(answer, Iterator) else answer
+        except (Exception, SystemExit) as error:
+            raise Failed(raised(error)) from None
+
+
+class Program:
+    costly = True  # each call starts a process
+
+    def __init__(self, command: str, takes_a_pair: bool, time_limit: float) -> None:
+        try:
+            self._words = shlex.split(command, posix=os.name != "nt")
+        except ValueError as error:
+            raise InputError(f"cannot split {command!r} into words: {error}") from None
+        if not self._words:
+            raise InputError("the program's command is empty")
+        self.name = command
+        self.takes_a_pair = takes_a_pair
+        self._time_limit = time_limit
+
+    def input_for(self, segments: Sequence[Segment]) -> str:
+        rows = [" ".join(map(coordinates, segment)) + "\n" for segment in segments]
+        return "".join(rows if self.takes_a_pair else [f"{len(rows)}\n", *rows])
+
+    def __call__(self, segments: Sequence[Segment]) -> Printed:
+        # Files, not pipes: it may read nothing, or leave a child that holds them open.
+        scratch = tempfile.TemporaryFile
+        with scratch() as given, scratch() as printed, scratch() as complaints:
+            given.write(self.input_for(segments).encode())
+            given.seek(0)
+            status = self._run(given, printed, complaints)
+            output, complaint = (_text_of(file) for file in (printed, complaints))
+        if status:
+            self._refuse_if_missing(status, complaint)
+            how = f"exit status {status}"
+            if status < 0:
+                how = signal.strsignal(-status) or f"signal {-status}"
+            raise Failed(Difference("crashes", f"{how}\n{complaint.strip()[-_SHOWN:]}".strip()))
+        return Printed(output)
+
+    def _run(self, given: IO[bytes], printed: IO[bytes], complaints: IO[bytes]) -> int:
+        try:
+            process = subprocess.Popen(
+                self._words, stdin=given, stdout=printed, stderr=complaints, start_new_session=True
+            )
+        except (OSError, ValueError) as error:
+            here = os.path.isfile(self._words[0]) and not os.path.dirname(self._words[0])
+            hint = f"; write ./{self._words[0]}" if here else ""
+            cause = getattr(error, "strerror", error)
+            raise InputError(f"cannot run {self._words[0]}: {cause}{hint}") from None
+        deadline = time.monotonic() + self._time_limit
+        try:
+            while time.monotonic() < deadline:
+                with suppress(subprocess.TimeoutExpired):
+                    return process.wait(0.01)
+                if sum(os.fstat(f.fileno()).st_size for f in (printed, complaints)) > _MOST_PRINTED:
+                    raise Failed(Difference(HANGS, f"stopped after {_MOST_PRINTED:,} bytes"))
+            raise Failed(Difference(HANGS, f"stopped after {self._time_limit:g} s"))
+        finally:
+            with suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL) if os.name != "nt" else process.kill()
+            process.wait()
+
+    def _refuse_if_missing(self, status: int, complaint: str) -> None:
+        """An interpreter that cannot find the solution has not run it."""
+        files = [word for word in self._words[1:] if re.fullmatch(r"[\w./-]+\.[a-z]+", word)]
+        lost = any(os.path.basename(f) in complaint and not os.path.exists(f) for f in files)
+        if lost or status == 127 or "Could not find or load main class" in complaint:
+            raise InputError(f"cannot run {self.name}: {complaint.strip()[:_SHOWN]}")
+
+
+def shown(answer: Any) -> str:
+    if isinstance(answer, Printed):
+        return " / ".join(answer.strip()[:_SHOWN].splitlines()) or "(nothing)"
+    return " ".join(f"{answer!r:.{_SHOWN}}".split())
+
+
+def _text_of(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read(_MOST_PRINTED).decode(errors="replace")
+
+
+@contextmanager
+def _processor_time_limit(seconds: float) -> Iterator[None]:
+    """Where there are signals. This timer leaves the alarm clock to the test runner."""
+    if not hasattr(signal, "SIGPROF") or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def stop(*_: object) -> None:
+        raise Failed(Difference(HANGS, f"stopped after {seconds:g} s"))
+
+    handler = signal.signal(signal.SIGPROF, stop)
+    timer = signal.setitimer(signal.ITIMER_PROF, min(seconds, 1e6))
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, *timer)
+        signal.signal(signal.SIGPROF, handler or signal.SIG_IGN)

@@ -1,0 +1,151 @@
+"""The hard families as Hypothesis strategies, for people's own properties.
+
+All three take these:
+    families: the sorts of hard input to draw from; by default all.
+    integers: (lowest, highest), for only whole numbers in that range.
+    bounds: (lowest, highest), for floats in that range.
+    points: whether a segment may have length zero.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from sweep.model.errors import InputError, require
+from sweep.model.kinds import Case
+from sweep.model.numbers import Reading, check_reading
+from sweep.testing import oracle
+from sweep.testing.examples import Examples, Segment, choose_examples, within
+from sweep.testing.families import MOST_PATHS, Points, Roll, make_path, pick
+from sweep.testing.oracle import Paths, Point
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+T = TypeVar("T")
+
+
+def segments(
+    *,
+    families: str | Iterable[str] | None = None,
+    integers: tuple[int, int] | None = None,
+    bounds: tuple[float, float] | None = None,
+    points: bool = True,
+) -> "SearchStrategy[list[Segment]]":
+    """Lists of segments ((x1, y1), (x2, y2))."""
+    examples, fit = _limits(families, integers, bounds, points)
+
+    drawn = _lists(examples, lambda _, vertices: [next(vertices), next(vertices)])
+    return drawn.map(lambda paths: examples.as_given(examples.loose(fit(paths))))
+
+
+def paths(
+    *,
+    families: str | Iterable[str] | None = None,
+    integers: tuple[int, int] | None = None,
+    bounds: tuple[float, float] | None = None,
+    points: bool = True,
+) -> "SearchStrategy[list[list[Point]]]":
+    """Lists of paths, each a list of (x, y): open, closed, or doubling back."""
+    examples, fit = _limits(families, integers, bounds, points)
+    kind = int if integers else float
+
+    def as_given(drawn: Paths) -> list[list[Point]]:
+        drawn = fit(drawn)
+        if not points:
+            drawn = [[point for point, _ in groupby(path)] for path in drawn]
+        return [[(kind(x), kind(y)) for x, y in path] for path in drawn if points or len(path) > 1]
+
+    return _lists(examples, make_path).map(as_given)
+
+
+def pairs(
+    case: Case | int | None = None,
+    *,
+    numbers: Reading = "binary",
+    families: str | Iterable[str] | None = None,
+    integers: tuple[int, int] | None = None,
+    bounds: tuple[float, float] | None = None,
+    points: bool = True,
+) -> "SearchStrategy[tuple[Segment, Segment]]":
+    """Two segments that are in one of the five cases, in the given reading; by default in any."""
+    if case not in (None, *Case):
+        raise InputError(f"case must be a sweep.Case, or 1 to 5, not {case!r}")
+    examples, fit = _limits(families, integers, bounds, points)
+    reading = "binary" if integers else check_reading(numbers)
+
+    def make(roll: Roll, _: object) -> tuple[Segment, Segment] | None:
+        wanted = case or roll(1, 5)
+        vertices = examples.vertices(pick(roll, examples.families), roll)
+        for _ in range(4):
+            figures = list(_figures(*(next(vertices) for _ in range(4))))
+            start = roll(0, len(figures) - 1)
+            for figure in figures[start:] + figures[:start]:
+                finite = all(math.isfinite(value) for point in figure for value in point)
+                if finite and examples.allow([figure]):
+                    found = examples.loose(fit([figure[:2], figure[2:]]))
+                    exact = [[oracle.exact_point(end, reading) for end in each] for each in found]
+                    if len(found) == 2 and oracle.classify(exact[0], exact[1]).case == wanted:
+                        first, second = examples.as_given(found)
+                        return first, second
+        return None
+
+    found: Any = _strategy(make).filter(bool)
+    return found  # type: ignore[no-any-return]
+
+
+def _figures(p: Point, q: Point, r: Point, s: Point) -> Iterator[tuple[Point, ...]]:
+    """Ways to make two segments of four points. Chance alone would seldom line them up."""
+
+    def along(start: Point, times: float) -> Point:
+        return start[0] + times * (q[0] - p[0]), start[1] + times * (q[1] - p[1])
+
+    yield from [(p, q, r, s), (p, r, q, s), (p, s, q, r), (p, q, q, r), (p, q, along(p, 0.5), r)]
+    yield from [(p, q, r, along(r, 1)), (p, q, along(p, 2), along(p, 3))]
+    yield from [(p, along(p, 2), q, along(p, 3)), (p, q, along(p, 2), q), (p, q, q, p)]
+    for axis in (0, 1):
+        a, b, c, d = sorted(point[axis] for point in (p, q, r, s))
+        for first, second in (p, p), (p, r):
+            ends = [(a, first[1 - axis]), (b, first[1 - axis])]
+            ends += [(c, second[1 - axis]), (d, second[1 - axis])]
+            yield tuple((y, x) if axis else (x, y) for x, y in ends)
+
+
+def _limits(
+    families: str | Iterable[str] | None,
+    integers: tuple[int, int] | None,
+    bounds: tuple[float, float] | None,
+    points: bool,
+) -> tuple[Examples, Callable[[Paths], Paths]]:
+    if bounds and (integers or not -math.inf < bounds[0] < bounds[1] < math.inf):
+        raise InputError("bounds are a lowest and a highest finite number, and exclude integers")
+    examples = choose_examples(families, integers, points)
+    return examples, lambda paths: within(paths, *bounds) if bounds else paths
+
+
+def _lists(
+    examples: Examples, one: Callable[[Roll, Points], list[Point]]
+) -> "SearchStrategy[Paths]":
+    """Hypothesis makes the list, so that it can drop and swap the items as it shrinks."""
+    st = require("hypothesis.strategies", "testing", "a strategy")
+
+    def make(roll: Roll, draw: Any) -> Paths:
+        vertices = examples.vertices(pick(roll, examples.families), roll)
+        next(vertices), next(vertices)  # the family rolls its settings here, outside any item
+        item = _strategy(lambda *_: one(roll, vertices))
+        paths: Paths = draw(st.lists(item, max_size=MOST_PATHS))
+        return paths
+
+    return _strategy(make)
+
+
+def _strategy(make: Callable[[Roll, Any], T]) -> "SearchStrategy[T]":
+    """The lowest roll is always the simplest choice, which is how Hypothesis shrinks."""
+    st = require("hypothesis.strategies", "testing", "a strategy")
+
+    def hard_input(draw: Any) -> T:
+        return make(lambda low, high: draw(st.integers(low, high)), draw)
+
+    strategy: SearchStrategy[T] = st.composite(hard_input)()
+    return strategy
