@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from sweep.formats.inputs import File, Input
-from sweep.formats.tables.rows import split_rows
+from sweep.formats.rows import split_rows
 from sweep.model.errors import error_at
 from sweep.model.kinds import KINDS, Kind
 
@@ -26,7 +26,7 @@ def read_baseline(file: File) -> set[Fault]:
     lines = source.text.split("\n")
     for start, line in enumerate(lines):
         if (header := _HEADER.search(line)) and (separator := header[1] or header[2]):
-            rows = split_rows([""] * start + lines[start:], separator)
+            rows = split_rows([""] * start + lines[start:], separator, source.name)
             names = [name.lower() for name in next(rows)[1]]
             if set(names).issuperset(_NEEDED):
                 break
@@ -43,7 +43,7 @@ def read_baseline(file: File) -> set[Fault]:
             try:
                 faults.add(_fault(kind, place, separator))
             except ValueError as error:
-                raise error_at(source.name, number + 1, str(error)) from None
+                raise error_at(source.name, number, str(error)) from None
     return faults
 
 
