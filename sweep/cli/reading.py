@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 
@@ -16,6 +16,7 @@ from sweep.formats.options import ReadOptions
 from sweep.formats.portions import Portion, cut
 from sweep.formats.readers import READERS
 from sweep.formats.reading import read_each
+from sweep.model.errors import warn
 from sweep.model.segments import concatenate
 
 _Item = TypeVar("_Item")
@@ -54,7 +55,7 @@ def read(given: Options, *sides: Sequence[str]) -> list[sweep.Segments | None]:
     if "output" in given:
         writing.check(given, files)
     chosen, layers = _chosen(given, files)
-    with signals.killed_at_once(), _quiet_gdal(), waiting("reading"):
+    with signals.killed_at_once(), _holding_gdals_warnings(), waiting("reading"):
         named = read_each(files, chosen, layers) if files else []
     return [concatenate(parts) if parts else None for parts in _by_side(named, sides)]
 
@@ -81,8 +82,21 @@ def _by_side(named: list[list[_Item]], sides: Sequence[Sequence[str]]) -> list[l
 
 
 @contextmanager
-def _quiet_gdal() -> Iterator[None]:
-    """M values are ignored anyway. The command owns its process, so it may filter warnings."""
+def _holding_gdals_warnings() -> Iterator[None]:
+    """They come from inside GDAL, where --strict cannot stop, and so are given afterwards."""
+    held: list[object] = []
+    show = warnings.showwarning
+
+    def hold(message: Any, category: Any, filename: str, *rest: Any) -> None:
+        if "pyogrio" in filename:
+            held.append(message)
+        else:
+            show(message, category, filename, *rest)
+
+    # The command owns its process, so it may change the filters, as the library may not.
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", r"Measured \(M\) geometry")
+        warnings.filterwarnings("ignore", r"Measured \(M\) geometry")  # M is ignored anyway.
+        warnings.showwarning = hold  # type: ignore[assignment]
         yield
+    for message in held:
+        warn(f"GDAL says: {message}")

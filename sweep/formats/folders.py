@@ -3,6 +3,7 @@
 import os
 import re
 from collections import ChainMap
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
@@ -15,10 +16,10 @@ from sweep.model.errors import error_at, warn
 from sweep.model.source import Source
 
 _MAPS = {".json", *(suffix for reader in READERS.values() for suffix in reader.suffixes)}
-# These are read with the file of the same name, or hold nothing of the map.
+# These belong to the map of the same name.
 _SIDE_FILES = {
     *(".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx", ".qmd", ".qml", ".xml"),
-    *(".xsd", ".gfs", ".mid", ".gpkg-wal", ".gpkg-shm", ".crc"),
+    *(".xsd", ".gfs", ".mid", ".gpkg-wal", ".gpkg-shm"),
 }
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
@@ -32,23 +33,15 @@ def is_folder(file: object, format: str | None) -> bool:
 
 def files_in(folder: str, format: str | None) -> list[str]:
     """The maps at any depth, by name, with part-2 before part-10. With a format, every file."""
-    maps: list[str] = []
-    others: list[str] = []
-
-    def refuse(error: OSError) -> None:
-        raise error_at(error.filename, None, f"cannot be read: {error.strerror}")
-
-    for parent, folders, files in os.walk(folder, onerror=refuse):
-        # Spark and Dask lead their own records with an underscore.
-        folders[:] = [name for name in folders if not name.startswith((".", "_"))]
-        walked = [name for name in folders if not _is_one_input(os.path.join(parent, name))]
-        for name in [*files, *set(folders).difference(walked)]:
-            suffix = PurePath(name.lower().removesuffix(".gz").removesuffix(".bz2")).suffix
-            if name.startswith((".", "_")) and suffix not in _MAPS - {".json"}:
-                continue
-            if not name.startswith(".") and suffix not in _SIDE_FILES:
-                (maps if format or suffix in _MAPS else others).append(os.path.join(parent, name))
-        folders[:] = walked
+    names = list(_walk(folder))
+    maps = [name for name in names if _suffix(name) not in _SIDE_FILES]
+    maps = [name for name in maps if format or _suffix(name) in _MAPS]
+    stems = {_stem(name) for name in maps}
+    others = [
+        name
+        for name in set(names).difference(maps)
+        if not (_suffix(name) in _SIDE_FILES and _stem(name) in stems)
+    ]
     if not maps:
         raise error_at(folder, None, "this is a folder with no map in it; name the files to read")
     if others:
@@ -57,9 +50,29 @@ def files_in(folder: str, format: str | None) -> list[str]:
     return sorted(maps, key=_natural)
 
 
-def _is_one_input(folder: str) -> bool:
-    """A link is not followed, and so must not be lost in silence."""
-    return folder.lower().endswith(".gdb") or os.path.islink(folder)
+def _walk(folder: str) -> Iterator[str]:
+    """Spark and Dask lead their own records with an underscore, as in _SUCCESS."""
+    try:
+        entries = list(os.scandir(folder))
+    except OSError as error:
+        raise error_at(folder, None, f"cannot be read: {error.strerror}") from None
+    for entry in entries:
+        is_record = entry.name.startswith("_") and _suffix(entry.name) not in _MAPS - {".json"}
+        if entry.name.startswith(".") or is_record:
+            continue
+        if entry.is_dir(follow_symlinks=False) and _suffix(entry.name) != ".gdb":
+            yield from _walk(entry.path)
+        else:
+            yield entry.path
+
+
+def _suffix(name: str) -> str:
+    return PurePath(name.lower().removesuffix(".gz").removesuffix(".bz2")).suffix
+
+
+def _stem(name: str) -> tuple[str, str]:
+    folder, file = os.path.split(name)
+    return folder, file.partition(".")[0]
 
 
 def _natural(name: str) -> tuple[list[str | int], str]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from sweep.formats.shapes import warn_of_bare_features
-from sweep.model.arrays import Values, offsets_of
+from sweep.model.arrays import offsets_of
 from sweep.model.attributes import Deferred
 from sweep.model.errors import InputError, error_at, require
 from sweep.model.geoarrow import (
@@ -23,6 +24,7 @@ from sweep.model.geoarrow import (
     values_of,
 )
 from sweep.model.segments import Segments
+from sweep.model.source import Source
 
 _BUFFER = 1 << 20
 
@@ -33,14 +35,14 @@ def read_parquet(
     with _opened(file, name, columns) as parquet:
         rows = range(parquet.starts[-1]) if rows is None else rows
         table = parquet.read(rows)
+        table.validate(full=True)  # Attributes are decoded later, too late to name the file.
         segments = from_table(
             table,
             parquet.geometry,
-            Deferred({key: key for key in table.column_names}, parquet.head),
+            parquet.head(name),
             np.arange(rows.start, rows.stop) + 1,
             lambda at, cause: InputError(f"{name}, row {rows.start + at + 1}: {cause}"),
             "decimal",
-            name,
         )
     return warn_of_bare_features(segments, name)
 
@@ -68,11 +70,11 @@ class _Parquet:
     file: Any
     geometry: GeometryColumn
 
-    @property
+    @cached_property
     def groups(self) -> list[Any]:
         return [self.file.metadata.row_group(at) for at in range(self.file.num_row_groups)]
 
-    @property
+    @cached_property
     def starts(self) -> list[int]:
         """The first row of each row group, and then the number of rows."""
         return list(map(int, offsets_of(np.array([group.num_rows for group in self.groups]))))
@@ -87,9 +89,11 @@ class _Parquet:
             )
             yield max(size // 16, 2 * group.num_rows)
 
-    def head(self, column: str) -> Values:
-        table = self.read(range(min(self.starts[-1], LABEL_ROWS)), [column])
-        return values_of(table[column])
+    def head(self, name: str) -> Source:
+        rows = range(min(self.starts[-1], LABEL_ROWS))
+        columns = {key: key for key in self.file.schema_arrow.names if key != self.geometry.name}
+        load = cache(lambda key: values_of(self.read(rows, [key])[key]))
+        return Source(np.arange(len(rows)), name, Deferred(columns, load))
 
     def read(self, rows: range, columns: list[str] | None = None) -> Any:
         """Rows before the range are decoded and let go, a batch at a time."""

@@ -61,23 +61,28 @@ def read_each(
         planned = plan(files, options, layers)
         # Popping lets go of each file's text once it is read.
         named = [[_read_one(*inputs.pop(0)) for _ in range(len(inputs))] for inputs in planned]
-        sources = [[catalog_of(part).sources[0] for part in parts] for parts in named]
-        names = (name for some in sources for source in some for name in source.attributes)
-        refuse_absent(options.where, names)
-        for some in sources:
-            warn_if_none_kept(options.where, some)
+        sources = [_source(part) for parts in named for part in parts]
+        refuse_absent(options.where, (name for source in sources for name in source.attributes))
+        for parts in named:
+            warn_if_none_kept(options.where, list(map(_source, parts)))
+        reprojecting.warn_if_not_assumed(options.assume_crs, sources)
         crs = options.crs
         if crs == reprojecting.UTM:
             crs = reprojecting.utm_zone(reprojecting.extent(p) for parts in named for p in parts)
     # The first file carries the warnings that are about no one file.
-    carried = {message for some in sources for source in some for message in source.warnings}
+    carried = {message for source in sources for message in source.warnings}
     if general := [message for message in noted if message not in carried]:
-        first = replace(sources[0][0], warnings=(*sources[0][0].warnings, *general))
+        first = replace(sources[0], warnings=(*sources[0].warnings, *general))
         named[0][0] = with_sources(named[0][0], [first])
     return [[projected(parts.pop(0), crs) for _ in range(len(parts))] for parts in named]
 
 
 def _read_one(portion: Portion, source: Input) -> Segments:
     segments = parse(portion, source)
-    (known,) = catalog_of(segments).sources
-    return with_sources(segments, [FileSource(**vars(known), real_path=source.real_path)])
+    return with_sources(
+        segments, [FileSource(**vars(_source(segments)), real_path=source.real_path)]
+    )
+
+
+def _source(segments: Segments) -> Source:
+    return catalog_of(segments).sources[0]

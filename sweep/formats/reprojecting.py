@@ -1,7 +1,7 @@
 """`--crs` and `--assume-crs`: every input in one coordinate system, through pyproj."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from sweep.model.arrays import Floats
-from sweep.model.crs import WGS84, described_system, same_plane, to_pyproj
+from sweep.model.crs import WGS84, Definition, described_system, same_plane, to_pyproj
 from sweep.model.errors import InputError, error_at, require, warn
 from sweep.model.segments import Segments, catalog_of, with_sources
 from sweep.model.shapes import Shapes
+from sweep.model.source import Source
 
 UTM = "utm"
 
@@ -52,7 +53,7 @@ def with_system(segments: Segments, assumed: str | None, reprojecting: bool) -> 
     if reprojecting and source.implied_degrees:
         crs: str | None = WGS84
     elif assumed:
-        crs = described_system(to_pyproj(assumed))
+        crs = _name(assumed)
     elif len(segments):
         cause = "it names no coordinate system to reproject from; give one with --assume-crs"
         raise error_at(source.name, None, cause)
@@ -61,11 +62,24 @@ def with_system(segments: Segments, assumed: str | None, reprojecting: bool) -> 
     return with_sources(segments, [replace(source, crs=crs, implied_degrees=False)])
 
 
+def warn_if_not_assumed(assumed: str | None, sources: Sequence[Source]) -> None:
+    systems = [source for source in sources if source.crs]
+    if assumed and systems and not any(same_plane(str(s.crs), _name(assumed)) for s in systems):
+        name, crs = systems[0].name, systems[0].crs
+        warn(f"--assume-crs is for inputs with no system, and is not used: {name} is in {crs:.60}")
+
+
+def _name(crs: str) -> str:
+    """A code that is merely like it may stand on another datum."""
+    return described_system(to_pyproj(crs), confidence=100) or crs
+
+
 def reproject(segments: Segments, crs: str) -> Segments:
     """Each vertex's image depends on that vertex alone, so equal vertices stay equal."""
     (source,) = catalog_of(segments).sources
-    name = described_system(to_pyproj(crs)) or crs
-    known = replace(source, crs=name, lon_lat=False, notes=(*source.notes, f"in {name:.40}"))
+    name = _name(crs)
+    note = f"in {crs if isinstance(name, Definition) else name:.40}"
+    known = replace(source, crs=name, lon_lat=False, notes=(*source.notes, note))
     if not source.crs or same_plane(source.crs, crs):
         return with_sources(segments, [known])
     shapes = Shapes.of(segments)

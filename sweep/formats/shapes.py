@@ -4,10 +4,6 @@ import numpy as np
 
 from sweep.model.errors import warn
 from sweep.model.segments import Segments, catalog_of
-from sweep.model.shapes import CURVED_TYPES, curve_refusal
-from sweep.model.shapes import Shapes as Paths
-
-__all__ = ["CURVED_TYPES", "Paths", "curve_refusal", "warn_of_bare_features"]
 
 
 def warn_of_bare_features(segments: Segments, name: str) -> Segments:

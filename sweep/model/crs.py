@@ -70,8 +70,11 @@ def system_name(text: str | None) -> str | None:
     return text or None
 
 
-def described_system(about: Any) -> str | None:
-    """The name of a system that is given as text, as PROJJSON, or as pyproj's object."""
+def described_system(about: Any, confidence: int = 70) -> str | None:
+    """The name of a system that is given as text, as PROJJSON, or as pyproj's object.
+
+    A system with no code of its own takes one that PROJ matches with that confidence, in percent.
+    """
     if isinstance(about, str) and about.lstrip().startswith("{"):
         about = json.loads(about)
     if about is None or isinstance(about, str):
@@ -80,7 +83,7 @@ def described_system(about: Any) -> str | None:
         if code := about.get("id"):
             return system_name(f"{code['authority']}:{code['code']}")
         about = to_pyproj(json.dumps(about))
-    if code := about.to_authority():
+    if code := about.to_authority(min_confidence=confidence):
         return system_name(":".join(code))
     try:
         # The form in which files give a system that has no code.

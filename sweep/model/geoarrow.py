@@ -12,7 +12,7 @@ from sweep.model.arrays import Floats, Ints, Values
 from sweep.model.attributes import Deferred
 from sweep.model.crs import described_system
 from sweep.model.errors import InputError
-from sweep.model.labels import naming_columns
+from sweep.model.labels import labelled, naming_columns
 from sweep.model.numbers import Reading
 from sweep.model.segments import Segments
 from sweep.model.shapes import Blame, Shapes, blame_feature
@@ -94,13 +94,15 @@ def values_of(column: Any) -> Values:
         return np.asarray(column)
     if kind.startswith(("timestamp", "date", "time", "decimal")):
         column = column.cast("string")
+    elif kind == "float":  # By way of text, a 32-bit 0.1 stays 0.1.
+        column = column.cast("string").cast("double")
     # NaN is how pandas spells a missing number.
     items = (None if item != item else item for item in column.to_pylist())
     return np.fromiter(items, object, len(column))
 
 
 def _labels(attributes: Mapping[str, Values], naming: Sequence[str], places: Ints) -> Values:
-    """As `choose_labels`, but from no row except a feature's own."""
+    """As `labelled`, but from no row except a feature's own."""
     if not naming:
         return places
     labels, nameless = np.empty(len(places), object), np.arange(len(places))
@@ -119,21 +121,21 @@ def _labels(attributes: Mapping[str, Values], naming: Sequence[str], places: Int
 def from_table(
     table: Any,
     geometry: GeometryColumn,
-    head: Mapping[str, Values],
+    head: Source,
     places: Ints,
     blame: Blame,
     numbers: Reading,
-    name: str = "",
 ) -> Segments:
-    """`head` has the attributes of the first `LABEL_ROWS` rows of the whole table."""
+    """`head` is the first `LABEL_ROWS` rows of the whole table, of which this may be a part."""
     attributes = _attributes(table, geometry)
     shapes = _shapes(table[geometry.name], geometry, blame)
     source = Source(
-        _labels(attributes, naming_columns(head), places),
-        name,
+        _labels(attributes, naming_columns(head.attributes), places),
+        head.name,
         attributes,
         geometry.crs or described_system(shapes.crs),
         spherical_edges=geometry.spherical,
+        notes=labelled(head).notes,
     )
     return shapes.segments(source, numbers)
 
@@ -142,7 +144,8 @@ def from_arrow(table: Any) -> Segments | None:
     """A caller's table, unless it has no column of geometry."""
     if (geometry := geometry_column(table.schema, table.schema.metadata)) is None:
         return None
-    head = _attributes(table.slice(0, LABEL_ROWS), geometry)
+    first = table.slice(0, LABEL_ROWS)
+    head = Source(np.arange(len(first)), "", _attributes(first, geometry))
     return from_table(table, geometry, head, np.arange(len(table)), blame_feature, "binary")
 
 

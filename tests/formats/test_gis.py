@@ -253,6 +253,9 @@ def test_what_gdal_says_is_passed_on(load):
     Path("a.csvt").write_text("WKT,Integer")
     with pytest.warns(RuntimeWarning, match="Invalid value type"):
         load("a.csv", table, format="gis")
+    result = CliRunner().invoke(main, ["find", "a.csv", "--from", "gis", "--strict"])
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert result.stderr.startswith("warning: GDAL says: Invalid value type")
 
 
 def test_threads_read_side_by_side_and_leave_the_warning_filters_alone(monkeypatch):

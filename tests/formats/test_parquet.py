@@ -132,6 +132,8 @@ def test_portions_add_up_to_the_file(group, ids, monkeypatch):
     os.chdir("..")
     parts = list(map(read_portion, in_one_zone(portions, map(extent_of, portions))))
     assert len(parts) > 5
+    assert whole.labels[:2] == (("1", "2") if ids == range(20) else ("2", "3"))
+    assert ("link_id repeats" in whole.notes[0]) == (ids != range(20))
     assert [label for part in parts for label in part.labels] == list(whole.labels)
     assert [
         row for part in parts for row in part.coordinates.tolist()

@@ -97,6 +97,7 @@ def test_white_space_is_no_input_in_any_format(load, suffix, text):
         ("a.wkt", "POINT EMPTY"),
         ("a.geojson", '{"type": "FeatureCollection", "features": []}'),
         ("a.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>'),
+        ("a.kml", '<kml xmlns="http://www.opengis.net/kml/2.2"><Document/></kml>'),
         ("a.osm", '<osm version="0.6"/>'),
     ],
 )
@@ -106,8 +107,12 @@ def test_a_file_with_no_geometry_gets_one_warning(load, name, text):
     assert len(given) == 1 and not known.blank
 
 
+@pytest.mark.filterwarnings("error")
 def test_a_folder_is_its_maps_in_order(load, tmp_path):
     (tmp_path / "maps").mkdir()
     load("maps/10.wkt", LINE), load("maps/9.csv", TABLE)
     (tmp_path / "maps/9.prj").touch()
     assert [label[5:] for label in sweep.read("maps").labels] == ["9.csv:Café", "10.wkt:1"]
+    (tmp_path / "maps/lone.dbf").touch()
+    with pytest.warns(sweep.InputWarning, match=r"skipped maps.lone\.dbf"):
+        sweep.read("maps")

@@ -22,6 +22,7 @@ def mercator(longitude, latitude):
 
 
 @pytest.mark.parametrize("target", ["EPSG:3857", "epsg:3857", "3857", 3857, pyproj.CRS(3857)])
+@pytest.mark.filterwarnings("ignore:--assume-crs")
 def test_geojson_that_names_no_system_is_wgs_84(load, target):
     segments = load("a.geojson", lines([[24, 60], [-70, -33]]), crs=target, assume_crs=3067)
     assert segments.coordinates[0] == pytest.approx([*mercator(24, 60), *mercator(-70, -33)])
@@ -47,7 +48,9 @@ def test_any_other_input_needs_a_system_assumed(load, refusal):
     segments = sweep.read("a.csv", crs=4326, assume_crs="EPSG:3857")
     assert segments.coordinates[0] == pytest.approx([24, 60, 0, 0])
     assert sweep.read("a.csv", assume_crs=3857).crs == "EPSG:3857"
-    assert load("a.wkt", "SRID=3067;POINT (0 0)", assume_crs=3857).crs == "EPSG:3067"
+    with pytest.warns(sweep.InputWarning, match="is not used: a.wkt is in EPSG:3067"):
+        assert load("a.wkt", "SRID=3067;POINT (0 0)", assume_crs=3857).crs == "EPSG:3067"
+    assert sweep.read("a.csv", assume_crs="+proj=utm +zone=35 +ellps=GRS80").crs.startswith("PROJ")
 
 
 @pytest.mark.parametrize(

@@ -16,11 +16,13 @@ from sweep.model.crs import system_name
 from sweep.model.errors import InputError, error_at
 from sweep.model.labels import labelled
 from sweep.model.numbers import WHOLE_LIMIT
-from sweep.model.segments import Segments
+from sweep.model.segments import Segments, from_rows
 from sweep.model.source import Source
 
 # What GeoPackage puts in place of a coordinate system.
 _UNDEFINED = re.compile(r'\w+\["Undefined (Cartesian |geographic )?SRS"', re.I)
+_KML_OR_GML = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=<).*?<(?:kml|\w+:FeatureCollection)\b", re.S)
+_COORDINATES = re.compile(rb"coord|:pos|<pos|href")
 
 
 def read_gis(file: Path | bytes, name: str, layer: str | None, encoding: str | None) -> Segments:
@@ -39,6 +41,9 @@ def _read(file: Path | bytes, name: str, layer: str | None, encoding: str | None
         head = stream.read(HEAD)
     damage.refuse_unfinished_xml(file, head, name)
     damage.refuse_unfinished_dbf(file, name)
+    if len(head) < HEAD and _KML_OR_GML.match(head) and not _COORDINATES.search(head):
+        # GDAL finds no layer in it, just as in a file whose features it does not understand.
+        return from_rows(np.empty((0, 4)), Source(np.arange(0), name), "decimal")
     dataset = Dataset(file, name, layer)
     about, ids, geometries, fields = dataset.read(
         encoding=encoding, return_fids=True, datetime_as_string=True
