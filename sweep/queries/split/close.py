@@ -12,6 +12,7 @@ from sweep.model.limits import refuse_past
 from sweep.model.scene import Scene
 from sweep.model.segments import from_rows
 from sweep.model.source import Source
+from sweep.queries.split.places import groups_at
 from sweep.queries.split.strips import Strips
 from sweep.results.meeting import segment_pairs
 
@@ -65,6 +66,8 @@ def close_pairs(
                 note(point, short[row])
             note(*_meeting_squares(scene, rest[long], points, groups, reach, limit))
             break
+    if progress:
+        progress(1.0)
     point, segment = map(np.concatenate, zip(*found, strict=True))
     return point, segment
 
@@ -85,7 +88,3 @@ def _meeting_squares(
     row, side = segment_pairs(both, find(both, KINDS, 1, limit, None).members, limit).T
     point, row = distinct_pairs((side - len(chosen)) // 4, row).T
     return point, chosen[row]
-
-
-def groups_at(groups: Ints | None, items: Ints) -> Ints | None:
-    return None if groups is None else groups[items]

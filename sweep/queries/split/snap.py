@@ -19,9 +19,9 @@ from sweep.model.arrays import Bools, Ints, Lists, Values, changes, offsets_of, 
 from sweep.model.columns import Columns
 from sweep.model.kinds import OVERLAP, Kind
 from sweep.model.scene import Scene
-from sweep.queries.split.close import close_pairs, groups_at
+from sweep.queries.split.close import close_pairs
 from sweep.queries.split.grid import Grid
-from sweep.queries.split.places import Places
+from sweep.queries.split.places import Places, groups_at
 
 _PAIRS_AT_A_TIME = 2**16  # as Python numbers
 

@@ -21,8 +21,8 @@ class Strips:
     def __init__(self, points: Floats, groups: Ints | None, reach: float, largest: float) -> None:
         """`largest` bounds every coordinate of the points and of the segments to come."""
         self._power = -math.frexp(max(largest, reach))[1]
-        # Reading a value and rounding it each move it by u·height, and the arithmetic in `near`
-        # is off by under 24u·height in all, where u = 2**-53.
+        # Reading and placing move the point and the segment by 2u·height each, where u = 2**-53.
+        # The arithmetic of one test below is off by under 24u·height. This allows 64u·height.
         height = 1 if groups is None else 1 + 8 * int(groups.max())
         self._reach = math.ldexp(reach, self._power) + height * 2.0**-47
         x, y = self._placed(points, groups)
