@@ -1,4 +1,4 @@
-"""Shapely's and CGAL's runs on a workload."""
+"""Shapely's, fast-crossing's and CGAL's runs on a workload."""
 
 import os
 import subprocess
@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import shapely
+from fast_crossing import FastCrossing
 
 from benchmarking.workloads import Floats, Ints, Workload
 
@@ -39,6 +40,22 @@ def shapely_pairs(rows: Floats, successors: Ints) -> tuple[Any, Ints, Ints]:
 def shapely_points(rows: Floats, successors: Ints) -> Any:
     lines, i, j = shapely_pairs(rows, successors)
     return shapely.intersection(lines[i], lines[j])
+
+
+def fast_crossing(lines: list[Floats]) -> list[Any]:
+    """One result for each pair that its floats find to meet, less joints and parallels."""
+    index = FastCrossing()
+    for line in lines:
+        index.add_polyline(line)
+    index.finish()
+    return index.intersections()
+
+
+def fast_crossing_pairs(results: list[Any], workload: Workload) -> Ints:
+    """Its pairs, as rows of segment numbers i < j."""
+    labels = np.array([result[2:] for result in results], np.int64).reshape(-1, 2, 2)
+    starts = np.cumsum(workload.counts - 1) - (workload.counts - 1)
+    return np.sort(starts[labels[..., 0]] + labels[..., 1], axis=1)
 
 
 def build_cgal(folder: Path) -> Path | None:

@@ -1,7 +1,7 @@
 """The sweep: its events, its status and its loop. No I/O happens here."""
 
 from sweep.core import loop
-from sweep.core.loop import Sweep
+from sweep.core.driver import Sweep
 
 __all__ = ["COMPILED", "Sweep"]
 

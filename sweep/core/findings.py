@@ -1,11 +1,13 @@
-"""What the sweep has found since it last paused, as flat lists."""
+"""What the sweep has found since it last paused, as flat arrays."""
 
-import struct
-from typing import Any, Final, final
+from typing import Final, final
 
 import numpy as np
+from librt.vecs import append, vec
+from mypy_extensions import i64
 
-from sweep.model.arrays import Floats, Ints, Lists, Values, offsets_of
+from sweep.core.bundles import NO_OVERLAP, ActiveSegment
+from sweep.model.arrays import Floats, Ints, Lists, Values
 from sweep.model.columns import Columns
 
 NOTHING: Final = -1
@@ -13,57 +15,61 @@ CROSSING: Final = 0  # these four are positions in model.kinds.KINDS
 TOUCH: Final = 1
 ENDPOINT: Final = 2
 OVERLAP: Final = 3
-SIGHTING: Final = 4  # see lookout.py
 OFF_VERTEX: Final = 8  # a crossing where no segment has an end
 
 
-def inherited_key(lowest_number: int) -> int:
+def inherited_key(lowest_id: int) -> int:
     """The key of an overlap that began left of the strip; any other's key is its row."""
-    return -2 - lowest_number
+    return -2 - lowest_id
 
 
 @final
 class Findings:
     """An overlap gets its row where it starts, to keep sweep order. Its end follows later."""
 
-    def __init__(self, first_row: int) -> None:
+    def __init__(self, first_row: i64) -> None:
         self.next_row = first_row
-        self.numbers: list[int] = []
-        self._kinds: list[int] = []
-        self._counts: list[int] = []
-        self._points: list[float] = []
-        self._ended: list[int] = []
-        self._ends: list[float] = []
-        self._listed = 0
+        self._kinds = vec[i64]()
+        self._points = vec[float]()
+        self._ids = vec[i64]()
+        self._offsets = vec[i64]([0])
+        self._ended = vec[i64]()
+        self._ends = vec[float]()
 
-    def add(self, kind: int, x: float, y: float) -> int:
-        """Make a row of the segment numbers appended since the last one, and return its key."""
-        self._kinds.append(kind)
-        self._points.append(x)
-        self._points.append(y)
-        self._counts.append(len(self.numbers) - self._listed)
-        self._listed = len(self.numbers)
+    @property
+    def listed(self) -> i64:
+        """How many segment numbers the rows hold in all."""
+        return len(self._ids)
+
+    def list_bundle(self, bundle: ActiveSegment) -> None:
+        self._ids = append(self._ids, bundle.id)
+        if bundle.followers is not None:
+            for follower in bundle.followers.heap:
+                self._ids = append(self._ids, follower.id)
+
+    def add(self, kind: i64, x: float, y: float) -> i64:
+        """Make a row of the bundles listed since the last one, and return its key."""
+        self._kinds = append(self._kinds, kind)
+        self._points = append(append(self._points, x), y)
+        self._offsets = append(self._offsets, len(self._ids))
         self.next_row += 1
         return self.next_row - 1
 
-    @property
-    def listed(self) -> int:
-        """How many segment numbers the rows hold in all."""
-        return self._listed
-
-    def end_overlap(self, key: int, x: float, y: float) -> None:
-        self._ended.append(key)
-        self._ends.append(x)
-        self._ends.append(y)
+    def end_overlap(self, bundle: ActiveSegment, x: float, y: float) -> None:
+        """A segment is about to join the bundle here, or to leave it."""
+        followers = bundle.followers
+        if followers is not None and followers.overlap != NO_OVERLAP:
+            self._ended = append(self._ended, followers.overlap)
+            self._ends = append(append(self._ends, x), y)
+            followers.overlap = NO_OVERLAP
 
     def columns(self) -> Columns:
-        kinds = np.frombuffer(bytes(self._kinds), np.uint8)
+        kinds = _array(self._kinds, "q").astype(np.uint8)
         points = _array(self._points, "d").reshape(-1, 2)
-        counts = _array(self._counts, "q")
-        numbers = _array(self.numbers, "q")
-        # One sort puts every row's numbers in order: each row is lifted above the one before.
-        lift = np.repeat(np.arange(len(counts)) * (numbers.max(initial=0) + 1), counts)
-        members = Lists(np.sort(numbers + lift, kind="stable") - lift, offsets_of(counts))
+        ids, offsets = _array(self._ids, "q"), _array(self._offsets, "q")
+        # One sort puts every row's ids in order: each row is lifted above the one before.
+        lift = np.repeat(np.arange(len(kinds)) * (ids.max(initial=0) + 1), np.diff(offsets))
+        members = Lists(np.sort(ids + lift, kind="stable") - lift, offsets)
         ends = np.full_like(points, np.nan)
         return Columns(kinds % OFF_VERTEX, kinds != OFF_VERTEX, points, ends, members)
 
@@ -71,6 +77,6 @@ class Findings:
         return _array(self._ended, "q"), _array(self._ends, "d").reshape(-1, 2)
 
 
-def _array(items: list[Any], code: str) -> Values:
-    """struct converts a list three times as fast as NumPy does."""
-    return np.frombuffer(struct.pack(f"{len(items)}{code}", *items), code)
+def _array(items: object, code: str) -> Values:
+    """A copy, so that the room which a vec keeps for growing is given back."""
+    return np.array(items, code)

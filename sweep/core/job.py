@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from sweep.model.arrays import Floats, Ints, Values
+from sweep.model.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -12,12 +12,9 @@ class Job:
     following: Ints  # the row that each is joined to at its head, or -1
     decimal: bool
     kinds: tuple[bool, ...] = (True, True, True, True)  # whether to report each of KINDS
-    numbers: Ints | None = None  # the number of each row, where these are only some of the input
+    ids: Ints | None = None  # each row's segment number, where these are only some of the input
     second_layer: int | None = None  # its first segment number; only the two layers then meet
     groups: Ints | None = None  # each group is swept on its own, in ascending order
     # The strip: the first group starts at x = left, and the last stops short of x = right.
     left: float = -math.inf
     right: float = math.inf
-    # Rows of x, y, reach, first and stop (see lookout.py): distinct points, in a job with no strip.
-    lookouts: Values | None = None
-    ids: Ints | None = None  # each row's segment number, where these are only some of the input

@@ -2,19 +2,20 @@
 
 from typing import final
 
-from sweep.core.crossings import Crossing
-from sweep.core.findings import CROSSING, NOTHING, OFF_VERTEX, OVERLAP, Findings, inherited_key
-from sweep.core.junction import MANY, Junction, parties_of
+from mypy_extensions import i32
+
+from sweep.core.bundles import BOTH_LAYERS, NO_OVERLAP, ActiveSegment
+from sweep.core.crossing import Crossing
+from sweep.core.findings import CROSSING, NOTHING, OFF_VERTEX, OVERLAP, Findings
+from sweep.core.junction import Junction
 from sweep.core.status import Slot
-from sweep.geometry.segment import NO_OVERLAP, Segment
 
 
 @final
 class Reporter:
-    def __init__(self, wanted: list[bool], layered: bool) -> None:
+    def __init__(self, wanted: list[bool]) -> None:
         self.findings = Findings(0)
         self._wanted = wanted  # by kind
-        self._layered = layered
 
     def take(self) -> Findings:
         """What has been found since the last call."""
@@ -22,50 +23,39 @@ class Reporter:
         self.findings = Findings(findings.next_row)
         return findings
 
-    def crossing(self, crossing: Crossing, low: Slot, high: Slot) -> None:
-        if self._wanted[CROSSING] and (not self._layered or _spans_layers(low, high)):
-            slot: Slot | None = low
-            while slot is not None and slot is not high.above:
-                slot.segment.list_bundle(self.findings.numbers)
+    def crossing(self, crossing: Crossing, below: Slot, above: Slot) -> None:
+        if self._wanted[CROSSING] and _spans_layers(below, above):
+            slot = below.above
+            while slot is not above:
+                self.findings.list_bundle(slot.segment)
                 slot = slot.above
             self.findings.add(OFF_VERTEX, crossing.x, crossing.y)
 
-    def vertex(self, junction: Junction, leaving: list[Segment], x: float, y: float) -> None:
+    def vertex(self, junction: Junction) -> None:
         """The point, and then the overlaps that start at it."""
-        findings, kind = self.findings, junction.kind()
+        findings = self.findings
+        kind = junction.kind()
         if kind != NOTHING and self._wanted[kind]:
-            if junction.ended is not None:
-                junction.ended.list_bundle(findings.numbers)
-            for bundle in leaving:
-                bundle.list_bundle(findings.numbers)
-            findings.add(kind, x, y)
-        for bundle in leaving:
-            if bundle.overlap == NO_OVERLAP and self._is_overlap(bundle):
-                bundle.list_bundle(findings.numbers)
-                bundle.overlap = findings.add(OVERLAP, x, y)
+            for bundle in junction.ended:
+                findings.list_bundle(bundle)
+            for bundle in junction.leaving:
+                findings.list_bundle(bundle)
+            findings.add(kind, junction.x, junction.y)
+        for bundle in junction.leaving:
+            followers = bundle.followers
+            if followers is not None and followers.overlap == NO_OVERLAP and self.wants(bundle):
+                findings.list_bundle(bundle)
+                followers.overlap = findings.add(OVERLAP, junction.x, junction.y)
 
-    def end_overlap(self, bundle: Segment, x: float, y: float) -> None:
-        """A segment joins the bundle here, or leaves it."""
-        if bundle.overlap != NO_OVERLAP:
-            self.findings.end_overlap(bundle.overlap, x, y)
-            bundle.overlap = NO_OVERLAP
-
-    def inherit(self, bundle: Segment) -> None:
-        """An earlier strip has reported this bundle's overlap, and waits to learn its end."""
-        if self._is_overlap(bundle):
-            numbers: list[int] = []
-            bundle.list_bundle(numbers)
-            bundle.overlap = inherited_key(min(numbers))
-
-    def _is_overlap(self, bundle: Segment) -> bool:
-        if bundle.twin is None or not self._wanted[OVERLAP]:
-            return False
-        return not self._layered or parties_of(bundle) == MANY
+    def wants(self, bundle: ActiveSegment) -> bool:
+        """Whether the overlap of a bundle with followers is a result."""
+        return self._wanted[OVERLAP] and bundle.layers() == BOTH_LAYERS
 
 
-def _spans_layers(low: Slot, high: Slot) -> bool:
-    parties = parties_of(high.segment)
-    while low is not high and low.above is not None:
-        parties = parties_of(low.segment, parties)
-        low = low.above
-    return parties == MANY
+def _spans_layers(below: Slot, above: Slot) -> bool:
+    layers: i32 = 0
+    slot = below.above
+    while slot is not above:
+        layers |= slot.segment.layers()
+        slot = slot.above
+    return layers == BOTH_LAYERS

@@ -1,148 +1,212 @@
 """The status: the segments that the sweep line cuts, from the bottom up.
 
-A SortedList holds slots, and each slot holds one bundle of overlapping segments. Slots never
-change places; segments move between them, so only adding a slot searches the list.
+A SortedList holds slots, and each slot holds one bundle. Slots never change places; where
+segments cross, they change slots. So the list's order holds still, and it is a total one: each
+slot has a label, a whole number that is larger than those of the slots below it. A point of the
+sweep line has its place in the same order, which is how the list is searched.
 
-Removing would take a search too. So a retired slot stays, and compares as the slot below it,
-until half of the list is retired and it is built anew: that is several times as fast.
+Taking a slot out would cost a search, and adding one another. So it stays, vacant, until a new
+segment nearby needs room, or most of the list is vacant and it is built anew.
 """
 
-from typing import Final, final
+import math
+from typing import Any, Final, final
 
+from mypy_extensions import i64, mypyc_attr
 from sortedcontainers import SortedList
 
-from sweep.core.crossings import Crossing
-from sweep.geometry.segment import Segment
+from sweep.core.bundles import ActiveSegment
+from sweep.core.crossing import Crossing
 
-# What a new or retired slot holds. As a point it has no line, so every event seems to lie on it.
-VACANT: Final = Segment(0.0, 0.0, 0.0, 0.0, False)
+# The two outermost slots hold these, so that any other has two neighbours. They meet nothing.
+_FLOOR: Final = ActiveSegment(0.0, -math.inf, 0.0, -math.inf, False)
+_CEILING: Final = ActiveSegment(0.0, math.inf, 0.0, math.inf, False)
 
-_FEWEST_TO_PURGE: Final = 64
-
-
-@final
-class _Search:
-    """The slot on its way into the list, to a place just above those through an event point."""
-
-    def __init__(self) -> None:
-        self.slot: Slot | None = None
-        self.x = 0.0
-        self.y = 0.0
-        self.below: Slot | None = None
-
-    def start(self, slot: "Slot", x: float, y: float) -> None:
-        self.slot = slot
-        self.x = x
-        self.y = y
-        self.below = None
-
-    def is_above(self, other: "Slot") -> bool:
-        """A binary search closes in, so the last slot that it finds below is the neighbour."""
-        slot = other.stand_in() if other.retired else other
-        if slot is not None and slot.segment.side(self.x, self.y) < 0:
-            return False
-        self.below = slot
-        return True
+# Below the ceiling, labels are at most one step apart. So 2**32 slots stay far from the ceiling.
+_STEP: Final = 1 << 29
+_CEILING_LABEL: Final = 1 << 62
+_SPARE: Final = 64  # so many slots may be vacant, however few are in use
+_FARTHEST_SHIFT: Final = 16
+_FARTHEST_WALK: Final = 4
 
 
 @final
 class Slot:
-    def __init__(self, search: _Search) -> None:
-        self.segment = VACANT
-        self.below: Slot | None = None
-        self.above: Slot | None = None
+    def __init__(self, segment: ActiveSegment, label: i64) -> None:
+        self.segment = segment
+        self.label = label
+        self.vacant = False
         self.crossing: Crossing | None = None  # with the slot above
-        self.retired = False
-        self._search = search
+        self.below = self  # the two neighbours, among the slots in use
+        self.above = self
+        self.next = self  # in the list, vacant or not
 
-    def __lt__(self, other: "Slot") -> bool:
-        search = self._search
-        if self is search.slot:
-            return not search.is_above(other)
-        # With no search on, the list is being built from slots that are in order already.
-        return other is search.slot and search.is_above(self)
+    def __lt__(self, other: "Slot | Point") -> bool:
+        return self.label < other.label if isinstance(other, Slot) else not other < self
 
-    def stand_in(self) -> "Slot | None":
-        """The nearest slot in use below this retired one. The way there is shortened for later."""
-        found = self.below
-        while found is not None and found.retired:
-            found = found.below
-        slot: Slot | None = self
-        while slot is not None and slot is not found:
-            following = slot.below
-            slot.below = found
-            slot = following
+    def __le__(self, other: "Slot | Point") -> bool:
+        return not other < self
+
+    def or_next_in_use(self) -> "Slot":
+        """This slot or, if it is vacant, the next one in use. The way is shortened for later."""
+        found = self
+        while found.vacant:
+            found = found.above
+        slot = self
+        while slot is not found:
+            slot.above, slot = found, slot.above
         return found
 
-    def lowest_through(self, x: float, y: float) -> "Slot":
-        """The bottom of the run of slots through a point that this one passes through."""
-        slot = self
-        while slot.below is not None and slot.below.segment.contains(x, y):
-            slot = slot.below
-        return slot
 
-    def highest_through(self, x: float, y: float) -> "Slot":
-        slot = self
-        while slot.above is not None and slot.above.segment.contains(x, y):
-            slot = slot.above
-        return slot
+@final
+@mypyc_attr(free_list_len=1)
+class Point:
+    """A point of the sweep line. It sorts just above the segments that pass through it."""
+
+    def __init__(self, x: float, y: float) -> None:
+        self.x = x
+        self.y = y
+
+    def __lt__(self, slot: Slot) -> bool:
+        if slot.vacant:
+            slot = slot.or_next_in_use()
+        return slot.segment.passes_over(self.x, self.y)
+
+    def __le__(self, slot: Slot) -> bool:
+        return self < slot
 
 
 @final
 class Status:
-    def __init__(self, bundles: list[Segment]) -> None:
-        """Start with these bundles, given from the bottom up."""
-        self._search = _Search()
-        self._bottom: Slot | None = None
+    def __init__(self, size: int) -> None:
+        """For segments with ranks below `size`."""
+        self.floor = Slot(_FLOOR, 0)
+        self.ceiling = Slot(_CEILING, _CEILING_LABEL)
+        self.slots: SortedList[Any] = SortedList()
+        self._slot_of: list[Slot | None] = [None] * size
+        self._used: i64 = 0
+        self._vacant: i64 = 0
+        self._last_found = self.floor
+        self.reset([])
+
+    def reset(self, bundles: list[ActiveSegment]) -> None:
+        """Hold just these bundles, given from the bottom up."""
+        below = self._last_found = self.floor
+        for bundle in bundles:
+            _link(below, Slot(bundle, 0))
+            below = below.above
+            self.put(bundle, below)
+        _link(below, self.ceiling)
         self._used = len(bundles)
-        self._retired = 0
-        self.slots: SortedList[Slot] = SortedList()
-        for bundle in reversed(bundles):
-            slot = Slot(self._search)
-            slot.segment = bundle
-            self._link_above(None, slot)
         self._rebuild()
 
-    def add(self, x: float, y: float) -> Slot:
-        """A vacant slot at a point, just above any others through it."""
-        search = self._search
-        slot = Slot(search)
-        search.start(slot, x, y)
-        self.slots.add(slot)
-        self._used += 1
-        self._link_above(search.below, slot)
+    def slot_of(self, rank: i64) -> Slot | None:
+        """Only a bundle's leader is known to have one, so that a bundle moves in one step."""
+        return self._slot_of[rank]
+
+    def locate(self, x: float, y: float) -> Slot:
+        """The highest slot whose segment passes through a point of the sweep line, or under it."""
+        slot = self._last_found
+        # In a grid or a hatching, a search ends just above the last one.
+        if not slot.vacant and not slot.segment.passes_over(x, y):
+            for _ in range(_FARTHEST_WALK):
+                if slot.above.segment.passes_over(x, y):
+                    self._last_found = slot
+                    return slot
+                slot = slot.above
+        over: Slot = self.slots[self.slots.bisect_right(Point(x, y))]
+        self._last_found = over.or_next_in_use().below
+        return self._last_found
+
+    def put(self, bundle: ActiveSegment, slot: Slot) -> None:
+        slot.segment = bundle
+        self._slot_of[bundle.rank] = slot
+
+    def forget(self, slot: Slot) -> None:
+        """Its bundle is about to go."""
+        self._slot_of[slot.segment.rank] = None
+
+    def insert(self, bundle: ActiveSegment, below: Slot) -> Slot:
+        """Put a bundle just above a slot. The next few bundles may each move up by a slot."""
+        slot = self._open_above(self._nearest_to_vacant(below))
+        while slot.below is not below:
+            self.put(slot.below.segment, slot)
+            slot.crossing = slot.below.crossing
+            slot = slot.below
+        self.put(bundle, slot)
+        slot.crossing = None
         return slot
 
-    def retire(self, slot: Slot) -> None:
-        self._link(slot.below, slot.above)
-        slot.segment, slot.above, slot.retired = VACANT, None, True
+    def remove(self, slot: Slot) -> None:
+        _link(slot.below, slot.above)
+        slot.vacant = True
+        slot.below = slot.above  # vacant slots point only upwards, so they form no cycle
         self._used -= 1
-        self._retired += 1
-        if self._retired > self._used + _FEWEST_TO_PURGE:
+        self._vacant += 1
+        if self._vacant > self._used + _SPARE:
             self._rebuild()
 
-    def in_use(self) -> list[Slot]:
-        slots: list[Slot] = []
-        slot = self._bottom
-        while slot is not None:
-            slots.append(slot)
-            slot = slot.above
-        return slots
+    def _nearest_to_vacant(self, start: Slot) -> Slot:
+        """A slot at or not far above this one whose next is vacant; or else this one."""
+        slot = start
+        for _ in range(_FARTHEST_SHIFT):
+            if slot.next.vacant:
+                return slot
+            slot = slot.next
+        return start
+
+    def _open_above(self, below: Slot) -> Slot:
+        """Bring the next slot into use if it is vacant, and else add one."""
+        slot = below.next
+        if slot.vacant:
+            slot.vacant = False
+            self._vacant -= 1
+        else:
+            slot = Slot(below.segment, _label_above(below))
+            slot.next = below.next
+            below.next = slot
+            self.slots.add(slot)
+        self._used += 1
+        _link(slot, below.above)
+        _link(below, slot)
+        return slot
 
     def _rebuild(self) -> None:
-        self._search.slot = None
-        self._retired = 0
+        slots = [self.ceiling]
+        slot = self.floor
+        label: i64 = 0
+        while slot is not self.ceiling:
+            slots.append(slot)
+            slot.label = label
+            slot.next = slot.above
+            label += _STEP
+            slot = slot.above
+        self._vacant = 0
         self.slots.clear()
-        self.slots.update(self.in_use())
+        self.slots.update(slots)
 
-    def _link_above(self, below: Slot | None, slot: Slot) -> None:
-        self._link(slot, self._bottom if below is None else below.above)
-        self._link(below, slot)
 
-    def _link(self, below: Slot | None, above: Slot | None) -> None:
-        if below is None:
-            self._bottom = above
-        else:
-            below.above = above
-        if above is not None:
-            above.below = below
+def _link(below: Slot, above: Slot) -> None:
+    below.above = above
+    above.below = below
+
+
+def _label_above(below: Slot) -> i64:
+    """A free label between a slot's and the next one's.
+
+    Where there is none, find the first j for which the j-th slot up is more than j² away, and
+    spread out those between. That changes O(log n) labels, amortised (Dietz and Sleator).
+    """
+    count: i64 = 1
+    last = below.next
+    while last.label - below.label <= count * count:
+        last = last.next
+        count += 1
+    step = min((last.label - below.label) // (count + 1), _STEP)
+    label = below.label + step
+    slot = below.next
+    while slot is not last:
+        label += step
+        slot.label = label
+        slot = slot.next
+    return below.label + step

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from sweep.geometry.segment import Segment
 
 COLLINEAR_OVERLAPPING: Final = 1
@@ -10,9 +12,16 @@ PARALLEL: Final = 3
 INTERSECTING: Final = 4
 NON_INTERSECTING: Final = 5
 
+# How the first segment goes through the second, from left to right, at a point inside both.
+RISES: Final = 1
+FALLS: Final = -1
+NO_CROSSING: Final = 0
 
-def five_cases(a: Segment, b: Segment) -> int:
-    """How two segments lie, exactly. With r and s their directions and q from a's start to b's:
+
+def five_cases(a: Segment, b: Segment) -> tuple[i64, i64]:
+    """How two segments lie, exactly: their case, and whether a RISES or FALLS through b.
+
+    With r and s their directions and q from a's start to b's, the cases are:
 
     1. r×s = 0, q×r = 0, and they share something
     2. r×s = 0, q×r = 0, and they share nothing
@@ -20,22 +29,30 @@ def five_cases(a: Segment, b: Segment) -> int:
     4. r×s ≠ 0, and t = q×s / r×s and u = q×r / r×s both lie in [0, 1]
     5. otherwise
 
-    Swapping the two, or reversing either, never changes the case. A point is case 1 on the
-    other segment, 2 elsewhere on its line and 3 off it; two points are case 1 or 2.
+    They cross only in case 4, and only if neither t nor u is 0 or 1.
+
+    Swapping the two exchanges RISES and FALLS, and never changes the case. A point is case 1 on
+    the other segment, 2 elsewhere on its line and 3 off it; two points are case 1 or 2.
     """
     if a.turn(b) == 0:
         # Either may be a point, which has no line of its own.
         if (b.side(a.x1, a.y1) if a.is_point() else a.side(b.x1, b.y1)) != 0:
-            return PARALLEL
+            return PARALLEL, NO_CROSSING
         if a.ends_before(b.x1, b.y1) or b.ends_before(a.x1, a.y1):
-            return COLLINEAR_DISJOINT
-        return COLLINEAR_OVERLAPPING
+            return COLLINEAR_DISJOINT, NO_CROSSING
+        return COLLINEAR_OVERLAPPING, NO_CROSSING
     # t lies in [0, 1] unless both ends of a are on one side of b, and u likewise: no division.
-    if b.side(a.x1, a.y1) == b.side(a.x2, a.y2) or a.side(b.x1, b.y1) == a.side(b.x2, b.y2):
-        return NON_INTERSECTING
-    return INTERSECTING
+    a_start, a_end = b.side(a.x1, a.y1), b.side(a.x2, a.y2)
+    if a_start == a_end:
+        return NON_INTERSECTING, NO_CROSSING
+    b_start, b_end = a.side(b.x1, b.y1), a.side(b.x2, b.y2)
+    if b_start == b_end:
+        return NON_INTERSECTING, NO_CROSSING
+    if a_start * a_end * b_start * b_end == 0:
+        return INTERSECTING, NO_CROSSING
+    return INTERSECTING, RISES if a_end > 0 else FALLS
 
 
 def case_of(a: Segment, b: Segment) -> int:
     """Just the case, from 1 to 5."""
-    return five_cases(a, b)
+    return five_cases(a, b)[0]

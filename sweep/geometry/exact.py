@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from sweep.geometry.integers import scaled
 from sweep.geometry.segment import Segment, between
+from sweep.model.layers import coordinates_at
 from sweep.model.numbers import ExactPoint
 from sweep.model.scene import Scene
 
@@ -22,8 +23,8 @@ def exact_crossing(a: Segment, b: Segment) -> tuple[tuple[int, int], tuple[int, 
 
 def crossing_of(scene: Scene, members: Sequence[int]) -> ExactPoint:
     """The exact point that these segments cross at."""
-    rows = (scene.segments.coordinates[number].tolist() for number in members)
-    lines = (between(row[0], row[1], row[2], row[3], scene.decimal) for row in rows)
+    rows = coordinates_at(scene.segments, members).tolist()
+    lines = [between(row[0], row[1], row[2], row[3], scene.decimal) for row in rows]
     first = next(line for line in lines if not line.is_point())
     x, y = exact_crossing(first, next(line for line in lines if first.turn(line) != 0))
     return Fraction(*x), Fraction(*y)

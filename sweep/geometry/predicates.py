@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from sweep.geometry.integers import compare, scaled
 
 _EIGHT_U: Final = 2.0**-50  # u = 2**-53 is the relative error of one rounding
@@ -34,7 +36,7 @@ def cross_sign(
     dx: float,
     dy: float,
     decimal: bool,
-) -> int:
+) -> i64:
     """The exact sign of (b − a) × (d − c)."""
     rx, ry, sx, sy = bx - ax, by - ay, dx - cx, dy - cy
     cross = rx * sy - ry * sx
@@ -48,6 +50,22 @@ def cross_sign(
         return 1
     if cross < -error:
         return -1
+    return _doubtful_sign(ax, ay, bx, by, cx, cy, dx, dy, decimal)
+
+
+def _doubtful_sign(
+    ax: float,
+    ay: float,
+    bx: float,
+    by: float,
+    cx: float,
+    cy: float,
+    dx: float,
+    dy: float,
+    decimal: bool,
+) -> i64:
+    """Apart from cross_sign, so that the C compiler can inline the few lines that mostly do."""
+    rx, ry, sx, sy = bx - ax, by - ay, dx - cx, dy - cy
     # Both readings keep the order of floats, so the sign of a difference is always right.
     if rx == 0.0 or sy == 0.0:
         return -_sign_of_product(ry, sx)
@@ -57,7 +75,7 @@ def cross_sign(
         return 0
     if _is_small_whole(ax, ay) and _is_small_whole(bx, by):  # noqa: SIM102
         if _is_small_whole(cx, cy) and _is_small_whole(dx, dy):
-            return _sign_of_product(cross, 1.0)
+            return _sign_of_product(rx * sy - ry * sx, 1.0)
     x1, x2, x3, x4, _ = scaled(ax, bx, cx, dx, decimal)
     y1, y2, y3, y4, _ = scaled(ay, by, cy, dy, decimal)
     return compare((x2 - x1) * (y4 - y3), (y2 - y1) * (x4 - x3))
@@ -70,7 +88,7 @@ def _is_small_whole(x: float, y: float) -> bool:
     )
 
 
-def _sign_of_product(a: float, b: float) -> int:
+def _sign_of_product(a: float, b: float) -> i64:
     if a == 0.0 or b == 0.0:
         return 0
     return 1 if (a > 0.0) == (b > 0.0) else -1

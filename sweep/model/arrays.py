@@ -48,20 +48,18 @@ def distinct_pairs(first: Ints, second: Ints) -> Ints:
 def rank_points(x: Values, y: Values, groups: Ints | None = None) -> tuple[Values, Ints]:
     """Number the distinct points by group, x and y: each item's number, and each number's item.
 
-    Complex numbers sort by x and then y. Sorted by x first, they leave a stable sort little to
-    do, which is several times as fast as np.lexsort.
+    Only the points that share their x are sorted by y. That is several times as fast as np.lexsort.
     """
     if len(x) > _MOST_POINTS:
         raise InputError(f"one sweep holds at most {_MOST_POINTS:,} points; cut the input up")
     order = np.argsort(x)
-    new = changes(x[order])
+    new = changes(x.take(order))
     tied = np.flatnonzero(~(new & np.roll(new, -1)))
-    items = order[tied]
-    keys = np.empty(len(items), complex)
-    keys.real, keys.imag = x[items], y[items]
-    by_y = np.argsort(keys, kind="stable")
-    order[tied] = items[by_y]
-    new[tied] |= changes(keys.imag[by_y])
+    items, same_x = order.take(tied), np.cumsum(new.take(tied), dtype=np.int32)
+    by_y = np.argsort(y.take(items))
+    items = items.take(by_y.take(stable_order(same_x.take(by_y))))
+    order[tied] = items
+    new[tied] |= changes(y.take(items))
     ranks = np.empty(len(x), np.int32)
     ranks[order] = np.cumsum(new, dtype=np.int32) - 1
     if groups is not None:

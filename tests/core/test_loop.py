@@ -1,4 +1,4 @@
-import math
+import sys
 from fractions import Fraction
 from itertools import pairwise
 
@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sortedcontainers import SortedList
 
 import sweep
-from sweep.core import COMPILED, front, loop
+from sweep.core import COMPILED, Sweep, junction, sweep_line
 from sweep.engine.jobs import job_for
 from sweep.geometry import cases
 from sweep.queries.scene import set_scene
@@ -19,18 +19,19 @@ from sweep.queries.scene import set_scene
 interpreted_only = pytest.mark.skipif(COMPILED, reason="compiled calls cannot be patched")
 
 
-def bundle(segment):
-    return [segment, *bundle(segment.twin)] if segment else []
+def sweep_of(source, numbers=None):
+    return Sweep(job_for(set_scene(source, numbers)))
 
 
 def in_use(engine):
-    return [slot for slot in engine.front.status.slots if not slot.retired]
+    return [slot for slot in engine.loop.line.status.slots if not slot.vacant][1:-1]
 
 
 def heights(slots, numbers):
     """Each slot's segments as exact lines, but for verticals."""
     for slot in slots:
-        members = bundle(slot.segment)
+        followers = slot.segment.followers
+        members = [slot.segment, *(followers.heap if followers else ())]
         ends = [[oracle.exact(v, numbers) for v in (s.x1, s.y1, s.x2, s.y2)] for s in members]
         assert max(end[2:] for end in ends) == ends[0][2:], "the leader reaches farthest"
         if ends[0][0] != ends[0][2]:
@@ -39,20 +40,20 @@ def heights(slots, numbers):
             yield line
 
 
-def assert_order_between_events(paths, numbers, load=None, work=1):
+def assert_order_between_events(paths, numbers):
     """Once every event on a vertical line is past, the status is in order just right of it."""
     segments = oracle.segments_of(paths, numbers)
     hits = oracle.intersections(paths, numbers)
     events = sorted({end for s in segments for end in s[:2]} | {hit.point for hit in hits})
-    engine = loop.Sweep(job_for(set_scene(sweep.Segments.from_lines(paths), numbers)))
-    assert isinstance(engine.front.status.slots, SortedList)
-    if load:
-        engine.front.status.slots._reset(load)
+    engine = sweep_of(sweep.Segments.from_lines(paths), numbers)
+    status = engine.loop.line.status
+    status.slots._reset(4)
     for (x, _), (next_x, _) in pairwise(events):
-        engine.advance(work)
+        engine.advance(1)
+        status.slots._check()
         slots = in_use(engine)
-        assert [slot.above for slot in slots] == [*slots[1:], None][: len(slots)]
-        assert [slot.below for slot in slots] == [None, *slots[:-1]][: len(slots)]
+        for below, above in pairwise([status.floor, *slots, status.ceiling]):
+            assert below.above is above and above.below is below
         if x != next_x:
             middle = (x + next_x) / 2
             ys = [base + slope * middle for base, slope in heights(slots, numbers)]
@@ -66,37 +67,56 @@ def test_the_status_is_in_order_between_events(paths, numbers):
     assert_order_between_events(paths, numbers)
 
 
-def test_the_status_is_in_order_across_tiny_sublists():
+def test_the_status_is_in_order_across_many_sublists():
     paths = np.random.default_rng(4).integers(0, 9, (50, 2, 2)).tolist()
-    assert_order_between_events(paths, "binary", load=4)
+    assert_order_between_events(paths, "binary")
 
 
-def test_the_status_is_in_order_after_retired_slots_are_purged():
-    """The last slot to be added outlives the purge, and its neighbour has turned since."""
+def test_the_status_is_in_order_after_vacant_slots_are_purged():
     crowd = [[(0, y), (2, y)] for y in range(100, 190)]
-    lasting = [[(0, 1), (1.5, 1), (3, 40)], [(1, 0), (9, 0)]]
+    lasting = [[(0, 1), (1.5, 1), (3, 40)], [(1, 0), (9, 0)], [(2.5, 150), (4, -9)]]
     assert_order_between_events([*crowd, *lasting], "binary")
 
 
 def test_a_status_taller_than_one_real_sublist():
     random = np.random.default_rng(6)
     y = random.permutation(5000)
-    left, right = random.integers(0, 10, 5000), random.integers(20, 30, 5000)
+    left, right = random.random(5000) * 10, random.integers(20, 30, 5000)
     rows = np.column_stack([left, y, right, y + random.integers(-2, 3, 5000)])
-    engine = loop.Sweep(job_for(set_scene(rows, None)))
-    sublists = 0
+    engine = sweep_of(rows)
+    slots, sublists = engine.loop.line.status.slots, 0
     while not engine.finished:
         engine.advance(500)
-        sublists = max(sublists, len(engine.front.status.slots._lists))
-    assert sublists > 2 and not in_use(engine) and len(engine.front.status.slots) < 100
-    expected = oracle.intersections(rows.reshape(-1, 2, 2)[y < 700].tolist(), "binary")
-    found = [(hit.kind, hit.exact_point) for hit in sweep.intersections(rows) if hit.point[1] < 690]
-    assert found == [(hit.kind, hit.point) for hit in expected if hit.point[1] < 690]
+        sublists = max(sublists, len(slots._lists))
+    assert sublists > 2 and not in_use(engine) and len(slots) < 100
+    expected = oracle.intersections(rows.reshape(-1, 2, 2)[y < 400].tolist(), "binary")
+    found = [(hit.kind, hit.exact_point) for hit in sweep.intersections(rows) if hit.point[1] < 390]
+    assert found == [(hit.kind, hit.point) for hit in expected if hit.point[1] < 390]
+
+
+@pytest.mark.parametrize("method", ["add", "bisect_right"])
+def test_the_list_may_compare_whatever_it_likes(method, monkeypatch):
+    rows = np.random.default_rng(5).integers(0, 40, (80, 4))
+    expected = list(sweep.intersections(rows))
+    real, calls = getattr(SortedList, method), []
+
+    def nosy(items, value):
+        before = [(item < value, value < item) for item in items]
+        result = real(items, value)
+        after = [(item < value, value < item) for item in items if item is not value]
+        assert before == after == sorted(after, reverse=True)
+        assert set(after) == {(True, False), (False, True)}
+        calls.append(value)
+        return result
+
+    monkeypatch.setattr(SortedList, method, nosy)
+    assert list(sweep.intersections(rows)) == expected
+    assert len(calls) > 20
 
 
 def test_results_come_as_the_sweep_goes():
     rows = [row for x in range(0, 300, 3) for row in ((x, 0, x + 2, 2), (x, 2, x + 2, 0))]
-    engine = loop.Sweep(job_for(set_scene(rows, None)))
+    engine = sweep_of(rows)
     first = engine.advance(50).columns()
     assert first.points[0].tolist() == [1, 1]
     assert engine.progress() < Fraction(1, 10)
@@ -106,25 +126,63 @@ def test_results_come_as_the_sweep_goes():
 def test_crossings_and_overlaps_are_learnt_from_the_five_cases(monkeypatch):
     rows = [(0, 0, 4, 4), (0, 3, 4, 0), (9, 0, 12, 0), (9, 0, 12, 0)]
     assert len(sweep.intersections(rows, kinds="crossing,overlap")) == 2
-    for module in (front, loop):
-        monkeypatch.setattr(module, "five_cases", lambda a, b: cases.NON_INTERSECTING)
+    monkeypatch.setattr(junction, "case_of", lambda a, b: cases.PARALLEL)
     assert len(sweep.intersections(rows[2:], kinds="overlap")) == 0
-    engine = loop.Sweep(job_for(set_scene(rows[:2], None)))
-    for _ in range(3):  # both left ends, and then what would be the crossing
-        assert len(engine.advance(1).columns()) == 0
+    monkeypatch.setattr(sweep_line, "five_cases", lambda a, b: (cases.PARALLEL, cases.NO_CROSSING))
+    assert len(sweep.intersections(rows[:2])) == 0
 
 
 @interpreted_only
-def test_the_five_cases_are_asked_of_neighbours_only(monkeypatch):
-    rows = np.random.default_rng(8).random((120, 4))
-    engine = loop.Sweep(job_for(set_scene(rows, None)))
-    calls = []
+def test_the_five_cases_alone_schedule_a_crossing(monkeypatch):
+    """Told that two segments cross, the sweep believes it, though only their lines do."""
+    rows = [(0, 0, 4, 3), (1, 2, 2, 2)]
+    monkeypatch.setattr(sweep_line, "five_cases", lambda a, b: (cases.INTERSECTING, cases.RISES))
+    engine = sweep_of(rows)
+    engine.advance(2)
+    crossing = engine.loop.line.crossings.first()
+    assert (crossing.x, crossing.y) == (8 / 3, 2)
+
+
+@interpreted_only
+def test_the_five_cases_are_asked_once_of_each_pair_that_become_neighbours(monkeypatch):
+    engine = sweep_of(np.random.default_rng(8).random((60, 4)))
+    asked = []
 
     def spy(lower, upper):
-        assert (lower, upper) in pairwise(slot.segment for slot in in_use(engine))
-        calls.append(lower)
+        asked.append((lower.id, upper.id))
         return cases.five_cases(lower, upper)
 
-    monkeypatch.setattr(front, "five_cases", spy)
-    crossings = len(engine.advance(math.inf).columns())
-    assert crossings <= len(calls) <= 2 * crossings + 3 * len(rows)
+    monkeypatch.setattr(sweep_line, "five_cases", spy)
+    before, total = set(), 0
+    while not engine.finished:
+        engine.advance(1)
+        neighbours = set(pairwise(slot.segment.id for slot in in_use(engine)))
+        assert len(set(asked)) == len(asked) and set(asked) <= neighbours - before
+        before, total = neighbours, total + len(asked)
+        asked.clear()
+    assert total > 400
+
+
+@interpreted_only
+@pytest.mark.parametrize("layered", [False, True])
+def test_an_event_does_not_walk_a_bundle_that_it_does_not_report(layered):
+    def lines_run(size):
+        nested = [(i, 0, 2 * size - i, 0) for i in range(size)]
+        cutting = [(i + 0.5, -1, i + 0.5, 1) for i in range(size)]
+        against = [(0, -2, 2 * size, 2 * size)] if layered else None
+        count = 0
+
+        def trace(frame, event, _):
+            nonlocal count
+            count += frame.f_globals["__name__"].startswith("sweep.core")
+            return trace
+
+        before = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            sweep.intersections(nested + cutting, against, kinds=None if layered else ())
+        finally:
+            sys.settrace(before)
+        return count
+
+    assert lines_run(300) < 13 * lines_run(30)
