@@ -12,15 +12,14 @@ SPACES, POINTS = " ", "()"  # any white space; whatever is put around and betwee
 
 # Above, below and between the rows in Markdown, and in what a database's shell prints.
 RULE = re.compile(r"\s*+[─-╿][\s─-╿]*+|[\s|+:]*+[-=][\s|+:]*+[-=][-=\s|+:]*+")
+_EMPTY = re.compile(r'[\s,;|"]*+')
 
 # The header must be among the first so many lines that hold something, and characters.
 _HEAD_LINES, _HEAD_SIZE = 200, 200_000
 _COORDINATES = re.compile(r"(\()[-+.\d\s,eE()]{200,}+|(?<=[0-9A-Fa-f]{32})(?:[0-9A-Fa-f]{2})++")
 _NUMBER = r"[-+−]?[\d.]++(?:[eE][-+]?\d++)?"
-# Both are written alike, and the last bracket is closed.
-_TWO_POINTS = re.compile(
-    rf"\d\.?\s*([,;\s])\s*+{_NUMBER}[^\d.]+?{_NUMBER}\s*\1\s*+{_NUMBER}(?![\d.])"
-)
+# In a line with single spaces: both points have the same mark between their numbers.
+_TWO_POINTS = re.compile(rf"\d\.? ?([,; ]) ?{_NUMBER}[^\d.]+?{_NUMBER} ?\1 ?{_NUMBER}")
 _OPEN_BRACKET = re.compile(r"[(\[{][^()\[\]{}]*+$")
 _BRACKETS = reduce(lambda inner, _: rf"\((?:[^()]++|{inner})*+\)", range(5), r"\([^()]*+\)")
 _REMARK = re.compile(r"(?<=[\d)\]])\s++#\s.*")
@@ -33,10 +32,14 @@ def first_lines(lines: Sequence[str]) -> dict[int, str]:
     for at, line in enumerate(lines):
         if room <= 0 or len(head) == _HEAD_LINES:
             break
-        if line.strip(' \t,;|"') and not RULE.fullmatch(line):
+        if not is_empty(line):
             head[at] = _COORDINATES.sub(_abridged, line)[:_HEAD_SIZE] if len(line) > 500 else line
             room -= len(head[at])
     return head
+
+
+def is_empty(line: str) -> bool:
+    return _EMPTY.fullmatch(line) is not None or RULE.fullmatch(line) is not None
 
 
 def _abridged(found: re.Match[str]) -> str:
@@ -49,7 +52,7 @@ def split_cells(line: str, separator: str) -> tuple[list[str], bool]:
     if separator in (SPACES, POINTS) and "# " in line and '"' not in line:
         line = _REMARK.sub(lambda remark: remark[0] if holds_data(remark[0]) else "", line)
     if separator == POINTS:
-        is_whole = _TWO_POINTS.search(line) and not _OPEN_BRACKET.search(line)
+        is_whole = _TWO_POINTS.search(" ".join(line.split())) and not _OPEN_BRACKET.search(line)
         words = PUNCTUATION.split(line) if is_whole or not holds_data(line) else [line.strip()]
         return list(filter(None, words)), True
     cells: list[str] = []

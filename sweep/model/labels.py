@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sweep.model.arrays import Ints, Values
+from sweep.model.arrays import Values
 from sweep.model.source import Source
 
 _ID = re.compile(r"(?i:[fg@]|object|uu)?(?i:id)|.*(?:[_ :-](?i:id)|[a-z]I[dD])")
@@ -37,10 +37,6 @@ def labelled(source: Source) -> Source:
             for label, place in zip(labels, map(str, source.labels.tolist()), strict=True)
         ]
     return replace(source, labels=np.array(labels, object)) if columns else source
-
-
-def choose_labels(attributes: Mapping[str, Sequence[Any] | Values], places: Ints) -> Values:
-    return labelled(Source(places, "", attributes)).labels
 
 
 def naming_columns(attributes: Mapping[str, Sequence[Any] | Values]) -> list[str]:

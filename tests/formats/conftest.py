@@ -1,6 +1,7 @@
 import pytest
 
 import sweep
+from sweep.model.segments import catalog_of
 
 
 @pytest.fixture
@@ -26,3 +27,22 @@ def refusal(load):
         return str(caught.value)
 
     return message
+
+
+@pytest.fixture
+def warned(load):
+    """As `load`, for a file that must give one warning. Returns its coordinates and that."""
+
+    def coordinates_and_message(name, content, **options):
+        with pytest.warns(sweep.InputWarning) as caught:
+            segments = load(name, content, **options)
+        (warning,) = caught
+        return segments.coordinates.tolist(), str(warning.message)
+
+    return coordinates_and_message
+
+
+@pytest.fixture
+def source_of(load):
+    """As `load`, but returns what is known of the file besides its geometry."""
+    return lambda *file, **options: catalog_of(load(*file, **options)).sources[0]

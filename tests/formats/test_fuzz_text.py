@@ -22,6 +22,9 @@ SEEDS = {
         'Walls\nid,x1,y1,x2,y2,name\n1,0,0,4.5,4,"a, b"\n\n2,0,4,4,0,c\n',
         "x1;y1;x2;y2\n0;0;4,5;1.000,5\n# note\n0;4;4;0\n",
         "0 0 4 4\n0 4 4 0\n",
+        "2\na: (0, 0) -> (4, 4)\nb: (0, 4) -> (4, 0)\n",
+        " x1 | y1 | x2 | y2 | at\n---+---\n0 | 0 | 4 | 4 | 2024-05-01\n(1 row)\n",
+        ",0,1,2,3\n0,0,0,4,4\nTotal,0,0,4,4\n",
         'id,wkt\n1,"LINESTRING (0 0, 4 4)"\n2,POINT (1 1)\n3,\n',
         "id,geom\n1,0101000020E6100000000000000000F03F0000000000000040\n"
         "2,01040000000100000001010000000000000000000840000000000000F03F\n",
@@ -31,6 +34,7 @@ SEEDS = {
         '{"type":"FeatureCollection","crs":{"properties":{"name":"EPSG:3857"}},"features":[{"type"'
         ':"Feature","id":1,"properties":{"a_id":[1],"name":"a"},"geometry":{"type":"Polygon",'
         '"coordinates":[[[0,0],[4,0],[0,3]]]}},{"type":"Feature","geometry":null}]}',
+        '{"features":[1],"WKT":"LINESTRING (0 0, 4 4)"}\n{"id":2,"WKT":null}',
         '{"type":"MultiPoint","coordinates":[[1,2],[3,4,5]]}\n{"type":"GeometryCollection",'
         '"geometries":[{"type":"LineString","coordinates":[[0,0],[1,1]]}]}',
     ],
@@ -38,7 +42,7 @@ SEEDS = {
 PIECES = [
     *"()[]{},;|\"'#:.-+e0179 \t\n\r\0\x0c\x1e\u00a0é٣\ufeff",
     *("EMPTY", "POINT", "POLYGON (", "SRID=1;", "nan", "1e999", "9" * 400, "null", "true", "[]"),
-    *("{}", '""', '"a"', "[[]]", "\\ud800", "x", "y", "id", "wkt", "Total", "FF", "00"),
+    *("{}", '""', '"a"', "[[]]", "\\ud800", "x", "y", "id", "wkt", "Total", "9" * 17, "FF", "00"),
 ]
 COLUMNS = [None] * 6 + ["1,2,3,4", "2,3", "1,1,1", "wkt", "1", "id,x1,y1,order=2"]
 

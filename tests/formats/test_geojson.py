@@ -3,6 +3,8 @@ import json
 import pytest
 
 import sweep
+from sweep.model.geo import from_geo
+from sweep.model.segments import catalog_of
 
 ROWS = [[0, 0, 4, 4.5], [0, 4, 4, 0]]
 LINES = [{"type": "LineString", "coordinates": [row[:2], row[2:]]} for row in ROWS]
@@ -17,13 +19,15 @@ def collection(*features, **members):
 
 
 def named(crs):
-    return collection(crs={"type": "name", "properties": {"name": crs}})
+    return {"type": "name", "properties": {"name": crs}}
 
 
 @pytest.mark.parametrize(
     "text",
     [
         collection(*map(feature, LINES)),
+        collection(*map(feature, LINES), geometryType="LineString", numberMatched=2, bbox=[0] * 4),
+        collection(*(feature(line, features=[], WKT="", coordinates=[]) for line in LINES)),
         collection(feature(LINES[0])) + collection(feature(LINES[1])),
         json.dumps(list(map(feature, LINES))),
         json.dumps(feature({"type": "GeometryCollection", "geometries": LINES})),
@@ -69,7 +73,67 @@ def test_features_on_lines_of_their_own_are_known_by_line(load):
     ],
 )
 def test_coordinate_systems(load, name, crs):
-    assert load("a.geojson", named(name)).crs == crs
+    for text in (
+        collection(feature(LINES[0]), crs=named(name)),
+        collection(feature(LINES[0], crs=named(name))),
+        collection(feature(LINES[0] | {"crs": named(name)})),
+        json.dumps({"type": "GeometryCollection", "geometries": [LINES[0] | {"crs": name}]}),
+    ):
+        assert load("a.geojson", text).crs == crs
+
+
+def test_only_a_file_that_names_no_system_is_in_degrees(source_of):
+    assert source_of("a.geojson", collection(feature(LINES[0]))).implied_degrees
+    for crs in (named("EPSG:3857"), None):
+        assert not source_of("a.geojson", collection(feature(LINES[0]), crs=crs)).implied_degrees
+
+
+@pytest.mark.parametrize(
+    ("geometry", "expected"),
+    [
+        (LINES[0], (False, False)),
+        ({"type": "MultiPolygon", "coordinates": [[[[0, 0], [4, 0], [0, 3]]]]}, (True, False)),
+        ({"type": "LineString", "coordinates": [[0, 0, 1], [4, 0, 1]]}, (False, True)),
+        ({"type": "LineString", "coordinates": [[0, 0], [4, 0, 1]]}, (False, True)),
+    ],
+)
+def test_polygons_and_heights_are_noted(source_of, geometry, expected):
+    of_object = catalog_of(from_geo(geometry)).sources[0]
+    for source in (source_of("a.geojson", json.dumps(geometry)), of_object):
+        assert (source.has_polygons, source.has_z) == expected
+    assert not of_object.implied_degrees
+
+
+@pytest.mark.parametrize(
+    ("members", "second", "message"),
+    [
+        ({"numberMatched": 9}, LINES[1], "sent 2 features, and says that it has more"),
+        ({"properties": {"exceededTransferLimit": True}}, LINES[1], "says that it has more"),
+        ({}, LINES[1] | {"crs": named("EPSG:27700")}, "no system (1) are taken as EPSG:27700"),
+        ({}, {"type": "LineString", "coordinates": [[0, 4, 4, 0]]}, "as a point (feature 2)"),
+    ],
+)
+def test_what_is_in_doubt_is_named(warned, members, second, message):
+    rows, warning = warned("a.geojson", collection(feature(LINES[0]), feature(second), **members))
+    assert (rows[0], len(rows)) == (ROWS[0], 2)
+    assert message in warning
+
+
+def test_no_part_of_a_file_passes_for_the_whole(refusal):
+    text = json.dumps(feature(LINES[0], id="a"))
+    for length in range(1, len(text)):
+        assert "line 2: not valid JSON" in refusal("a.jsonl", f"{text}\n{text[:length]}")
+    assert refusal("a.geojson", text[:-1]).endswith("is the file cut short?")
+
+
+def test_our_own_pieces_are_read_back(load):
+    text = collection(*(feature(line, properties={"type": "Point"}) for line in LINES))
+    pieces = sweep.split(load("a.geojson", text))
+    sweep.write(pieces, "pieces.jsonl", keep=["type"])
+    sweep.write(pieces, "pieces.wkt")
+    segments = sweep.read("pieces.jsonl")
+    assert segments.coordinates.tolist() == sweep.read("pieces.wkt").coordinates.tolist()
+    assert (len(segments), segments.labels) == (4, ("1", "2", "3", "4"))
 
 
 @pytest.mark.parametrize(
@@ -89,6 +153,12 @@ def test_coordinate_systems(load, name, crs):
         (json.dumps(LINES[0]) + '\n{"type": "LineString", "coordinates": [[0]]}', "line 2: a li"),
         ('{"walls": []}', 'which has a "type"'),
         ('{"type": "Topology"}', "--from gis"),
+        ('{"geometryType": "esriGeometryPolyline", "features": []}', "--from gis"),
+        (json.dumps(LINES[0])[:-1] + ', "coordinates": []}', 'member "coordinates" twice'),
+        (
+            "\n".join(json.dumps(feature(LINES[0] | {"crs": f"EPSG:{n}"})) for n in (27700, 3857)),
+            "line 2: it is in EPSG:3857, but those before it are in EPSG:27700",
+        ),
         ("[" * 100_000, "nested too deeply"),
         ('{"type":"GeometryCollection","geometries":[' * 101 + "]}" * 101, "more than 100 deep"),
         ('{"type": "Point", "coordinates": [0, ' + "1" * 5000 + "]}", "more than 2,000 digits"),

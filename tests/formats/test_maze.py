@@ -1,13 +1,13 @@
 import contextlib
 import random
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 import pytest
 import shapely
 
 from sweep.formats.maze import looks_like_maze, read_maze
-from sweep.model.errors import InputError
+from sweep.model.errors import InputError, InputWarning
 from sweep.model.segments import catalog_of
 
 DATA = Path(__file__).parents[2] / "data"
@@ -61,6 +61,14 @@ def draw_underscores(walls, wide, joined):
             line += ("_" if floor else " ") * wide
         lines.append(line)
     return "\n".join(lines) + "\n"
+
+
+def list_cells(walls):
+    rows = []
+    for x, y in product(range(WIDTH), range(HEIGHT)):
+        a, b, c, d = (x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)
+        rows.append([x, y, *(int(wall in walls) for wall in ((c, d), (b, d), (a, b), (a, c)))])
+    return "".join(" ".join(map(str, row)) + "\n" for row in rows)
 
 
 def sparse(up, right, down, left):
@@ -120,6 +128,7 @@ def unit_walls(segments):
     return sorted(walls)
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("dressing", DRESSINGS)
 @pytest.mark.parametrize("style", STYLES)
 def test_every_style_gives_the_walls_that_were_drawn(style, dressing):
@@ -178,6 +187,7 @@ def test_a_corridor_open_at_both_ends_may_be_a_blank_line(style, dressing, blank
     assert unit_walls(read_maze(text, "m")) == sorted(walls), text
 
 
+@pytest.mark.filterwarnings("ignore:.*left out of the maze")
 @pytest.mark.parametrize("rule", ["###", "#####", "#########"])
 def test_a_rule_beside_a_closed_maze_is_no_wall(rule):
     maze = "#####\n#   #\n### #\n#   #\n#####\n"
@@ -187,7 +197,8 @@ def test_a_rule_beside_a_closed_maze_is_no_wall(rule):
 
 
 def test_a_rule_above_a_title_is_no_wall():
-    segments = read_maze("#####\nTitle\n# ###\n#   #\n#####\n", "m")
+    with pytest.warns(InputWarning, match=r"left out of the maze.*\(line 1\)"):
+        segments = read_maze("#####\nTitle\n# ###\n#   #\n#####\n", "m")
     assert catalog_of(segments).sources[0].grid.rows.tolist() == [5, 3]
 
 
@@ -214,6 +225,12 @@ def test_two_mazes_are_refused(style, between):
         ("2\n0 0 1 1\n0 1 x 0\n", 'line 3: "0 1 x 0" is not a wall'),
         ("1\n0 0 1 1e999\n", "line 2: a number is too large"),
         pytest.param("1\n0 0 1 0." + "1" * 2001, "line 2: .* 2,000 digits", id="digits"),
+        ("3\n0 0 4\n0 4 4 0\n1 0 1 9\n", 'line 2: "0 0 4" is not a wall'),
+        ("2\n0 0 4 4\nx 4 4 0\n", 'line 3: "x 4 4 0" is not a wall'),
+        ("0 0 1 1 1 1\n0 1 1 1 1\n", 'line 2: "0 1 1 1 1" is not a cell'),
+        ("0 0 1 1 1 2\n", "line 1: .* each wall is 0 or 1"),
+        ("0 0 1 1 1 1\n0 0 1 1 1 1\n", "line 2: the cell 0 0 is on line 1 too"),
+        ("0 0 1 1 1 1\n99999999999 99999999999 1 1 1 1\n", "the cell 0 1 is missing"),
         ("hello\n", "found no maze"),
         ("", "found no maze"),
         pytest.param("#" * 10_000 + "\n" + "# #\n" * 6000 + "#" * 10_000, "50,000,000", id="huge"),
@@ -224,6 +241,37 @@ def test_faults_are_named(text, message):
         read_maze(text, "m")
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("5\n0 0 4 4\n0 4 4 0\n", "line 1: this counts 5, but the file has 2 rows"),
+        ("0 0\n0 4 4 0\n", r"may be data \(line 1\)"),
+        ("1\n#VALUE! 0 4 4\n0 4 4 0\n", r"may be data \(line 2\)"),
+        ("+--+--+\n|  |  |\n+--+  +\n|  |\n", r"may hold walls \(line 4\)"),
+        ("###1###\n#     #\n### # #\n#   # #\n#######\n", r"may hold walls \(line 1\)"),
+        (STYLES["plus"](carve(0)) + "\n#####\n# # #\n#   #\n#####\n", "4 lines were left out"),
+        ("0 0 0 1 1 1\n0 1 1 1 1 1\n", r"1 cell lacks a wall .* \(line 1\)"),
+        ("0 0 1 0 1 1\n", "open to the north or east; is the file cut short"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_what_is_in_doubt_is_named(text, message):
+    with pytest.warns(InputWarning, match=message):
+        assert len(read_maze(text, "m")) > 0
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["a.num", "a.txt"])
+def test_a_list_of_cells_gives_the_segments_of_the_drawing(load, name):
+    walls = carve(0) | {((0, HEIGHT - 1), (0, HEIGHT)), ((WIDTH, 1), (WIDTH, 2))}
+    segments = load(name, list_cells(walls))
+    assert unit_walls(segments) == sorted(walls)
+    drawn = load("a.maze", STYLES["plus"](walls))
+    assert segments.coordinates.tolist() == drawn.coordinates.tolist()
+    assert segments.labels[0] == "x0y5-x7y5"
+
+
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("separator", [" ", "\t", ", ", ";"])
 def test_a_wall_list_keeps_its_numbers(separator):
     text = "My maze\n# walls\n2\n1_1\n\n0_0_0.1_5 # west\n\n0_5_9_5\nThe end\n".replace(
@@ -270,7 +318,7 @@ def test_the_sample_route_is_clear_and_the_shortcut_is_not():
 
 
 def damage(chance):
-    samples = [*STYLES.values(), lambda _: "2\n1 1\n0 0 1 1\n1 0 0 1\n"]
+    samples = [*STYLES.values(), list_cells, lambda _: "2\n1 1\n0 0 1 1\n1 0 0 1\n"]
     text = chance.choice(samples)(carve(chance.randrange(4)))
     for _ in range(chance.randint(1, 6)):
         at = chance.randrange(len(text) + 1)
@@ -279,6 +327,7 @@ def damage(chance):
     return text
 
 
+@pytest.mark.filterwarnings("ignore::sweep.InputWarning")
 def test_damaged_mazes_give_a_result_or_an_input_error():
     chance, read = random.Random(0), 0
     for _ in range(400):

@@ -1,3 +1,6 @@
+import csv
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import shapely
 
@@ -60,6 +63,27 @@ HEX = [
         "{};a\n{};b".format(*LINES),
         "id wkt\n1 {}\n2 {}".format(*LINES),
         "gid,geom\n1,{}\n2,{}".format(*HEX),
+        "osm_id,way\n1,{}\n2,\\x{}".format(*HEX),
+        'WKT,name\n"{}",a\n"{}",Point (north)'.format(*LINES),
+        "centroid_wkt,geometry\nPOINT (2 2),{}\nPOINT (9 9),{}".format(*LINES),
+        ',0\n0,"{}"\n1,"{}"'.format(*LINES),
+        'id,wkt\n1,"GEOMETRYCOLLECTION (\n{})"\n2,"{}"'.format(*LINES),
+        " st_astext\n------\n {}\n {}\n(2 rows)\n".format(*LINES),
+        "#1,0,1,4.5,4\n#2,-2,4,1400.25,0",
+        "0\t1\t\t4.5\t4\n-2\t4\t1400.25\t0",
+        "0 1 4.5 4  # the first\n-2 4 1400.25 0",
+        "0 1 4.5 4\n-2 4 1400.25 0 old south wall",
+        "y1,x1,y2,x2\n1 0 4 4.5\n4 -2 0 1400.25",
+        "id x y z (m)\na 0 1 9\na 4.5 4 9\nb -2 4 9\nb 1400.25 0 9",
+        'name,x1,y1,x2,y2\n"6" pipe,0,1,4.5,4\n"North\nwall",-2,4,1400.25,0',
+        *(
+            "\n".join(form.format(*row) for row in ROWS)
+            for form in (
+                *("{},{} -> {},{}", "{},{}=>{},{}", "{} {} → {} {}", "{},{} - {},{}"),
+                *("({}, {}) ({}, {})", "({},{})-({},{})", "[[{}, {}], [{}, {}]],"),
+                *("{},{} {},{}", "{} {}, {} {}", "wall: ({}; {}) to ({}; {})", "[{}, {}, {}, {}]"),
+            )
+        ),
         "geometry,x1,y1,x2,y2\nstraight,0,1,4.5,4\nstraight,-2,4,1400.25,0",
         "path,x,y\na,0,1\na,4.5,4\nb,-2,4\nb,1400.25,0",
         "id,line,x,y\n1,a,0,1\n2,b,-2,4\n3,a,4.5,4\n4,b,1400.25,0",
@@ -79,6 +103,7 @@ def test_the_same_table_saved_in_other_ways(load, name, text):
     [
         ("a,b,c,d\n" + BODY, "A,b,c,d"),
         ("a,b,c,d\n" + BODY, [1, 2, 3, 4]),
+        ("0,1,9 -> 4.5,4,9\n-2,4,9 -> 1400.25,0,9", "1,2,4,5"),
         ("7 0 1 4.5 4\n8 -2 4 1400.25 0", "2,3,4,5"),
         ("river,e,n,k\na,4.5,4,2\na,0,1,1\nb,-2,4,1\nb,1400.25,0,2", "river,e,n,order=k"),
         ('wkt,other\nPOINT (0 0),"{}"\nPOINT (1 1),"{}"'.format(*LINES), "other"),
@@ -143,9 +168,11 @@ def test_a_row_of_totals_is_no_segment(load):
         assert len(load("a.csv", "id,x1,y1,x2,y2\na,0,0,1,1\nb,1,0,2,1\nTotal,1,0,3,2")) == 2
 
 
-@pytest.mark.parametrize("text", ["", "\n\n", "# nothing", "x1,y1,x2,y2\n", "id,wkt", "id,x,y"])
-def test_no_rows(load, text):
-    assert len(load("a.csv", text)) == 0
+@pytest.mark.parametrize(
+    "text", ["", "\n\n", "# nothing", ",,\n---", "x1,y1,x2,y2\n", "id,wkt", "id,x,y"]
+)
+def test_no_rows(warned, text):
+    assert warned("a.csv", text)[0] == []
 
 
 @pytest.mark.parametrize(
@@ -172,6 +199,24 @@ def test_no_rows(load, text):
         ('id,wkt\n\n1,"POINT (0 0)"\n2,"LINESTRING (0 0, 1 x)"', 'line 4: "x" is not a number'),
         ('id,wkt\n1,"LINESTRING (0 0, 1 1"\n2,POINT (0 0)', "line 2: the geometry is cut short"),
         (f"id,geom\n1,{HEX[0][:-2]}", "line 2: the geometry is not valid WKB"),
+        (f"id,geom\n1,{HEX[0]}\n2,{HEX[0][:-1]}", 'line 3: "00'),
+        ("id,wkt\n1,POINT\n2,POINT (0 0)", "line 2: the geometry is cut short"),
+        ("id,wkt\n1,POINT (0 0)\n2", "line 3: this row does not have the table's 2 cells"),
+        ('x1,y1,x2,y2,n\n0,0,2,2,"old\n0,2,2,0,6" pipe', 'line 2: a quote (") is opened'),
+        ('x1,y1,x2,y2,n\n0,0,2,2,"old\n0,2,2,0,6"', 'line 2: a quote (") is opened'),
+        ("0,2,2,0\nx1,y1,x2,y2\n0,0,2,2", "line 1: this row stands above the header"),
+        ("id,x1,y1,x2,y2\n#1,0,0,2,2\n#2,0,2,2,", "line 3: column y2 is empty"),
+        ("x1,y1,x2,y2\n0,0,2,2\n#VALUE!,2,2,0", 'line 3: "#VALUE!" in column x1'),
+        ("x1,y1,x2,y2\n#REF!,#REF!,#REF!,#REF!\n0,0,2,2", 'line 2: "#REF!" in column x1'),
+        ("x1,y1,x2,y2\n0,0,2,2\ny1,x1,y2,x2\n0,2,2,0", 'line 3: "y1" in column x1'),
+        ("y1 x1 y2 x2\na 0 1 2 3", "line 2: this row has 5 cells"),
+        ("name,x1,y1,x2,yy\na,0,0,1,1\na,2,2,3,3", "cannot tell which of the columns"),
+        ("3\n0 0 4\n0 4 4 0\n1 0 1 9", "line 2: column 4 is empty"),
+        ("7,0,0,4,x\n8,0,4,4,0", "unclear what these 5 columns hold"),
+        ("0,0,0 -> 4,4,0\n0,4,0 -> 4,0,0", "unclear what these 6 columns hold"),
+        ("(0,0) (4,4)\n(0,4) (4,1", 'line 2: "(0,4) (4,1" in column 1'),
+        ("0,0 4,4\n0,4 4,0", "two points (--columns 1,2,3,4) or two numbers with decimal"),
+        ("a,b\nPOINT (0 0),POINT (1 1)", 'in column "a" or in "b"; choose one with --columns'),
         ("x1,y1,x2,y2\n0,0,1," + "0" * 2001, "more than 2,000 digits"),
     ],
     ids=lambda text: text[:40],
@@ -226,6 +271,91 @@ def test_a_sequence_that_starts_again_is_refused(load, refusal):
     text = "route,x,y,stop_sequence\nr,0,0,1\nr,1,1,2\nr,2,0,{}\nr,3,0,2\n"
     assert 'line 4: "1" in column stop_sequence repeats' in refusal("a.csv", text.format(1))
     assert load("a.csv", text.format(2)).coordinates[:, 0].tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("5\n" + BODY, "line 1: this counts 5, but the file has 2 rows"),
+        ("x1|y1|x2|y2\n" + BODY.replace(",", "|") + "(3 rows)", "line 4: this counts 3"),
+        ("x1,y1,x2,y2\n# 0,0,1,1\n" + BODY, "but may be data (line 2)"),
+        ("0,0,x,1\nx1,y1,x2,y2\n" + BODY, "but may be data (line 1)"),
+        ("x1,y1,x2,y2\nm,m,m,m\n" + BODY, "but may be data (line 2)"),
+        (BODY + "Source: our survey\nMay", "2 lines were skipped as a title, comment or caption"),
+        ("id,x1,y1,x2,y2\na,0,1,4.5,4\n# b,-2,4,1400.25,0", "but was read (line 3)"),
+        ("id,x1,y1,x2,y2\na,0,1,4.5,4\nTotal,-2,4,1400.25,0", 'line 3: "Total" is no sum'),
+        ("x1,y1,x2,y2,z\n0,1,4.5,4,9\n-2,4,1400.25,0", "may be out of place (line 3)"),
+        ("id,x,y,seq\na,0,1,\na,4.5,4,\nb,-2,4,\nb,1400.25,0,", "column seq is empty"),
+        ("id,x1,y1,x2,y2\na,0,1,4.5,4\nb,,,,\nc,-2,4,1400.25,0", "no geometry (line 3)"),
+    ],
+)
+def test_what_is_in_doubt_is_named(warned, text, message):
+    rows, warning = warned("a.csv", text)
+    assert rows == ROWS
+    assert message in warning
+
+
+def test_a_path_of_one_vertex_may_be_a_mistyped_id(warned):
+    _, warning = warned("a.csv", "path,x,y\nab,0,0\nab,1,1\nba,2,0")
+    assert warning == "a.csv: 1 path has just one vertex, and was read as a point (line 4)"
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("2024-05-01T12:00:00", "2024-05-01 12:00:00.5", "2024-05-02"),
+        ("2024-05-01T13:00:00+02:00", "2024-05-01T12:00Z", "2024-05-01 12:00:01 UTC"),
+        ("20240501T090000", "20240501T100000", "20241001T000000"),
+        ("1714564800000000001", "1714564800000000002", "1714564800000000003"),
+        ("-1", "2.5", "10"),
+    ],
+)
+def test_vertices_in_order_of_time(load, times):
+    text = "ship,x,y,at\na,2,0,{2}\na,0,0,{0}\na,1,1,{1}".format(*times)
+    segments = load("a.csv", text, columns="ship,x,y,order=at")
+    assert segments.coordinates.tolist() == [[0, 0, 1, 1], [1, 1, 2, 0]]
+
+
+@pytest.mark.parametrize(
+    ("time", "message"),
+    [("2024-13-01", "is not a timestamp"), ("", "is not a"), ("2024-05-02T00:00Z", "time zone")],
+)
+def test_times_that_give_no_order(refusal, time, message):
+    said = refusal("a.csv", f"x,y,at\n0,0,2024-05-01\n1,1,{time}", columns="x,y,order=at")
+    assert said.startswith("a.csv, line 3: ") and message in said
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("x1,y1,x2,y2\n0,0,1,1", ""),
+        ("x1,y1,z1,x2,y2,z2\n0,0,5,1,1,5", "has_z"),
+        ("start_lat,start_lon,end_lat,end_lon\n0,0,1,1", "lon_lat"),
+        ("lat,lng,ele\n0,0,5\n1,1,5", "has_z lon_lat"),
+        ('wkt\n"POLYGON Z ((0 0 1, 1 0 1, 0 1 1))"', "has_polygons has_z"),
+    ],
+)
+def test_what_a_table_says_of_itself(source_of, text, expected):
+    known = vars(source_of("a.csv", text))
+    assert [
+        name for name in ("has_polygons", "has_z", "lon_lat") if known[name]
+    ] == expected.split()
+
+
+def test_a_repeated_id_is_noted_where_labels_fall_back_on_places(load):
+    text = "link_id,name,x1,y1,x2,y2\n5,{0},0,0,1,1\n5,{0},0,0,2,2"
+    segments = load("a.csv", text.format(""))
+    assert segments.labels == ("2", "3")
+    assert segments.notes == ("link_id repeats, so features are labelled by their place in a.csv",)
+    assert load("a.csv", text.format("Mill Lane")).notes == ()
+
+
+def test_threads_read_long_cells_and_leave_the_csv_module_alone(load, monkeypatch):
+    monkeypatch.delattr(csv, "field_size_limit")
+    load("a.csv", f'x1,y1,x2,y2,note\n# long\n0,0,1,1,"{"a, " * 50_000}"')
+    with ThreadPoolExecutor(3) as pool:
+        found = list(pool.map(sweep.read, ["a.csv"] * 3))
+    assert [len(one.attribute("note")[0]) for one in found] == [149_999] * 3
 
 
 def test_a_maze_of_other_blocks_is_named(refusal):

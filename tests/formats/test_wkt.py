@@ -85,6 +85,7 @@ def test_a_file_of_many_chunks_reads_as_shapely_reads_it(load, refusal):
         ("POLYGON ((0 0, 4 4, 0 4)\n\n", "line 1: the geometry is cut short"),
         ("POLYGON (0 0, 4 4, 0 4)", 'expected "((" after POLYGON'),
         ("POINT (0 0, 1 1)", "a POINT has one vertex"),
+        ("POINT (0 0)\nSRID=4326;", "line 2: the geometry is cut short"),
         ("POINT (0 0))", 'not ")"'),
         ("LINE (0 0, 1 1)", 'expected a WKT type such as LINESTRING, not "LINE"'),
         ("SRID=4326;POINT (0 0)\nSRID=3857;POINT (0 0)", "line 2: SRID=3857 follows SRID=4326"),
@@ -100,6 +101,40 @@ def test_refusals(refusal, text, message):
 def test_what_is_just_within_the_limits(load):
     text = "GEOMETRYCOLLECTION (" * 100 + "POINT (0 0." + "5".ljust(2000, "0") + ")" * 101
     assert load("a.wkt", text).coordinates.tolist() == [[0, 0.5, 0, 0.5]]
+
+
+def test_no_part_of_a_geometry_passes_for_the_whole(refusal):
+    text = "SRID=4326;GEOMETRYCOLLECTION (POINT EMPTY, MULTIPOLYGON Z (((0 0 1, 4 0 1, 0 3 1))))"
+    for length in range(1, len(text)):
+        assert "line 2" in refusal("a.wkt", "POINT (0 0)\n" + text[:length])
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "message"),
+    [
+        ("POINT (1 2)\n#7 POINT (0 0)\nPOINT (3 4)", POINTS, "but may be data (line 2)"),
+        ("MULTIPOINT (1 2,\n#VALUE! 0,\n3 4)", POINTS, "but may be data (line 2)"),
+        ("POINT (1 2)\nLINESTRING (3 4)", POINTS, "one vertex, and was read as a point (line 2)"),
+        ("# from 0 0 to 4 4\nPOINT EMPTY", [], "no geometry (line 2)"),
+    ],
+)
+def test_what_is_in_doubt_is_named(warned, text, rows, message):
+    found, warning = warned("a.wkt", text)
+    assert found == rows
+    assert warning.endswith(message)
+
+
+@pytest.mark.parametrize(
+    ("text", "has_z"),
+    [
+        ("POINT (1 2)", False),
+        ("POINT M (1 2 3) POINTM (1 2 3)", False),
+        ("POINT (1 2) POINT (1 2 3)", True),
+        ("POINT ZM (1 2 3 4)", True),
+    ],
+)
+def test_heights_are_told_from_measures(source_of, text, has_z):
+    assert source_of("a.wkt", text).has_z == has_z
 
 
 def test_typeset_spaces_and_minus_signs(load):

@@ -13,7 +13,7 @@ from sweep.formats.tables.layout import Layout, find_layout
 from sweep.formats.tables.roles import has_heights, split_option
 from sweep.formats.tables.vertices import gather
 from sweep.formats.wkt.cells import parse_cells
-from sweep.model.labels import choose_labels, labelled
+from sweep.model.labels import labelled
 from sweep.model.segments import Segments, from_rows, from_vertices
 from sweep.model.source import Source
 
@@ -32,13 +32,14 @@ def read_table(text: str, name: str, columns: str | Sequence[str | int] | None) 
         shapes = parse_cells(cells, body.lines, name)
         source = Source(body.lines, name, _attributes(body.texts, layout), shapes.crs)
         return warn_of_bare_rows(shapes.segments(labelled(source)), body.lines, name)
-    roles = layout.roles
-    source = Source(body.lines, name, has_z=has_heights(layout.header), lon_lat=roles.lon_lat)
-    if len(roles.coordinates) == 2:
+    has_z = has_heights(layout.header)
+    source = Source(body.lines, name, has_z=has_z, lon_lat=layout.roles.lon_lat)
+    if len(layout.roles.coordinates) == 2:
         paths, rows, column = gather(body, layout, name)
         texts = {at: [cells[row] for row in rows.tolist()] for at, cells in body.texts.items()}
-        labels = choose_labels({} if column is None else {"id": texts[column]}, body.lines[rows])
-        source = replace(source, labels=labels, attributes=_attributes(texts, layout))
+        ids = {} if column is None else {"id": texts[column]}
+        source = labelled(replace(source, labels=body.lines[rows], attributes=ids))
+        source = replace(source, attributes=_attributes(texts, layout))
         return from_vertices(*paths, source, "decimal", body.misreadings)
     source = labelled(replace(source, attributes=_attributes(body.texts, layout)))
     given = np.flatnonzero(~np.isnan(body.coordinates[:, 0]))

@@ -12,7 +12,7 @@ import numpy as np
 from sweep.formats.digits import quoted
 from sweep.formats.remarks import SHEET_ERROR, Remarks, holds_data, is_comment, warn_of_lines
 from sweep.formats.rows import POINTS, RULE, SEPARATORS, SPACES, split_cells, split_rows
-from sweep.formats.tables.decimals import MISSING, is_decimal, is_value, to_standard
+from sweep.formats.tables.decimals import MISSING, is_decimal, is_value, to_numbers
 from sweep.formats.tables.layout import Layout
 from sweep.model.arrays import Floats, Ints
 from sweep.model.errors import InputError, error_at, warn
@@ -63,9 +63,7 @@ def _without_totals(body: Body, name: str) -> Body:
         # A spreadsheet adds in floats, and shows about ten digits.
         differs = np.abs(above.sum(0) - last) > 1e-9 * np.abs(above).sum(0)
     if differs.any():
-        warn(
-            f"{name}, line {body.lines[-1]}: {quoted(label)} is no sum of the rows, so it was read"
-        )
+        warn(f"{name}, line {body.lines[-1]}: {quoted(label)} is no sum, so it was read as a row")
         return body
     warn(f"{name}: skipped the totals in line {body.lines[-1]}")
     texts = {column: cells[:-1] for column, cells in body.texts.items()}
@@ -112,7 +110,7 @@ def _read_any(lines: Sequence[str], layout: Layout, name: str, remarks: Remarks)
         cause = f"{quoted(typed[at])} in {column} {fault}" if typed[at] else f"{column} is empty"
         return error(at, cause)
 
-    words, numbers = to_standard(typed, layout.separator, blame)
+    words, numbers = to_numbers(typed, layout.separator, blame)
     large = np.flatnonzero(np.abs(numbers) >= WHOLE_LIMIT).tolist()
     coordinates = np.full((len(rows), len(numeric)), np.nan)
     coordinates[given] = numbers.reshape(len(given), len(numeric))
@@ -157,7 +155,7 @@ def _rows(lines: Sequence[str], layout: Layout, name: str, remarks: Remarks) -> 
 def _are_units(cells: list[str], layout: Layout) -> bool:
     """Words such as m or int32, where each coordinate should be."""
     words = (cells[column] for column in layout.roles.coordinates if column < len(cells))
-    units = [word for word in words if re.match(r"[(\[]?[^\W\d]|°", word) and not is_value(word)]
+    units = [w for w in words if re.match(r"[(\[]?[^\W\d]|°|-$", w) and not is_value(w)]
     return len(units) == len(layout.roles.needed)
 
 
@@ -176,5 +174,5 @@ def _is_row(comment: str, layout: Layout) -> bool:
     if layout.roles.fit(cells) or SHEET_ERROR.match(cells[0]):
         return True
     is_like_row = len(cells) == len(layout.header) > 1 and cells[0][1:2].strip()
-    is_commented_out = layout.roles.fit(bare)
-    return bool(is_like_row and not is_commented_out and (holds_data(comment) or bare[0].isdigit()))
+    has_data = holds_data(comment) or bare[0].isdigit()
+    return bool(is_like_row) and has_data and not layout.roles.fit(bare)

@@ -36,11 +36,7 @@ def is_value(cell: str) -> bool:
     return is_decimal(cell) or is_number(cell) or (cell in MISSING and cell != "")
 
 
-def to_numbers(cells: Sequence[str], separator: str, error: Complaint) -> Floats:
-    return to_standard(cells, separator, error)[1]
-
-
-def to_standard(cells: Sequence[str], separator: str, error: Complaint) -> tuple[list[str], Floats]:
+def to_numbers(cells: Sequence[str], separator: str, error: Complaint) -> tuple[list[str], Floats]:
     """The cells as Python writes numbers, and their values. All are read in one style."""
     with_comma = next((at for at, cell in enumerate(cells) if "," in cell), None)
     styles = [_POINT] if with_comma is None else [_POINT, _COMMA]
@@ -48,9 +44,8 @@ def to_standard(cells: Sequence[str], separator: str, error: Complaint) -> tuple
     style = max(reach, key=reach.__getitem__)
     if (at := reach[style]) < len(cells):
         mixed = "has another decimal mark than the numbers before it"
-        raise error(
-            at, mixed if is_decimal(cells[at]) else fault_of(cells[at]) or "is not a number"
-        )
+        fault = fault_of(cells[at]) or "is not a number"
+        raise error(at, mixed if is_decimal(cells[at]) else fault)
     if with_comma is not None and reach[_POINT] == reach[_COMMA]:
         # Spreadsheets write semicolons just where the comma is the decimal mark.
         if separator != ";":

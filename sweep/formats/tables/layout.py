@@ -10,7 +10,7 @@ from statistics import multimode
 
 from sweep.formats.digits import quoted
 from sweep.formats.remarks import holds_data, is_comment
-from sweep.formats.rows import POINTS, SEPARATORS, SPACES, first_lines, split_cells
+from sweep.formats.rows import POINTS, SEPARATORS, SPACES, first_lines, is_empty, split_cells
 from sweep.formats.tables.decimals import is_decimal, is_value
 from sweep.formats.tables.roles import HOW, Roles, by_content, by_name, by_option, is_position
 from sweep.model.errors import InputError, error_at, warn
@@ -32,7 +32,7 @@ class Layout:
 def find_layout(lines: Sequence[str], name: str, wanted: dict[str, str] | None) -> Layout | None:
     """None for a file with nothing but comments. `wanted` is what --columns asks for."""
     head = _Head(first_lines(lines), name, wanted)
-    if not head.data and all(map(is_comment, filter(str.strip, lines))):
+    if not head.data and all(is_comment(line) or is_empty(line) for line in lines):
         return None
     by_position = wanted and all(map(is_position, wanted.values()))
     for offers in [head.unnamed] if by_position else [head.named, head.unnamed]:
@@ -72,7 +72,7 @@ class _Head:
             is_title = separator not in SEPARATORS and len(header) not in widths
             for choices in [by_option(header, self._wanted)] if self._wanted else by_name(header):
                 layouts = [Layout(separator, header, at + 1, roles) for roles in choices]
-                if not is_title and any(map(self._geometry, layouts)):
+                if not is_title and any(map(self._read, layouts)):
                     yield from layouts
                     break
                 may_head = not (is_title or is_comment(self._lines[at]) or separator == POINTS)
@@ -87,7 +87,8 @@ class _Head:
                 yield Layout(separator, _PANDAS_FRAME, self.data[0] + 1, roles)
             return
         widths = list(map(len, sample))
-        if separator == "\t" and len({*widths}) > 1 and not wanted and self._are_four_words():
+        are_four_words = all(len(self._tables[SPACES][at]) == 4 for at in self.data)
+        if separator == "\t" and len({*widths}) > 1 and are_four_words and not wanted:
             return  # The tabs only align the numbers.
         usual = max(multimode(widths))
         sample = [cells for cells in sample if len(cells) >= usual]
@@ -107,15 +108,12 @@ class _Head:
             elif wanted or roles.geometry is not None:
                 yield Layout(separator, rows[above], above + 1, roles)
 
-    def _are_four_words(self) -> bool:
-        return all(len(self._tables[SPACES][at]) == 4 for at in self.data)
-
     def _is_row(self, at: int, cells: list[str], roles: Roles) -> bool:
         """A damaged first row must be refused as a row, and not skipped as a title."""
         if at not in self.data:
             return roles.fit(cells)
-        is_near = roles.fit(cells, spare=bool(roles.coordinates or (roles.geometry and cells[0])))
-        return is_near or holds_data(self._lines[at], amid_words=False)
+        spare = bool(roles.coordinates or (roles.geometry and any(cells[:1])))
+        return roles.fit(cells, spare=spare) or holds_data(self._lines[at], amid_words=False)
 
     def _header_above(self, row: int, separator: str, width: int) -> int | None:
         rows = self._tables[separator]
@@ -126,26 +124,23 @@ class _Head:
         is_worded = 2 * len(words) > max(width, 2) and not any(map(is_value, words))
         return at if is_worded or rows[at] in _PANDAS_SERIES else None
 
-    def _geometry(self, layout: Layout) -> list[list[str]]:
-        rows = (cells for at, cells in self._tables[layout.separator].items() if at >= layout.start)
-        return [
-            [cells[c] for c in layout.roles.needed] for cells in rows if layout.roles.fit(cells)
-        ]
+    def _read(self, layout: Layout) -> list[list[str]]:
+        """The geometry's cells in the rows that fit."""
+        rows, roles = self._tables[layout.separator], layout.roles
+        fitting = (cells for at, cells in rows.items() if at >= layout.start and roles.fit(cells))
+        return [[cells[column] for column in roles.needed] for cells in fitting]
 
     def best(self, offers: list[Layout]) -> Layout | None:
         def rank(layout: Layout) -> tuple[int, ...]:
             is_plain = not is_comment(self._lines.get(layout.start - 1, ""))
-            return len(self._geometry(layout)), len(layout.header) > 1, is_plain, layout.start
+            return len(self._read(layout)), len(layout.header) > 1, is_plain, layout.start
 
-        if not (offers := [offer for offer in offers if self._geometry(offer)]):
+        if not (offers := [offer for offer in offers if self._read(offer)]):
             return None
         best = max(offers, key=rank)
         for rival in offers:
-            is_equal = rank(rival) == rank(best) or (rival.header, rival.start) == (
-                best.header,
-                best.start,
-            )
-            if is_equal and self._geometry(rival) != self._geometry(best):
+            is_beside = (rival.header, rival.start) == (best.header, best.start)
+            if (is_beside or rank(rival) == rank(best)) and self._read(rival) != self._read(best):
                 one, other = (",".join(o.header[c] for c in o.roles.needed) for o in (best, rival))
                 cause = f"the geometry may be in column {quoted(one)} or in {quoted(other)}"
                 raise error_at(self._name, None, f"{cause}; choose one with --columns")
@@ -163,12 +158,8 @@ class _Head:
     def unclear(self) -> InputError:
         """Why no layout fits, as seen with the separator that finds most numbers."""
         last = max(self.data, default=min(self._lines, key=lambda at: is_comment(self._lines[at])))
-
-        def share(separator: str) -> float:
-            cells = self._tables[separator][last]
-            return sum(map(is_decimal, cells)) / (len(cells) + 0.5) if self.data else 0
-
-        separator = max(self._tables, key=share)
+        ways = {separator: rows[last] for separator, rows in self._tables.items()}
+        separator = max(ways, key=lambda s: sum(map(is_decimal, ways[s])) / (len(ways[s]) + 0.5))
         rows, wanted = self._tables[separator], self._wanted
         first = next((at for at in self.data if len(rows[at]) == len(rows[last])), last)
         at = self._header_above(first, separator, len(rows[last])) if self.data else last

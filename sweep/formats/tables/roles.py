@@ -123,11 +123,8 @@ def has_heights(header: Sequence[str]) -> bool:
 def could_name_paths(header: Sequence[str], roles: Roles) -> list[str]:
     """The columns of a table of vertices that may tell one path from another."""
     used = (*roles.coordinates, *roles.parts, roles.order)
-    return [
-        name
-        for column, name in enumerate(header)
-        if column not in used and not _HARMLESS.fullmatch(plain(name))
-    ]
+    others = (name for column, name in enumerate(header) if column not in used)
+    return [name for name in others if not _HARMLESS.fullmatch(plain(name))]
 
 
 def split_option(columns: str | Sequence[str | int]) -> dict[str, str]:
@@ -171,11 +168,8 @@ def _matching(pattern: re.Pattern[str], names: list[str]) -> tuple[int, ...]:
 
 
 def _are_degrees(names: list[str], columns: tuple[int, ...]) -> bool:
-    return (
-        len(columns) > 1
-        and "lat" in names[columns[1]]
-        and bool(re.search("lon|lng", names[columns[0]]))
-    )
+    x, y = (names[column] for column in columns[:2]) if len(columns) > 1 else ("", "")
+    return ("lon" in x or "lng" in x) and "lat" in y
 
 
 def _has_other_end(names: list[str], point: tuple[int, int]) -> bool:

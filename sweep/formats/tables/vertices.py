@@ -1,6 +1,5 @@
 """A table with one vertex in each row, gathered into paths."""
 
-import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
@@ -9,11 +8,11 @@ import numpy as np
 from sweep.formats.digits import Complaint, quoted
 from sweep.formats.remarks import LONE_VERTEX, warn_of_lines
 from sweep.formats.tables.body import Body
-from sweep.formats.tables.decimals import to_numbers
+from sweep.formats.tables.decimals import is_value, to_numbers
 from sweep.formats.tables.layout import Layout
 from sweep.formats.tables.roles import could_name_paths
 from sweep.model.arrays import Floats, Ints, Values, changes
-from sweep.model.errors import InputError, error_at
+from sweep.model.errors import InputError, error_at, warn
 
 
 def gather(
@@ -42,13 +41,12 @@ def gather(
             return error_at(name, int(body.lines[row]), cause)
 
         keys.insert(0, _ranks(cells, layout.separator, error))
+    elif count and roles.order in body.texts and roles.order != column:
+        warn(f"{name}: column {layout.header[roles.order]:.40} is empty, so rows keep their order")
     order = np.lexsort(keys)
     if len(keys) == 3 and (row := _restart(order, parts, keys[0], body.coordinates)) is not None:
-        cause = (
-            f"{quoted(cells[row])} in column {heading:.40} repeats within one path, so the order "
-            "of its vertices is unclear; give each path an id of its own"
-        )
-        raise error_at(name, int(body.lines[row]), cause)
+        fault = "repeats within one path, so the order of its vertices is unclear"
+        raise error(row, f"{fault}; give each path an id of its own")
     starts = np.flatnonzero(changes(parts[order]))
     counts = np.diff(starts, append=count)
     if counts.max(initial=0) > 1:
@@ -61,14 +59,16 @@ def _ranks(cells: list[str], separator: str, error: Complaint) -> Values:
     """Numbers, or ISO timestamps. Whole numbers stay whole: nanoseconds outgrow a float."""
     if all(cell.isdecimal() and len(cell) < 20 for cell in cells):
         return np.array(list(map(int, cells)), np.uint64)
-    if not re.match(r"\d{4}-\d\d-|\d{8}T", cells[0]):
-        return to_numbers(cells, separator, error)
+    if is_value(cells[0]):
+        return to_numbers(cells, separator, error)[1]
     times = []
     for row, cell in enumerate(cells):
         try:
             times.append(datetime.fromisoformat(cell.upper().replace(" UTC", "Z")))
         except ValueError:
-            raise error(row, "is not a timestamp such as 2024-05-01T12:30:00Z") from None
+            raise error(
+                row, "is not a timestamp like 2024-05-01T12:30Z; give those or numbers"
+            ) from None
         if (times[-1].tzinfo is None) != (times[0].tzinfo is None):
             raise error(row, "cannot be set against the first row's; give all a time zone, or none")
     return np.array([time.replace(tzinfo=time.tzinfo or UTC).timestamp() for time in times])
