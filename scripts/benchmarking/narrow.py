@@ -76,7 +76,7 @@ def _first_hits(settings: Settings) -> list[Duel]:
         order = np.lexsort((np.hypot(*(points - paths[path, :2]).T), path))
         return met[order][np.unique(path[order], return_index=True)[1]]
 
-    # A car moves 10 units, a little less than the length of a wall; three in five hit one.
+    # A car moves 10 units, a little less than the length of a wall; four in five hit one.
     random = np.random.default_rng(4)
     cars = _rays(random.uniform(0, SIDE, (CARS, 2)), random.uniform(0, math.tau, CARS), 10)
     rays = _rays(np.full((360, 2), SIDE / 2), np.radians(np.arange(360)), 200)
@@ -185,4 +185,6 @@ def _growth(settings: Settings) -> str:
             confirm_equal(f"{name}: near misses found and due", len(found), 2 * len(segments))
             times.append(seconds)
         rows.append([name, *map(figure, times), figure(times[1] / times[0], "×")])
-    return f"`near`, within a distance that takes in everything, in CPU seconds:\n\n{markdown(rows)}"
+    return (
+        f"`near`, within a distance that takes in everything, in CPU seconds:\n\n{markdown(rows)}"
+    )

@@ -18,6 +18,7 @@ _HUGE: Final = 2.0**1000
 _SIXTY_FOUR_U: Final = 2.0**-47  # u = 2**-53 is the relative error of one rounding
 _LEAF: Final = 8
 _SAMPLE: Final = 16
+_LONG_JOB: Final = 50_000
 _DEEPEST: Final = 100  # from here on a node is just cut in half, which bounds the depth
 
 # What rows are parted by: how far along their midpoints are, or how far across one of their ends.
@@ -79,6 +80,8 @@ class Tree:
     def _grow(self, start: i64, stop: i64, depth: i64) -> i64:
         """Box these rows, and in the same pass move those of the first child to the front."""
         rows, ids, cut = self.rows, self.ids, start
+        if stop - start > _LONG_JOB:
+            repr(self)  # compiled code never looks for Ctrl-C, but repr does
         c, s = self._direction(start, stop)
         measure, pivot = _MIDDLE, -INFINITY
         if stop - start > _LEAF:

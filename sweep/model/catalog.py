@@ -22,24 +22,9 @@ class Catalog:
 
     @staticmethod
     def join(parts: Sequence["Catalog"]) -> "Catalog":
-        sources: list[Source] = []
-        misreadings: Misreadings = {}
-        for part in parts:
-            sources += part.sources
-            misreadings |= part.misreadings
-        joined = Catalog(tuple(sources), misreadings)
-        if not joined.is_bare:
-            refuse_mixed_systems(sources)
-        return joined
-
-    @property
-    def is_bare(self) -> bool:
-        """Whether it is all from Python objects that say nothing of their coordinates."""
-        return not [
-            s
-            for s in self.sources
-            if s.name or s.crs or s.implied_degrees or s.lon_lat or s.spherical_edges
-        ]
+        sources = tuple(source for part in parts for source in part.sources)
+        refuse_mixed_systems(sources)
+        return Catalog(sources, {n: why for part in parts for n, why in part.misreadings.items()})
 
     @property
     def feature_count(self) -> int:

@@ -34,7 +34,7 @@ class Segments:
         _misreadings: Misreadings | None = None,
     ) -> None:
         for column in (_coordinates, _paths, _features):
-            column.setflags(False)
+            column.setflags(write=False)
         self.coordinates = _coordinates
         """One row x1, y1, x2, y2 for each segment, in its path's direction."""
         self.paths = _paths

@@ -3,6 +3,7 @@
 import math
 from concurrent.futures import Executor
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,14 @@ from sweep.engine.index import BATCH, credit_for, prepared_tree, rows_that_meet,
 from sweep.engine.run import Progress
 from sweep.geometry.probes import FirstContacts, Found
 from sweep.geometry.tree import Tree
-from sweep.model.inputs import as_segments
+from sweep.model.arrays import Floats
+from sweep.model.inputs import as_segments, reading_for
 from sweep.model.kinds import KINDS, Case
 from sweep.model.limits import LIMIT, refuse_past
-from sweep.model.numbers import Reading
+from sweep.model.numbers import Misreadings, Reading, to_floats
 from sweep.model.scene import Scene
-from sweep.model.segments import Segments
+from sweep.model.segments import Segments, catalog_of
+from sweep.queries import doubts
 from sweep.queries.groups import Same
 from sweep.queries.hit_by_sweep import earliest
 from sweep.queries.scene import set_scene
@@ -27,6 +30,7 @@ from sweep.results.contacts import Contact, Contacts
 
 # With this many walls for each segment of the paths, most walls are not worth indexing.
 _MANY_WALLS = 100
+_CASES = {int(case): case for case in Case}
 
 
 def hit(
@@ -45,14 +49,54 @@ def hit(
     With `same`, a path meets only the walls of its own value; a list has the walls' values first.
     To ask often, `prepare` the walls.
     """
-    walls, paths = as_segments(walls), as_segments(paths)
-    scene = set_scene(walls, numbers, paths, same)
+    walls = as_segments(walls)
     check_workers(workers)
+    if same is None and progress is None:
+        quick = _in_a_frame(walls, paths, numbers, limit)
+        if quick is not None:
+            return quick
+    paths = as_segments(paths)
+    scene = set_scene(walls, numbers, paths, same)
     contacts = _by_index(scene, walls, paths, limit, progress)
     if contacts is None:
         found = earliest(scene, find(scene, KINDS, workers, limit, progress), len(walls))
-        contacts = [_contact(walls, paths, each) for each in found]
+        contacts = [_on_a_path(walls, paths, each) for each in found]
     return Contacts(contacts, scene)
+
+
+def _in_a_frame(
+    walls: Segments, paths: Any, numbers: Reading | None, limit: int | None
+) -> Contacts | None:
+    """A game's question: a few rows of numbers against prepared walls. None for any other.
+
+    Setting its scene would take longer than answering it, so that waits until a table is wanted.
+    """
+    tree = prepared_tree(walls)
+    if not tree or (rows := _few_rows(paths)) is None:
+        return None
+    if any(source.name or source.crs for source in catalog_of(walls).sources):
+        doubts.refuse_degrees_beside_metres([walls])
+        doubts.doubt_the_plane(walls)
+    decimal = reading_for(walls, numbers) == "decimal"
+    probe = FirstContacts(tree, decimal, *credit_for(len(walls) + len(rows)))
+    found = probe.follow(vec[float](rows.ravel()), vec[i64](range(len(rows))), vec[i64]())
+    if probe.gave_up:
+        return None
+    refuse_past(limit, 2 * len(found))
+    contacts = [_contact(walls, each, each[0], [rows[each[0], :2].tolist()]) for each in found]
+    return Contacts(contacts, partial(set_scene, walls, numbers, rows))
+
+
+def _few_rows(paths: Any) -> Floats | None:
+    """A copy of a short (n, 4) array or list of tuples, if both readings hold all its numbers."""
+    if type(paths) is list and len(paths) <= BATCH:
+        if not all(type(row) is tuple and len(row) == 4 for row in paths):
+            return None
+    elif type(paths) is not np.ndarray or paths.size > 4 * BATCH or paths.dtype.kind == "O":
+        return None
+    misreadings: Misreadings = {}
+    rows = to_floats(paths, misreadings, "a segment is four numbers")
+    return rows.copy() if rows.shape[1:] == (4,) and not misreadings else None
 
 
 def _by_index(
@@ -72,7 +116,7 @@ def _by_index(
         if probe.gave_up:
             return None
         refuse_past(limit, 2 * (len(contacts) + len(found)))
-        contacts += [_contact(walls, paths, each) for each in found]
+        contacts += [_on_a_path(walls, paths, each) for each in found]
         if progress:
             progress(min(batch.stop / size, 1.0))
     return contacts
@@ -85,17 +129,23 @@ def _tree(scene: Scene, walls: Segments, paths: Segments) -> Tree:
     return tree_over(walls.coordinates, few[0] if few else np.arange(len(walls)), scene.groups)
 
 
-def _contact(walls: Segments, paths: Segments, found: Found) -> Contact:
-    segment, wall, case, t, x, y = found
+def _on_a_path(walls: Segments, paths: Segments, found: Found) -> Contact:
+    segment = found[0]
     first = paths.paths.searchsorted(paths.paths.item(segment))
-    corners = [*paths.coordinates[first : segment + 1, :2].tolist(), (x[0] / x[1], y[0] / y[1])]
+    corners = paths.coordinates[first : segment + 1, :2].tolist()
+    return _contact(walls, found, paths.features.item(segment), corners)
+
+
+def _contact(walls: Segments, found: Found, feature: int, corners: list[list[float]]) -> Contact:
+    """`corners` are the path's vertices before the contact."""
+    segment, wall, case, t, x, y = found
     return Contact(
-        paths.features.item(segment),
+        feature,
         segment,
         walls.features.item(wall),
         wall,
-        Case(case),
+        _CASES[case],
         (Fraction(*x), Fraction(*y)),
         Fraction(*t),
-        sum(map(math.dist, corners, corners[1:])),
+        sum(map(math.dist, corners, [*corners[1:], (x[0] / x[1], y[0] / y[1])])),
     )

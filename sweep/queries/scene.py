@@ -26,10 +26,6 @@ def set_scene(
     layers = [as_segments(source), *([] if against is None else [as_segments(against)])]
     segments = layers[0] if against is None else two_layers(*layers)
     second_layer = None if against is None else len(layers[0])
-    if same is None and not (self_only or sphere) and catalog_of(segments).is_bare:
-        # There is nothing to doubt or to name, and a game asks this many times in each frame.
-        rules = () if against is None else (_between("", ""),)
-        return Scene(segments, reading_for(segments, numbers), second_layer, None, rules)
     groups = None if same is None else groups_of(catalog_of(segments), same)[segments.features]
     with noting_warnings() as warnings:
         doubts.refuse_degrees_beside_metres(layers)
@@ -60,7 +56,7 @@ def _rules(
             ", ".join(source.name for source in catalog_of(layer).sources if source.name)
             for layer in layers
         )
-        rules.append(_between(first, second))
+        rules.append(f"only between {first or 'one layer'} and {second or 'another layer'}")
     if same is not None:
         attributes = same if isinstance(same, str | Repeated) else "value"
         rules.append(f"only between features of the same {attributes}")
@@ -69,7 +65,3 @@ def _rules(
     if sphere:
         rules.append("on the sphere")
     return tuple(rules)
-
-
-def _between(first: str, second: str) -> str:
-    return f"only between {first or 'one layer'} and {second or 'another layer'}"

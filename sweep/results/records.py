@@ -1,6 +1,7 @@
 """The base of results that are a plain list of records."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import TypeVar, overload
 
 from sweep.model.scene import Scene
@@ -10,12 +11,19 @@ Record = TypeVar("Record")
 
 
 class Records(Sequence[Record], Report):
-    def __init__(self, _records: list[Record], _scene: Scene) -> None:
+    def __init__(self, _records: list[Record], _scene: Scene | Callable[[], Scene]) -> None:
         self._records = _records
-        self._scene = _scene
+        self._setting = _scene
+
+    @cached_property
+    def _scene(self) -> Scene:
+        return self._setting if isinstance(self._setting, Scene) else self._setting()
 
     def __len__(self) -> int:
         return len(self._records)
+
+    def __iter__(self) -> Iterator[Record]:
+        return iter(self._records)
 
     @overload
     def __getitem__(self, index: int) -> Record: ...

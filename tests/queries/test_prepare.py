@@ -15,6 +15,7 @@ from sweep.engine import index, jobs
 from sweep.model import layers
 from sweep.queries import hit
 from sweep.queries.scene import set_scene
+from sweep.results.report import table_of
 
 lines = sweep.Segments.from_lines
 READINGS = ["decimal", "binary"]
@@ -129,6 +130,38 @@ def test_changing_the_array_does_not_change_the_walls():
     walls = sweep.prepare(rows)
     rows += 5
     assert sweep.hit(walls, [(0, 0, 9, 0)])[0].point == (1, 0)
+
+
+@pytest.mark.parametrize("numbers", [None, *READINGS])
+def test_a_few_rows_are_answered_as_any_other_input_is(numbers, scratch):
+    walls = sweep.read("data/level.csv")
+    cars = np.random.default_rng(1).integers(0, 600, (40, 4)) / 10
+    expected = sweep.hit(walls, cars, numbers=numbers)
+    for rows in (list(map(tuple, cars.tolist())), cars):
+        found = sweep.hit(sweep.prepare(walls), rows, numbers=numbers)
+        assert found == expected and len(found) > 9
+    cars += 1
+    assert (
+        table_of(found).segments.coordinates.tolist()
+        == table_of(expected).segments.coordinates.tolist()
+    )
+    assert pickle.loads(pickle.dumps(found)).to_pandas().equals(expected.to_pandas())
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "message"),
+    [
+        ([(0, 0, 1, np.nan)], {}, "finite"),
+        ([(0, 0, 1, 2**60 + 1)], {}, "would change"),
+        ([(0, 0, 1, "1")], {}, "not a number"),
+        (np.zeros((2, 3)), {}, "shape"),
+        ([(0, 0, 1, 1)], {"numbers": "roman"}, "roman"),
+        ([(0, 0, 1, 1)], {"limit": 1}, "more than 1"),
+    ],
+)
+def test_and_refused_as_any_other_is(rows, options, message):
+    with pytest.raises(sweep.InputError, match=message):
+        sweep.hit(sweep.prepare(hatch(9)), rows, **options)
 
 
 def test_threads_share_it():
