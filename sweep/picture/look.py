@@ -1,5 +1,7 @@
 """Colours, shapes and captions, which the SVG and the page share."""
 
+import re
+from collections import Counter
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -7,6 +9,7 @@ import numpy as np
 
 from sweep.model.arrays import Ints, Values, offsets_of
 from sweep.model.segments import Segments, catalog_of
+from sweep.model.table import Caption
 
 
 class Colour(NamedTuple):
@@ -22,11 +25,17 @@ class Mark(NamedTuple):
     glyph: str = ""  # a relative SVG path around the origin, of radius about 10, without arcs
     width: float = 0  # of the line, in pixels
     both_ends: bool = False  # the last vertex has the glyph too
+    close_up: bool = False  # its shape is the point of it, and too small to see from afar
+
+    def scaled(self, factor: float) -> str:
+        """The glyph, so many times as large."""
+        return re.sub(r"[\d.]+", lambda number: f"{float(number[0]) * factor:.3g}", self.glyph)
 
 
 PAPER = Colour("#fcfbf8", "#14171c")
 INK = Colour("#23272f", "#e6e8ec")
 FAINT = Colour("#676e7a", "#98a0ad")
+WARNING = Colour("#9a5b00", "#fbb63c")
 # Each input file takes the next of these for its lines.
 LINES = (
     Colour("#565e6c", "#a3acba"),
@@ -52,7 +61,7 @@ MARKS = {
     "endpoint": Mark("endpoints", Colour("#0d9186", "#35cdbb"), _SQUARE),
     "overlap": Mark("overlaps", Colour("#8450e0", "#b493ff"), width=6),
     "contact": Mark("contacts", Colour("#dc2f45", "#ff6b7a"), _DIAMOND),
-    "near miss": Mark("near misses", Colour("#d95f00", "#ff9d4d"), _RING, width=2),
+    "near miss": Mark("near misses", Colour("#d95f00", "#ff9d4d"), _RING, 2, close_up=True),
     "piece": Mark("pieces", Colour("#0d9186", "#35cdbb"), _DOT, width=1.8, both_ends=True),
 }
 
@@ -67,9 +76,39 @@ def counted(count: int, one: str, many: str) -> str:
     return f"{count:,} {one if count == 1 else many}"
 
 
+def worded(caption: Caption, segments: Segments) -> Caption:
+    """With the input's warnings too, each once, and files named as they are in the picture."""
+    catalog = catalog_of(segments)
+    paths = [source.name for source in catalog.sources]
+    names = {
+        path: name
+        for path, name in zip(paths, file_names(segments), strict=True)
+        if path and paths.count(path) == 1
+    }
+    any_path = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+
+    def shortened(text: str) -> str:
+        return re.sub(rf"(?<!\S)(?:{any_path})", lambda path: names.get(path[0], ""), text)
+
+    warnings = dict.fromkeys([*catalog.warnings, *caption.warnings])
+    return Caption(
+        shortened(caption.question), shortened(caption.summary), tuple(map(shortened, warnings))
+    )
+
+
 def file_names(segments: Segments) -> list[str]:
-    """A short name for each input; empty for one that is no file."""
-    return [PurePath(source.name).name for source in catalog_of(segments).sources]
+    """Each input's name, with just enough folders to tell it apart; empty if it is no file."""
+    paths = [PurePath(source.name).parts for source in catalog_of(segments).sources]
+    endings = Counter(parts[start:] for parts in set(paths) for start in range(len(parts)))
+    repeats, seen = Counter(paths), Counter[tuple[str, ...]]()
+    names = []
+    for parts in paths:
+        start = max((i for i in range(len(parts)) if endings[parts[i:]] == 1), default=0)
+        name = str(PurePath(*parts[start:])) if parts else ""
+        # One file may be given twice, for two of its layers.
+        seen[parts] += 1
+        names.append(f"{name} ({seen[parts]})" if name and repeats[parts] > 1 else name)
+    return names
 
 
 def first_features(segments: Segments) -> Ints:

@@ -1,5 +1,6 @@
 import io
 import re
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -7,6 +8,9 @@ import numpy as np
 import pytest
 
 import sweep
+from sweep.model.table import Caption
+from sweep.picture.svg import paint
+from sweep.results.report import table_of
 
 ROOT = Path(__file__).parents[2]
 # A crossing at (1, 1), a touch at (4, 0), an endpoint at (8, 0) and an overlap along the top.
@@ -21,8 +25,8 @@ def parse(result):
     return ElementTree.fromstring(result._repr_svg_())
 
 
-def texts(picture):
-    return [text.text for text in picture.findall(".//{*}text")]
+def texts(picture, role="key"):
+    return [text.text for text in picture.findall(f".//*[@data-role='{role}']//{{*}}text")]
 
 
 def paths(picture, mark):
@@ -106,6 +110,41 @@ def test_a_file_name_stays_text():
     stream = io.StringIO("LINESTRING (0 0, 1 1)")
     stream.name = "<b>&amp;\x01.wkt"
     assert "<b>&amp;?.wkt" in texts(parse(sweep.intersections(sweep.read(stream))))
+
+
+def test_files_are_named_by_just_enough_to_tell_them_apart():
+    def named(name):
+        stream = io.StringIO("LINESTRING (0 0, 1 1)")
+        stream.name = name
+        return stream
+
+    paths = "x/old/a.wkt", "x/new/a.wkt", "a.wkt", "x/b.wkt", "c.wkt", "c.wkt"
+    names = texts(parse(sweep.intersections(sweep.read(*map(named, paths)))))[1:-1]
+    assert names == ["old/a.wkt", "new/a.wkt", "a.wkt", "b.wkt", "c.wkt (1)", "c.wkt (2)"]
+
+
+def test_an_empty_picture_gives_the_warning_that_may_explain_it(tmp_path):
+    (tmp_path / "sign.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg"><path d="M0 0H8"/><text>a</text></svg>'
+    )
+    with pytest.warns(sweep.InputWarning):
+        picture = parse(sweep.intersections(sweep.read(tmp_path / "sign.svg")))
+    assert texts(picture)[0] == "no intersections"
+    assert texts(picture, "warning")[0].startswith("Warning: sign.svg: skipped")
+
+
+def test_a_long_caption_is_all_there_and_stays_inside_the_picture(tab):
+    question = "Intersections; " + "only <roads> of one LEVEL & width; " * 5 + "the end"
+    caption = Caption(question, "道路の交差点 " * 20 + "end", tuple(map(str, range(30))))
+    picture = paint(replace(table_of(sweep.intersections([[0, 0, 0, 9]])), caption=caption))
+    parsed = ElementTree.fromstring(picture)
+    assert " ".join(texts(parsed, "question")) == question
+    assert " ".join(texts(parsed, "summary")) == caption.summary
+    assert texts(parsed, "warning")[-2:] == ["Warning: 8", "and 21 more"]
+    tab.set_content(picture)
+    frame = tab.locator("rect").bounding_box()
+    assert tab.locator("svg").evaluate("svg => svg.getBBox().width") == frame["width"]
+    assert tab.locator("svg").evaluate("svg => svg.getBBox().height") == frame["height"]
 
 
 def test_it_follows_a_dark_screen_and_leaves_its_host_page_alone(tab):
