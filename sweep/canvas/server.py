@@ -10,14 +10,12 @@ from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import Any
 
-import numpy as np
-
 from sweep.canvas import answers
+from sweep.canvas.opening import opening_page
 from sweep.model.errors import InputError
 from sweep.model.numbers import Reading, check_reading, refuse_misread
 from sweep.model.segments import Segments, catalog_of
-from sweep.picture.html import assemble
-from sweep.picture.payload import MOST_SEGMENTS, describe_input
+from sweep.picture.payload import MOST_SEGMENTS
 
 # A request holds the whole drawing. A loaded segment takes at most 54 bytes of it.
 _BYTES_PER_SEGMENT = 54
@@ -51,8 +49,7 @@ class CanvasServer(ThreadingTCPServer):
                 f"{len(segments):,}; draw it with sweep find -o result.svg"
             )
         self.largest_request = _BYTES_TO_DRAW + _BYTES_PER_SEGMENT * len(segments)
-        described = describe_input(segments, np.empty(0, np.int64))
-        self.page = assemble(input=described, result=None, numbers=self.numbers, editable=True)
+        self.page = opening_page(segments, self.numbers)
         try:
             super().__init__(("127.0.0.1", port), _Handler)
         except (OSError, OverflowError) as error:

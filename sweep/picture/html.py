@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import re
+from dataclasses import asdict
 from importlib.resources import files
 from typing import Any
 
@@ -11,12 +12,16 @@ from sweep.model.table import Table
 from sweep.picture import look
 from sweep.picture.payload import describe_input, describe_result
 
+MOST_FEATURE_TEXT = 16_000_000  # characters
+
 
 def page(table: Table) -> str:
     """A page on which to explore a result."""
     return assemble(
-        input=describe_input(table.segments, table.features.values),
+        input=describe_input(table.segments, table.features.values, MOST_FEATURE_TEXT),
         result=describe_result(table),
+        caption=asdict(look.worded(table.caption, table.segments)),
+        sphere=table.sphere,
         editable=False,
     )
 

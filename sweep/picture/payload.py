@@ -4,22 +4,22 @@ Whatever a budget leaves out is named in the list `omissions`, which the page sh
 """
 
 import base64
-import json
 from typing import Any
 
 import numpy as np
 
 from sweep.model.arrays import Bools, Ints, Lists, Values, offsets_of, ranges
 from sweep.model.segments import Segments, catalog_of, paths_of
-from sweep.model.table import Joined, Table, cells
+from sweep.model.table import Joined, Table, as_text, cells
 from sweep.picture import look
 from sweep.picture.outlines import polylines
+from sweep.picture.records import records_of
 
 MOST_SEGMENTS = 2_000_000
 MOST_ROWS = 200_000
-MOST_MEMBERS = 50  # segments or features listed for one row
+MOST_MEMBERS = 50  # segments listed for one row
+MOST_FEATURES = 4_000_000  # listed for all rows; past that, MOST_MEMBERS for each
 MOST_FRACTION_TEXT = 16_000_000  # characters
-MOST_FEATURE_TEXT = 16_000_000
 
 _COORDINATES = ("x", "y", "x2", "y2")
 # The other columns hold kinds, labels and attributes, which the page has in other forms.
@@ -34,7 +34,7 @@ def pack(values: Values, dtype: str) -> str:
     return base64.b64encode(values.astype(dtype).tobytes()).decode()
 
 
-def describe_input(segments: Segments, wanted: Ints) -> dict[str, Any]:
+def describe_input(segments: Segments, wanted: Ints, most_text: int) -> dict[str, Any]:
     """The lines, labels and attributes. The `wanted` features are the last to lose theirs."""
     omissions = []
     shown = segments
@@ -44,11 +44,14 @@ def describe_input(segments: Segments, wanted: Ints) -> dict[str, Any]:
         shown = Segments(*columns, catalog_of(segments).sources, segments.numbers)
         omissions.append(f"Only the first {len(shown):,} of {len(segments):,} segments are drawn.")
     lines = polylines(shown)
-    records, described = _features(segments, wanted)
+    records, sizes = records_of(segments)
+    ranks = np.ones(len(records))
+    ranks[wanted] = 0
+    described = _afford(np.array(sizes, np.int64), ranks, most_text)
     if not described.all():
         omissions.append(
             f"The labels and attributes of {(~described).sum():,} of {len(described):,} features "
-            "are left out, starting with those that are in no result."
+            "are left out, starting with those that are in no result. A search passes them over."
         )
     starts = look.first_features(segments).tolist()
     return {
@@ -62,9 +65,8 @@ def describe_input(segments: Segments, wanted: Ints) -> dict[str, Any]:
                 look.file_names(segments), starts, catalog_of(segments).sources, strict=False
             )
         ],
-        "records": records,
+        "records": [r if kept else None for r, kept in zip(records, described, strict=True)],
         "yDown": look.y_down(segments),
-        "notes": list(dict.fromkeys(segments.notes)),
         "omissions": omissions,
     }
 
@@ -98,17 +100,21 @@ def describe_result(table: Table) -> dict[str, Any]:
         if not kept.all():
             omissions.append(f"The exact coordinates of {(~kept).sum():,} results are left out.")
     members = columns.get("segments")
+    features = table.features.take(rows)
+    most_features = MOST_MEMBERS if len(features.values) > MOST_FEATURES else MOST_FEATURES
+    if (features.counts > most_features).any():
+        omissions.append(f"A result is found only by its first {most_features} features.")
     return {
         "name": table.name.replace("_", " "),
         "counts": np.bincount(marks, minlength=len(look.MARKS)).tolist(),
         "marks": pack(marks[rows], "u1"),
         "vertices": pack(shapes.values, "<f8"),
         "offsets": pack(shapes.offsets, "<u4"),
-        "features": _heads(table.features.take(rows)),
-        "segments": _heads(members.lists) if isinstance(members, Joined) else None,
+        "features": _heads(features, most_features),
+        "segments": _heads(members.lists, MOST_MEMBERS) if isinstance(members, Joined) else None,
         "fractions": fractions,
         "columns": [
-            [name, [_text(cell) for cell in cells(column)]]
+            [name, list(map(as_text, cells(column)))]
             for name, column in columns.items()
             if name in _LISTED
         ],
@@ -116,35 +122,9 @@ def describe_result(table: Table) -> dict[str, Any]:
     }
 
 
-def _features(segments: Segments, wanted: Ints) -> tuple[list[Any], Bools]:
-    """Each feature's label and attribute values, or None; and which features have them."""
-    records: list[Any] = []
-    for source in catalog_of(segments).sources:
-        columns = [
-            map(_text, cells(column) if isinstance(column, np.ndarray) else column)
-            for column in (source.labels, *source.attributes.values())
-        ]
-        records += zip(*columns, strict=True)
-    # JSON spends about three characters around each value.
-    sizes = np.array([sum(map(len, record)) + 3 * len(record) for record in records], np.int64)
-    ranks = np.ones(len(records))
-    ranks[wanted] = 0
-    kept = _afford(sizes, ranks, MOST_FEATURE_TEXT)
-    return [record if k else None for record, k in zip(records, kept.tolist(), strict=True)], kept
-
-
-def _text(value: Any) -> str:
-    """Values go as text, since JavaScript would round a long id."""
-    if value is None:
-        return ""
-    if isinstance(value, dict | list | bool):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return str(value)
-
-
-def _heads(lists: Lists) -> dict[str, str]:
+def _heads(lists: Lists, most: int) -> dict[str, str]:
     """The start of each list, with its full length."""
-    counts = np.minimum(lists.counts, MOST_MEMBERS)
+    counts = np.minimum(lists.counts, most)
     return {
         "values": pack(lists.values[ranges(lists.offsets[:-1], counts)], "<u4"),
         "offsets": pack(offsets_of(counts), "<u4"),

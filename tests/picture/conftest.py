@@ -1,8 +1,12 @@
+import functools
+import io
+import json
 import shutil
 import threading
 
 import pytest
 
+import sweep
 from sweep.canvas.server import CanvasServer
 
 OFF_THE_NETWORK = [
@@ -13,6 +17,13 @@ OFF_THE_NETWORK = [
     "--disable-sync",
     "--no-first-run",
 ]
+# Width, height, and whether it is worked by touch. A test picks one by parametrizing `window`.
+WINDOWS = {
+    "wide": (1400, 800, False),
+    "narrow": (850, 700, False),
+    "phone": (375, 600, True),
+    "phone on its side": (667, 340, True),
+}
 
 
 @pytest.fixture(scope="module")
@@ -23,14 +34,31 @@ def browser():
     api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
     api.expect.set_options(timeout=20_000)
     with api.sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium, args=OFF_THE_NETWORK)
-        yield launched.new_context(viewport={"width": 1400, "height": 800}, reduced_motion="reduce")
+        yield playwright.chromium.launch(executable_path=chromium, args=OFF_THE_NETWORK)
+
+
+@pytest.fixture(scope="module")
+def context_for(browser):
+    @functools.cache
+    def context(window):
+        width, height, touch = WINDOWS[window]
+        size = {"width": width, "height": height}
+        return browser.new_context(
+            viewport=size, has_touch=touch, is_mobile=touch, reduced_motion="reduce"
+        )
+
+    return context
 
 
 @pytest.fixture
-def tab(browser):
+def window():
+    return "wide"
+
+
+@pytest.fixture
+def tab(context_for, window):
     """A browser tab. The test fails if a script in it does."""
-    page = browser.new_page()
+    page = context_for(window).new_page()
     errors = []
     page.on("pageerror", lambda error: errors.append(error.stack))
     yield page
@@ -58,9 +86,9 @@ def pixel(tab):
     """Where in the window the page shows a point of the map."""
 
     def find(x, y):
-        script = "point => [byId('stage').offsetLeft, ...camera.toScreen(point)]"
-        sidebar, left, top = tab.evaluate(script, [x, y])
-        return sidebar + left, top
+        stage = tab.locator("#stage").bounding_box()
+        left, top = tab.evaluate("point => camera.toScreen(point)", [x, y])
+        return stage["x"] + left, stage["y"] + top
 
     return find
 
@@ -76,3 +104,115 @@ def facts(tab):
         return [dict(zip(cells[::2], cells[1::2], strict=True)) for cells in tables]
 
     return read
+
+
+@pytest.fixture
+def ink(tab):
+    """The red, green, blue and opacity of a canvas at a place in the window, once it is painted."""
+
+    def read(x, y, canvas="#map"):
+        script = """async (canvas, [x, y]) => {
+            await new Promise(requestAnimationFrame);
+            frames.map.paint();
+            const { left, top } = canvas.getBoundingClientRect();
+            return [...canvas.getContext("2d").getImageData(x - left, y - top, 1, 1).data];
+        }"""
+        return tab.locator(canvas).evaluate(script, [x, y])
+
+    return read
+
+
+@pytest.fixture
+def finger(tab):
+    """Puts a finger down at the first of some places in the window, and lifts it at the last."""
+
+    def touch(start, *rest, end="touchEnd"):
+        session = tab.context.new_cdp_session(tab)
+        for kind, (x, y) in [("touchStart", start), *(("touchMove", place) for place in rest)]:
+            event = {"type": kind, "touchPoints": [{"x": x, "y": y}]}
+            session.send("Input.dispatchTouchEvent", event)
+        session.send("Input.dispatchTouchEvent", {"type": end, "touchPoints": []})
+
+    return touch
+
+
+@pytest.fixture
+def roads(tmp_path):
+    """Reads pairs of properties and a line's coordinates, as a GeoJSON file."""
+
+    def read(*features, name="roads.geojson"):
+        collection = [
+            {
+                "type": "Feature",
+                "properties": p,
+                "geometry": {"type": "LineString", "coordinates": c},
+            }
+            for p, c in features
+        ]
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps({"type": "FeatureCollection", "features": collection}))
+        return sweep.read(path)
+
+    return read
+
+
+@pytest.fixture
+def show(tab, tmp_path):
+    """Opens the page of a result."""
+
+    def open_page(result):
+        sweep.write(result, tmp_path / "page.html")
+        tab.goto((tmp_path / "page.html").as_uri())
+
+    return open_page
+
+
+class Canvas:
+    """The served page, worked with the mouse."""
+
+    def __init__(self, tab, pixel, server):
+        self.tab, self.pixel, self.server = tab, pixel, server
+        tab.goto(server.url)
+
+    def click(self, *points):
+        for point in points:
+            self.tab.mouse.click(*self.pixel(*point))
+
+    def drag(self, start, end, drop=True):
+        start, end = self.pixel(*start), self.pixel(*end)
+        self.tab.mouse.move(*start)
+        self.tab.mouse.down()
+        self.tab.mouse.move(*end, steps=3)
+        if drop:
+            self.tab.mouse.up()
+
+    def press(self, name):
+        self.tab.locator("#tools").get_by_role("button", name=name).click()
+
+    def lists(self, *places):
+        from playwright.sync_api import expect
+
+        expect(self.tab.locator("#list")).to_have_attribute("aria-busy", "false")
+        expect(self.tab.locator(".row .place")).to_have_text(list(places))
+
+    def download(self, format=None):
+        """The name and the text of what Save gives."""
+        if format:
+            self.tab.select_option("#format", label=format)
+        with self.tab.expect_download() as download:
+            self.press("Save")
+        return download.value.suggested_filename, download.value.path().read_text("utf-8")
+
+    def saved(self):
+        return self.download("WKT")[1].splitlines()
+
+
+@pytest.fixture
+def open_canvas(tab, pixel, start_server):
+    def open_on(text=None, format="wkt"):
+        empty = sweep.Segments.from_lines([])
+        segments = sweep.read(io.StringIO(text), format=format) if text else empty
+        return Canvas(tab, pixel, start_server(segments, "decimal"))
+
+    return open_on

@@ -1,11 +1,8 @@
-import json
-
 import numpy as np
 import pytest
 
 import sweep
 from sweep.picture import payload
-from sweep.picture.html import page
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
 
@@ -13,21 +10,10 @@ CROSSING_RED = [220, 47, 69, 255]
 MARKUP = '</script><!--<img src=x onerror="document.title=1">{{payload}}'
 
 
-def roads(folder, *features):
-    collection = [
-        {"type": "Feature", "properties": p, "geometry": {"type": "LineString", "coordinates": c}}
-        for p, c in features
-    ]
-    path = folder / "roads.geojson"
-    path.write_text(json.dumps({"type": "FeatureCollection", "features": collection}))
-    return sweep.read(path)
-
-
 @pytest.fixture
-def town(tmp_path):
+def town(roads):
     """A crossing at (2/3, 2/3), and a touch at (3, 3)."""
     return roads(
-        tmp_path,
         ({"name": "Rise", "ref": 2**60 + 1}, [[0, 0], [4, 4]]),
         ({"name": "Fall", "lit": True}, [[0, 1], [2, 0]]),
         ({"name": "Spur"}, [[3, 3], [4, 2]]),
@@ -35,26 +21,14 @@ def town(tmp_path):
 
 
 @pytest.fixture
-def show(tab, tmp_path):
-    def open_page(result):
-        table = result._table(exact=not isinstance(result, sweep.Pieces))
-        (tmp_path / "page.html").write_text(page(table), "utf-8")
-        tab.goto((tmp_path / "page.html").as_uri())
+def middle(tab):
+    """Of the map, in the window."""
 
-    return open_page
+    def find(right=0, down=0):
+        box = tab.locator("#stage").bounding_box()
+        return box["x"] + box["width"] / 2 + right, box["y"] + box["height"] / 2 + down
 
-
-def colour_at(tab, x, y):
-    """Of the map's canvas, at a place in the window, once it is painted."""
-    return tab.locator("#map").evaluate(
-        """async (canvas, [x, y]) => {
-            await new Promise(requestAnimationFrame);
-            mapLayer.paint();
-            const { left, top } = canvas.getBoundingClientRect();
-            return [...canvas.getContext("2d").getImageData(x - left, y - top, 1, 1).data];
-        }""",
-        [x, y],
-    )
+    return find
 
 
 def test_the_command_writes_one_file_that_shows_exact_coordinates(tab, command, scratch, town):
@@ -68,12 +42,12 @@ def test_the_command_writes_one_file_that_shows_exact_coordinates(tab, command, 
     assert "2/3" in tab.inner_text("#details")
 
 
-def test_a_click_on_a_mark_shows_its_features_and_exact_place(tab, show, town, pixel, facts):
+def test_a_click_on_a_mark_shows_its_features_and_exact_place(tab, show, town, pixel, facts, ink):
     show(sweep.intersections(town))
-    assert colour_at(tab, *pixel(2 / 3, 2 / 3)) == CROSSING_RED
+    assert ink(*pixel(2 / 3, 2 / 3)) == CROSSING_RED
     tab.mouse.click(*pixel(2 / 3, 2 / 3))
     rounded = "0.6666666666666666"
-    assert facts("#details") == [
+    assert facts("#facts") == [
         {"x": rounded, "exact x": "2/3", "y": rounded, "exact y": "2/3", "segments": "0, 1"},
         {"name": "Rise", "ref": "1152921504606846977"},
         {"name": "Fall", "lit": "true"},
@@ -84,7 +58,7 @@ def test_a_click_on_a_mark_shows_its_features_and_exact_place(tab, show, town, p
 def test_a_click_on_a_line_shows_its_feature(tab, show, town, pixel, facts):
     show(sweep.intersections(town))
     tab.mouse.click(*pixel(3.5, 2.5))
-    assert facts("#details") == [
+    assert facts("#facts") == [
         {"from": "(3, 3)", "to": "(4, 2)", "segment": "2"},
         {"name": "Spur"},
     ]
@@ -92,69 +66,68 @@ def test_a_click_on_a_line_shows_its_feature(tab, show, town, pixel, facts):
     expect(tab.locator("#details")).to_be_hidden()
 
 
-def test_the_filter_hides_a_kind_in_the_list_and_on_the_map(tab, show, town, pixel):
+def test_the_filter_hides_a_kind_in_the_list_and_on_the_map(tab, show, town, pixel, ink):
     show(sweep.intersections(town))
     expect(tab.locator("#kinds button")).to_have_text(["1 crossing", "1 touch"])
     tab.get_by_role("button", name="1 crossing").click()
     expect(tab.locator(".row .place")).to_have_text(["touch (3, 3)"])
-    assert colour_at(tab, *pixel(2 / 3, 2 / 3)) != CROSSING_RED
+    assert ink(*pixel(2 / 3, 2 / 3)) != CROSSING_RED
 
 
-def test_a_row_flies_to_its_place_and_arrow_keys_step_on(tab, show, town, pixel):
+def test_a_row_flies_to_its_place_and_arrow_keys_step_on(tab, show, town, pixel, ink, middle):
     show(sweep.intersections(town))
     tab.emulate_media(reduced_motion="no-preference")
     tab.locator(".row").first.click()
-    expect(tab.locator("#scale")).to_have_text("0.5")
-    while pixel(2 / 3, 2 / 3) != (870, 400):
+    while pixel(2 / 3, 2 / 3) != pytest.approx(middle(), abs=1e-6):
         assert tab.evaluate("performance.now()") < 30_000
-    assert colour_at(tab, 870, 400) == CROSSING_RED
+    assert ink(*middle()) == CROSSING_RED
     tab.keyboard.press("ArrowDown")
-    expect(tab.locator("#details h2")).to_contain_text("touch")
+    expect(tab.locator("#subject")).to_contain_text("touch")
 
 
-def test_a_drag_pans_and_the_wheel_zooms_about_the_pointer(tab, show, town, pixel):
+def test_a_drag_pans_and_the_wheel_zooms_about_the_pointer(tab, show, town, pixel, ink):
     show(sweep.intersections(town))
     x, y = map(round, pixel(2 / 3, 2 / 3))
     tab.mouse.move(900, 700)
     tab.mouse.down()
     tab.mouse.move(1000, 650, steps=3)
     tab.mouse.up()
-    assert colour_at(tab, x + 100, y - 50) == CROSSING_RED
+    assert ink(x + 100, y - 50) == CROSSING_RED
     tab.mouse.move(x + 100, y - 50)
     tab.mouse.wheel(0, -300)
     expect(tab.locator("#scale")).to_have_text("0.2")
-    assert colour_at(tab, x + 100, y - 50) == CROSSING_RED
+    assert ink(x + 100, y - 50) == CROSSING_RED
 
 
-def test_lines_survive_a_zoom_of_ten_billion(tab, show):
+def test_lines_survive_a_zoom_of_ten_billion(tab, show, ink, middle):
     show(sweep.intersections([[-1, -1, 1, 1], [-1, 1, 1, -1]]))
     for _ in range(33):
         tab.keyboard.press("+")
-    assert colour_at(tab, 970, 500)[3] > 200
-    assert colour_at(tab, 970, 400)[3] == 0
+    assert ink(*middle(100, 100))[3] > 200
+    assert ink(*middle(100, 0))[3] == 0
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1, 1e9), (1e-7, 1), (1e-310, 0), (4e307, 0)])
-def test_any_scale_is_drawn_with_y_up(tab, show, scale, shift):
+def test_any_scale_is_drawn_with_y_up(show, scale, shift, ink, middle):
     show(sweep.intersections(np.array([[-4, 2, 4, 2], [0, -4, 0, 4]]) * scale + shift))
-    # 8 units fill the 800 pixels less 150, so 2 units above the middle is 162 pixels.
-    assert colour_at(tab, 870, 400 - 162) == CROSSING_RED
+    # 8 units fill 85% of the map's 766 pixels, so 2 units above the middle is 163 pixels.
+    assert ink(*middle(0, -163)) == CROSSING_RED
 
 
-def test_a_drawing_has_y_down(tab, show, tmp_path):
+def test_a_drawing_has_y_down(show, tmp_path, ink, middle):
     (tmp_path / "plus.svg").write_text(
         '<svg xmlns="http://www.w3.org/2000/svg"><path d="M0 6H8M4 0V8" stroke="red"/></svg>'
     )
     show(sweep.intersections(sweep.read(tmp_path / "plus.svg")))
-    assert colour_at(tab, 870, 400 + 162) == CROSSING_RED
+    assert ink(*middle(0, 163)) == CROSSING_RED
 
 
-def test_labels_and_attributes_stay_text(tab, show, tmp_path, facts):
+def test_labels_and_attributes_stay_text(tab, show, roads, facts):
     lines = [[0, 0], [2, 2]], [[0, 2], [2, 0]]
     properties = {"name": MARKUP, MARKUP: "&amp;"}
-    show(sweep.intersections(roads(tmp_path, *((properties, line) for line in lines))))
+    show(sweep.intersections(roads(*((properties, line) for line in lines))))
     tab.locator(".row").click()
-    assert facts("#details")[1] == properties
+    assert facts("#facts")[1] == properties
     expect(tab.locator(".row")).to_contain_text(MARKUP)
     assert (tab.locator("img").count(), tab.title()) == (0, "roads.geojson · sweep")
 
@@ -169,7 +142,7 @@ def test_the_other_queries_have_pages(tab, show, facts):
         show(result)
         expect(tab.locator("#kinds button")).to_have_text([caption])
         tab.locator(".row").first.click()
-        assert facts("#details")[0].items() >= expected.items()
+        assert facts("#facts")[0].items() >= expected.items()
 
 
 def test_an_empty_result_says_so(tab, show):
@@ -188,13 +161,13 @@ def test_a_long_list_is_all_there_but_only_in_part_in_the_document(tab, show):
 @pytest.mark.parametrize(
     ("budget", "size", "note", "detail"),
     [
-        ("MOST_SEGMENTS", 2, "Only the first 2 of 3 segments are drawn", "Spur"),
-        ("MOST_FRACTION_TEXT", 8, "The exact coordinates of 1 results", "rounded"),
-        ("MOST_FEATURE_TEXT", 70, "attributes of 1 of 3 features", "attributes are left out"),
+        ("payload.MOST_SEGMENTS", 2, "Only the first 2 of 3 segments are drawn", "Spur"),
+        ("payload.MOST_FRACTION_TEXT", 8, "The exact coordinates of 1 results", "rounded"),
+        ("html.MOST_FEATURE_TEXT", 80, "attributes of 1 of 3 features", "attributes are left out"),
     ],
 )
 def test_the_page_says_what_it_leaves_out(tab, show, town, monkeypatch, budget, size, note, detail):
-    monkeypatch.setattr(payload, budget, size)
+    monkeypatch.setattr(f"sweep.picture.{budget}", size)
     show(sweep.intersections(town))
     expect(tab.locator("#notes")).to_contain_text(note)
     tab.locator(".row").last.click()

@@ -67,7 +67,7 @@ class Camera {
 
   /** The view that holds a box, with room around it. A box of no size keeps the given unit. */
   framing([left, bottom, right, top], unit) {
-    const room = (pixels) => Math.max(pixels - 150, pixels / 2) / 2;
+    const room = (pixels) => (pixels * 0.85) / 2;
     const needed = Math.max(
       (right / 2 - left / 2) / room(this.width),
       (top / 2 - bottom / 2) / room(this.height),

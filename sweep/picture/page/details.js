@@ -1,82 +1,109 @@
-// The cards that describe a result, a segment, or a pair of segments.
+// The card that describes a result, a segment, or a pair of segments.
 "use strict";
 
-function showDetails(state, onClose) {
-  const card = byId("details");
-  const { row, selected } = state;
-  card.hidden = row === null && !selected.length;
-  if (card.hidden) return;
-  const [heading, ...blocks] =
-    row === null ? describeSegments(state) : describeRow(state.result, row);
-  heading.append(
-    element("button", { onclick: onClose, ariaLabel: "Close", title: "Close (Esc)" }, "×"),
-  );
-  card.replaceChildren(heading, ...blocks);
-}
+const MOST_BLOCKS = 50;
 
-function describeRow(result, row) {
-  const mark = result.mark(row);
-  const shape = result.shape(row);
-  const fractions = result.fractions?.[row]?.split(" ") ?? [];
-  const ends = shape.length > 2 ? [...shape.subarray(0, 2), ...shape.subarray(-2)] : [...shape];
-  const coordinates = ends.flatMap((value, i) => {
-    const name = ["x", "y", "x2", "y2"][i];
-    return [
-      [name, `${value}`],
-      [`exact ${name}`, fractions[i] !== `${value}` && fractions[i]],
+class Card {
+  #subject = "";
+
+  /** `on.row(row)` and `on.feature(feature)` follow the card's links. */
+  constructor(state, on) {
+    Object.assign(this, { state, on });
+  }
+
+  show() {
+    const { row, selected, result } = this.state;
+    const subject = `${row};${selected}`;
+    byId("details").hidden = row === null && !selected.length;
+    byId("steps").hidden = row === null;
+    const mark = row === null ? null : result.mark(row);
+    const title = mark?.name ?? (selected.length > 1 ? "two segments" : "segment");
+    byId("subject").replaceChildren(mark ? markSwatch(mark) : "", element("span", {}, title));
+    byId("facts").replaceChildren(...(row === null ? this.#segments() : this.#row(row)));
+    if (subject !== this.#subject) byId("card-body").scrollTop = 0;
+    this.#subject = subject;
+  }
+
+  #row(row) {
+    const { result } = this.state;
+    const shape = result.shape(row);
+    const fractions = result.fractions?.[row]?.split(" ") ?? [];
+    const ends = shape.length > 2 ? [...shape.subarray(0, 2), ...shape.subarray(-2)] : [...shape];
+    const coordinates = ends.flatMap((value, i) => {
+      const name = ["x", "y", "x2", "y2"][i];
+      return [
+        [name, `${value}`],
+        [`exact ${name}`, fractions[i] !== `${value}` && fractions[i]],
+      ];
+    });
+    const segments = result.segments?.(row);
+    const cells = [
+      ["segments", segments && segments.items.join(", ") + andMore(segments.more)],
+      ...result.columns.map(([name, values]) => [name.replaceAll("_", " "), values[row]]),
     ];
-  });
-  const segments = result.segments?.(row);
-  const features = result.features(row);
-  const cells = [
-    ["segments", segments && segments.items.join(", ") + andMore(segments)],
-    ...result.columns.map(([name, values]) => [name.replaceAll("_", " "), values[row]]),
-  ];
-  const rounded = !fractions[0] && mark.name !== "piece";
-  return [
-    element("h2", {}, markSwatch(mark), element("span", {}, mark.name)),
-    block(
-      facts([...coordinates, ...cells], "figures"),
-      rounded ? element("p", {}, "Coordinates are rounded to the nearest float.") : "",
-    ),
-    ...features.items.map((feature) => describeFeature(feature)),
-    features.more ? block(element("p", {}, andMore(features))) : "",
-  ];
+    const rounded = !fractions[0] && result.mark(row).name !== "piece";
+    const { items, more } = result.features(row);
+    const features = [...new Set(items)];
+    const unlisted = more + Math.max(features.length - MOST_BLOCKS, 0);
+    return [
+      block(
+        element("h4", {}, labelsOf(result, row)),
+        facts([...coordinates, ...cells], "figures"),
+        rounded ? element("p", {}, "Coordinates are rounded.") : "",
+      ),
+      this.#neighbours(row),
+      ...features.slice(0, MOST_BLOCKS).map((feature) => this.#feature(feature)),
+      unlisted ? block(element("p", {}, andMore(unlisted))) : "",
+    ];
+  }
+
+  #neighbours(row) {
+    const { result, shown } = this.state;
+    const rows = shown.beside(row);
+    if (!rows.length) return "";
+    const link = (other) => {
+      const mark = result.mark(other);
+      const properties = { className: "link beside", onclick: () => this.on.row(other) };
+      return element("button", properties, markSwatch(mark), mark.name, labelsOf(result, other));
+    };
+    const unlisted = andMore(Math.max(rows.length - MOST_BLOCKS, 0));
+    return block(element("p", {}, "Also here"), ...rows.slice(0, MOST_BLOCKS).map(link), unlisted);
+  }
+
+  #segments() {
+    const { drawing, selected } = this.state;
+    const blocks = selected.map((number, which) => {
+      const { path, xy } = drawing.segment(number);
+      const names = payload.editable ? [..."₁₂"].map((end) => "AB"[which] + end) : ["from", "to"];
+      const points = names.map((name, i) => [name, pointText(xy.subarray(2 * i))]);
+      const ends = facts([...points, ["segment", `${number}`]], "figures");
+      for (const name of [...ends.querySelectorAll("dt")].slice(0, 2)) {
+        name.style.color = `var(--${SELECTION_COLOURS[which]})`;
+      }
+      return this.#feature(path.feature, ends);
+    });
+    const hint = payload.editable && selected.length === 1;
+    return [...blocks, hint ? block(element("p", {}, "Pick another to see their case.")) : ""];
+  }
+
+  #feature(feature, ...more) {
+    const attributes = attributesOf(feature);
+    const file = element("small", {}, isolated(fileNameOf(feature)));
+    const onclick = () => this.on.feature(feature);
+    return block(
+      element("button", { className: "link aside", onclick }, "List its results"),
+      element("h3", {}, isolated(labelOf(feature)), file),
+      ...more,
+      attributes
+        ? facts(attributes)
+        : element("p", {}, "Its attributes are left out of this page."),
+    );
+  }
 }
 
-const andMore = ({ more }) => (more ? ` and ${grouped(more)} more, left out of this page` : "");
+const andMore = (count) => (count ? ` and ${grouped(count)} more` : "");
 
-function describeSegments({ drawing, selected }) {
-  const blocks = selected.map((number, which) => {
-    const { path, xy } = drawing.segment(number);
-    const names = payload.editable ? [..."₁₂"].map((end) => "AB"[which] + end) : ["from", "to"];
-    const points = names.map((name, i) => [name, pointText(xy.subarray(2 * i))]);
-    const ends = facts([...points, ["segment", `${number}`]], "figures");
-    for (const name of [...ends.querySelectorAll("dt")].slice(0, 2)) {
-      name.style.color = `var(--${SELECTION_COLOURS[which]})`;
-    }
-    return describeFeature(path.feature, ends);
-  });
-  const title = selected.length > 1 ? "Two segments" : "Segment";
-  const hint = payload.editable && selected.length === 1;
-  return [
-    element("h2", {}, title),
-    ...blocks,
-    hint ? block(element("p", {}, "Pick another to see their case.")) : "",
-  ];
-}
-
-function describeFeature(feature, ...more) {
-  const attributes = attributesOf(feature);
-  const file = input.files.length > 1 ? (input.files[fileOf(feature)]?.name ?? "") : "";
-  return block(
-    element("h3", {}, labelOf(feature), element("small", {}, file)),
-    ...more,
-    attributes ? facts(attributes) : element("p", {}, "Its attributes are left out of this page."),
-  );
-}
-
-/** The engine's verdict on the two selected segments, or null to put the card away. */
+/** The engine's verdict on the two selected segments, or null to put it away. */
 function showPair(pair) {
   byId("pair").hidden = !pair;
   if (!pair) return;

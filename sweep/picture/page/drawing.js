@@ -18,7 +18,7 @@ class Path {
     this.feature = feature;
     this.file = fileOf(feature);
     this.xy = xy;
-    this.box = boxOf(xy);
+    this.box = drawnBox(xy);
     this.segmentCount = xy.length / 2 - 1;
   }
 
@@ -36,15 +36,28 @@ class Path {
     return this.segmentCount > 1 && xy[0] === xy.at(-2) && xy[1] === xy.at(-1);
   }
 
+  get isPoint() {
+    const { xy } = this;
+    return this.segmentCount === 1 && xy[0] === xy[2] && xy[1] === xy[3];
+  }
+
   vertex(i) {
     return [this.xy[2 * i], this.xy[2 * i + 1]];
   }
 
-  /** A ring's first and last vertex are one joint, and move together. */
+  vertices() {
+    return Array.from({ length: this.segmentCount + 1 }, (_, i) => this.vertex(i));
+  }
+
+  /** The vertices that move as one with vertex i: the two ends of a ring, or of a point. */
+  twins(i) {
+    const last = this.segmentCount;
+    return (this.closed || this.isPoint) && i % last === 0 ? [0, last] : [i];
+  }
+
   withVertexAt(i, point) {
     const xy = this.xy.slice();
-    const last = this.segmentCount;
-    for (const moved of this.closed && i % last === 0 ? [0, last] : [i]) xy.set(point, 2 * moved);
+    for (const moved of this.twins(i)) xy.set(point, 2 * moved);
     return Path.through(this.feature, xy);
   }
 
@@ -114,20 +127,5 @@ class Drawing {
       counts: pack(Uint32Array.from(this.paths, (path) => path.segmentCount + 1)),
       features: pack(Uint32Array.from(this.paths, (path) => path.feature)),
     };
-  }
-
-  /** One feature to a line. A number prints as its shortest decimal, so it reads back the same. */
-  wkt() {
-    const lines = [];
-    for (const paths of Map.groupBy(this.paths, (path) => path.feature).values()) {
-      const parts = paths.map((path) => {
-        const vertices = Array.from({ length: path.segmentCount + 1 }, (_, i) => path.vertex(i));
-        return `(${vertices.map((vertex) => vertex.join(" ")).join(", ")})`;
-      });
-      lines.push(
-        parts.length > 1 ? `MULTILINESTRING (${parts.join(", ")})` : `LINESTRING ${parts}`,
-      );
-    }
-    return lines.map((line) => `${line}\n`).join("");
   }
 }

@@ -1,4 +1,4 @@
-// Drawing on the page: the tools, snapping, undo, and saving.
+// Drawing on the page: the tools, snapping and undo.
 "use strict";
 
 const MOST_UNDOS = 500;
@@ -6,37 +6,43 @@ const MOST_UNDOS = 500;
 class Editor {
   #past = [];
   #future = [];
-  #dragging = false;
-  #saved;
+  #beforeDrag = null; // the drawing and the selection, while a vertex is held
 
-  /** `on.drawing()` follows a change of the lines, `on.selection()` one of what is selected. */
+  /** `on.selection()` follows a change of the lines or of what is selected; `on.map()`, the grid. */
   constructor(state, camera, on) {
     Object.assign(this, { state, camera, on });
-    this.#saved = state.drawing;
-    this.tool = state.drawing.segmentCount ? "select" : "draw";
-    state.snap = true;
-    this.actions = {
+    const loaded = state.drawing;
+    this.draft = new Draft(loaded);
+    Object.assign(state, { drawing: this.draft.restored(), snap: true });
+    if (state.drawing !== loaded) this.#past.push({ drawing: loaded, selected: [] });
+    this.tool = loaded.segmentCount ? "select" : "draw";
+    const formats = saveFormats();
+    const actions = {
       select: () => this.#use("select"),
       draw: () => this.#use("draw"),
       snap: () => {
         state.snap = !state.snap;
-        on.grid();
+        on.map();
       },
       delete: () => this.#commit(state.drawing.withoutSegment(state.selected.at(-1)), []),
-      undo: () => this.#travel(this.#past, this.#future),
+      undo: () => this.cancel() || this.#travel(this.#past, this.#future),
       redo: () => this.#travel(this.#future, this.#past),
-      save: () => this.#save(),
+      save: () => {
+        const { suffix, write } = formats[byId("format").selectedIndex];
+        download(`drawing.${suffix}`, write(state.drawing, loaded));
+      },
     };
-    for (const name in this.actions) byId(name).onclick = () => this.run(name);
-    byId("tools").hidden = false;
+    const guarded = (name) => () => {
+      if (!byId(name).disabled && !this.#beforeDrag) actions[name]();
+      this.showTools();
+    };
+    this.actions = Object.fromEntries(Object.keys(actions).map((name) => [name, guarded(name)]));
+    byId("format").replaceChildren(...formats.map(({ name }) => element("option", {}, name)));
+    document.body.classList.add("editable");
+    // A page is never told whether its download was kept, so saving does not end this.
     addEventListener("beforeunload", (event) => {
-      if (state.drawing !== this.#saved) event.preventDefault();
+      if (state.drawing !== loaded) event.preventDefault();
     });
-  }
-
-  run(name) {
-    if (!byId(name).disabled && !this.#dragging) this.actions[name]();
-    this.showTools();
   }
 
   showTools() {
@@ -45,7 +51,7 @@ class Editor {
     byId("snap").ariaPressed = snap;
     byId("delete").disabled = !selected.length;
     byId("delete").textContent = `Delete ${"AB"[selected.length - 1] ?? ""}`.trim();
-    byId("undo").disabled = !this.#past.length;
+    byId("undo").disabled = !this.#past.length && !anchor;
     byId("redo").disabled = !this.#future.length;
     byId("save").disabled = !drawing.segmentCount;
     byId("welcome").hidden = Boolean(drawing.segmentCount || anchor);
@@ -61,27 +67,40 @@ class Editor {
     this.#commit(drawing.withSegment(anchor, point), [...selected.slice(-1), drawing.segmentCount]);
   }
 
+  /** Gives up a drag, or a segment's first click. Returns whether there was one. */
+  cancel() {
+    const { state } = this;
+    if (!this.#beforeDrag && !state.anchor) return false;
+    const { drawing, selected } = this.#beforeDrag ?? state;
+    this.#beforeDrag = state.cursor = null;
+    this.#show(drawing, selected);
+    return true;
+  }
+
   /** Shows where a click would land, or which vertex a drag would take. Returns the cursor. */
   hover(pixel) {
     const { state } = this;
     const vertex = pixel && this.#handleAt(pixel);
     if (pixel && this.tool === "draw") state.cursor = this.#snapped(pixel, state.drawing);
-    else state.cursor = vertex && state.drawing.paths[vertex.p].vertex(vertex.i);
+    else state.cursor = vertex ? state.drawing.paths[vertex.p].vertex(vertex.i) : null;
     return vertex ? "move" : this.tool === "draw" ? "crosshair" : "";
   }
 
   grab(pixel) {
     const { state } = this;
     const vertex = this.#handleAt(pixel);
-    if (!vertex) return null;
+    if (!vertex) {
+      state.cursor = null;
+      return null;
+    }
     const { drawing, selected } = state;
     const start = String(drawing.paths[vertex.p].vertex(vertex.i));
     let point = start;
-    this.#dragging = true;
+    this.#beforeDrag = { drawing, selected };
     return {
       move: (to) => {
         const snapped = this.#snapped(to, drawing, vertex);
-        if (String(snapped) === point) return;
+        if (!this.#beforeDrag || String(snapped) === point) return;
         point = String(snapped);
         const moved = point === start ? drawing : drawing.withVertexAt(vertex, snapped);
         state.cursor = snapped;
@@ -89,30 +108,27 @@ class Editor {
         this.#show(moved, moved.segmentCount === drawing.segmentCount ? selected : []);
       },
       drop: () => {
-        this.#dragging = false;
-        if (state.drawing !== drawing) this.#remember({ drawing, selected });
-        this.showTools();
+        if (this.#beforeDrag && state.drawing !== drawing) this.#remember(this.#beforeDrag);
+        this.#beforeDrag = null;
+        this.on.selection();
       },
+      cancel: () => this.cancel(),
     };
   }
 
-  /** On a crowded map every drag would catch some vertex, so short segments are selected first. */
+  /** On a crowded map every drag would catch some vertex, so only selected features have handles. */
   #handleAt(pixel) {
     const { state, camera } = this;
-    if (state.anchor) return null;
-    return vertexAt(camera, state, pixel, ({ p }, number) => {
-      const i = 2 * (number - state.drawing.firstSegments[p]);
-      const { xy } = state.drawing.paths[p];
-      const pixels = Math.hypot(xy[i + 2] - xy[i], xy[i + 3] - xy[i + 1]) / camera.unit;
-      return pixels > REACH || state.selected.includes(number);
-    });
+    const features = selectedFeatures(state);
+    if (state.anchor || !features.size) return null;
+    return vertexAt(camera, state, pixel, ({ p }) => features.has(state.drawing.paths[p].feature));
   }
 
   /** A vertex within reach but the one being dragged, else the grid; or just the pixel. */
   #snapped(pixel, drawing, dragged) {
     const { camera, state } = this;
     if (!state.snap) return camera.roundedPoint(pixel, 0.2);
-    const other = ({ p, i }) => p !== dragged?.p || i !== dragged.i;
+    const other = ({ p, i }) => p !== dragged?.p || !drawing.paths[p].twins(dragged.i).includes(i);
     const vertex = vertexAt(camera, { drawing, selected: [] }, pixel, other);
     return vertex
       ? drawing.paths[vertex.p].vertex(vertex.i)
@@ -126,31 +142,29 @@ class Editor {
   }
 
   #commit(drawing, selected) {
-    this.#remember({ drawing: this.state.drawing, selected: this.state.selected });
+    const before = { drawing: this.state.drawing, selected: this.state.selected };
+    Object.assign(this.state, { drawing, feature: null });
+    this.#remember(before);
     this.#show(drawing, selected);
   }
 
+  /** The step from which the present drawing was reached. */
   #remember(step) {
     this.#past = [...this.#past.slice(1 - MOST_UNDOS), step];
     this.#future = [];
+    this.draft.keep(this.state.drawing);
   }
 
   #travel(from, to) {
     const { drawing, selected } = from.pop();
     to.push({ drawing: this.state.drawing, selected: this.state.selected });
+    this.draft.keep(drawing);
+    this.state.feature = null;
     this.#show(drawing, selected);
   }
 
   #show(drawing, selected) {
     Object.assign(this.state, { drawing, selected, row: null, anchor: null });
-    this.on.drawing();
     this.on.selection();
-  }
-
-  #save() {
-    this.#saved = this.state.drawing;
-    const href = URL.createObjectURL(new Blob([this.#saved.wkt()]));
-    element("a", { href, download: "drawing.wkt" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60000);
   }
 }

@@ -15,19 +15,21 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+function svgElement(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+/** Users' text in its own direction, so that Hebrew or Arabic cannot reorder what is beside it. */
+const isolated = (...text) => element("bdi", {}, ...text);
+
 /** A mark's glyph, or a stroke of its line if it has none. */
 function swatch(colour, { glyph, width }) {
-  const [svg, path] = ["svg", "path"].map((tag) =>
-    document.createElementNS("http://www.w3.org/2000/svg", tag),
-  );
-  svg.setAttribute("class", "swatch");
-  svg.setAttribute("viewBox", "-14 -14 28 28");
-  path.setAttribute("d", glyph || "M-9 0H9");
-  if (glyph) path.style.fill = colour;
-  else
-    Object.assign(path.style, { stroke: colour, strokeWidth: 1.7 * width, strokeLinecap: "round" });
-  svg.append(path);
-  return svg;
+  const stroke = { stroke: colour, "stroke-width": 1.7 * width, "stroke-linecap": "round" };
+  const path = svgElement("path", glyph ? { d: glyph, fill: colour } : { d: "M-9 0H9", ...stroke });
+  return svgElement("svg", { class: "swatch", viewBox: "-14 -14 28 28" }, path);
 }
 
 const markSwatch = (mark) => swatch(shade(mark.colour), mark);
@@ -42,11 +44,14 @@ const breakable = (text) => {
 function facts(pairs, className = "") {
   const cells = pairs
     .filter(([, value]) => value)
-    .flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, ...breakable(value))]);
+    .flatMap(([name, value]) => [
+      element("dt", {}, isolated(name)),
+      element("dd", {}, isolated(...breakable(`${value}`))),
+    ]);
   return element("dl", { className }, ...cells);
 }
 
 const block = (...children) => element("div", { className: "block" }, ...children);
 const grouped = (count) => count.toLocaleString("en");
-const counted = (count, one, many) => `${grouped(count)} ${count === 1 ? one : many}`;
+const counted = (count, one, many = `${one}s`) => `${grouped(count)} ${count === 1 ? one : many}`;
 const pointText = ([x, y]) => `(${x}, ${y})`;

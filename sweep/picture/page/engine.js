@@ -1,36 +1,50 @@
 // Asks the Python engine. The page itself works out no intersection.
 "use strict";
 
-/**
- * A function that asks one kind of question, one at a time. While an answer is awaited, only the
- * newest question is kept. `on.answer(answer, latest)` is told whether a newer one is waiting.
- */
-function asker(route, on) {
-  let waiting = null;
-  let busy = false;
+// An answer that comes within so many milliseconds follows a drag, and is not called late.
+const PATIENCE = 300;
 
-  return async (makeQuestion) => {
-    waiting = makeQuestion;
-    if (busy) return;
-    busy = true;
-    while (waiting) {
-      const body = JSON.stringify(waiting());
-      waiting = null;
-      const { answer, failure } = await post(route, body);
-      if (failure) on.failure(failure);
-      else on.answer(answer, !waiting);
+/** Asks one kind of question, one at a time. While it waits, only the newest is kept. */
+class Asker {
+  busy = false; // the last answer is to an earlier question
+  late = false; // and has been for long enough to mislead
+  failure = null;
+  #waiting = null;
+
+  /** `onAnswer` gets an answer, or null after a failure. `onStatus` follows the three above. */
+  constructor(route, onAnswer, onStatus) {
+    Object.assign(this, { route, onAnswer, onStatus });
+  }
+
+  async ask(makeQuestion) {
+    this.#waiting = makeQuestion;
+    if (this.busy) return;
+    this.#report({ busy: true });
+    while (this.#waiting) {
+      const body = JSON.stringify(this.#waiting());
+      this.#waiting = null;
+      const timer = setTimeout(() => this.#report({ late: true }), PATIENCE);
+      const { answer = null, failure = null } = await this.#post(body);
+      clearTimeout(timer);
+      this.#report({ failure });
+      this.onAnswer(answer);
     }
-    busy = false;
-  };
-}
+    this.#report({ busy: false, late: false });
+  }
 
-async function post(route, body) {
-  try {
-    const headers = { "Content-Type": "application/json" };
-    const response = await fetch(route, { method: "POST", headers, body });
-    if (response.ok) return { answer: await response.json() };
-    return { failure: `No answer: ${await response.text()}.` };
-  } catch {
-    return { failure: "No answer: sweep view has stopped. You can still save the drawing." };
+  #report(changes) {
+    Object.assign(this, changes);
+    this.onStatus();
+  }
+
+  async #post(body) {
+    try {
+      const headers = { "Content-Type": "application/json" };
+      const response = await fetch(this.route, { method: "POST", headers, body });
+      if (response.ok) return { answer: await response.json() };
+      return { failure: `No answer: ${await response.text()}.` };
+    } catch {
+      return { failure: "No answer: sweep view has stopped. You can still save the drawing." };
+    }
   }
 }

@@ -1,9 +1,13 @@
 // Turns the mouse, pen and fingers into pans, zooms, clicks and drags.
 "use strict";
 
+// A press is still a click after it has slipped so many pixels.
+const SLIP = { mouse: 7, pen: 9, touch: 12 };
+
 /**
- * `on.click(pixel)` and `on.hover(pixel or null)` are told of those. `on.grab(pixel)` may return
- * an object with `move(pixel)` and `drop()`, which then takes the drag in place of the camera.
+ * `on.click(pixel)` is told of a click, and `on.point(pixel or null, dragging)` of where the pointer
+ * is. `on.grab(pixel)` may return an object with `move(pixel)`, `drop()` and `cancel()`, which then
+ * takes the drag in place of the camera.
  */
 function watchGestures(surface, camera, on) {
   const pointers = new Map();
@@ -21,37 +25,45 @@ function watchGestures(surface, camera, on) {
     surface.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, pixelOf(event));
     press = pointers.size === 1 && event.button === 0 ? pixelOf(event) : null;
+    // A second finger means a pinch.
+    held?.cancel();
+    held = null;
   });
 
   surface.addEventListener("pointermove", (event) => {
     const pixel = pixelOf(event);
     const before = pointers.get(event.pointerId);
-    if (!before) return on.hover(pixel);
+    if (!before) return on.point(pixel, false);
     if (press) {
-      if (apart(pixel, press) < 4) return;
+      if (apart(pixel, press) < (SLIP[event.pointerType] ?? SLIP.mouse)) return;
       held = on.grab(press);
       press = null;
     }
     pointers.set(event.pointerId, pixel);
-    if (held) return held.move(pixel);
+    if (held) held.move(pixel);
+    else moveCamera(before, pixel);
+    on.point(pixel, true);
+  });
+
+  function moveCamera(before, pixel) {
     camera.pan((pixel[0] - before[0]) / pointers.size, (pixel[1] - before[1]) / pointers.size);
     const other = [...pointers.values()].find((each) => each !== pixel);
-    if (other) {
-      const middle = pixel.map((at, axis) => (at + other[axis]) / 2);
-      camera.zoom((apart(pixel, other) + 1) / (apart(before, other) + 1), middle);
-    }
-  });
+    if (!other) return;
+    const middle = pixel.map((at, axis) => (at + other[axis]) / 2);
+    camera.zoom((apart(pixel, other) + 1) / (apart(before, other) + 1), middle);
+  }
 
   for (const type of ["pointerup", "pointercancel"]) {
     surface.addEventListener(type, (event) => {
       if (!pointers.delete(event.pointerId)) return;
-      if (press && type === "pointerup") on.click(press);
-      held?.drop();
+      if (type === "pointercancel") held?.cancel();
+      else if (press) on.click(press);
+      else held?.drop();
       press = held = null;
     });
   }
 
-  surface.addEventListener("pointerleave", () => on.hover(null));
+  surface.addEventListener("pointerleave", () => on.point(null, false));
 
   surface.addEventListener(
     "wheel",

@@ -5,181 +5,177 @@ const state = {
   drawing: Drawing.loaded(),
   result: payload.result && new Result(payload.result),
   hidden: new Set(), // the marks that are filtered out
+  search: null,
+  shown: null, // the rows that pass those two
+  feature: null, // the one whose results alone are listed
   row: null, // the chosen result
+  place: null, // the row that was chosen last, from which ↑ and ↓ go on
+  placePoint: null, // where that row is
   selected: [], // the numbers of at most two segments, the newest last
   snap: false,
   anchor: null, // the start of the segment being drawn
   cursor: null, // where a click or a drag would act
-  busy: false, // the result is of an earlier drawing
-  failure: null,
+  late: false, // the result is of an earlier drawing
   digits: 6, // of the coordinates in the list
 };
 
-const camera = new Camera(() => repaint("follow"));
-const mapLayer = new MapLayer(byId("map"), camera, state);
-const overlay = new Pen(byId("overlay"), camera);
-const sidebar = new Sidebar(state, filterChanged, flyToRow);
-const editor = payload.editable
-  ? new Editor(state, camera, {
-      drawing: drawingChanged,
+const camera = new Camera(() => frames.request("follow"));
+const frames = new Frames(camera, state);
+const picker = new Picker(camera, state);
+const sidebar = new Sidebar(state, toggleKind);
+const list = new List(state, flyToRow);
+const card = new Card(state, { row: chooseRow, feature: listFeature });
+const live = payload.editable
+  ? new Live(state, camera, {
+      result: resultChanged,
       selection: selectionChanged,
-      grid: () => repaint("paint"),
+      map: () => frames.request("paint"),
     })
   : null;
 
-const due = new Set();
-
-/** Repaints the overlay in the next frame, and has the map "paint" or "follow" too if asked. */
-function repaint(need = "overlay") {
-  if (!due.size) requestAnimationFrame(paintFrame);
-  due.add(need);
-}
-
-function paintFrame() {
-  const [paint, follow] = [due.has("paint"), due.has("follow")];
-  due.clear();
-  if (paint) mapLayer.paint();
-  else if (follow) mapLayer.follow();
-  paintOverlay(overlay, state);
-  const { length } = camera.roundLength(60);
-  byId("scale").textContent = length;
-  byId("scale").style.width = `${length / camera.unit}px`;
-}
-
-const askIntersections = asker("intersections", {
-  answer: (answer, latest) =>
-    resultChanged({ result: new Result(answer), busy: !latest, failure: null }),
-  failure: (failure) => resultChanged({ result: null, busy: false, failure }),
-});
-
-const askPair = asker("pair", {
-  answer: (pair) => showPair(state.selected.length === 2 ? pair : null),
-  failure: () => showPair(null),
-});
-
-function drawingChanged() {
-  state.busy = true;
-  askIntersections(() => state.drawing.packed());
-  sidebar.showStatus();
-  repaint("paint");
-}
-
-function resultChanged(changes) {
-  Object.assign(state, changes, { row: null });
-  sidebar.show();
-  showDetails(state, deselect);
-  repaint("paint");
+function resultChanged(result) {
+  // An edit numbers the rows anew, so the reader's place is found again by where it was.
+  const place = result && state.placePoint && result.placeOf(state.placePoint);
+  Object.assign(state, { result, row: null, place });
+  filterChanged();
 }
 
 function filterChanged() {
-  if (state.row !== null && state.hidden.has(state.result.marks[state.row])) deselect();
-  repaint("paint");
+  state.search = new Search(byId("search").value, state.drawing);
+  state.shown = new Shown(state);
+  if (!state.shown.rows.includes(state.row)) state.row = null;
+  selectionChanged();
+  frames.request("paint");
 }
 
 function selectionChanged() {
-  const ends = state.selected.flatMap((number) => [...state.drawing.segment(number).xy]);
-  if (ends.length === 8) askPair(() => ({ vertices: pack(Float64Array.from(ends)) }));
-  else showPair(null);
-  showDetails(state, deselect);
-  sidebar.reveal();
-  editor?.showTools();
-  repaint();
+  sidebar.show();
+  list.show();
+  card.show();
+  list.reveal();
+  byId("previous").disabled = list.next(-1) === undefined;
+  byId("next").disabled = list.next(1) === undefined;
+  live?.follow();
+  frames.request();
 }
 
-function select(row, selected) {
-  Object.assign(state, { row, selected, anchor: null });
+function toggleKind(mark) {
+  if (!state.hidden.delete(mark)) state.hidden.add(mark);
+  filterChanged();
+}
+
+function searchChanged() {
+  Object.assign(state, { feature: null, row: null, selected: [] });
+  filterChanged();
+  if (!list.rows.includes(state.place)) state.place = state.placePoint = null;
+  list.rewind();
+}
+
+function select(changes) {
+  Object.assign(state, { row: null, selected: [], anchor: null }, changes);
   selectionChanged();
 }
 
-function deselect() {
-  select(null, []);
+function listFeature(feature, selected = []) {
+  select({ feature, selected });
+  list.rewind();
+}
+
+function chooseRow(row) {
+  const listed = state.feature !== null && state.result.involves(row, state.feature);
+  const placePoint = state.result.shape(row);
+  select({ row, place: row, placePoint, feature: listed ? state.feature : null });
+}
+
+function flyToRow(row) {
+  if (row === undefined) return;
+  chooseRow(row);
+  camera.fly(viewOfRow(camera, state, row));
 }
 
 function click(pixel) {
-  if (editor?.tool === "draw") return editor.draw(pixel);
-  // On the canvas, a click on an overlap selects the segments that make it.
-  const row = rowAt(camera, state, pixel, !editor);
-  const segment = row === null ? segmentAt(camera, state, pixel) : null;
-  if (segment === null) return select(row, []);
-  const others = editor ? state.selected.filter((each) => each !== segment) : [];
-  select(null, [...others.slice(-1), segment]);
+  if (live?.editor.tool === "draw") return live.editor.draw(pixel);
+  const { row, segment } = picker.pick(pixel);
+  if (row !== undefined) return (state.result.mark(row).close_up ? flyToRow : chooseRow)(row);
+  if (segment === undefined) return select({ feature: null });
+  const others = live ? state.selected.filter((each) => each !== segment) : [];
+  listFeature(state.drawing.segment(segment).path.feature, [...others.slice(-1), segment]);
 }
 
-function hover(pixel) {
-  byId("overlay").style.cursor = editor?.hover(pixel) ?? "";
-  const point = state.cursor ?? (pixel && camera.roundedPoint(pixel, 0.2));
-  byId("position").textContent = point ? pointText(point) : "";
-  if (editor) repaint();
+function point(pixel, dragging) {
+  if (live && !dragging) byId("overlay").style.cursor = live.editor.hover(pixel);
+  const place = state.cursor ?? (pixel && camera.roundedPoint(pixel, 0.2));
+  byId("position").textContent = place ? pointText(place) : "";
+  if (live) frames.request();
 }
 
-function wholeView() {
-  const box = state.drawing.segmentCount ? state.drawing.box : [0, 0, 0, 0];
-  return camera.framing(box, Math.max(1 / 36, Math.abs(box[0]) * 1e-9, Math.abs(box[1]) * 1e-9));
+/** Gives up the innermost thing: a drag or a first click, the card, then the chosen feature. */
+function back() {
+  if (live?.editor.cancel()) return;
+  select(byId("details").hidden ? { feature: null } : {});
 }
 
-/** Comes near enough to tell the row from its surroundings, more so on a larger map. */
-function flyToRow(row) {
-  select(row, []);
-  const near = wholeView().unit / Math.max(Math.sqrt(state.drawing.segmentCount) / 6, 1.5);
-  const view = camera.framing(boxOf(state.result.shape(row)), 0);
-  camera.fly({ ...view, unit: Math.max(2 * view.unit, Math.min(near, camera.unit)) });
+function showMatches() {
+  const { features } = state.search;
+  if (features.size) camera.fly(viewOfFeatures(camera, state.drawing, features));
 }
 
-const viewActions = {
+function stopSearch() {
+  byId("search").value = "";
+  byId("search").blur();
+  filterChanged();
+}
+
+// A button runs the action that has its id, and keys.js names those of the keys.
+const actions = {
   "zoom-in": () => camera.zoom(2),
   "zoom-out": () => camera.zoom(1 / 2),
-  fit: () => camera.fly(wholeView()),
-};
-
-const viewKeys = {
-  "+": viewActions["zoom-in"],
-  "=": viewActions["zoom-in"],
-  "-": viewActions["zoom-out"],
-  f: viewActions.fit,
-  escape: () => (state.anchor ? select(null, state.selected) : deselect()),
-  arrowleft: () => camera.pan(80, 0),
-  arrowright: () => camera.pan(-80, 0),
-  arrowup: () => camera.pan(0, 80),
-  arrowdown: () => camera.pan(0, -80),
+  fit: () => camera.fly(wholeView(camera, state.drawing)),
+  left: () => camera.pan(80, 0),
+  right: () => camera.pan(-80, 0),
+  up: () => camera.pan(0, 80),
+  down: () => camera.pan(0, -80),
+  next: () => flyToRow(list.next(1) ?? list.rows.at(-1)),
+  previous: () => flyToRow(list.next(-1) ?? list.rows[0]),
+  first: () => flyToRow(list.rows[0]),
+  last: () => flyToRow(list.rows.at(-1)),
+  find: () => byId("search").select(),
+  "show-matches": showMatches,
+  "stop-search": stopSearch,
+  "list-all": () => select({ row: state.row, feature: null }),
+  close: () => select({}),
+  back,
+  ...live?.editor.actions,
 };
 
 function pressKey(event) {
-  if (event.defaultPrevented || event.altKey) return;
-  const key = event.key.toLowerCase();
-  const command = event.ctrlKey || event.metaKey;
-  const edits = command
-    ? { z: event.shiftKey ? "redo" : "undo", y: "redo", s: "save" }
-    : { v: "select", d: "draw", s: "snap", delete: "delete", backspace: "delete" };
-  if (editor && edits[key]) editor.run(edits[key]);
-  else if (!command && viewKeys[key]) viewKeys[key]();
-  else return;
+  const action = actions[actionFor(event, state.place !== null || state.feature !== null)];
+  if (!action) return;
   event.preventDefault();
+  action();
 }
 
 function measure() {
   camera.width = byId("stage").clientWidth || 1;
   camera.height = byId("stage").clientHeight || 1;
-  repaint("paint");
+  frames.request("paint");
 }
 
 function applyTheme() {
   document.body.style.setProperty("--paper", shade(look.paper));
-  sidebar.show();
-  showDetails(state, deselect);
-  repaint("paint");
+  filterChanged();
 }
 
 measure();
-camera.jump(wholeView());
+camera.jump(wholeView(camera, state.drawing));
 // The list shows places to about a thousandth of a pixel of the whole view.
 const farthest = Math.max(Math.abs(camera.x), Math.abs(camera.y), camera.unit * camera.width);
 state.digits = clamp(Math.ceil(Math.log10(farthest / camera.unit)) + 3, 6, 17);
 applyTheme();
-editor?.showTools();
-if (editor) drawingChanged();
 
-for (const [id, action] of Object.entries(viewActions)) byId(id).onclick = action;
-watchGestures(byId("overlay"), camera, { click, hover, grab: (pixel) => editor?.grab(pixel) });
+for (const [id, action] of Object.entries(actions)) byId(id)?.addEventListener("click", action);
+byId("search").addEventListener("input", searchChanged);
+watchGestures(byId("overlay"), camera, { click, point, grab: (at) => live?.editor.grab(at) });
 addEventListener("keydown", pressKey);
 darkScreen.addEventListener("change", applyTheme);
 new ResizeObserver(measure).observe(byId("stage"));

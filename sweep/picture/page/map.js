@@ -38,7 +38,7 @@ class MapLayer {
     pen.clear();
     if (this.state.snap) this.#grid();
     const segmentsInSight = this.#lines();
-    if (this.state.result) this.#marks();
+    if (this.state.result) pen.faded(this.state.late ? 0.25 : 1, () => this.#marks());
     // The canvas does much of its work after this returns, so the amount drawn counts too.
     const cost = performance.now() - start + segmentsInSight / 1000;
     this.#painted = { centre: [camera.x, camera.y], unit: camera.unit, cost };
@@ -69,24 +69,29 @@ class MapLayer {
     const count = paths.reduce((sum, path) => sum + path.segmentCount, 0);
     // A canvas has a far quicker way to draw lines of at most one device pixel.
     const width = count > 20000 ? 1 / devicePixelRatio : byCrowd(count, 2, 4, 2, 1);
-    for (const [file, own] of Map.groupBy(paths, (path) => path.file)) {
-      pen.stroke(lineColour(file), width, () => own.forEach((path) => pen.trace(path.xy)));
-    }
+    const stroke = (some, width) => {
+      for (const [file, own] of Map.groupBy(some, (path) => path.file))
+        pen.stroke(lineColour(file), width, () => own.forEach((path) => pen.trace(path.xy)));
+    };
+    // What a search finds stands out from the rest.
+    const { active, features } = this.state.search;
+    const found = active ? paths.filter((path) => features.has(path.feature)) : [];
+    pen.faded(active ? 0.25 : 1, () => stroke(paths, width));
+    stroke(found, count > 20000 && found.length > paths.length / 10 ? width : 2.4);
     return count;
   }
 
   #marks() {
     const { pen } = this;
-    const { result, hidden } = this.state;
-    const { xy, offsets } = result;
+    const { result, shown } = this.state;
     for (const [number, mark] of [...look.marks.entries()].reverse()) {
-      const rows = result.rowsByMark[number];
-      if (hidden.has(number) || !rows.length) continue;
+      const rows = shown.rowsByMark[number];
+      if (!rows.length) continue;
       const { pixels, count } = this.#pixelsInSight(rows, mark.both_ends);
       const size = byCrowd(count, 1.8, 3.6, 1, 0.34);
       if (mark.width) {
         pen.stroke(shade(mark.colour), mark.width * size, () => {
-          for (const row of rows) pen.trace(xy, 2 * offsets[row], 2 * offsets[row + 1]);
+          for (const row of rows) pen.trace(result.shape(row));
         });
       }
       if (mark.glyph) this.#stamp(mark, size, pixels);

@@ -2,9 +2,17 @@
 "use strict";
 
 const SELECTION_COLOURS = ["accent", "second"];
+const MOST_HANDLES = 300;
+
+/** The features whose vertices a drag may take. */
+function selectedFeatures({ drawing, selected }) {
+  return new Set(selected.map((number) => drawing.segment(number).path.feature));
+}
 
 function paintOverlay(pen, state) {
   pen.clear();
+  if (state.feature !== null) glow(pen, 0.3, pathsOf(state, new Set([state.feature])));
+  if (payload.editable && state.selected.length) paintHandles(pen, state);
   if (state.row !== null) paintRow(pen, state);
   state.selected.forEach((number, which) => paintSelected(pen, state, number, which));
   const accent = cssColour("accent");
@@ -18,21 +26,36 @@ function paintOverlay(pen, state) {
   }
 }
 
+const pathsOf = ({ drawing }, features) =>
+  drawing.paths.filter((path) => features.has(path.feature));
+
+/** Each of the lines has its coordinates in `xy`. */
+function glow(pen, opacity, lines) {
+  const traceAll = () => lines.forEach(({ xy }) => pen.trace(xy));
+  pen.faded(opacity, () => pen.stroke(cssColour("accent"), 9, traceAll));
+}
+
 /** A glow on the row's features, stronger on its own segments. */
-function paintRow(pen, { drawing, result, row }) {
-  const accent = cssColour("accent");
-  const features = new Set(result.features(row).items);
-  const paths = drawing.paths.filter((path) => features.has(path.feature));
-  const segments = (result.segments?.(row).items ?? []).flatMap((n) => drawing.segment(n) ?? []);
-  const shape = result.shape(row);
-  for (const [alpha, lines] of [
-    [0.16, paths.map((path) => path.xy)],
-    [0.24, [shape, ...segments.map((segment) => segment.xy)]],
-  ]) {
-    pen.context.globalAlpha = alpha;
-    pen.stroke(accent, 9, () => lines.forEach((xy) => pen.trace(xy)));
+function paintRow(pen, state) {
+  const { drawing, result, row } = state;
+  const segments = [...(result.segments?.(row).items ?? [])].flatMap(
+    (n) => drawing.segment(n) ?? [],
+  );
+  glow(pen, 0.16, pathsOf(state, new Set(result.features(row).items)));
+  glow(pen, 0.24, [{ xy: result.shape(row) }, ...segments]);
+}
+
+/** A dot on each vertex that can be dragged, unless they would be a crowd. */
+function paintHandles(pen, state) {
+  const handles = [];
+  for (const { xy } of pathsOf(state, selectedFeatures(state))) {
+    for (let i = 0; i < xy.length; i += 2) {
+      if (!boxesMeet([xy[i], xy[i + 1], xy[i], xy[i + 1]], pen.visible)) continue;
+      if (handles.push([xy[i], xy[i + 1]]) > MOST_HANDLES) return;
+    }
   }
-  pen.context.globalAlpha = 1;
+  const colour = cssColour("accent");
+  for (const handle of handles) pen.circle(handle, 2, colour, colour);
 }
 
 function paintSelected(pen, state, number, which) {
@@ -73,11 +96,11 @@ function paintSelected(pen, state, number, which) {
 }
 
 /** A selected segment must not hide the marks on it, which lie on the canvas below. */
-function eraseOverMarks(pen, { result, row, selected, hidden }) {
+function eraseOverMarks(pen, { result, shown, row, selected }) {
   const segments = row === null ? selected : result.segments?.(row).items;
   if (!result || !segments?.length) return;
   pen.context.globalCompositeOperation = "destination-out";
-  for (const marked of result.rowsThrough(segments, hidden)) {
+  for (const marked of shown.through(segments)) {
     const shape = result.shape(marked);
     if (shape.length > 2) pen.stroke("#000", 3, () => pen.trace(shape));
     else if (boxesMeet(boxOf(shape), pen.visible)) pen.circle(shape, 6, "#000", "#000");

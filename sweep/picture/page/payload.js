@@ -19,21 +19,3 @@ function pack(array) {
   }
   return btoa(pieces.join(""));
 }
-
-/** The number of the file that a feature came from. Drawn features follow the last file. */
-function fileOf(feature) {
-  if (feature >= input.records.length) return input.records.length ? input.files.length : 0;
-  return input.files.findLastIndex((file) => file.firstFeature <= feature);
-}
-
-function labelOf(feature) {
-  const drawn = feature - input.records.length;
-  return drawn >= 0 ? `drawn ${drawn + 1}` : (input.records[feature]?.[0] ?? `feature ${feature}`);
-}
-
-/** Pairs of a name and a value, or null if they were left out of the page. */
-function attributesOf(feature) {
-  const record = input.records[feature];
-  if (record === undefined) return [];
-  return record && input.files[fileOf(feature)].attributes.map((name, i) => [name, record[i + 1]]);
-}

@@ -27,6 +27,12 @@ class Pen {
     this.visible = camera.boxAround(camera.centre, camera.width / 2 + 20, camera.height / 2 + 20);
   }
 
+  faded(opacity, paint) {
+    this.context.globalAlpha = opacity;
+    paint();
+    this.context.globalAlpha = 1;
+  }
+
   /** Strokes whatever `traceAll` traces. */
   stroke(colour, width, traceAll) {
     Object.assign(this.context, { strokeStyle: colour, lineWidth: width });
@@ -36,12 +42,18 @@ class Pen {
   }
 
   /** Adds a polyline, without the parts out of sight and the steps too small to see. */
-  trace(xy, start = 0, stop = xy.length) {
+  trace(xy) {
+    for (const curve of curvesOf(xy, this.camera.unit / 3, this.visible))
+      this.#traceStraight(curve);
+  }
+
+  #traceStraight(xy) {
     const { camera, context } = this;
-    let [x0, y0] = [camera.screenX(xy[start]), camera.screenY(xy[start + 1])];
+    const stop = xy.length;
+    let [x0, y0] = [camera.screenX(xy[0]), camera.screenY(xy[1])];
     let sides0 = this.#sides(x0, y0);
     let penDown = false;
-    for (let i = Math.min(start + 2, stop - 2); i < stop; i += 2) {
+    for (let i = Math.min(2, stop - 2); i < stop; i += 2) {
       const x = camera.screenX(xy[i]);
       const y = camera.screenY(xy[i + 1]);
       const tiny = Math.abs(x - x0) + Math.abs(y - y0) < 1;

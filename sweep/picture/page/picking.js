@@ -1,10 +1,10 @@
 // What lies under the pointer. Distances here are in pixels, and decide nothing but a click.
 "use strict";
 
-const REACH = 9;
+const REACH = matchMedia("(pointer: coarse)").matches ? 14 : 9;
 
-/** From a pixel to the segment that starts at xy[i] and ends at xy[j]. */
-function pixelsTo(camera, [x, y], xy, i, j) {
+/** From a pixel to the straight line from the point at xy[i] to that at xy[j]. */
+function pixelsTo(camera, [x, y], xy, i, j = i) {
   const x0 = camera.screenX(xy[i]);
   const y0 = camera.screenY(xy[i + 1]);
   const dx = camera.screenX(xy[j]) - x0;
@@ -13,13 +13,21 @@ function pixelsTo(camera, [x, y], xy, i, j) {
   return Math.hypot(x0 + along * dx - x, y0 + along * dy - y);
 }
 
-/** Of the choices that `offerAll` offers, the nearest within reach, or null. */
-function nearest(offerAll) {
-  let [best, least] = [null, REACH];
-  offerAll((choice, distance) => {
-    if (distance < least) [best, least] = [choice, distance];
-  });
-  return best;
+/** From a pixel to a polyline as it is drawn. */
+function pixelsToLine(camera, pixel, xy) {
+  let least = Infinity;
+  for (const curve of curvesOf(xy, camera.unit, camera.boxAround(pixel, REACH))) {
+    for (let i = 0; i + 2 < curve.length; i += 2)
+      least = Math.min(least, pixelsTo(camera, pixel, curve, i, i + 2));
+  }
+  return least;
+}
+
+/** Of the choices that `offerAll` offers, those within reach, the nearest first. */
+function withinReach(offerAll) {
+  const offers = [];
+  offerAll((choice, distance) => distance < REACH && offers.push({ choice, distance }));
+  return offers.sort((a, b) => a.distance - b.distance).map(({ choice }) => choice);
 }
 
 /** Calls `visit(path, p, i, number)` for each segment of each path whose box is within reach. */
@@ -31,41 +39,78 @@ function segmentsAround(camera, drawing, pixel, visit) {
   });
 }
 
-/** A glyph wins over a line; `lines` says whether a row's line counts at all. */
-function rowAt(camera, { result, hidden }, pixel, lines) {
-  if (!result) return null;
-  const { xy, offsets, marks } = result;
-  return nearest((offer) => {
-    marks.forEach((mark, row) => {
-      if (hidden.has(mark)) return;
-      const [start, last] = [2 * offsets[row], 2 * offsets[row + 1] - 2];
-      if (look.marks[mark].glyph) offer(row, pixelsTo(camera, pixel, xy, start, start) * 0.7);
-      for (let i = start; lines && i < last; i += 2) {
-        offer(row, 4 + pixelsTo(camera, pixel, xy, i, i + 2));
-      }
-    });
-  });
+/** What a click may mean, the likeliest first: each is a `{ row }` or a `{ segment }`. */
+function choicesAt(camera, state, pixel) {
+  const { result, shown, drawing } = state;
+  const rowsWithin = (distanceTo) =>
+    withinReach((offer) => shown.rows.forEach((row) => offer(row, distanceTo(row))));
+  const byGlyph = rowsWithin((row) =>
+    result.mark(row).glyph
+      ? pixelsTo(camera, pixel, result.xy, 2 * result.offsets[row]) * 0.7
+      : Infinity,
+  );
+  const byLine = rowsWithin((row) =>
+    result.mark(row).width ? pixelsToLine(camera, pixel, result.shape(row)) : Infinity,
+  );
+  const rows = [...new Set([...byGlyph, ...byLine])].map((row) => ({ row }));
+  const segments = segmentsAt(camera, state, pixel).map((segment) => ({ segment }));
+  // A point lies wholly under its mark, so it cannot be clicked elsewhere as a line can.
+  const points = segments.filter(({ segment }) => drawing.segment(segment).path.isPoint);
+  const lines = segments.filter((choice) => !points.includes(choice));
+  if (!payload.editable) return [...rows, ...points, ...(byGlyph.length ? [] : lines)];
+  // On the canvas, a click on an overlap selects the segments that make it.
+  return [...points, ...(byGlyph.length ? [...rows, ...lines] : [...lines, ...rows])];
 }
 
-/** Where segments coincide, one that is not yet selected wins. */
-function segmentAt(camera, { drawing, selected }, pixel) {
-  return nearest((offer) => {
+/** Where segments coincide, one that is not yet selected leads. */
+function segmentsAt(camera, { drawing, selected }, pixel) {
+  return withinReach((offer) => {
     segmentsAround(camera, drawing, pixel, (path, p, i, number) => {
       const handicap = 0.3 * (selected.indexOf(number) + 1);
-      offer(number, pixelsTo(camera, pixel, path.xy, 2 * i, 2 * i + 2) + handicap);
+      offer(number, pixelsToLine(camera, pixel, path.xy.subarray(2 * i, 2 * i + 4)) + handicap);
     });
   });
 }
 
 /** Vertex i of path p, among those `allowed`. Where some coincide, a selected segment's wins. */
 function vertexAt(camera, { drawing, selected }, pixel, allowed) {
-  return nearest((offer) => {
+  return withinReach((offer) => {
     segmentsAround(camera, drawing, pixel, (path, p, first, number) => {
       for (let i = first; i <= first + 1; i++) {
-        const distance = pixelsTo(camera, pixel, path.xy, 2 * i, 2 * i);
-        if (distance > REACH || !allowed({ p, i }, number)) continue;
+        const distance = pixelsTo(camera, pixel, path.xy, 2 * i);
+        if (distance > REACH || !allowed({ p, i })) continue;
         offer({ p, i }, distance - 0.3 * (selected.indexOf(number) + 1));
       }
     });
-  });
+  })[0];
+}
+
+/** Clicks on one spot take what lies there in turn, so that nothing is out of reach. */
+class Picker {
+  #last = {};
+
+  constructor(camera, state) {
+    Object.assign(this, { camera, state });
+  }
+
+  pick(pixel) {
+    const { camera, state } = this;
+    const { choices, turn, spot, result, drawing, unit } = this.#last;
+    const again =
+      choices?.length > 1 &&
+      result === state.result &&
+      drawing === state.drawing &&
+      unit === camera.unit &&
+      pixelsTo(camera, pixel, spot, 0) < REACH / 2 &&
+      (choices[turn].row === state.row || state.selected.includes(choices[turn].segment));
+    this.#last = {
+      choices: again ? choices : choicesAt(camera, state, pixel),
+      turn: again ? (turn + 1) % choices.length : 0,
+      spot: camera.toMap(pixel),
+      result: state.result,
+      drawing: state.drawing,
+      unit: camera.unit,
+    };
+    return this.#last.choices[this.#last.turn] ?? {};
+  }
 }

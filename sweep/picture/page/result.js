@@ -7,14 +7,12 @@ function unpackLists(packed) {
     unpack(text, Uint32Array),
   );
   return (row) => {
-    const items = Array.from(values.subarray(offsets[row], offsets[row + 1]));
+    const items = values.subarray(offsets[row], offsets[row + 1]);
     return { items, more: lengths[row] - items.length };
   };
 }
 
 class Result {
-  #through = {};
-
   constructor(described) {
     const { name, counts, fractions, columns, omissions } = described;
     Object.assign(this, { name, counts, fractions, columns, omissions });
@@ -23,8 +21,6 @@ class Result {
     this.offsets = unpack(described.offsets, Uint32Array);
     this.features = unpackLists(described.features);
     this.segments = described.segments && unpackLists(described.segments);
-    this.rowsByMark = look.marks.map(() => []);
-    this.marks.forEach((mark, row) => this.rowsByMark[mark].push(row));
   }
 
   mark(row) {
@@ -35,18 +31,17 @@ class Result {
     return this.xy.subarray(2 * this.offsets[row], 2 * this.offsets[row + 1]);
   }
 
-  /** The rows, in order, whose marks are not among the hidden ones. */
-  rows(hidden) {
-    return Array.from(this.marks.keys()).filter((row) => !hidden.has(this.marks[row]));
+  involves(row, feature) {
+    return this.features(row).items.includes(feature);
   }
 
-  /** The rows, not hidden, that list any of these segments. */
-  rowsThrough(segments, hidden) {
-    const key = `${segments};${[...hidden]}`;
-    if (this.#through.key !== key) {
-      const lists = (row) => this.segments?.(row).items.some((each) => segments.includes(each));
-      this.#through = { key, rows: this.rows(hidden).filter(lists) };
+  /** The first row at a point, of rows in sweep order; or halfway between the two around it. */
+  placeOf([x, y]) {
+    const { xy, offsets } = this;
+    for (let row = 0; row < this.marks.length; row++) {
+      const order = xy[2 * offsets[row]] - x || xy[2 * offsets[row] + 1] - y;
+      if (order >= 0) return order ? row - 0.5 : row;
     }
-    return this.#through.rows;
+    return this.marks.length - 0.5;
   }
 }

@@ -1,0 +1,25 @@
+// Which key runs which of the page's actions.
+"use strict";
+
+const VIEW_KEYS = { "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", f: "fit", "/": "find" };
+const LIST_KEYS = { arrowdown: "next", arrowup: "previous" };
+const END_KEYS = { home: "first", end: "last" };
+const PAN_KEYS = { arrowleft: "left", arrowright: "right", arrowup: "up", arrowdown: "down" };
+const SEARCH_KEYS = { ...LIST_KEYS, enter: "show-matches", escape: "stop-search" };
+const EDIT_KEYS = { v: "select", d: "draw", s: "snap", delete: "delete", backspace: "delete" };
+
+/** `stepping` says that the reader has a place in the list, which ↑ and ↓ then move. */
+function actionFor(event, stepping) {
+  const key = event.key.toLowerCase();
+  const typing = event.target.id === "search";
+  if (event.altKey || event.isComposing) return undefined;
+  if (event.ctrlKey || event.metaKey) {
+    const history = typing ? {} : { z: event.shiftKey ? "redo" : "undo", y: "redo" };
+    return { ...history, s: "save" }[key];
+  }
+  if (typing) return SEARCH_KEYS[key];
+  if (event.target.id === "format") return undefined;
+  const inList = !event.shiftKey && (stepping || event.target.id === "list");
+  const listKeys = inList ? { ...LIST_KEYS, ...END_KEYS } : {};
+  return { ...VIEW_KEYS, ...PAN_KEYS, ...EDIT_KEYS, ...listKeys, escape: "back" }[key];
+}

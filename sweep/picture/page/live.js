@@ -1,0 +1,51 @@
+// What the canvas adds to the page: an editor, and the engine's answers to what it draws.
+"use strict";
+
+class Live {
+  #askedDrawing = null;
+  #askedPair = "";
+
+  /** `on.result(result)` takes an answer; `on.selection()` and `on.map()` ask for a refresh. */
+  constructor(state, camera, on) {
+    Object.assign(this, { state, on });
+    this.editor = new Editor(state, camera, on);
+    const showStatus = () => this.#showStatus();
+    const showResult = (answer) => on.result(answer && new Result(answer));
+    this.sweeps = new Asker("intersections", showResult, showStatus);
+    this.pairs = new Asker("pair", (pair) => showPair(this.#askedPair && pair), showStatus);
+  }
+
+  /** Asks about whatever has changed since it last did. */
+  follow() {
+    const { drawing, selected } = this.state;
+    const ends = selected.length < 2 ? [] : selected.flatMap((n) => [...drawing.segment(n).xy]);
+    if (`${ends}` !== this.#askedPair) {
+      this.#askedPair = `${ends}`;
+      if (ends.length) this.pairs.ask(() => ({ vertices: pack(Float64Array.from(ends)) }));
+      else showPair(null);
+    }
+    if (drawing !== this.#askedDrawing) {
+      this.#askedDrawing = drawing;
+      this.sweeps.ask(() => this.state.drawing.packed());
+      this.on.map();
+    }
+    this.editor.showTools();
+    this.#showStatus();
+  }
+
+  #showStatus() {
+    const { state, sweeps, pairs, editor } = this;
+    byId("list").ariaBusy = sweeps.busy;
+    byId("sidebar").classList.toggle("late", sweeps.late);
+    byId("pair").classList.toggle("late", pairs.late);
+    if (state.late !== sweeps.late) this.on.map();
+    state.late = sweeps.late;
+    const waiting = state.result ? "Out of date: waiting for sweep view…" : "Sweeping…";
+    const messages = [
+      sweeps.late || pairs.late ? waiting : sweeps.failure,
+      editor.draft.lost && "This browser cannot keep the drawing across a reload. Save it.",
+    ];
+    const text = messages.filter(Boolean).join(" ");
+    if (byId("status").textContent !== text) byId("status").textContent = text;
+  }
+}
