@@ -95,6 +95,7 @@ def _holding_gdals_warnings() -> Iterator[None]:
 
     # The command owns its process, so it may change the filters, as the library may not.
     with warnings.catch_warnings():
+        warnings.filterwarnings("always", category=RuntimeWarning, module="pyogrio")
         warnings.filterwarnings("ignore", r"Measured \(M\) geometry")  # M is ignored anyway.
         warnings.showwarning = hold  # type: ignore[assignment]
         yield
