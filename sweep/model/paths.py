@@ -38,12 +38,6 @@ class Paths:
         return float(x.min()), float(y.min()), float(x.max()), float(y.max())
 
     @cached_property
-    def widest(self) -> float:
-        """The largest |x2 − x1| of any segment."""
-        with np.errstate(over="ignore"):
-            return float(np.abs(self._coordinates[:, 2] - self._coordinates[:, 0]).max(initial=0))
-
-    @cached_property
     def wide(self) -> Ints:
         """The segments that span more than 180 in x, as those over the date line do."""
         with np.errstate(over="ignore"):

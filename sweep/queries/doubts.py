@@ -65,10 +65,10 @@ def doubt_the_plane(layer: Segments) -> None:
         return
     if max(-box[0], box[2]) > 360 or max(-box[1], box[3]) > 90.001:
         return
-    if paths_of(layer).widest > widest and (widest == 180 or max(-box[0], box[2]) <= 180):
-        x1, y1, x2, y2 = layer.coordinates.T
+    if len(wide := paths_of(layer).wide) and (widest == 180 or max(-box[0], box[2]) <= 180):
+        x1, y1, x2, y2 = layer.coordinates[wide].T
         along_a_pole = (np.minimum(y1, y2) > 89.99) | (np.maximum(y1, y2) < -89.99)
-        if len(jumps := np.flatnonzero((np.abs(x2 - x1) > widest) & ~along_a_pole)):
+        if len(jumps := wide[(np.abs(x2 - x1) > widest) & ~along_a_pole]):
             label = catalog_of(layer).labels[layer.features[jumps[0]]]
             warn(
                 f"the longitude jumps by more than 180° in {counted(len(jumps), 'segment')}, first "
