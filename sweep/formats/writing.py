@@ -11,7 +11,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from sweep.formats.inputs import File, Input
-from sweep.formats.output.texts import encodable, one_each, with_first
+from sweep.formats.output.texts import one_each, with_first
 from sweep.formats.reading import FileSource
 from sweep.formats.replacing import check_place, is_stream, replacing, reporting
 from sweep.formats.writers import WRITERS, Writer
@@ -200,8 +200,11 @@ def pour(writer: Writer, tables: Iterable[Table], stream: Any) -> None:
 def pour_chunks(chunks: Iterable[str | bytes], stream: Any) -> None:
     binary, terminal = _is_binary(stream), hasattr(stream, "isatty") and stream.isatty()
     for chunk in chunks:
-        if isinstance(chunk, str):
-            chunk = encodable(printable(chunk) if terminal else chunk)
+        if isinstance(chunk, str) and terminal:
+            chunk = printable(chunk)
+        if isinstance(chunk, str) and not chunk.isascii():
+            # JSON escapes and file names can bring in lone surrogates, which no encoding holds.
+            chunk = chunk.encode(errors="backslashreplace").decode()
         rest = chunk.encode() if binary and isinstance(chunk, str) else chunk
         while rest:
             # Standard output is a raw stream under `python -u`, and such may take only a part.

@@ -52,6 +52,9 @@ def _settings(memory: int, scratch: str) -> dict[str, object]:
         "distributed.worker.memory.target": 0.1,
         # A paused worker would wait for ever for memory that its own task holds.
         "distributed.worker.memory.pause": False,
+        # On a busy machine a worker may be slow to restart. If none does, the run must still end.
+        "distributed.deploy.lost-worker-timeout": "10 minutes",
+        "distributed.scheduler.no-workers-timeout": "3 minutes",
         "distributed.p2p.comm.buffer": memory // 20,
         "distributed.p2p.storage.buffer": memory // 20,
         "distributed.worker.profile.enabled": False,

@@ -10,12 +10,13 @@ import pyarrow
 import pyarrow.parquet
 
 from sweep.formats.output.binary import as_wkb, free_name, geometry_types, in_one_type
-from sweep.formats.output.texts import cell_texts, chunks, encodable, with_first
-from sweep.model.arrays import Lists
+from sweep.formats.output.texts import cell_texts, chunks, with_first
+from sweep.model.arrays import Bools, Lists, offsets_of
 from sweep.model.crs import WGS84, to_pyproj
 from sweep.model.table import Column, Joined, Table
 
 _BYTES_IN_A_ROW_GROUP = 8_000_000
+_TEXT = np.dtype(str)
 
 
 def write_parquet(tables: Iterable[Table]) -> Iterator[bytes]:
@@ -25,7 +26,8 @@ def write_parquet(tables: Iterable[Table]) -> Iterator[bytes]:
     if first.sphere:
         about["edges"] = "spherical"
     types = {name: _type(column, first) for name, column in first.columns.items()}
-    schema = pyarrow.schema({**types, geometry: pyarrow.binary()})
+    kinds = {name: pyarrow.from_numpy_dtype(dtype) for name, dtype in types.items()}
+    schema = pyarrow.schema({**kinds, geometry: pyarrow.binary()})
     sink, shapes, group = io.BytesIO(), set(), []
     # Without Arrow's own copy of the schema, readers see the metadata that is added last.
     options = {"store_schema": False, "use_dictionary": ["kind"]}
@@ -56,38 +58,37 @@ def _system(table: Table) -> dict[str, object]:
     return {"crs": crs and to_pyproj(crs).to_json_dict()}
 
 
-def _type(column: Column, table: Table) -> Any:
+def _type(column: Column, table: Table) -> np.dtype[Any]:
     """Where rows may have several features, attributes are text, whatever these rows hold.
 
     So every batch of an answer has the same types.
     """
     several = any(isinstance(each, Joined) for each in table.columns.values())
     if isinstance(column, Joined) or (several and column.dtype == object):
-        return pyarrow.string()
+        return _TEXT
     dtype = in_one_type(column)[0].dtype
-    return pyarrow.from_numpy_dtype(dtype) if dtype.kind in "biuf" else pyarrow.string()
+    return dtype if dtype.kind in "biuf" else _TEXT
 
 
-def _array(column: Column, kind: Any) -> Any:
-    if isinstance(column, Joined) or kind == pyarrow.string():
-        return _texts(column)
-    values, missing = in_one_type(column)
-    if values.dtype == object:
-        return pyarrow.nulls(len(values), kind)
-    return pyarrow.array(values, mask=missing, from_pandas=True).cast(kind, safe=False)
-
-
-def _texts(column: Column) -> Any:
-    texts = cell_texts(column)
-    missing = None if isinstance(column, Joined) else np.equal(column, np.array(None))
-    try:
-        return pyarrow.array(texts, pyarrow.string(), missing)
-    except UnicodeEncodeError:
-        return pyarrow.array(list(map(encodable, texts)), pyarrow.string(), missing)
+def _array(column: Column, dtype: np.dtype[Any]) -> Any:
+    """Made from its buffers: `pyarrow.array` would import pandas, and take 35 MB more."""
+    present = np.ones(len(column.lists if isinstance(column, Joined) else column), np.bool_)
+    if not isinstance(column, Joined) and column.dtype == object:
+        present = np.not_equal(column, np.array(None))
+    if isinstance(column, Joined) or dtype == _TEXT:
+        texts = [text.encode(errors="backslashreplace") for text in cell_texts(column)]
+        offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+        return _from_buffers(pyarrow.string(), present, offsets.astype(np.int32), b"".join(texts))
+    values = np.where(present, column, 0).astype(dtype)
+    data = np.packbits(values, bitorder="little") if dtype.kind == "b" else values
+    return _from_buffers(pyarrow.from_numpy_dtype(dtype), present & (values == values), data)
 
 
 def _geometries(shapes: Lists) -> Any:
-    wkb = as_wkb(shapes)
-    buffers = map(pyarrow.py_buffer, (wkb.offsets, wkb.values))
-    large = pyarrow.Array.from_buffers(pyarrow.large_binary(), len(wkb), [None, *buffers])
-    return large.cast(pyarrow.binary())
+    wkb, present = as_wkb(shapes), np.ones(len(shapes), np.bool_)
+    return _from_buffers(pyarrow.binary(), present, wkb.offsets.astype(np.int32), wkb.values)
+
+
+def _from_buffers(kind: Any, present: Bools, *data: object) -> Any:
+    buffers = map(pyarrow.py_buffer, (np.packbits(present, bitorder="little"), *data))
+    return pyarrow.Array.from_buffers(kind, len(present), list(buffers))

@@ -77,11 +77,6 @@ def cell_texts(column: Column) -> list[str]:
     return joined(one_each(column), " ")
 
 
-def encodable(text: str) -> str:
-    """JSON escapes and file names can bring in lone surrogates, which no encoding holds."""
-    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
-
-
 def one_each(values: Values) -> Lists:
     return Lists(values, np.arange(len(values) + 1))
 

@@ -1,0 +1,118 @@
+"""Partitioned runs on real Dask workers, which die and are interrupted."""
+
+import os
+import select
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import psutil
+import pytest
+from click.testing import CliRunner
+
+import sweep
+from sweep.cli.commands.find import find
+from sweep.partition import run
+from sweep.partition.cluster import local_cluster
+
+STARTS = np.random.default_rng(1).integers(0, 12, (60, 1, 2))
+PATHS = np.hstack([STARTS, STARTS + np.random.default_rng(2).integers(-3, 4, (60, 1, 2))]).tolist()
+
+
+@pytest.fixture(scope="module")
+def client():
+    # Dask leaves its workers' variables in the environment.
+    with mock.patch.dict(os.environ), local_cluster(10**9, 1) as client:
+        yield client
+
+
+def dying(task, marker):
+    """The task, but the first worker to finish it is killed before it can say so."""
+
+    def run_and_die(*arguments, **options):
+        result = task(*arguments, **options)
+        with suppress(FileExistsError):
+            marker.touch(exist_ok=False)
+            psutil.Process().kill()
+        return result
+
+    return run_and_die
+
+
+def test_a_worker_killed_in_each_phase_changes_nothing(
+    client, save, in_parts, in_memory, monkeypatch, tmp_path
+):
+    phases = ["cut", "find_breaks", "survey", "sweep_strip"]
+    for name in phases:
+        monkeypatch.setattr(run, name, dying(getattr(run, name), tmp_path / name))
+    in_parts(client, save("a.parquet", PATHS), usual=20)
+    assert Path("out.csv").read_bytes() == in_memory("a.parquet")
+    assert sorted(os.listdir()) == sorted(["a.parquet", "out.csv", *phases])
+
+
+def test_a_task_that_fails_is_an_error_and_leaves_nothing(client, save, in_parts, monkeypatch):
+    def fail_last(frame, sides, *rest, task=run.sweep_strip, **options):
+        if sides[1] == float("inf"):
+            raise MemoryError
+        return task(frame, sides, *rest, **options)
+
+    monkeypatch.setattr(run, "sweep_strip", fail_last)
+    with pytest.raises(sweep.WorkerError, match="lack of memory"):
+        in_parts(client, save("a.parquet", PATHS), to="out.parquet", usual=20)
+    assert os.listdir() == ["a.parquet"]
+
+
+def test_a_scheduler_runs_the_same_and_names_a_bad_file(client, save, in_memory):
+    save("maps/a.parquet", PATHS)
+    line = ["maps", "--scheduler", client.scheduler.address]
+    assert CliRunner().invoke(find, line).stdout_bytes == in_memory("maps")
+    counts = CliRunner().invoke(find, [*line, "--count"]).stdout
+    assert counts == CliRunner().invoke(find, ["maps", "--count"]).stdout != ""
+    Path("maps/b.wkt").write_text("POINT (0 0)\nLINESTRING (0 0, 1)")
+    error = CliRunner().invoke(find, line).exception
+    assert isinstance(error, sweep.InputError)
+    assert "b.wkt, line 2" in str(error)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a terminal")
+def test_a_bar_shows_and_ctrl_c_leaves_nothing(save, tmp_path):
+    import pty
+    import termios
+
+    save("a.parquet", np.random.default_rng(3).random((8_000, 2, 2)).tolist())
+    (tmp_path / "temporary").mkdir()
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    line = "-m sweep find a.parquet --memory 1GB --workers 1 -o out.parquet"
+    process = psutil.Popen(
+        [sys.executable, *line.split()],
+        stderr=terminal,
+        env=os.environ | {"TMPDIR": str(tmp_path / "temporary")},
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    os.close(terminal)
+    shown = bytearray()
+    try:
+        while not list(tmp_path.glob(".sweep-*/*")):
+            assert process.poll() is None
+            if select.select([screen], [], [], 0.05)[0]:
+                shown.extend(os.read(screen, 4096))
+        family = [process, *process.children(recursive=True)]
+        listening = {each.laddr.ip for member in family for each in member.net_connections()}
+        os.killpg(process.pid, signal.SIGINT)
+        with suppress(OSError):
+            while select.select([screen], [], [], 120)[0] and (more := os.read(screen, 4096)):
+                shown.extend(more)
+        assert process.wait(120) == 130
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        os.close(screen)
+    assert b"sweeping" in shown
+    assert b"Traceback" not in shown
+    assert listening == {"127.0.0.1"}
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.parquet", "temporary"]
