@@ -16,6 +16,7 @@ from sweep.model.table import Caption
 from sweep.picture.html import assemble
 from sweep.picture.look import worded
 from sweep.picture.payload import describe_input
+from sweep.picture.records import is_empty
 
 # The page saves what it holds, so it holds about as much as a browser will take in one string.
 MOST_FEATURE_TEXT = 200_000_000
@@ -56,6 +57,10 @@ def _for_saving(source: Source) -> dict[str, Any]:
     return {
         # Labels that are neither places in the file nor attributes, such as the ids of an SVG.
         "hasIds": source.labels.dtype == object and not naming_columns(source.attributes),
+        # No feature's record mentions these, and they must not vanish from a table.
+        "emptyColumns": [
+            str(name) for name, column in source.attributes.items() if is_empty(column)
+        ],
         "hasPolygons": source.has_polygons,
         "page": dict(sheet.page) if sheet else {},
         "widths": [width and float(f"{width / millimetres:.6g}") for width in widths],

@@ -6,10 +6,12 @@ text and is saved in its own type, and JavaScript never rounds a long id.
 
 import json
 import math
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from sweep.model.arrays import Values
 from sweep.model.segments import Segments, catalog_of
 from sweep.model.table import as_text, cells
 
@@ -34,6 +36,11 @@ def records_of(segments: Segments) -> tuple[list[Record], list[int]]:
                     records[feature] += position, value
                     sizes[feature] += len(value if isinstance(value, str) else value[0]) + 6
     return records, sizes
+
+
+def is_empty(column: Sequence[Any] | Values) -> bool:
+    """Whether no feature has a value for an attribute."""
+    return all(given is None or _value(given) is None for given in column)
 
 
 def _value(value: Any) -> Value:

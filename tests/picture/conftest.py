@@ -210,9 +210,11 @@ class Canvas:
 
 @pytest.fixture
 def open_canvas(tab, pixel, start_server):
-    def open_on(text=None, format="wkt"):
-        empty = sweep.Segments.from_lines([])
-        segments = sweep.read(io.StringIO(text), format=format) if text else empty
+    def open_on(source=None, format="wkt"):
+        """On segments, on the text of a file, or on nothing."""
+        if isinstance(source, str):
+            source = sweep.read(io.StringIO(source), format=format)
+        segments = sweep.Segments.from_lines([]) if source is None else source
         return Canvas(tab, pixel, start_server(segments, "decimal"))
 
     return open_on

@@ -48,6 +48,16 @@ def test_a_mended_map_is_saved_with_its_attributes_system_and_polygons(open_canv
     ]
 
 
+def test_several_files_keep_their_names_and_their_empty_columns(open_canvas, roads, tmp_path):
+    roads(({"name": "Old", "toll": None}, [[0, 0], [2, 2]]), name="old.geojson")
+    roads(({"name": "New"}, [[0, 2], [2, 0]]), name="new.geojson")
+    canvas = open_canvas(sweep.read(tmp_path / "old.geojson", tmp_path / "new.geojson"))
+    assert [feature["properties"] for feature in json.loads(canvas.download()[1])["features"]] == [
+        {"name": "Old", "toll": None, "file": "old.geojson"},
+        {"name": "New", "file": "new.geojson"},
+    ]
+
+
 def test_bare_lines_are_saved_as_wkt(open_canvas):
     assert open_canvas(CROSS).download() == ("drawing.wkt", CROSS + "\n")
 

@@ -8,7 +8,7 @@ class Editor {
   #future = [];
   #beforeDrag = null; // the drawing and the selection, while a vertex is held
 
-  /** `on.selection()` follows a change of the lines or of what is selected; `on.map()`, the grid. */
+  /** `on.selection()` follows a change of the lines or the selection; `on.map()`, of the grid. */
   constructor(state, camera, on) {
     Object.assign(this, { state, camera, on });
     const loaded = state.drawing;
@@ -116,7 +116,7 @@ class Editor {
     };
   }
 
-  /** On a crowded map every drag would catch some vertex, so only selected features have handles. */
+  /** On a crowded map any drag would catch a vertex, so only selected features have handles. */
   #handleAt(pixel) {
     const { state, camera } = this;
     const features = selectedFeatures(state);

@@ -5,9 +5,9 @@
 const SLIP = { mouse: 7, pen: 9, touch: 12 };
 
 /**
- * `on.click(pixel)` is told of a click, and `on.point(pixel or null, dragging)` of where the pointer
- * is. `on.grab(pixel)` may return an object with `move(pixel)`, `drop()` and `cancel()`, which then
- * takes the drag in place of the camera.
+ * `on.click(pixel)` is told of a click, and `on.point(pixel or null, dragging)` of where the
+ * pointer is. `on.grab(pixel)` may return an object with `move(pixel)`, `drop()` and `cancel()`,
+ * which then takes the drag in place of the camera.
  */
 function watchGestures(surface, camera, on) {
   const pointers = new Map();

@@ -48,8 +48,9 @@ function writeGeoJson(drawing, loaded) {
 
 function propertiesOf(feature) {
   const properties = new Map(attributesOf(feature));
-  const hasId = input.records[feature] && payload.saving.files[fileOf(feature)].hasIds;
-  if (hasId) properties.set("id", labelOf(feature));
+  const file = input.records[feature] && payload.saving.files[fileOf(feature)];
+  for (const name of file?.emptyColumns ?? []) properties.set(name, null);
+  if (file?.hasIds) properties.set("id", labelOf(feature));
   if (fileNameOf(feature) && !properties.has("file")) properties.set("file", fileNameOf(feature));
   const json = (value) => (Array.isArray(value) ? value[0] : JSON.stringify(value));
   return Array.from(properties, ([name, value]) => `${json(name)}: ${json(value)}`).join(", ");
