@@ -19,8 +19,8 @@ _HEAD_LINES, _HEAD_SIZE = 200, 200_000
 _COORDINATES = re.compile(r"(\()[-+.\d\s,eE()]{200,}+|(?<=[0-9A-Fa-f]{32})(?:[0-9A-Fa-f]{2})++")
 _NUMBER = r"[-+−]?[\d.]++(?:[eE][-+]?\d++)?"
 # In a line with single spaces: both points have the same mark between their numbers.
-_TWO_POINTS = re.compile(rf"\d\.? ?([,; ]) ?{_NUMBER}[^\d.]+?{_NUMBER} ?\1 ?{_NUMBER}")
-_OPEN_BRACKET = re.compile(r"[(\[{][^()\[\]{}]*+$")
+_TWO_POINTS = re.compile(rf"\d\.? ?([,; ]) ?{_NUMBER}([^\d.]+?){_NUMBER} ?\1 ?{_NUMBER}")
+_LONE_BRACKET = re.compile(r"^[^(\[{]*?[)\]}]|[(\[{][^()\[\]{}]*+$")
 _BRACKETS = reduce(lambda inner, _: rf"\((?:[^()]++|{inner})*+\)", range(5), r"\([^()]*+\)")
 _REMARK = re.compile(r"(?<=[\d)\]])\s++#\s.*")
 
@@ -52,8 +52,7 @@ def split_cells(line: str, separator: str) -> tuple[list[str], bool]:
     if separator in (SPACES, POINTS) and "# " in line and '"' not in line:
         line = _REMARK.sub(lambda remark: remark[0] if holds_data(remark[0]) else "", line)
     if separator == POINTS:
-        is_whole = _TWO_POINTS.search(" ".join(line.split())) and not _OPEN_BRACKET.search(line)
-        words = PUNCTUATION.split(line) if is_whole or not holds_data(line) else [line.strip()]
+        words = PUNCTUATION.split(line) if _may_be_points(line) else [line.strip()]
         return list(filter(None, words)), True
     cells: list[str] = []
     is_sound = True
@@ -66,6 +65,14 @@ def split_cells(line: str, separator: str) -> tuple[list[str], bool]:
             cells.append((wkt or quoted.replace('""', '"')) + rest)
             is_sound &= bool(wkt or (closing and not (rest.strip() and "\n" in quoted)))
     return list(map(str.strip, cells)), is_sound
+
+
+def _may_be_points(line: str) -> bool:
+    """Two points or their header, and not a cut row, or a damaged one such as "0;0;4,5;x"."""
+    found = _TWO_POINTS.search(" ".join(line.split()))
+    if found and found.groups() != (";", ",") and not _LONE_BRACKET.search(line):
+        return True
+    return not holds_data(line)
 
 
 @cache

@@ -41,9 +41,10 @@ def read_body(lines: Sequence[str], layout: Layout, name: str) -> Body:
         cells = split_cells(line, layout.separator)[0]
         if layout.roles.fit(cells) and not is_comment(line):
             raise error_at(name, number, "this row stands above the header; move it below")
-        # With no header to mark the start, one value may be all that is left of a first row.
+        # With no header found, this may be a damaged one, or all that is left of a first row.
         cells = cells if layout.separator in SEPARATORS else cells[: min(layout.roles.needed) + 1]
-        remarks.add(number, line, doubtful=not layout.has_header and any(map(is_value, cells)))
+        is_odd = any(map(is_value, cells)) or sum(map(bool, cells)) > 2
+        remarks.add(number, line, doubtful=is_odd and not layout.has_header)
     body = _read_regular(lines, layout) or _read_any(lines, layout, name, remarks)
     body = _without_totals(body, name)
     remarks.report(len(body.lines))

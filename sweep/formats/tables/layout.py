@@ -1,7 +1,4 @@
-"""Where a table starts, what separates its cells, and what its columns mean.
-
-The first lines choose the layout that fits most rows. `body` then holds every line to it.
-"""
+"""Which separator, header and columns fit most of a table's first rows."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -65,8 +62,9 @@ class _Head:
     def named(self, separator: str) -> Iterator[Layout]:
         """The layouts that some line gives by naming the columns."""
         rows = self._tables[separator]
-        for at, cells in rows.items():
-            header = _header_of(cells, separator)
+        # A header may hold numbers, such as years, but not far down among rows that do.
+        for at in sorted(rows.keys() - self.data[20:]):
+            header = _header_of(rows[at], separator)
             # Words with spaces between them are a header only above rows of as many cells.
             widths = {len(row) for below, row in rows.items() if below > at} or {len(header)}
             is_title = separator not in SEPARATORS and len(header) not in widths
@@ -107,6 +105,8 @@ class _Head:
             # Under names that are not known, four numbers might be x, y, width and height.
             elif wanted or roles.geometry is not None:
                 yield Layout(separator, rows[above], above + 1, roles)
+            elif not self.unproven:
+                raise self.unclear()
 
     def _is_row(self, at: int, cells: list[str], roles: Roles) -> bool:
         """A damaged first row must be refused as a row, and not skipped as a title."""
@@ -122,7 +122,7 @@ class _Head:
             return None
         words = list(filter(None, rows[at]))
         is_worded = 2 * len(words) > max(width, 2) and not any(map(is_value, words))
-        return at if is_worded or rows[at] in _PANDAS_SERIES else None
+        return at if (is_worded and at not in self.data) or rows[at] in _PANDAS_SERIES else None
 
     def _read(self, layout: Layout) -> list[list[str]]:
         """The geometry's cells in the rows that fit."""
@@ -158,7 +158,7 @@ class _Head:
     def unclear(self) -> InputError:
         """Why no layout fits, as seen with the separator that finds most numbers."""
         last = max(self.data, default=min(self._lines, key=lambda at: is_comment(self._lines[at])))
-        ways = {separator: rows[last] for separator, rows in self._tables.items()}
+        ways = {mark: [*filter(None, rows[last])] for mark, rows in self._tables.items()}
         separator = max(ways, key=lambda s: sum(map(is_decimal, ways[s])) / (len(ways[s]) + 0.5))
         rows, wanted = self._tables[separator], self._wanted
         first = next((at for at in self.data if len(rows[at]) == len(rows[last])), last)

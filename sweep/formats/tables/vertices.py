@@ -79,10 +79,8 @@ def _refuse_blocks(body: Body, layout: Layout, name: str) -> None:
     steps = np.diff(body.lines)
     if len(steps) and steps.max() > steps.min():
         x, y = (layout.header[column] for column in layout.roles.coordinates)
-        cause = (
-            "a gap above this row may start a new path; add a column named path, "
-            f"or use --columns {x},{y} for one path"
-        )
+        way_out = f"add a column named path, or use --columns {x},{y} for one path"
+        cause = f"a gap above this row may start a new path; {way_out}"
         raise error_at(name, int(body.lines[(steps > steps.min()).argmax() + 1]), cause)
 
 
