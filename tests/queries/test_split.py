@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import sweep
+from sweep.geometry.strips import Strips
 from sweep.queries.split import close
-from sweep.queries.split.strips import Strips
 from sweep.results.report import table_of
 
 lines = sweep.Segments.from_lines
@@ -238,10 +238,11 @@ def test_the_strips_give_up_on_ragged_diagonals_in_linear_time(monkeypatch):
     made = []
     monkeypatch.setattr(close, "Strips", lambda *given: made.append(Strips(*given)) or made[-1])
     monkeypatch.setattr(close, "_STEPS_FOR_EACH", 20)
+    monkeypatch.setattr(close, "_STEPS_AT_A_TIME", 1000)
     rows = ragged_diagonals(1000)
     rows = np.vstack([rows, [*(rows[-1, :2] + 5 + [0, 1e-9]), 0, 3e6]])
     assert len(sweep.split(rows)) == 1002  # the last diagonal is cut where that line all but ends
-    assert made[0].work < 100 * len(rows)
+    assert made[0].steps < 100 * len(rows)
 
 
 def test_a_far_point_that_puts_all_else_in_one_cell_costs_no_pairs():

@@ -1,23 +1,26 @@
 """The segments that may pass close to given points."""
 
+import math
 import sys
 
 import numpy as np
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from sweep.engine.finding import find
 from sweep.engine.run import Progress
-from sweep.model.arrays import Floats, Ints, distinct_pairs
+from sweep.geometry.strips import Strips
+from sweep.model.arrays import Floats, Ints, distinct_pairs, stable_order
 from sweep.model.kinds import KINDS
 from sweep.model.limits import refuse_past
 from sweep.model.scene import Scene
 from sweep.model.segments import from_rows
 from sweep.model.source import Source
-from sweep.queries.split.places import groups_at
-from sweep.queries.split.strips import Strips
 from sweep.results.meeting import segment_pairs
 
 # Sweeping a point's square takes about as long as this many steps in the strips.
-_STEPS_FOR_EACH = 200
+_STEPS_FOR_EACH = 500
+_STEPS_AT_A_TIME = 2**17  # between them, progress is shown and Ctrl-C is heard
 
 
 def close_pairs(
@@ -38,38 +41,68 @@ def close_pairs(
     rows = scene.segments.coordinates
     if not len(rows):
         return own[:, 0], own[:, 1]
-    largest = max(float(np.abs(rows).max()), float(np.abs(points).max()))
-    strips = Strips(points, groups, reach, largest)
+    largest = max(rows.max(), -rows.min(), points.max(), -points.min(), reach)
+    power = -math.frexp(largest)[1]
+    strips, order = _in_strips(_placed(points, groups, power), math.ldexp(reach, power))
+    position = np.empty_like(order)
+    position[order] = np.arange(len(order))
     found: list[tuple[Ints, Ints]] = []
     listed = 0
 
-    def note(point: Ints, segment: Ints) -> None:
+    def look_up(ids: Ints, credit: float) -> Ints:
+        """Returns the segments that the credit did not reach to."""
         nonlocal listed
-        foreign = (point != own[:, 0][segment]) & (point != own[:, 1][segment])
-        found.append((point[foreign], segment[foreign]))
-        listed += len(found[-1][0])
-        refuse_past(limit, listed)
+        within = None if scene.groups is None else scene.groups[ids]
+        placed = vec[float](_placed(rows.take(ids, axis=0), within, power).ravel())
+        ends, done = vec[i64](position[own.take(ids, axis=0).ravel()]), 0
+        while done < len(ids) and int(strips.steps) <= credit + 4 * listed:
+            pairs, done = strips.near(placed, ends, done, _STEPS_AT_A_TIME)
+            point, row = np.array(pairs, np.int64).reshape(-1, 2).T
+            found.append((order[point], ids[row]))
+            listed += len(point)
+            refuse_past(limit, listed)
+            if progress:
+                progress((len(rows) - len(ids) + done) / len(rows))
+        return ids[done:]
 
-    for point, segment, done in strips.near(rows, scene.groups):
-        note(point, segment)
-        if progress:
-            progress(done / len(rows))
-        if strips.work > _STEPS_FOR_EACH * (len(rows) + len(points)) + 4 * listed:
-            # The margin covers the reading of a value, and the roundings of a square's corner.
-            reach += max(largest, reach) * 2.0**-50 + 2.0**-1070
-            rest = np.arange(done, len(rows))
+    if len(rest := look_up(np.arange(len(rows)), _STEPS_FOR_EACH * (len(rows) + len(points)))):
+        # The margin covers the reading of a value, and the roundings of a square's corner.
+        with np.errstate(over="ignore"):
+            reach += largest * 2.0**-50 + 2.0**-1070
             # A segment that could lie wholly within a square might miss its sides.
-            with np.errstate(over="ignore"):
-                long = np.abs(rows[rest, 2:] - rows[rest, :2]).max(axis=1) > 4 * reach
-            short = rest[~long]
-            for point, row, _ in strips.near(rows[short], groups_at(scene.groups, short)):
-                note(point, short[row])
-            note(*_meeting_squares(scene, rest[long], points, groups, reach, limit))
-            break
-    if progress:
-        progress(1.0)
+            long = np.abs(rows[rest, 2:] - rows[rest, :2]).max(axis=1) > 4 * reach
+        point, segment = _meeting_squares(scene, rest[long], points, groups, reach, limit)
+        foreign = (point[:, None] != own[segment]).all(axis=1)
+        found.append((point[foreign], segment[foreign]))
+        look_up(rest[~long], math.inf)
+        if progress:
+            progress(1.0)
     point, segment = map(np.concatenate, zip(*found, strict=True))
     return point, segment
+
+
+def _placed(rows: Floats, groups: Ints | None, power: int) -> Floats:
+    """Scaled to within ±1, so that nothing overflows. Groups are stacked too far apart to meet."""
+    placed: Floats = np.ldexp(rows, power)
+    if groups is not None:
+        placed[:, 1::2] += 8.0 * groups[:, None]
+    return placed
+
+
+def _in_strips(points: Floats, reach: float) -> tuple[Strips, Ints]:
+    """About √n strips of about √n points each, and the order that they have the points in."""
+    x, y = points.T
+    heights = np.sort(y)
+    # Reading and placing move a point and a segment by 2u·(top + 1) each, where u = 2**-53, and
+    # the strips' own arithmetic adds 24u of that. This allows 64u.
+    reach += (max(heights[-1], 0) + 1) * 2.0**-47
+    borders = np.unique(heights[:: math.isqrt(len(y))])
+    offsets = np.append(np.searchsorted(heights, borders), len(y))
+    order = np.argsort(x, kind="stable")  # they come nearly sorted
+    order = order[stable_order(np.searchsorted(borders, y[order], "right"))]
+    bounds = vec[float](borders - reach), vec[float](heights[offsets[1:] - 1] + reach)
+    columns = vec[float](x[order]), vec[float](y[order])
+    return Strips(*columns, vec[i64](offsets), *bounds, float(reach)), order
 
 
 def _meeting_squares(
