@@ -119,7 +119,12 @@ def _ask(
         whole.attribute(name)
     sources = catalog_of(whole).sources
     grids = [source.grid for source in sources if source.grid]
-    source = Source(np.arange(0), crs=whole.crs, grid=grids[0] if len(grids) == 1 else None)
+    source = Source(
+        np.arange(0),
+        crs=whole.crs,
+        grid=grids[0] if len(grids) == 1 else None,
+        implied_degrees=any(source.implied_degrees for source in sources),
+    )
     scene = replace(
         scene,
         segments=from_rows(np.empty((0, 4)), blank(source, request.keep, 0), scene.numbers),

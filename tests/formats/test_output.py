@@ -194,3 +194,11 @@ def test_pieces_in_parquet_keep_types_and_a_column_named_geometry(load):
     assert list(geopandas.read_parquet("out.parquet").geometry) == list(
         map(shapely.geometry.shape, lines)
     )
+
+
+@pytest.mark.parametrize("name", ["out.gpkg", "out.parquet"])
+@pytest.mark.parametrize(("x", "crs"), [(24, "EPSG:4326"), (385_000, None)])
+def test_the_system_that_geojson_implies_is_written(load, name, x, crs):
+    line = {"type": "LineString", "coordinates": [[x, 60], [x, 61]]}
+    sweep.write(sweep.split(load("a.geojson", json.dumps(line))), name)
+    assert sweep.read(name).crs == crs

@@ -121,8 +121,7 @@ def _in_parts(given: Options) -> None:
         client = client or stack.enter_context(local_cluster(memory, given["workers"]))
         with sweeping() as bar:
             outcome = find_in_parts(client, layers, Request(**rules), output, budget, bar)
-    size = counted(outcome.size, "segment")
-    streams.tell("; ".join([f"{size}: {_outcome(outcome.counts, given)}", *outcome.notes]))
+    steps.tell_sum(outcome.size, _outcome(outcome.counts, given), outcome.notes)
 
 
 def _outcome(counts: Mapping[sweep.Kind, int], given: Options) -> str:

@@ -1,11 +1,13 @@
-"""What the binary formats share: shapes as WKB, and columns in one type."""
+"""What the binary formats share: shapes as WKB, their system, and columns in one type."""
 
 import numpy as np
 
 from sweep.formats.output.texts import cell_texts
-from sweep.formats.wkb import LINESTRING, POINT
 from sweep.model.arrays import Bools, Lists, Values, offsets_of, ranges
-from sweep.model.table import Column, Joined, as_text
+from sweep.model.crs import WGS84
+from sweep.model.segments import catalog_of
+from sweep.model.table import Column, Joined, Table, as_text
+from sweep.model.wkb import LINESTRING, POINT
 
 _LINE_HEAD = np.dtype([("little_endian", "u1"), ("type", "<u4"), ("count", "<u4")])
 
@@ -27,6 +29,12 @@ def as_wkb(shapes: Lists) -> Lists:
 
 def geometry_types(shapes: Lists) -> set[str]:
     return {"Point" if count == 1 else "LineString" for count in set(shapes.counts.tolist())}
+
+
+def system_of(table: Table) -> str | None:
+    """The one that the input names, or that its format implies."""
+    implied = any(source.implied_degrees for source in catalog_of(table.segments).sources)
+    return table.segments.crs or (WGS84 if implied else None)
 
 
 def in_one_type(column: Column) -> tuple[Values, Bools | None]:

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pyogrio
 
-from sweep.formats.output.binary import as_wkb, free_name, geometry_types, in_one_type
+from sweep.formats.output.binary import as_wkb, free_name, geometry_types, in_one_type, system_of
 from sweep.model.errors import InputError
 from sweep.model.table import Table
 
@@ -94,7 +94,7 @@ def _write_layer(table: Table, path: Path) -> None:
         layer=table.name,
         driver="GPKG",
         geometry_type="Unknown" if len(types) > 1 else min(types, default="Point"),
-        crs=table.segments.crs or _UNDEFINED,
+        crs=system_of(table) or _UNDEFINED,
         layer_options={
             "FID": free_name("fid", names),
             "GEOMETRY_NAME": free_name("geom", names),

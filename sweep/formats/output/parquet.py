@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow
 import pyarrow.parquet
 
-from sweep.formats.output.binary import as_wkb, free_name, geometry_types, in_one_type
+from sweep.formats.output.binary import as_wkb, free_name, geometry_types, in_one_type, system_of
 from sweep.formats.output.texts import cell_texts, chunks, with_first
 from sweep.model.arrays import Bools, Lists, offsets_of
 from sweep.model.crs import WGS84, to_pyproj
@@ -52,7 +52,7 @@ def write_parquet(tables: Iterable[Table]) -> Iterator[bytes]:
 
 def _system(table: Table) -> dict[str, object]:
     """No entry means longitude and latitude in WGS 84, and null means unknown."""
-    crs = table.segments.crs
+    crs = system_of(table)
     if crs == WGS84 or (crs is None and table.sphere):
         return {}
     return {"crs": crs and to_pyproj(crs).to_json_dict()}
