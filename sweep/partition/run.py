@@ -11,7 +11,7 @@ import numpy as np
 
 from sweep.engine.run import NO_RESULTS, Progress, share_of
 from sweep.formats.portions import Portion, extent_of, in_one_zone
-from sweep.formats.reprojecting import UTM
+from sweep.formats.reprojecting import UTM, warn_if_not_assumed
 from sweep.formats.where import refuse_absent, warn_if_none_kept
 from sweep.formats.writers import WRITERS
 from sweep.model.errors import warn
@@ -118,6 +118,8 @@ def _ask(
     for name in request.keep:
         whole.attribute(name)
     sources = catalog_of(whole).sources
+    if not portions[0].options.crs:
+        warn_if_not_assumed(portions[0].options.assume_crs, sources)
     grids = [source.grid for source in sources if source.grid]
     source = Source(
         np.arange(0),
