@@ -20,23 +20,22 @@ _SIGNATURES = {
 }
 # Lists of plain numbers, such as [[0, 0], [4, 4]], are rows of a table.
 _JSON = re.compile(r'[\s\x1e]*+(?:\{\s*+["}]|\[[\s\[]*+[\]{])')
+_PACKED_SHAPEFILE = re.compile(r"\.(shp|shx|dbf)\.(gz|bz2)$", re.I)
 _BEFORE_WKT = re.compile(r'(?:\s*+#.*+)*+[\s"]*+')
 _CELL_AFTER_WKT = re.compile(r'\)"?[,;\t] *+[^()#\s][^()#]*+$')
 
 
 def choose_format(source: Input) -> str:
-    if source.suffix in (".shp", ".shx", ".dbf") and source.name.lower().endswith(".gz"):
+    if _PACKED_SHAPEFILE.search(source.name):
         raise error_at(source.name, None, "a shapefile is several files; unpack them, or zip them")
     for format, reader in READERS.items():
         if source.suffix in reader.suffixes:
             return format
-    if source.name.lower().endswith(".osm.bz2"):
-        return "osm"
     if cause := unread_suffix(source.suffix):
         raise error_at(source.name, None, cause)
     head = source.data[:HEAD].removeprefix(b"\xef\xbb\xbf")
     for format, signature in _SIGNATURES.items():
-        if format in READERS and re.match(signature, head, re.S):
+        if re.match(signature, head, re.S):
             return format
     if cause := unread_content(head):
         raise error_at(source.name, None, cause)

@@ -1,12 +1,13 @@
-"""A path, standard input or an open stream, as bytes or as text. Gzip is unpacked."""
+"""A path, standard input or an open stream, as bytes or as text. Gzip and bzip2 are unpacked."""
 
-import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from functools import cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import IO, Any, TypeAlias
 
 from sweep.formats.unread import unread_content
@@ -16,6 +17,10 @@ File: TypeAlias = str | os.PathLike[str] | IO[Any]
 
 # A format shows itself within so many bytes.
 HEAD = 65536
+
+# By their first bytes. A Python may have been built without bz2, so each is imported on use.
+_PACKERS = {rb"\x1f\x8b": "gzip:open", rb"BZh[1-9]1AY&SY": "bz2:open"}
+_PACKED = re.compile(r"\.(gz|bz2)$|(?<=\.svg)z$", re.I)
 
 # Maps shrink up to about thirty times. A file made to exhaust memory shrinks a thousand times.
 _MAX_GROWTH, _ALWAYS_UNPACKED = 200, 64 << 20
@@ -32,7 +37,7 @@ class Input:
             raise InputError("an input's name is empty")
         elif isinstance(file, str | os.PathLike):
             self.name = os.fspath(file)
-            self.path = None if self.name.lower().endswith((".gz", ".svgz")) else Path(file)
+            self.path = None if _PACKED.search(self.name) else Path(file)
         elif hasattr(file, "read"):
             name = getattr(file, "name", None)
             self._stream, self.name = file, name if isinstance(name, str) else "<stream>"
@@ -47,7 +52,7 @@ class Input:
     @property
     def suffix(self) -> str:
         """That of the content: .wkt for roads.wkt.gz."""
-        return Path(self.name.lower().removesuffix(".gz")).suffix.replace(".svgz", ".svg")
+        return Path(_PACKED.sub("", self.name)).suffix.lower()
 
     @cached_property
     def _content(self) -> bytes | str:
@@ -60,19 +65,22 @@ class Input:
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             raise error_at(self.name, None, f"cannot be read: {cause}") from None
-        return self._unpack(content) if content[:2] == b"\x1f\x8b" else content
+        for signature, opener in _PACKERS.items():
+            if isinstance(content, bytes) and re.match(signature, content):
+                return self._unpack(content, opener)
+        return content
 
-    def _unpack(self, packed: bytes) -> bytes:
+    def _unpack(self, packed: bytes, opener: str) -> bytes:
         unpacked = io.BytesIO()
         try:
-            with gzip.GzipFile(fileobj=io.BytesIO(packed)) as file:
+            with resolve_name(opener)(io.BytesIO(packed)) as file:
                 while unpacked.write(file.read(1 << 20)):
                     if unpacked.tell() > max(_MAX_GROWTH * len(packed), _ALWAYS_UNPACKED):
                         cause = f"it unpacks to over {_MAX_GROWTH} times its size"
-                        raise error_at(self.name, None, f"{cause}; if you trust it, use gunzip")
+                        raise error_at(self.name, None, f"{cause}; if you trust it, unpack it")
         except (EOFError, OSError, zlib.error) as error:
             fault = "cut short" if isinstance(error, EOFError) else "damaged"
-            cause = f"the gzip archive is {fault}; copy or download it again"
+            cause = f"the archive is {fault}; copy or download it again"
             raise error_at(self.name, None, cause) from None
         return unpacked.getvalue()
 

@@ -1,3 +1,4 @@
+import bz2
 import gzip
 import io
 
@@ -36,11 +37,13 @@ def test_a_gzipped_gis_file(load, tmp_path, name):
     assert (segments.coordinates.tolist(), segments.crs) == ([[0, 0, 4, 4]], "EPSG:3857")
 
 
-def test_no_part_of_an_archive_passes_for_the_whole(refusal):
-    packed = gzip.compress(LINE * 9)
-    for length in range(2, len(packed)):
-        assert "cut short" in refusal("a.wkt.gz", packed[:length])
-    assert "damaged" in refusal("a.wkt.gz", packed[:-8] + bytes(8))
+@pytest.mark.parametrize(("name", "packer"), [("a.wkt.gz", gzip), ("a.wkt.bz2", bz2)])
+def test_no_part_of_an_archive_passes_for_the_whole(load, refusal, name, packer):
+    packed = packer.compress(LINE * 9)
+    assert len(load(name, packed)) == 9
+    for length in range(10, len(packed)):
+        assert "cut short" in refusal(name, packed[:length])
+    assert "damaged" in refusal(name, packed[:-8] + bytes(8))
 
 
 def test_an_archive_that_grows_without_end(load, refusal, monkeypatch):

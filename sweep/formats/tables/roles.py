@@ -41,6 +41,7 @@ _PART = re.compile(r"(vertex)?(part|ring|partring)(id|no)?|piece|tracksegid")
 _ORDER = re.compile(
     r"(shapept|pt|point|vertex|node|stop)?(seq|sequence|order)(no|num|number)?|vertex(index)?|step"
 )
+_RIVALS = 9  # enough columns of geometry to show that there is a choice
 _HEIGHT = re.compile(r"z[012se]?|(start|from)z|z(start|from)|ele(vation)?|alt(itude)?")
 _HARMLESS = re.compile(r"|[zmt]|ele(vation)?|alt(itude)?|height|time(stamp)?|speed|heading")
 
@@ -113,10 +114,10 @@ def by_content(rows: list[list[str]]) -> list[Roles]:
     columns = list(enumerate(zip(*rows, strict=False)))
     found = [Roles(geometry=at) for at, cells in columns if any(map(is_geometry, cells))]
     numeric = tuple(at for at, cells in columns if 2 * sum(map(is_decimal, cells)) >= len(cells))
-    return found or ([Roles(numeric)] if len(numeric) == 4 else [])
+    return found[:_RIVALS] or ([Roles(numeric)] if len(numeric) == 4 else [])
 
 
-def has_heights(header: Sequence[str]) -> bool:
+def has_z(header: Sequence[str]) -> bool:
     return any(_HEIGHT.fullmatch(plain(name)) for name in header)
 
 
