@@ -250,15 +250,27 @@ def test_a_far_point_that_puts_all_else_in_one_cell_costs_no_pairs():
     assert sweep.split(rows, limit=100).collapsed == 500
 
 
-def nested(size):
-    return [(i, 0, 2 * size - i, 0) for i in range(size)]
+def nested(size, run=1, rise=0):
+    return [(i * run, i * rise, (2 * size - i) * run, (2 * size - i) * rise) for i in range(size)]
 
 
-def test_nested_overlaps_are_refused_before_the_sweep_ends():
+@pytest.mark.parametrize("direction", [(1, 0), (0, -1)])
+def test_nested_overlaps_along_an_axis_are_refused_before_the_sweep(direction):
+    shares = []
+    with pytest.raises(sweep.InputError, match="more than 50,000,000"):
+        sweep.split(nested(20_000, *direction), progress=shares.append)
+    assert not shares
+
+
+def test_slanting_ones_are_refused_as_soon_as_the_sweep_passes_the_limit():
     shares = []
     with pytest.raises(sweep.InputError, match="more than 10,000"):
-        sweep.split(nested(5000), limit=10_000, progress=shares.append)
+        sweep.split(nested(5000, 2, 1), limit=10_000, progress=shares.append)
     assert max(shares, default=0) < 0.1
+
+
+def test_nested_lines_that_may_not_meet_are_not_refused():
+    assert len(sweep.split(nested(300), same=range(300), limit=10)) == 300
 
 
 def test_a_refusal_gives_the_memory_that_split_takes():

@@ -18,6 +18,7 @@ from sweep.geometry.squares import comes_within
 from sweep.model.arrays import Bools, Ints, Lists, Values, changes, offsets_of, rank_points
 from sweep.model.columns import Columns
 from sweep.model.kinds import OVERLAP, Kind
+from sweep.model.limits import refuse_past
 from sweep.model.scene import Scene
 from sweep.queries.split.close import close_pairs
 from sweep.queries.split.grid import Grid
@@ -34,6 +35,7 @@ class Routes(NamedTuple):
 def snap(
     scene: Scene, grid: Grid, round_all: bool, limit: int | None, progress: Progress | None
 ) -> Routes:
+    refuse_past(limit, _cuts_along_axes(scene))
     kinds = Kind.CROSSING, Kind.TOUCH, Kind.OVERLAP
     found = find(scene, kinds, 1, limit, share_of(progress, 0, 2 / 3))
     places = Places(scene, grid, found.take(np.flatnonzero(~found.at_vertex)))
@@ -62,6 +64,20 @@ def snap(
     place, segment = np.append(place, near[enters]), np.append(segment, passing[enters])
     stops = _in_order(places, place, segment)
     return Routes(places, Lists(_stand_ins(places, hot)[stops.values], stops.offsets))
+
+
+def _cuts_along_axes(scene: Scene) -> int:
+    """How often level and upright segments are cut by the ends of others on the same line.
+
+    n nested ones make n² cuts. One sort counts those, where the sweep would list them one by one.
+    """
+    rows, cuts = scene.segments.coordinates, 0
+    for fixed in (0, 1) if scene.second_layer is None else ():
+        ids = np.flatnonzero(rows[:, fixed] == rows[:, fixed + 2])
+        ends, groups = rows[ids].reshape(-1, 2), groups_at(scene.groups, ids.repeat(2))
+        ranks, _ = rank_points(ends[:, fixed], ends[:, 1 - fixed], groups)
+        cuts += int((np.abs(ranks[::2] - ranks[1::2]) - 1).clip(0).sum(dtype=np.int64))
+    return cuts
 
 
 def _stand_ins(places: Places, hot: Bools) -> Ints:
