@@ -1,4 +1,4 @@
-"""Time the installed sweep beside Shapely and CGAL, and print the figures as Markdown.
+"""Time the installed sweep beside Shapely, fast-crossing and CGAL, and print Markdown.
 
 Answers are confirmed to agree before they are reported; if they do not, the exit status is 1.
 It needs the extra `benchmark`, and for CGAL a C++ compiler and Debian's libcgal-dev.
@@ -15,7 +15,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import shapely
-from benchmarking import chart, peers, race, sections
+from benchmarking import chart, narrow, peers, race, sections
 from benchmarking.agreement import Disagreement
 from benchmarking.runs import Settings
 from benchmarking.workloads import WORKLOADS
@@ -28,6 +28,8 @@ SECTIONS: dict[str, Callable[[Settings], str]] = {
     "degenerate": sections.degenerate,
     "start": sections.start,
     "queries": sections.queries,
+    "narrow": narrow.narrow,
+    "sphere": sections.sphere,
     "files": sections.reading_and_writing,
     "ten-million": sections.ten_million,
 }
@@ -84,7 +86,8 @@ def _machine(settings: Settings) -> str:
         f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, {platform.system()}."
         f" Python {platform.python_version()}, sweep {version('segment-sweep')} ({build}),"
         f" NumPy {version('numpy')}, Shapely {shapely.__version__}"
-        f" (GEOS {shapely.geos_version_string}). Best of {settings.repeat}."
+        f" (GEOS {shapely.geos_version_string}), fast-crossing {version('fast-crossing')}."
+        f" Best of {settings.repeat}."
     )
 
 

@@ -27,6 +27,15 @@ def confirm_pairs(found: "sweep.Intersections", i: Ints, j: Ints, successors: In
         raise Disagreement("the same pairs are listed in another order, or twice")
 
 
+def strays(found: "sweep.Intersections", theirs: Ints, successors: Ints) -> tuple[int, int]:
+    """How many of our pairs a peer misses, and how many it adds; consecutive ones aside."""
+    ours, theirs = (
+        pairs[not_consecutive(pairs[:, 0], pairs[:, 1], successors)] @ [len(successors), 1]
+        for pairs in (found.pairs(), theirs)
+    )
+    return len(np.setdiff1d(ours, theirs)), len(np.setdiff1d(theirs, ours))
+
+
 def confirm_points(found: "sweep.Intersections", theirs: Set[Point]) -> None:
     """CGAL reports the points inside a segment where another meets it: crossings and touches.
 

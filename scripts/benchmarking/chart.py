@@ -6,9 +6,15 @@ from pathlib import Path
 
 from checking.tables import figure
 
-from benchmarking.race import BINARY, CGAL, PAIRS, POINTS, Heat
+from benchmarking.race import BINARY, CGAL, FAST_CROSSING, PAIRS, POINTS, Heat
 
-COLOURS = {BINARY: "#0b6bcb", PAIRS: "#c3c9d1", POINTS: "#7d8794", CGAL: "#e0a040"}
+COLOURS = {
+    BINARY: "#0b6bcb",
+    PAIRS: "#c3c9d1",
+    POINTS: "#7d8794",
+    FAST_CROSSING: "#5aa876",
+    CGAL: "#e0a040",
+}
 INK, FAINT = "#1f2328", "#59636e"
 
 
@@ -17,7 +23,7 @@ def draw(heats: Mapping[str, Heat], target: Path) -> None:
     import matplotlib
     from matplotlib.figure import Figure
 
-    canvas = Figure(figsize=(8, 0.7 + 0.78 * len(heats)), layout="constrained")
+    canvas = Figure(figsize=(8, 0.7 + 0.92 * len(heats)), layout="constrained")
     panels = canvas.subplots(len(heats), squeeze=False)[:, 0]
     for panel, (name, heat) in zip(panels, heats.items(), strict=True):
         times = {who: heat.seconds[who] for who in COLOURS if not math.isnan(heat.seconds[who])}
@@ -40,7 +46,7 @@ def draw(heats: Mapping[str, Heat], target: Path) -> None:
         loc="outside upper center",
         ncols=len(times),
         frameon=False,
-        fontsize=9,
+        fontsize=8,
         title="CPU time on one core, each workload on its own scale. Shorter is faster.",
     )
     with matplotlib.rc_context({"svg.hashsalt": "sweep"}):

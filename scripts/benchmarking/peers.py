@@ -43,7 +43,7 @@ def shapely_points(rows: Floats, successors: Ints) -> Any:
 
 
 def fast_crossing(lines: list[Floats]) -> list[Any]:
-    """One result for each pair that its floats find to meet, less joints and parallels."""
+    """One result for each pair that its floats find to meet."""
     index = FastCrossing()
     for line in lines:
         index.add_polyline(line)

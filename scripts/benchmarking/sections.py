@@ -76,6 +76,19 @@ def degenerate(settings: Settings) -> str:
     return f"CPU seconds. Quadratic time would grow 100×.\n\n{markdown(rows)}"
 
 
+def sphere(settings: Settings) -> str:
+    short = workloads.short(settings.size(1_000_000))
+    degrees = short._replace(vertices=(short.vertices / workloads.SIDE - 0.5) * [280, 120])
+    calls = [runs.on_segments(degrees, sweep.intersections, sphere=on) for on in (False, True)]
+    timings = by_turns(settings.repeat, calls)
+    rows = [["Surface", "Results", "CPU seconds", "Against the plane"]]
+    for name, (seconds, found) in zip(("plane", "sphere"), timings, strict=True):
+        rows.append(
+            [name, f"{len(found):,}", figure(seconds), figure(seconds / timings[0][0], "×")]
+        )
+    return f"`short` over 280° by 120°, {short.size:,} segments:\n\n{markdown(rows)}"
+
+
 def start(settings: Settings) -> str:
     def seconds(*command: str | Path) -> float:
         run = partial(subprocess.run, command, check=True, capture_output=True)

@@ -1,7 +1,8 @@
 import benchmark
+import numpy as np
 import pytest
 from benchmarking import peers
-from benchmarking.agreement import Disagreement, confirm_points
+from benchmarking.agreement import Disagreement, confirm_points, strays
 
 import sweep
 
@@ -19,7 +20,7 @@ def test_it_runs_and_says_what_it_skips(capsys):
     output, messages = capsys.readouterr()
     row = next(line for line in output.splitlines() if line.startswith("| short"))
     _, segments, _, *times, cgal = row.replace("|", " ").split()
-    assert (segments, len(times), cgal) == ("200", 5, "–")
+    assert (segments, len(times), cgal) == ("200", 6, "–")
     assert "through one point" in output
     assert "CGAL is skipped" in messages
 
@@ -34,6 +35,13 @@ def test_a_missing_pair_stops_the_report(capsys, monkeypatch):
     output, messages = capsys.readouterr()
     assert "maze: pairs that only sweep finds: 1," in messages
     assert "| maze" not in output
+
+
+def test_a_float_peer_has_its_stray_pairs_counted():
+    lines = [[(0, 0), (4, 0), (4, 4)], [(1, -1), (1, 1)], [(2, -1), (2, 1)], [(9, 9), (8, 8)]]
+    found = sweep.intersections(sweep.Segments.from_lines(lines))
+    theirs = np.array([(0, 1), (0, 2), (1, 4), (3, 4)])
+    assert strays(found, theirs, np.array([1, -1, -1, -1, -1])) == (1, 2)
 
 
 def test_cgal_may_differ_only_at_the_ends_of_overlaps():
