@@ -1,5 +1,6 @@
 """Compile the core with mypyc. Where that fails, the same source runs interpreted."""
 
+import subprocess
 import sys
 from pathlib import Path
 
@@ -23,16 +24,35 @@ FLAGS = ["/fp:strict"] if sys.platform == "win32" else ["-ffp-contract=off", "-f
 EDITABLE = "editable_wheel" in sys.argv
 
 
+# Runs the built arithmetic.py. The packages' own __init__ would want NumPy, so they are made up.
+CHECK = """
+import sys, types
+for name in ("sweep", "sweep.geometry", "sweep.core"):
+    sys.modules[name] = types.ModuleType(name)
+    sys.modules[name].__path__ = ["/".join([sys.argv[1], *name.split(".")])]
+from sweep.geometry.arithmetic import flaw_in_arithmetic
+print(flaw_in_arithmetic() or "", end="")
+"""
+
+
 class AllOrNothing(build_ext):
     """The modules are stubs around one library, so a partial build is worse than none."""
 
-    def run(self) -> None:
+    def build_extensions(self) -> None:
         try:
-            super().run()
+            super().build_extensions()
+            self.check_arithmetic()
         except (BaseError, CCompilerError) as error:
             self.warn(f"sweep will run interpreted, since it could not be compiled: {error}")
-            for output in self.get_outputs():
-                Path(output).unlink(missing_ok=True)
+            for extension in self.extensions:
+                Path(self.get_ext_fullpath(extension.name)).unlink(missing_ok=True)
+            self.extensions.clear()
+
+    def check_arithmetic(self) -> None:
+        """A build for another machine prints nothing here. It is checked when it is imported."""
+        command = [sys.executable, "-c", CHECK, self.build_lib]
+        if flaw := subprocess.run(command, capture_output=True, text=True).stdout:
+            raise CCompilerError(f"the compiler's code {flaw}")
 
 
 extensions = []
