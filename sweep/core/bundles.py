@@ -73,7 +73,10 @@ class Followers:
         self._in_second: i32 = 0
 
     def add(self, segment: ActiveSegment) -> None:
-        heappush(self.heap, segment)
+        if self.heap:
+            heappush(self.heap, segment)
+        else:
+            self.heap.append(segment)  # the usual case, which needs no call
         self._count(segment, 1)
 
     def pop(self) -> ActiveSegment:

@@ -5,7 +5,7 @@ way, so theirs is a heap.
 """
 
 import math
-from typing import final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i32, i64
@@ -97,10 +97,10 @@ class CrossingQueue:
     """
 
     def __init__(self) -> None:
-        self._heap: list[Crossing] = []
+        self._heap: Final[list[Crossing]] = []
 
     def first(self) -> Crossing | None:
-        return self._heap[0] if self._heap else None
+        return self._heap[0] if len(self._heap) else None
 
     def add(self, crossing: Crossing) -> None:
         self._heap.append(crossing)

@@ -17,6 +17,8 @@ ENDPOINT: Final = 2
 OVERLAP: Final = 3
 OFF_VERTEX: Final = 8  # a crossing where no segment has an end
 
+_LONG_ROW: Final = 12
+
 
 def inherited_key(lowest_id: int) -> int:
     """The key of an overlap that began left of the strip; any other's key is its row."""
@@ -33,6 +35,7 @@ class Findings:
         self._points = vec[float]()
         self._ids = vec[i64]()
         self._offsets = vec[i64]([0])
+        self._long_rows: list[slice] = []
         self._ended = vec[i64]()
         self._ends = vec[float]()
 
@@ -51,6 +54,7 @@ class Findings:
         """Make a row of the bundles listed since the last one, and return its key."""
         self._kinds = append(self._kinds, kind)
         self._points = append(append(self._points, x), y)
+        self._sort_from(self._offsets[-1])
         self._offsets = append(self._offsets, len(self._ids))
         self.next_row += 1
         return self.next_row - 1
@@ -67,11 +71,24 @@ class Findings:
         kinds = _array(self._kinds, "q").astype(np.uint8)
         points = _array(self._points, "d").reshape(-1, 2)
         ids, offsets = _array(self._ids, "q"), _array(self._offsets, "q")
-        # One sort puts every row's ids in order: each row is lifted above the one before.
-        lift = np.repeat(np.arange(len(kinds)) * (ids.max(initial=0) + 1), np.diff(offsets))
-        members = Lists(np.sort(ids + lift, kind="stable") - lift, offsets)
+        for row in self._long_rows:
+            ids[row].sort()
         ends = np.full_like(points, np.nan)
-        return Columns(kinds % OFF_VERTEX, kinds != OFF_VERTEX, points, ends, members)
+        return Columns(kinds % OFF_VERTEX, kinds != OFF_VERTEX, points, ends, Lists(ids, offsets))
+
+    def _sort_from(self, first: i64) -> None:
+        """Put a row's ids in order: by insertion if they are few, and else later by NumPy."""
+        ids = self._ids
+        if len(ids) - first > _LONG_ROW:
+            self._long_rows.append(slice(first, len(ids)))
+            return
+        for last in range(first + 1, len(ids)):
+            value = ids[last]
+            gap = last
+            while gap > first and ids[gap - 1] > value:
+                ids[gap] = ids[gap - 1]
+                gap -= 1
+            ids[gap] = value
 
     def overlap_ends(self) -> tuple[Ints, Floats]:
         return _array(self._ended, "q"), _array(self._ends, "d").reshape(-1, 2)

@@ -126,7 +126,7 @@ class Junction:
 
 def _cut(segments: vec[ActiveSegment], size: i64) -> vec[ActiveSegment]:
     while len(segments) > size:
-        segments, _ = pop(segments)
+        segments, _last = pop(segments)
     return segments
 
 

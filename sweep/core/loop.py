@@ -13,7 +13,7 @@ Where this leaves the textbook:
 It passes every crossing, also those that it is asked not to report.
 """
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -28,10 +28,10 @@ from sweep.core.sweep_line import SweepLine
 @final
 class Loop:
     def __init__(self, vertices: VertexQueue, line: SweepLine, reporter: Reporter) -> None:
-        self.vertices = vertices
-        self.line = line
-        self.reporter = reporter
-        self._junction = Junction(reporter.findings)
+        self.vertices: Final = vertices
+        self.line: Final = line
+        self.reporter: Final = reporter
+        self._junction: Final = Junction(reporter.findings)
 
     def run(self, work: i64) -> bool:
         """Handle events, and say whether they ran out before the work did.

@@ -27,7 +27,7 @@ _STEP: Final = 1 << 29
 _CEILING_LABEL: Final = 1 << 62
 _SPARE: Final = 64  # so many slots may be vacant, however few are in use
 _FARTHEST_SHIFT: Final = 16
-_FARTHEST_WALK: Final = 4
+_FARTHEST_WALK: Final = 16
 
 
 @final
@@ -80,10 +80,10 @@ class Point:
 class Status:
     def __init__(self, size: int) -> None:
         """For segments with ranks below `size`."""
-        self.floor = Slot(_FLOOR, 0)
-        self.ceiling = Slot(_CEILING, _CEILING_LABEL)
-        self.slots: SortedList[Any] = SortedList()
-        self._slot_of: list[Slot | None] = [None] * size
+        self.floor: Final = Slot(_FLOOR, 0)
+        self.ceiling: Final = Slot(_CEILING, _CEILING_LABEL)
+        self.slots: Final[SortedList[Any]] = SortedList()
+        self._slot_of: Final[list[Slot | None]] = [None] * size
         self._used: i64 = 0
         self._vacant: i64 = 0
         self._last_found = self.floor
@@ -106,17 +106,12 @@ class Status:
 
     def locate(self, x: float, y: float) -> Slot:
         """The highest slot whose segment passes through a point of the sweep line, or under it."""
-        slot = self._last_found
-        # In a grid or a hatching, a search ends just above the last one.
-        if not slot.vacant and not slot.segment.passes_over(x, y):
-            for _ in range(_FARTHEST_WALK):
-                if slot.above.segment.passes_over(x, y):
-                    self._last_found = slot
-                    return slot
-                slot = slot.above
-        over: Slot = self.slots[self.slots.bisect_right(Point(x, y))]
-        self._last_found = over.or_next_in_use().below
-        return self._last_found
+        slot = None if self._last_found.vacant else _walk(self._last_found, x, y)
+        if slot is None:
+            over: Slot = self.slots[self.slots.bisect_right(Point(x, y))]
+            slot = over.or_next_in_use().below
+        self._last_found = slot
+        return slot
 
     def put(self, bundle: ActiveSegment, slot: Slot) -> None:
         slot.segment = bundle
@@ -149,7 +144,7 @@ class Status:
     def _nearest_to_vacant(self, start: Slot) -> Slot:
         """A slot at or not far above this one whose next is vacant; or else this one."""
         slot = start
-        for _ in range(_FARTHEST_SHIFT):
+        for _step in range(_FARTHEST_SHIFT):
             if slot.next.vacant:
                 return slot
             slot = slot.next
@@ -184,6 +179,21 @@ class Status:
         self._vacant = 0
         self.slots.clear()
         self.slots.update(slots)
+
+
+def _walk(slot: Slot, x: float, y: float) -> Slot | None:
+    """Locate a point if it is only a few slots away, as in a grid or a cluster it often is."""
+    if slot.segment.passes_over(x, y):
+        for _step in range(_FARTHEST_WALK):
+            slot = slot.below
+            if not slot.segment.passes_over(x, y):
+                return slot
+    else:
+        for _step in range(_FARTHEST_WALK):
+            if slot.above.segment.passes_over(x, y):
+                return slot
+            slot = slot.above
+    return None
 
 
 def _link(below: Slot, above: Slot) -> None:

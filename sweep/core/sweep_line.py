@@ -5,7 +5,7 @@ A *run* is the slots through one event point. It is given by the two slots just 
 `below` and `above`, and may be empty.
 """
 
-from typing import final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -20,7 +20,7 @@ from sweep.geometry.cases import RISES, five_cases
 @final
 class SweepLine:
     def __init__(self, size: int) -> None:
-        self.status = Status(size)
+        self.status: Final = Status(size)
         self.crossings = CrossingQueue()
 
     def restart(self, bundles: list[ActiveSegment]) -> None:
@@ -72,7 +72,7 @@ class SweepLine:
                 size -= 1
             else:
                 top = status.insert(bundle, top)
-        for _ in range(size):
+        for _spare in range(size):
             status.remove(top.above)
         self._schedule(below)
         if top is not below:
@@ -88,7 +88,7 @@ class SweepLine:
             return
         lower = slot.segment
         upper = slot.above.segment
-        _, crossing = five_cases(lower, upper)
+        _case, crossing = five_cases(lower, upper)
         if crossing == RISES:
             slot.crossing = event = Crossing(lower, upper)
             self.crossings.add(event)

@@ -92,15 +92,19 @@ def decimal_excess(value: float) -> float:
     size = abs(value)
     if 1e-5 <= size < 1e15:
         scale = 1.0  # stays within 1e22, so it is exact
+        while size * scale < 1e9:  # most of the way in long strides
+            scale *= 1e5
         while size * scale < 1e14:
             scale *= 10.0
-        for _ in range(3):
+        for _digits in range(15, 18):
             high, low = _product(size, scale)
             rest = _past_whole(high) + low
             rest = _past_whole(rest) if rest >= 0.0 else -_past_whole(-rest)
             excess = -rest / scale
             if size + excess * (1.0 - _MARGIN) == size:
-                if size + excess * (1.0 + _MARGIN) == size and abs(rest) < 0.5 - _MARGIN:
+                # At an exact tie, as float32 values often give, this and repr both go to even.
+                decided = abs(rest) < 0.5 - _MARGIN or low == 0.0 or high >= _ALL_WHOLE
+                if decided and size + excess * (1.0 + _MARGIN) == size:
                     return excess if value > 0.0 else -excess
                 break  # too near a tie to call
             scale *= 10.0

@@ -55,6 +55,13 @@ def test_decimal_excess_of_floats_halfway_between_two_decimals():
             assert_excess(whole + sixty_fourths / 64)
 
 
+def test_decimal_excess_of_short_binary_fractions_which_often_tie():
+    draw = random.Random(6)
+    for _ in range(5000):
+        bits = draw.randint(12, 40)
+        assert_excess((draw.getrandbits(bits) | 1) * 2.0 ** (draw.randint(-12, 20) - bits))
+
+
 def test_quotient_rounds_once():
     draw = random.Random(2)
     for _ in range(1000):
