@@ -13,7 +13,8 @@ from sweep.model.segments import Segments, index_of
 
 # Rows are sent through a tree this many at a time, so that Ctrl-C is heard.
 BATCH = 8192
-_WORTH_A_TRIAL = 1000
+_WORTH_A_TRIAL = 256
+_FEW = 32  # so many rows get the credit to meet everything in a tree, as they may in a tangle
 
 
 class Index:
@@ -59,7 +60,8 @@ def rows_that_meet(first: Segments, second: Segments, decimal: bool) -> tuple[In
     if len(sent) > _WORTH_A_TRIAL and not _promising(indexed, sent, decimal):
         return None
     tree = prepared_tree(indexed) or Index(indexed.coordinates).tree
-    probe = _send(tree, sent.coordinates, decimal, len(first) + len(second))
+    size = len(first) + len(second)
+    probe = _send(tree, sent.coordinates, decimal, size * (2 * _FEW if len(sent) <= _FEW else 1))
     if probe.gave_up:
         return None
     meeting, met = np.array(probe.meeting, np.int64), np.sort(np.fromiter(probe.met, np.int64))

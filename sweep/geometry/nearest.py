@@ -80,7 +80,7 @@ class Nearest:
             rows[4 * row], rows[4 * row + 1], rows[4 * row + 2], rows[4 * row + 3], self._x, self._y
         )
         if at_least <= 0.0:
-            dx, dy, _ = self._step(row)
+            dx, dy = self._step(row)[:2]
             if dx == 0 and dy == 0:
                 self._touched = number
         if at_least <= self._reach and not self._first <= number <= self._last:

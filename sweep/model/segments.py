@@ -57,15 +57,13 @@ class Segments:
             except InputError as error:
                 raise InputError(f"polyline {position}: {error}") from None
 
-        # Looking at each of many small arrays would take longer than sweeping them.
         lines = list(polylines)
-        plain = all(
-            type(a) is np.ndarray and a.dtype == float and a.shape[1:] == (2,) for a in lines
-        )
-        if not (plain and lines and np.isfinite(np.concatenate(lines)).all()):
-            lines = list(starmap(vertices, enumerate(lines)))
         features = np.arange(len(lines))
-        return from_paths(lines, features, Source(features), "binary", misreadings)
+        if (joined := _joined_if_plain(lines)) is None:
+            lines = list(starmap(vertices, enumerate(lines)))
+            return from_paths(lines, features, Source(features), "binary", misreadings)
+        counts = np.fromiter(map(len, lines), np.int64, len(lines))
+        return from_vertices(joined, counts, features, Source(features), "binary")
 
     def __len__(self) -> int:
         return len(self.coordinates)
@@ -127,6 +125,17 @@ def to_vertices(points: Any, misreadings: Misreadings) -> Floats:
     if vertices.ndim != 2 or not 2 <= vertices.shape[1] <= 4:
         raise InputError(expected)
     return vertices[:, :2]
+
+
+def _joined_if_plain(lines: list[Any]) -> Floats | None:
+    """Finite (m, 2) float arrays, end to end. Looking at each would take as long as the sweep."""
+    if set(map(type, lines)) != {np.ndarray}:
+        return None
+    try:
+        joined: Floats = np.concatenate(lines, dtype=np.float64, casting="no")
+    except (TypeError, ValueError):
+        return None
+    return joined if joined.shape[1:] == (2,) and np.isfinite(joined).all() else None
 
 
 def from_rows(

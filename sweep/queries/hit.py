@@ -10,26 +10,29 @@ import numpy as np
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from sweep.engine.finding import check_workers, find
-from sweep.engine.index import BATCH, credit_for, prepared_tree, rows_that_meet, tree_over
+from sweep.engine.finding import check_workers
+from sweep.engine.index import credit_for, prepared_tree, rows_that_meet, tree_over
 from sweep.engine.run import Progress
 from sweep.geometry.probes import FirstContacts, Found
 from sweep.geometry.tree import Tree
 from sweep.model.arrays import Floats
 from sweep.model.inputs import as_segments, reading_for
-from sweep.model.kinds import KINDS, Case
+from sweep.model.kinds import Case
 from sweep.model.limits import LIMIT, refuse_past
 from sweep.model.numbers import Misreadings, Reading, to_floats
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments, catalog_of
 from sweep.queries import doubts
 from sweep.queries.groups import Same
-from sweep.queries.hit_by_sweep import earliest
+from sweep.queries.hit_by_sweep import by_sweep
 from sweep.queries.scene import set_scene
 from sweep.results.contacts import Contact, Contacts
 
 # With this many walls for each segment of the paths, most walls are not worth indexing.
 _MANY_WALLS = 100
+_BATCH = 1024  # a segment among tangled walls may take a millisecond
+_EVENTS_FOR_A_SEGMENT = 4  # enough to sweep a scene that is no tangle
+_STEPS_FOR_AN_EVENT = 20  # those of a probe that take as long
 _CASES = {int(case): case for case in Case}
 
 
@@ -57,11 +60,32 @@ def hit(
             return quick
     paths = as_segments(paths)
     scene = set_scene(walls, numbers, paths, same)
-    contacts = _by_index(scene, walls, paths, limit, progress)
-    if contacts is None:
-        found = earliest(scene, find(scene, KINDS, workers, limit, progress), len(walls))
-        contacts = [_on_a_path(walls, paths, each) for each in found]
-    return Contacts(contacts, scene)
+    tree, size = _tree(scene, walls, paths), len(walls) + len(paths)
+    credit, allowance = credit_for(size)
+    events = _EVENTS_FOR_A_SEGMENT * size
+    progress = progress and _never_back(progress)
+    # Ties make the index slow and tangles the sweep, so they take turns, each time for longer.
+    while True:
+        probe = FirstContacts(tree, scene.decimal, credit, allowance)
+        found = _by_index(scene, paths, probe, progress)
+        if found is None:
+            found = by_sweep(scene, len(walls), events, workers, limit, progress)
+        if found is not None:
+            refuse_past(limit, 2 * len(found))
+            return Contacts([_on_a_path(walls, paths, each) for each in found], scene)
+        events *= 4
+        credit = _STEPS_FOR_AN_EVENT * events
+
+
+def _never_back(progress: Progress) -> Progress:
+    most = 0.0
+
+    def report(done: float) -> None:
+        nonlocal most
+        most = max(most, done)
+        progress(most)
+
+    return report
 
 
 def _in_a_frame(
@@ -89,10 +113,10 @@ def _in_a_frame(
 
 def _few_rows(paths: Any) -> Floats | None:
     """A copy of a short (n, 4) array or list of tuples, if both readings hold all its numbers."""
-    if type(paths) is list and len(paths) <= BATCH:
+    if type(paths) is list and len(paths) <= _BATCH:
         if not all(type(row) is tuple and len(row) == 4 for row in paths):
             return None
-    elif type(paths) is not np.ndarray or paths.size > 4 * BATCH or paths.dtype.kind == "O":
+    elif type(paths) is not np.ndarray or paths.size > 4 * _BATCH or paths.dtype.kind == "O":
         return None
     misreadings: Misreadings = {}
     rows = to_floats(paths, misreadings, "a segment is four numbers")
@@ -100,26 +124,22 @@ def _few_rows(paths: Any) -> Floats | None:
 
 
 def _by_index(
-    scene: Scene, walls: Segments, paths: Segments, limit: int | None, progress: Progress | None
-) -> list[Contact] | None:
-    """None if the index rules too little out."""
-    size, groups = len(paths), scene.groups
-    probe = FirstContacts(_tree(scene, walls, paths), scene.decimal, *credit_for(len(walls) + size))
-    contacts: list[Contact] = []
-    for start in range(0, size, BATCH):
-        batch = slice(start, start + BATCH)
-        found = probe.follow(
+    scene: Scene, paths: Segments, probe: FirstContacts, progress: Progress | None
+) -> list[Found] | None:
+    """None if the probe gives up."""
+    size, found = len(paths), []
+    for start in range(0, size, _BATCH):
+        batch = slice(start, start + _BATCH)
+        found += probe.follow(
             vec[float](paths.coordinates[batch].ravel()),
             vec[i64](paths.paths[batch]),
-            vec[i64](() if groups is None else groups[len(walls) :][batch]),
+            vec[i64](() if scene.groups is None else scene.groups[-size:][batch]),
         )
         if probe.gave_up:
             return None
-        refuse_past(limit, 2 * (len(contacts) + len(found)))
-        contacts += [_on_a_path(walls, paths, each) for each in found]
         if progress:
             progress(min(batch.stop / size, 1.0))
-    return contacts
+    return found
 
 
 def _tree(scene: Scene, walls: Segments, paths: Segments) -> Tree:

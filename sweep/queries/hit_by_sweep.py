@@ -1,18 +1,49 @@
 """First contacts from a whole sweep, for the scenes in which an index rules too little out."""
 
+from concurrent.futures import Executor
 from fractions import Fraction
-from itertools import groupby
+from itertools import count, groupby
 
 import numpy as np
 
+from sweep.engine.finding import find
+from sweep.engine.run import BATCH, Progress
 from sweep.geometry.probes import Found, first_contact
 from sweep.model.arrays import Ints, changes, distinct_pairs
 from sweep.model.columns import Columns
+from sweep.model.kinds import KINDS
 from sweep.model.scene import Scene
 from sweep.queries.pair import pair_of
 
 
-def earliest(scene: Scene, found: Columns, wall_count: int) -> list[Found]:
+class _TooLongError(Exception):
+    pass
+
+
+def by_sweep(
+    scene: Scene,
+    wall_count: int,
+    events: int,
+    workers: int | Executor,
+    limit: int | None,
+    progress: Progress | None,
+) -> list[Found] | None:
+    """None if it takes more than about so many events. Workers are left to finish."""
+    pauses = count(1)
+
+    def pause(done: float) -> None:
+        if workers == 1 and done < 1 and next(pauses) * BATCH > events:
+            raise _TooLongError
+        if progress:
+            progress(done)
+
+    try:
+        return _earliest(scene, find(scene, KINDS, workers, limit, pause), wall_count)
+    except _TooLongError:
+        return None
+
+
+def _earliest(scene: Scene, found: Columns, wall_count: int) -> list[Found]:
     """Each path's first contact, out of everything that paths and walls share."""
     rows, contacts = scene.segments.coordinates, []
     for segment, pairs in groupby(_suspects(scene, found, wall_count).tolist(), lambda p: p[0]):

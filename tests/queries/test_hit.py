@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sweep
-from sweep.queries import hit
+from sweep.queries import hit, hit_by_sweep
 from sweep.results.report import table_of
 
 lines = sweep.Segments.from_lines
@@ -78,22 +78,30 @@ def test_no_paths_is_an_error():
 
 
 def test_paths_that_cross_one_another_cost_nothing(monkeypatch):
-    monkeypatch.delattr(hit, "find")
+    monkeypatch.delattr(hit, "by_sweep")
     tangle = np.random.default_rng(1).uniform(10, 20, (2000, 4))
     assert [c.path for c in sweep.hit(WALLS, [*tangle, (9, 1, 6, 2)], limit=2)] == [2000]
 
 
 def test_a_ray_stops_at_the_first_of_many_diagonals(monkeypatch):
-    monkeypatch.delattr(hit, "find")
+    monkeypatch.delattr(hit, "by_sweep")
     walls = [(x, 0, x + 4000, 4000) for x in range(2000)]
     rays = [(9000, y, 0, y) for y in range(0, 4000, 20)]
     assert {contact.wall for contact in sweep.hit(walls, rays)} == {1999}
 
 
+def test_a_tangle_is_not_swept_to_its_end_when_the_index_runs_out(monkeypatch):
+    walls, rays = np.split(np.random.default_rng(2).uniform(0, 100, (400, 4)), [390])
+    expected = sweep.hit(walls, rays)
+    monkeypatch.setattr(hit, "credit_for", lambda size: (0, 0))
+    monkeypatch.delattr(hit_by_sweep, "_suspects")
+    assert sweep.hit(walls, rays) == expected and len(expected) == 10
+
+
 def test_batches_keep_their_numbers_and_a_path_has_one_contact(monkeypatch):
     paths = lines([[(6, 9), (6, y), (9, y), (7, y), (9, 0)] for y in (1, 2, 3)])
     expected = sweep.hit(WALLS, paths)
-    monkeypatch.setattr(hit, "BATCH", 3)
+    monkeypatch.setattr(hit, "_BATCH", 3)
     done = []
     assert sweep.hit(WALLS, paths, progress=done.append) == expected
     assert ([c.segment for c in expected], done) == ([1, 5, 9], [0.25, 0.5, 0.75, 1])

@@ -98,6 +98,13 @@ def test_only_what_meets_the_other_layer_is_swept(prepare):
     assert jobs.job_for(scene).ids.tolist() == [0, 102, 103]
 
 
+def test_a_few_lines_through_a_tangle_leave_the_rest_of_it_out():
+    tangle, lines = np.split(np.random.default_rng(2).uniform(0, 100, (1005, 4)), [1000])
+    ids = jobs.job_for(set_scene(sweep.prepare(tangle), None, lines)).ids
+    meets = np.isin([sweep.classify_many(line, tangle) for line in lines], (1, 4)).any(axis=0)
+    assert ids.tolist() == [*np.flatnonzero(meets), *range(1000, 1005)]
+
+
 def test_layers_that_meet_everywhere_are_swept_whole():
     y = np.arange(400)
     star = np.column_stack([-1 + 0 * y, -y, 1 + 0 * y, y])
