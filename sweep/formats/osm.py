@@ -1,6 +1,5 @@
 """OpenStreetMap's XML and PBF, through pyosmium. A way is a feature, and its tags attributes."""
 
-import bz2
 import re
 import struct
 from collections import defaultdict
@@ -45,7 +44,6 @@ def read_osm(file: Path | bytes, name: str, where: Sequence[Condition]) -> Segme
         ValueError,
         IndexError,
         OSError,
-        EOFError,
         osmium.InvalidLocationError,
     ) as error:
         cause = " ".join(str(getattr(error, "strerror", None) or error).split())
@@ -105,7 +103,7 @@ class _Extract:
             with file.open("rb") as stream:
                 head = stream.read(16)
             file = file if _PBF.match(head) else file.read_bytes()
-        self._file = _unpacked(file) if isinstance(file, bytes) else file
+        self._file = file
         self._format = "pbf" if isinstance(self._file, Path) or _PBF.match(self._file) else "osm"
         if isinstance(self._file, bytes) and self._format == "osm":
             marked = (_ID.search(tag) for tag in _DELETED.findall(self._file))
@@ -175,10 +173,6 @@ class _Extract:
         if node.location.valid():
             return node.lon, node.lat
         return self._new_nodes.get(node.ref) if node.ref < 0 else None
-
-
-def _unpacked(data: bytes) -> bytes:
-    return bz2.decompress(data) if data.startswith(b"BZh") else data
 
 
 def _as_wkb(lines: Sequence[Sequence[Any]]) -> bytes:

@@ -1,3 +1,0 @@
-from sweep.model.wkb import LINESTRING, POINT, parse
-
-__all__ = ["LINESTRING", "POINT", "parse"]
