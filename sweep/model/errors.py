@@ -61,9 +61,12 @@ def require(module: str, extra: str, purpose: str) -> ModuleType:
 
 def _install(extra: str) -> str:
     """The command that adds an extra to this very installation, wherever that came from."""
-    from importlib.metadata import requires
+    from importlib.metadata import PackageNotFoundError, requires
 
-    needs = [line.partition(";") for line in requires("segment-sweep") or ()]
+    try:
+        needs = [line.partition(";") for line in requires("segment-sweep") or ()]
+    except PackageNotFoundError:  # run from a clone
+        return f'pip install ".[{extra}]"'
     packages = [package.strip() for package, _, marker in needs if f'"{extra}"' in marker]
     if Path(sys.prefix, "pipx_metadata.json").exists():
         words = ["pipx", "inject", Path(sys.prefix).name]
