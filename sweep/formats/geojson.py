@@ -46,12 +46,7 @@ def read_geojson(text: str, name: str) -> Segments:
     # Of two members with one name the parser keeps the last. Looking is slow, so count first.
     if text.count('"coordinates"') > features.geometries:
         list(_documents(text, name, _refuse_repeats))
-    if features.lone:
-        lone = f"{counted(len(features.lone), 'path')} {LONE_VERTEX[len(features.lone) > 1]}"
-        warn(f"{name}: {lone} ({place(features.lone[0])}{', …' * (len(features.lone) > 1)})")
-    if features.unnamed and features.crs not in (None, WGS84):
-        taken = f"{features.crs:.60}, as the others are"
-        warn(f"{name}: geometries that name no system ({features.unnamed:,}) are taken as {taken}")
+    _warn_of_doubts(features, name, place)
 
     # In the older GeoJSON, a null system says that none may be assumed.
     denied = any(isinstance(one, dict) and one.get("crs", ...) is None for _, one in documents)
@@ -89,6 +84,16 @@ def _read_records(records: list[dict[str, Any]], lines: list[int], name: str) ->
     shapes = parse_cells([(record.pop("WKT") or "").strip() for record in records], places, name)
     source = labelled(Source(places, name, Attributes(records), shapes.crs))
     return warn_of_bare_rows(shapes.segments(source), places, name)
+
+
+def _warn_of_doubts(features: Features, name: str, place: Callable[[int], str]) -> None:
+    if lone := features.lone:
+        one, several = LONE_VERTEX
+        said, more = (one, "") if len(lone) == 1 else (several, ", …")
+        warn(f"{name}: {counted(len(lone), 'path')} {said} ({place(lone[0])}{more})")
+    if features.unnamed and features.crs not in (None, WGS84):
+        taken = f"{features.crs:.60}, as the others are"
+        warn(f"{name}: geometries that name no system ({features.unnamed:,}) are taken as {taken}")
 
 
 def _warn_if_partial(collection: dict[str, Any], name: str) -> None:

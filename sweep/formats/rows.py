@@ -1,4 +1,8 @@
-"""Lines of text as rows of cells. Python's csv has one limit on a cell for the whole process."""
+"""Lines of text as rows of cells.
+
+The csv module is not used: its limit on a cell is too low for a geometry, and can be raised only
+for the whole process. It also lets a stray quote take in the following rows without a word.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -21,8 +25,9 @@ _NUMBER = r"[-+−]?[\d.]++(?:[eE][-+]?\d++)?"
 # In a line with single spaces: both points have the same mark between their numbers.
 _TWO_POINTS = re.compile(rf"\d\.? ?([,; ]) ?{_NUMBER}([^\d.]+?){_NUMBER} ?\1 ?{_NUMBER}")
 _LONE_BRACKET = re.compile(r"^[^(\[{]*?[)\]}]|[(\[{][^()\[\]{}]*+$")
+# Balanced, as deep as a multipolygon in a few collections.
 _BRACKETS = reduce(lambda inner, _: rf"\((?:[^()]++|{inner})*+\)", range(5), r"\([^()]*+\)")
-_REMARK = re.compile(r"(?<=[\d)\]])\s++#\s.*")
+_END_COMMENT = re.compile(r"(?<=[\d)\]])\s++#\s.*")
 
 
 def first_lines(lines: Sequence[str]) -> dict[int, str]:
@@ -43,14 +48,17 @@ def is_empty(line: str) -> bool:
 
 
 def _abridged(found: re.Match[str]) -> str:
+    if not found[1]:
+        return ""  # the tail of hexadecimal WKB
     _, bracket, after = found[0].rpartition(")")
-    return f"(0 0){after}" if bracket else found[0] if found[1] else ""
+    # The length stands in for the coordinates, so that different geometries still differ.
+    return f"({len(found[0])} 0){after}" if bracket else found[0]
 
 
 def split_cells(line: str, separator: str) -> tuple[list[str], bool]:
     """The trimmed cells, and whether each quote is closed, and ends any cell of several lines."""
     if separator in (SPACES, POINTS) and "# " in line and '"' not in line:
-        line = _REMARK.sub(lambda remark: remark[0] if holds_data(remark[0]) else "", line)
+        line = _END_COMMENT.sub(lambda found: found[0] if holds_data(found[0]) else "", line)
     if separator == POINTS:
         words = PUNCTUATION.split(line) if _may_be_points(line) else [line.strip()]
         return list(filter(None, words)), True
@@ -58,6 +66,7 @@ def split_cells(line: str, separator: str) -> tuple[list[str], bool]:
     is_sound = True
     special = '"' in line or "(" in line or "EMPTY" in line
     pieces = _unsplit_cell(separator).split(separator + line) if special else [separator + line]
+    # Each run of plain cells is followed by the four groups of one that is not plain.
     for at in range(0, len(pieces), 5):
         cells += pieces[at].split() if separator == SPACES else pieces[at].split(separator)[1:]
         if at + 1 < len(pieces):
