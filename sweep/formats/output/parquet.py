@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Iterable, Iterator
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import pyarrow.parquet
 
 from sweep.formats.output.binary import as_wkb, free_name, geometry_types, in_one_type, system_of
 from sweep.formats.output.texts import cell_texts, chunks, with_first
-from sweep.model.arrays import Bools, Lists, offsets_of
+from sweep.model.arrays import Bools, Lists, Values, offsets_of
 from sweep.model.crs import WGS84, to_pyproj
 from sweep.model.table import Column, Joined, Table
 
@@ -76,12 +77,18 @@ def _array(column: Column, dtype: np.dtype[Any]) -> Any:
     if not isinstance(column, Joined) and column.dtype == object:
         present = np.not_equal(column, np.array(None))
     if isinstance(column, Joined) or dtype == _TEXT:
-        texts = [text.encode(errors="backslashreplace") for text in cell_texts(column)]
-        offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
-        return _from_buffers(pyarrow.string(), present, offsets.astype(np.int32), b"".join(texts))
+        return _from_buffers(pyarrow.string(), present, *_encoded(cell_texts(column)))
     values = np.where(present, column, 0).astype(dtype)
     data = np.packbits(values, bitorder="little") if dtype.kind == "b" else values
     return _from_buffers(pyarrow.from_numpy_dtype(dtype), present & (values == values), data)
+
+
+def _encoded(texts: list[str]) -> tuple[Values, bytes]:
+    """Where each text starts, and all of them in UTF-8. A lone surrogate is spelt out."""
+    encode = methodcaller("encode", errors="backslashreplace")
+    whole = "".join(texts)
+    sizes = map(len, texts if whole.isascii() else map(encode, texts))
+    return offsets_of(np.fromiter(sizes, np.int64, len(texts))).astype(np.int32), encode(whole)
 
 
 def _geometries(shapes: Lists) -> Any:
