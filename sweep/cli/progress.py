@@ -36,11 +36,11 @@ class Bar:
 
 
 @contextmanager
-def sweeping() -> Iterator[Bar | None]:
+def sweeping(name: str = "sweeping") -> Iterator[Bar | None]:
     if not sys.stderr.isatty():
         yield None
         return
-    with _bar("sweeping", "{l_bar}{bar}| {elapsed}<{remaining}") as bar:
+    with _bar(name, "{l_bar}{bar}| {elapsed}<{remaining}") as bar:
         yield Bar(bar)
 
 

@@ -5,7 +5,7 @@ import os
 import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from multiprocessing import resource_tracker
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -113,18 +113,22 @@ def shuffled(
 
 
 def each(
-    client: Any, task: Callable[..., Any], *arguments: Sequence[Any], progress: Progress | None
+    client: Any,
+    task: Callable[..., Any],
+    *arguments: Sequence[Any],
+    bar: AbstractContextManager[Progress | None],
 ) -> list[Any]:
     """Run a task for each row of the arguments, and stop at the first that fails."""
     futures = dict(enumerate(client.map(task, *arguments, pure=False)))
     results: list[Any] = [None] * len(futures)
     try:
-        while futures:
-            time.sleep(0.02)
-            for place in [place for place, future in futures.items() if future.done()]:
-                results[place] = _result(futures.pop(place))
-            if progress:
-                progress(1 - len(futures) / len(results))
+        with bar as progress:
+            while futures:
+                time.sleep(0.05)
+                for place in [place for place, future in futures.items() if future.done()]:
+                    results[place] = _result(futures.pop(place))
+                if progress:
+                    progress(1 - len(futures) / len(results))
         return results
     finally:
         # Dask calls off a task once nobody holds its future.

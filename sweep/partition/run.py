@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, pairwise
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from sweep.engine.run import NO_RESULTS, Progress, share_of
+from sweep.engine.run import NO_RESULTS, Progress
 from sweep.formats.portions import Portion, extent_of, in_one_zone
 from sweep.formats.reprojecting import UTM, warn_if_not_assumed
 from sweep.formats.where import refuse_absent, warn_if_none_kept
@@ -60,15 +61,17 @@ def find_in_parts(
     request: Request,
     output: Output | None,
     budget: Budget,
-    progress: Progress | None = None,
+    bar: Callable[[str], AbstractContextManager[Progress | None]],
 ) -> Outcome:
-    """Sweep one layer or two on a Dask cluster. Without an output, only count."""
+    """Sweep one layer or two on a Dask cluster. Without an output, only count.
+
+    `bar` shows the progress of a step, given its name.
+    """
     portions = [portion for layer in layers for portion in layer]
     if portions[0].options.crs == UTM:
-        extents = each(client, extent_of, portions, progress=share_of(progress, 0, 0))
+        extents = each(client, extent_of, portions, bar=bar("choosing a zone"))
         portions = in_one_zone(portions, extents)
-    reading = share_of(progress, 0, 0.1)
-    surveys = each(client, partial(survey, budget=budget), portions, progress=reading)
+    surveys = each(client, partial(survey, budget=budget), portions, bar=bar("reading"))
     question, whole = _ask(portions, surveys, len(layers[0]), request)
     workers = sum(client.nthreads().values()) or 1
     borders = choose_borders([one.sample for one in surveys], budget, workers)
@@ -84,13 +87,12 @@ def find_in_parts(
         breaks: list[Breaks] = [{}] * len(sides)
         if output and Kind.OVERLAP in question.kinds:
             task = partial(find_breaks, question=question)
-            found = each(client, task, strips, sides, progress=share_of(progress, 0.1, 0.25))
+            found = each(client, task, strips, sides, bar=bar("forming strips"))
             breaks = _of_later_strips(found)
 
         def sweep(writing: Writing | None) -> list[Tally]:
             task = partial(sweep_strip, question=question, limit=request.limit, writing=writing)
-            sweeping = share_of(progress, 0.25, 1)
-            tallies = each(client, task, strips, sides, breaks, progress=sweeping)
+            tallies = each(client, task, strips, sides, breaks, bar=bar("sweeping"))
             refuse_past(request.limit, sum(tally.listed for tally in tallies))
             return tallies
 

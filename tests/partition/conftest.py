@@ -1,5 +1,5 @@
 import io
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,6 +15,8 @@ from sweep.partition import run
 from sweep.partition.borders import Budget
 from sweep.partition.output import Output
 
+TINY = Budget(vertices=12, usual=4, most=10_000)
+
 
 @pytest.fixture
 def no_dask(monkeypatch):
@@ -26,7 +28,7 @@ def no_dask(monkeypatch):
         yield [rows[rows["strip"] == strip] for strip in range(strips)]
 
     monkeypatch.setattr(run, "shuffled", shuffled)
-    monkeypatch.setattr(run, "each", lambda _, task, *rows, progress: list(map(task, *rows)))
+    monkeypatch.setattr(run, "each", lambda _, task, *rows, bar: list(map(task, *rows)))
     return SimpleNamespace(nthreads=dict)
 
 
@@ -49,13 +51,13 @@ def save(tmp_path, monkeypatch):
 def in_parts():
     """Runs in tiny portions and strips."""
 
-    def in_parts(client, *layers, to="out.csv", read=None, most=10_000, usual=4, **request):
-        request, budget = run.Request(**request), Budget(12, usual, most)
+    def in_parts(client, *layers, to="out.csv", read=None, budget=TINY, **request):
+        request = run.Request(**request)
         options = ReadOptions.checked(None, **(read or {}))
         portions = [cut([name], options, budget.vertices)[0] for name in layers]
         inputs = [portion.path for layer in portions for portion in layer]
         output = to and Output(to, None, inputs, request.keep, request.exact)
-        return run.find_in_parts(client, portions, request, output, budget)
+        return run.find_in_parts(client, portions, request, output, budget, lambda _: nullcontext())
 
     return in_parts
 

@@ -16,10 +16,12 @@ from click.testing import CliRunner
 import sweep
 from sweep.cli.commands.find import find
 from sweep.partition import run
+from sweep.partition.borders import Budget
 from sweep.partition.cluster import local_cluster
 
 STARTS = np.random.default_rng(1).integers(0, 12, (60, 1, 2))
 PATHS = np.hstack([STARTS, STARTS + np.random.default_rng(2).integers(-3, 4, (60, 1, 2))]).tolist()
+SMALL = Budget(vertices=90, usual=20, most=10_000)
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +50,7 @@ def test_a_worker_killed_in_each_phase_changes_nothing(
     phases = ["cut", "find_breaks", "survey", "sweep_strip"]
     for name in phases:
         monkeypatch.setattr(run, name, dying(getattr(run, name), tmp_path / name))
-    in_parts(client, save("a.parquet", PATHS), usual=20)
+    in_parts(client, save("a.parquet", PATHS), budget=SMALL)
     assert Path("out.csv").read_bytes() == in_memory("a.parquet")
     assert sorted(os.listdir()) == sorted(["a.parquet", "out.csv", *phases])
 
@@ -61,7 +63,7 @@ def test_a_task_that_fails_is_an_error_and_leaves_nothing(client, save, in_parts
 
     monkeypatch.setattr(run, "sweep_strip", fail_last)
     with pytest.raises(sweep.WorkerError, match="lack of memory"):
-        in_parts(client, save("a.parquet", PATHS), to="out.parquet", usual=20)
+        in_parts(client, save("a.parquet", PATHS), to="out.parquet", budget=SMALL)
     assert os.listdir() == ["a.parquet"]
 
 
@@ -97,8 +99,8 @@ def test_a_bar_shows_and_ctrl_c_leaves_nothing(save, tmp_path):
     os.close(terminal)
     shown = bytearray()
     try:
-        while not list(tmp_path.glob(".sweep-*/*")):
-            assert process.poll() is None
+        while not (b"sweeping" in shown and list(tmp_path.glob(".sweep-*/*"))):
+            assert process.poll() is None, shown
             if select.select([screen], [], [], 0.05)[0]:
                 shown.extend(os.read(screen, 4096))
         family = [process, *process.children(recursive=True)]
@@ -112,7 +114,6 @@ def test_a_bar_shows_and_ctrl_c_leaves_nothing(save, tmp_path):
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         os.close(screen)
-    assert b"sweeping" in shown
     assert b"Traceback" not in shown
     assert listening == {"127.0.0.1"}
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.parquet", "temporary"]

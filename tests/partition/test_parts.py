@@ -95,7 +95,7 @@ def test_a_folder_of_other_maps_in_one_zone(no_dask, save, in_parts, in_memory):
         ({"same": "absent"}, "no feature has the attribute"),
         ({"read": {"where": "absent"}}, "no file has the attribute"),
         ({"limit": 40}, "the answer lists more"),
-        ({"most": 8}, r"segments reach the line x = .*more memory"),
+        ({"budget": Budget(12, 4, 8)}, r"segments reach the line x = .*more memory"),
         ({"to": "out.gpkg"}, "built whole"),
         ({"to": "a.parquet"}, "also an input"),
     ],

@@ -119,8 +119,7 @@ def _in_parts(given: Options) -> None:
             target = given["output"] or "-"
             output = Output(target, given["format"], inputs, given["keep"], given["exact"])
         client = client or stack.enter_context(local_cluster(memory, given["workers"]))
-        with sweeping() as bar:
-            outcome = find_in_parts(client, layers, Request(**rules), output, budget, bar)
+        outcome = find_in_parts(client, layers, Request(**rules), output, budget, sweeping)
     steps.tell_sum(outcome.size, _outcome(outcome.counts, given), outcome.notes)
 
 
