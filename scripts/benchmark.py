@@ -15,7 +15,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import shapely
-from benchmarking import chart, narrow, peers, race, sections
+from benchmarking import chart, memory, narrow, peers, race, sections
 from benchmarking.agreement import Disagreement
 from benchmarking.runs import Settings
 from benchmarking.workloads import WORKLOADS
@@ -31,10 +31,14 @@ SECTIONS: dict[str, Callable[[Settings], str]] = {
     "narrow": narrow.narrow,
     "sphere": sections.sphere,
     "files": sections.reading_and_writing,
+    "streaming": memory.streaming,
     "ten-million": sections.ten_million,
+    "in-parts": memory.ten_million,
+    "fifty-million": memory.fifty_million,
 }
+LONG = ["ten-million", "in-parts", "fifty-million"]
 NAMES = ["peers", *WORKLOADS, *SECTIONS]
-USUAL = ["peers", *(name for name in SECTIONS if name != "ten-million")]
+USUAL = ["peers", *(name for name in SECTIONS if name not in LONG)]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -62,7 +66,7 @@ def _options(arguments: Sequence[str] | None) -> argparse.Namespace:
         metavar="NAME",
         default=USUAL,
         help=f"what to run, of: {', '.join(NAMES)}. `peers` is all seven workloads"
-        " (default: everything but ten-million)",
+        f" (default: everything but {', '.join(LONG)})",
     )
     parser.add_argument("--repeat", type=int, default=3, help="keep the best of so many runs")
     parser.add_argument("--scale", type=float, default=1, help="multiply every size, as by 0.01")

@@ -7,6 +7,7 @@ from sweep.core.findings import Findings
 from sweep.core.job import Job
 from sweep.core.loop import Loop
 from sweep.core.reporter import Reporter
+from sweep.core.status import Status
 from sweep.core.strip import enter_strip
 from sweep.core.sweep_line import SweepLine
 from sweep.core.vertices import Vertices
@@ -20,7 +21,7 @@ class Sweep:
         self.finished = False
         self.loop = Loop(
             VertexQueue(vertices, stop, job.right, job.decimal),
-            SweepLine(len(job.coordinates)),
+            SweepLine(Status(len(job.coordinates), vertices.bottom, vertices.top)),
             Reporter(list(job.kinds)),
         )
         self._vertices = vertices

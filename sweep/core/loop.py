@@ -21,7 +21,7 @@ from sweep.core.crossing import Crossing
 from sweep.core.events import VertexQueue
 from sweep.core.junction import Junction
 from sweep.core.reporter import Reporter
-from sweep.core.status import Slot
+from sweep.core.slots import Slot
 from sweep.core.sweep_line import SweepLine
 
 

@@ -8,7 +8,7 @@ from sweep.core.bundles import BOTH_LAYERS, NO_OVERLAP, ActiveSegment
 from sweep.core.crossing import Crossing
 from sweep.core.findings import CROSSING, NOTHING, OFF_VERTEX, OVERLAP, Findings
 from sweep.core.junction import Junction
-from sweep.core.status import Slot
+from sweep.core.slots import Slot
 
 
 @final

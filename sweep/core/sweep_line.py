@@ -13,14 +13,15 @@ from mypy_extensions import i64
 from sweep.core.bundles import ActiveSegment
 from sweep.core.crossing import Crossing
 from sweep.core.events import CrossingQueue
-from sweep.core.status import Slot, Status
+from sweep.core.slots import Slot
+from sweep.core.status import Status
 from sweep.geometry.cases import RISES, five_cases
 
 
 @final
 class SweepLine:
-    def __init__(self, size: int) -> None:
-        self.status: Final = Status(size)
+    def __init__(self, status: Status) -> None:
+        self.status: Final = status
         self.crossings = CrossingQueue()
 
     def restart(self, bundles: list[ActiveSegment]) -> None:

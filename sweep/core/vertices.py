@@ -29,6 +29,7 @@ class Vertices:
         groups = None if job.groups is None else np.concatenate([job.groups, job.groups[last]])
         point_of, sample = rank_points(x, y, groups)
         self.x, self.y = vec[float](x.take(sample)), vec[float](y.take(sample))
+        self.bottom, self.top = (float(y.min()), float(y.max())) if size else (0.0, 0.0)
         self._groups: Ints = np.zeros(0, np.int64) if groups is None else groups[sample]
         del x, y, last, sample
 

@@ -7,14 +7,15 @@ from itertools import pairwise
 import pytest
 
 from sweep.core.bundles import ActiveSegment
-from sweep.core.status import Point, Status
+from sweep.core.slots import Point
+from sweep.core.status import Status
 
 
 class Levels:
     """Level segments in a status, each known by its height."""
 
     def __init__(self, size):
-        self.status = Status(size)
+        self.status = Status(size, -size, size)
         self.status.slots._reset(4)
         self.heights = []
         self.ranks = {}
