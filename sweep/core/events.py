@@ -85,8 +85,7 @@ class VertexQueue:
         stop: int = self._starting_ranks[position + 1]
         self.ending_rank = ending
         self._rank = first
-        self.starting = stop
-        self.starting -= self._rank
+        self.starting = stop - first
 
 
 @final

@@ -23,6 +23,7 @@ _SPARE: Final = 64  # so many slots may be vacant, however few are in use
 _FARTHEST_SHIFT: Final = 16
 _FARTHEST_WALK: Final = 16
 _BANDS: Final = 32
+_TALL: Final = 4096
 
 
 @final
@@ -60,9 +61,11 @@ class Status:
     def locate(self, x: float, y: float) -> Slot:
         """The highest slot whose segment passes through a point of the sweep line, or under it."""
         band = int((y / 2 - self._half_bottom) / self._half_height * _BANDS)
-        slot = _walk(self._fingers[band].or_next_in_use(), x, y)
+        # In a tall status a long walk seldom arrives, and misses the cache at each step.
+        steps: i64 = _FARTHEST_WALK if self._used < _TALL else 2
+        slot = _walk(self._fingers[band].or_next_in_use(), x, y, steps)
         if slot is None:
-            over: Slot = self.slots[self.slots.bisect_right(Point(x, y))]
+            over: Slot = next(self.slots.irange(Point(x, y)))
             slot = over.or_next_in_use().below
         self._fingers[band] = slot
         return slot
@@ -77,7 +80,7 @@ class Status:
 
     def insert(self, bundle: ActiveSegment, below: Slot) -> Slot:
         """Put a bundle just above a slot. The next few bundles may each move up by a slot."""
-        slot = self._open_above(self._nearest_to_vacant(below))
+        slot = self._open_above(self._nearest_to_vacant(below) if self._vacant else below)
         while slot.below is not below:
             self.put(slot.below.segment, slot)
             slot.crossing = slot.below.crossing
@@ -136,15 +139,15 @@ class Status:
         self.slots.update(slots)
 
 
-def _walk(slot: Slot, x: float, y: float) -> Slot | None:
+def _walk(slot: Slot, x: float, y: float, steps: i64) -> Slot | None:
     """Locate a point if it is only a few slots away: that is cheaper than a call to the list."""
     if slot.segment.passes_over(x, y):
-        for _step in range(_FARTHEST_WALK):
+        for _step in range(steps):
             slot = slot.below
             if not slot.segment.passes_over(x, y):
                 return slot
     else:
-        for _step in range(_FARTHEST_WALK):
+        for _step in range(steps):
             if slot.above.segment.passes_over(x, y):
                 return slot
             slot = slot.above

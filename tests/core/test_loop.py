@@ -94,7 +94,7 @@ def test_a_status_taller_than_one_real_sublist():
     assert found == [(hit.kind, hit.point) for hit in expected if hit.point[1] < 390]
 
 
-@pytest.mark.parametrize("method", ["add", "bisect_right"])
+@pytest.mark.parametrize("method", ["add", "irange"])
 def test_the_list_may_compare_whatever_it_likes(method, monkeypatch):
     # Tall, and all in one band of the plane, so that most searches are the list's.
     random = np.random.default_rng(5)
