@@ -9,8 +9,8 @@ import numpy as np
 from sweep.model.arrays import Floats, Ints, offsets_of
 from sweep.model.errors import InputError
 
-# Measured: what a worker takes before it has any work, and the most that a segment of a strip or
-# a vertex of a portion adds to that.
+# The bytes allowed for an idle worker, and for each segment of a strip or vertex of a portion.
+# A worker takes about 200 MB, and a segment about 550 bytes where all are in the status at once.
 _IDLE = 250_000_000
 _FOR_A_SEGMENT = 1000
 _FOR_A_VERTEX = 750
@@ -21,11 +21,10 @@ LEAST_MEMORY = 300_000_000
 class Budget:
     vertices: int  # in a portion
     usual: int  # segments in a strip
-    most: int
+    most: int  # segments on one vertical line
 
     @staticmethod
     def of(memory: int) -> "Budget":
-        """Beyond a million, larger pieces are no faster."""
         room = max(memory, LEAST_MEMORY) - _IDLE
         most = room // _FOR_A_SEGMENT
         return Budget(min(room // _FOR_A_VERTEX, 4_000_000), min(most // 3, 1_000_000), most)
@@ -57,27 +56,33 @@ def choose_borders(samples: Sequence[Sample], budget: Budget, workers: int) -> F
     weights = np.concatenate([sample.weights for sample in samples])
     lefts, started = _counted(np.concatenate([sample.lefts for sample in samples]), weights)
     rights, ended = _counted(np.concatenate([sample.rights for sample in samples]), weights)
+    next_x = np.searchsorted(lefts, lefts, "right")
+    gone = ended[np.searchsorted(rights, lefts)]
+    _refuse_a_crowd(lefts, started[next_x] - gone, budget)
     # Several strips for each worker, so that an unlucky one does not leave the others idle.
     usual = min(budget.usual, math.ceil(started[-1] / (4 * workers)))
     borders, first = [], 0
     while first < len(lefts):
-        x = lefts[first]
-        entering = started[first] - ended[np.searchsorted(rights, x)]
-        # No fewer start in a strip than enter it, if they fit: that bounds the copies.
-        starting = min(max(usual - entering, entering), budget.most - entering)
-        stop = np.searchsorted(started, started[first] + starting, "right") - 1
+        borders.append(lefts[first])
+        entering = started[first] - gone[first]
+        # As many start in a strip as enter it, which bounds the copies. A full one gets a tenth.
+        starting = min(max(usual - entering, entering), 1.1 * budget.most - entering)
+        stop = int(np.searchsorted(started, started[first] + int(starting), "right")) - 1
         if stop < len(lefts):
             # Those that start at one x stay together.
-            stop = max(np.searchsorted(lefts, lefts[stop]), np.searchsorted(lefts, x, "right"))
-        size = entering + started[stop] - started[first]
-        if size > budget.most or (stop < len(lefts) and entering > 0.9 * budget.most):
-            raise InputError(
-                f"about {size:,} segments reach the line x = {x:.12g}, and a worker has room for "
-                f"{budget.most:,}; a strip cannot be cut finer, so give each worker more memory"
-            )
-        borders.append(x)
-        first = int(stop)
+            stop = int(max(np.searchsorted(lefts, lefts[stop]), next_x[first]))
+        first = stop
     return np.array(borders[1:], np.float64)
+
+
+def _refuse_a_crowd(x: Floats, reaching: Ints, budget: Budget) -> None:
+    if (most := reaching.max(initial=0)) > budget.most:
+        needed = math.ceil((_IDLE + most * _FOR_A_SEGMENT) / 10**8) / 10
+        raise InputError(
+            f"about {most:,} segments reach the line x = {x[reaching.argmax()]:.12g}, and a worker "
+            f"has room for {budget.most:,}; no strip can be cut finer, so give each worker more "
+            f"memory (--memory {needed:g}GB)"
+        )
 
 
 def _counted(values: Floats, weights: Ints) -> tuple[Floats, Ints]:
