@@ -1,7 +1,8 @@
 """Narrow questions beside Shapely doing the same job, and how `near` grows."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ def _duels(settings: Settings) -> str:
     rows = [["Question", "Shapely", "sweep, ms", "Shapely, ms", "Shapely's time over ours"]]
     for make in (_first_hits, _five_lines, _many_pairs):
         for duel in make(settings):
-            (ours, found), (theirs, due) = by_turns(3 * settings.repeat, [duel.ours, duel.theirs])
+            (ours, found), (theirs, due) = by_turns(5 * settings.repeat, [duel.ours, duel.theirs])
             confirm_equal(f"{duel.question}: agreeing", np.array_equal(found, due), True)
             times = (figure(1000 * seconds / duel.calls) for seconds in (ours, theirs))
             rows.append([duel.question, duel.peer, *times, figure(theirs / ours, "×")])
@@ -125,17 +126,20 @@ def _five_lines(settings: Settings) -> list[Duel]:
     ]
 
 
-def _many_pairs(settings: Settings) -> list[Duel]:
-    first, second = np.split(workloads.dense(2 * settings.size(1_000_000)).rows(), 2)
-    ones, others = _lines(first), _lines(second)
-    return [
-        Duel(
-            f"`classify_many`, {len(first):,} pairs of `dense`",
+def _many_pairs(settings: Settings) -> Iterator[Duel]:
+    for name in ("dense", "short"):
+        first, second = np.split(workloads.WORKLOADS[name](2 * settings.size(1_000_000)).rows(), 2)
+        yield Duel(
+            f"`classify_many`, {len(first):,} random pairs of `{name}`",
             "`intersects` on ready geometries",
-            lambda: np.isin(sweep.classify_many(first, second), (1, 4)),
-            lambda: shapely.intersects(ones, others),
+            partial(_meet, first, second),
+            partial(shapely.intersects, _lines(first), _lines(second)),
         )
-    ]
+
+
+def _meet(first: Floats, second: Floats) -> Any:
+    cases = sweep.classify_many(first, second)
+    return (cases == 1) | (cases == 4)
 
 
 def _no_use(settings: Settings) -> str:

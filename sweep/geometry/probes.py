@@ -80,11 +80,11 @@ class Probe:
         # From here on, the segment's start is the origin.
         run = c * self.far_x + s * self.far_y - along
         low, high = boxes[at + 2] - pad - along, boxes[at + 3] + pad - along
-        if _apart(0.0, run, low, high):
+        if apart(0.0, run, low, high):
             return True
         rise = c * self.far_y - s * self.far_x - across
         right, left = boxes[at + 4] - pad - across, boxes[at + 5] + pad - across
-        return _apart(0.0, rise, right, left) or _apart(
+        return apart(0.0, rise, right, left) or apart(
             run * right, run * left, rise * low, rise * high
         )
 
@@ -92,7 +92,7 @@ class Probe:
         """Floats are in the order of the numbers that they stand for, so plain boxes are exact."""
         rows = self.tree.rows
         x3, y3, x4, y4 = rows[4 * row], rows[4 * row + 1], rows[4 * row + 2], rows[4 * row + 3]
-        if _apart(self.x1, self.far_x, x3, x4) or _apart(self.y1, self.far_y, y3, y4):
+        if apart(self.x1, self.far_x, x3, x4) or apart(self.y1, self.far_y, y3, y4):
             return
         self.credit -= _CASE
         case = case_of(
@@ -103,7 +103,7 @@ class Probe:
             self.meet(row, case)
 
 
-def _apart(a: float, b: float, c: float, d: float) -> bool:
+def apart(a: float, b: float, c: float, d: float) -> bool:
     """Whether a and b are both under c and d, or both over. A NaN makes it false."""
     return (a < c and a < d and b < c and b < d) or (a > c and a > d and b > c and b > d)
 

@@ -9,7 +9,7 @@ from sweep.engine.index import BATCH
 from sweep.geometry.cases import case_of
 from sweep.geometry.many import cases_of
 from sweep.geometry.segment import between
-from sweep.model.arrays import Ints
+from sweep.model.arrays import Floats, Ints
 from sweep.model.errors import InputError
 from sweep.model.geo import is_geo
 from sweep.model.inputs import as_segments, reading_for
@@ -48,9 +48,8 @@ def classify_many(first: Any, second: Any, numbers: Reading | None = None) -> In
     Each side is what `intersections` takes, such as an (n, 4) array, and segment i of one is
     paired with segment i of the other. A side that is a single segment is in every pair.
     """
-    sides = _one_or_many(first), _one_or_many(second)
-    decimal = reading_for(two_layers(*sides), numbers) == "decimal"
-    a, b = (side.coordinates for side in sides)
+    (a, one), (b, other) = _rows_of(first), _rows_of(second)
+    decimal = reading_for(two_layers(one, other), numbers) == "decimal"
     if len(a) != len(b) and 1 not in (len(a), len(b)):
         raise InputError(
             f"there are {len(a):,} segments on one side and {len(b):,} on the other; "
@@ -64,10 +63,15 @@ def classify_many(first: Any, second: Any, numbers: Reading | None = None) -> In
     return cases
 
 
-def _one_or_many(side: Any) -> Segments:
+def _rows_of(side: Any) -> tuple[Floats, Segments]:
+    """The coordinates, and an input that has their reading. Finite floats are not copied."""
+    floats = type(side) is np.ndarray and side.dtype == np.float64
+    if floats and side.shape[1:] in ((4,), (2, 2)) and np.isfinite(side).all():
+        return side.reshape(-1, 4), as_segments(side[:0])
     short = len(side) <= 4 if isinstance(side, tuple | list) else getattr(side, "size", 0) == 4
     alone = short and not is_geo(side) and np.asarray(side, object).shape in ((4,), (2, 2))
-    return as_segments([side] if alone else side)
+    segments = as_segments([side] if alone else side)
+    return segments.coordinates, segments
 
 
 def pair_of(a: list[float], b: list[float], numbers: Reading) -> Pair:

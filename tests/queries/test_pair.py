@@ -71,7 +71,7 @@ def test_a_segment_of_the_wrong_shape(bad):
 def test_many_pairs_over_several_batches():
     segments = list(product(product(range(3), range(2)), repeat=2))
     pairs = list(product(segments, repeat=2))
-    first, second = np.array(pairs * 7).swapaxes(0, 1)
+    first, second = np.array(pairs * 7, float).swapaxes(0, 1)
     assert classify_many(first, second).tolist() == [oracle.classify(*p)[0] for p in pairs] * 7
 
 
@@ -89,7 +89,7 @@ def test_many_pairs_take_the_reading_and_refuse_what_classify_does():
     assert (classify_many(a, b, "decimal"), classify_many(a, b)) == ([1], [3])
     for bad, message in [
         ([b, b, b], "2 segments on one side and 3"),
-        ((0, 0, 1, float("nan")), "finite"),
+        (np.array([[0, 0, 1, np.nan]]), "finite"),
         ((0, 0, 1, 2**60 + 1), "would change"),
         ((0, 0, 1), "shape"),
     ]:
