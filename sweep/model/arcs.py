@@ -33,6 +33,7 @@ class Arcs:
         a, b = np.where(swapped, b, a), np.where(swapped, a, b)
         back, on = bearings(b[:, :2], a[:, :2]), bearings(b[:, :2], b[:, 2:])
         plain = ((back == 0) & (on == 0)).any(axis=1) & ((back * on).sum(axis=1) > 0)
+        plain |= (np.abs(b[:, 1]) == 90) & (a[:, 0] == b[:, 2])
         same_way: Bools = plain | (a[:, :2] == b[:, 2:]).all(axis=1)
         return same_way
 

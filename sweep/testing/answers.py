@@ -10,47 +10,59 @@ from typing import Any
 
 import numpy as np
 
+from sweep.model.kinds import Case
 from sweep.testing.oracle import Point
-from sweep.testing.routines import Printed
 
-# Not the digit of a name such as x1.
 _NUMBER = re.compile(
     r"(?<![\w.])[-+]?(?:\d+/\d+|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|(?:nan|inf|infinity)\b)", re.I
 )
-_NO = re.compile(
-    r"\b(?:no|none|not|non|false|null|nil|undefined|empty|parallel|disjoint)\b|n't|\bno[nt]?_", re.I
-)
-_YES = re.compile(r"\b(?:yes|true|intersect|overlap|meet|cross|touch|infinite)", re.I)
+# A prompt, and a number that only names something.
+_CHATTER = re.compile(r"\b(?:enter|input|type)\b[^:\n]*:?|\b(?:segment|line|case) #?\d\b", re.I)
+# The first of these that a text holds decides.
+_WORDS = [
+    (False, r"\b(?:no|n|none|not|non|never|false|null|nil|undefined|empty)\b|n't|\bno[nt]?_"),
+    (False, r"outside|disjoint"),
+    (True, r"\b(?:yes|y|true)\b(?! ?[=:])|overlap|coincid|\binf"),
+    (False, r"parallel"),
+    (True, r"intersect|meet|cross|touch"),
+]
 _DEEPEST = 8
 
 
 def as_any(answer: Any) -> bool | None:
     """Whether it says that there is an intersection."""
+    if isinstance(answer, Case):
+        return answer in (Case.COLLINEAR_OVERLAPPING, Case.INTERSECTING)
     if answer is None or isinstance(answer, int | np.integer | np.bool_):
         return bool(answer)
-    if not isinstance(answer, Printed):
-        return None
-    if numbers := _NUMBER.findall(answer):
-        return {("1",): True, ("0",): False, ("-1",): False}.get(tuple(numbers))
-    return False if _NO.search(answer) else True if _YES.search(answer) else None
+    if _is_flagged(answer):
+        return bool(answer[0])
+    if not isinstance(answer, str):
+        return getattr(answer, "meets", None)
+    text = _CHATTER.sub(" ", answer)
+    said = next((said for said, words in _WORDS if re.search(words, text, re.I)), None)
+    return {"1": True, "0": False, "-1": False}.get(" ".join(_NUMBER.findall(text)), said)
 
 
 def as_count(answer: Any) -> int | None:
-    if isinstance(answer, Printed):
-        numbers = _NUMBER.findall(answer)
+    if isinstance(answer, str):
+        numbers = " ".join(_numbers(answer))
         if not numbers and as_any(answer) is False:
             return 0
-        return int(numbers[0]) if re.fullmatch(r"-?\d{1,99}", " ".join(numbers)) else None
+        return int(numbers) if re.fullmatch(r"-?\d{1,99}", numbers) else None
     whole = isinstance(answer, Real) and not isinstance(answer, bool) and answer % 1 == 0
     return int(float(answer)) if whole else None
 
 
 def as_points(answer: Any) -> list[Point] | None:
-    """A stretch gives its two ends."""
+    """A stretch gives its two ends, and a point that is all NaN stands for none."""
     try:
-        return _printed_points(answer) if isinstance(answer, Printed) else _points(answer, 0)
+        if _is_flagged(answer):
+            answer = answer[1:] if answer[0] else None
+        points = _points_in(answer) if isinstance(answer, str) else _points(answer, 0)
     except (TypeError, ValueError, ArithmeticError):
         return None
+    return points and [point for point in points if not all(map(math.isnan, point))]
 
 
 def as_pairs(answer: Any, first: int) -> set[tuple[int, int]] | None:
@@ -61,17 +73,39 @@ def as_pairs(answer: Any, first: int) -> set[tuple[int, int]] | None:
     return {(int(min(pair)) - first, int(max(pair)) - first) for pair in points if len({*pair}) > 1}
 
 
+def leading_items(answer: Any) -> Any:
+    """Of records such as (point, i, j), the points."""
+    try:
+        return [item[0] for item in answer]
+    except (TypeError, LookupError):
+        return answer
+
+
 def rounding_of(answer: Any) -> float:
-    """How far printing may have moved a number, where all have equally many decimals."""
-    numbers = _NUMBER.findall(answer) if isinstance(answer, Printed) else []
-    places = {len(found[1]) for each in numbers if (found := re.search(r"\.(\d+)$", each))}
-    return 0.5 * 10.0 ** -min(places) if len(places) == 1 and min(places) >= 2 else 0.0
+    """How far printing may have moved a number: to a fixed count of decimals, or to six digits."""
+    words = _numbers(answer) if isinstance(answer, str) else []
+    numbers = [Decimal(word) for word in words if "/" not in word and word[-1] in "0123456789."]
+    places = {len(found[1]) for word in words if (found := re.search(r"\.(\d+)$", word))}
+    fixed = 0.5 * 10.0 ** -min(places) if len(places) == 1 and min(places) >= 2 else 0.0
+    if not numbers or any(len(number.as_tuple().digits) > 6 for number in numbers):
+        return fixed
+    return max(fixed, 5e-6 * min(float(max(map(abs, numbers))), 1e308))
 
 
-def _printed_points(text: Printed) -> list[Point] | None:
-    rows = [numbers for line in text.splitlines() if (numbers := _NUMBER.findall(line))]
+def _is_flagged(answer: Any) -> bool:
+    """As in (True, point), (True, x, y) or (False, None)."""
+    return isinstance(answer, tuple) and len(answer) > 1 and isinstance(answer[0], bool | np.bool_)
+
+
+def _numbers(text: str) -> list[str]:
+    return _NUMBER.findall(_CHATTER.sub(" ", text))
+
+
+def _points_in(text: str) -> list[Point] | None:
+    rows = [numbers for line in text.splitlines() if (numbers := _numbers(line))]
     if not rows:
-        return [] if not text.strip(" \t\r\n[]{}()") or as_any(text) is False else None
+        silent = not _CHATTER.sub("", text).strip(" \t\r\n[]{}()")
+        return [] if silent or as_any(text) is False else None
     words = [word for row in rows for word in row]
     # A count may lead, as it does in the input.
     counts = (len(rows) - 1, (len(words) - 1) / 2, -1 if len(words) == 1 else math.nan)
@@ -88,15 +122,19 @@ def _number(word: str) -> float:
 def _points(answer: Any, depth: int) -> list[Point]:
     if answer is None or (answer is False and not depth):
         return []
-    if shape := getattr(answer, "__geo_interface__", None):
-        answer = shape.get("coordinates", getattr(answer, "geoms", ()))
+    if hasattr(answer, "geom_type"):  # Shapely's
+        answer = getattr(answer, "geoms", None) or answer.__geo_interface__.get("coordinates", ())
+    elif hasattr(answer, "point"):
+        answer = answer.point, getattr(answer, "end", None)
     elif hasattr(answer, "x") and hasattr(answer, "y"):
         answer = answer.x, answer.y
+    elif isinstance(answer, Mapping) and {"x", "y"} <= answer.keys():
+        answer = answer["x"], answer["y"]
     elif isinstance(answer, complex):
         answer = answer.real, answer.imag
     if isinstance(answer, str | bytes) or not isinstance(answer, Iterable) or depth > _DEEPEST:
         raise TypeError
-    items = list(answer.keys() if isinstance(answer, Mapping) else answer)
+    items = list(answer)
     if len(items) in (2, 4) and all(isinstance(item, Real | Decimal) for item in items):
         return list(zip(map(float, items[::2]), map(float, items[1::2]), strict=True))
     return [point for item in items for point in _points(item, depth + 1)]

@@ -39,7 +39,7 @@ def assert_agrees(
     families: the sorts of hard input to make; by default all.
     integers: (lowest, highest), to give it only whole numbers in that range.
     points: whether it is given segments of length zero.
-    time_limit: the processor seconds that one call may take.
+    time_limit: the seconds that one call may take.
     """
     __tracebackhide__ = True
     if not callable(routine):
@@ -56,7 +56,7 @@ def assert_agrees(
     else:
         raise InputError("the source has a coordinate that is not among the integers")
     for witness in tally.gravest_first():
-        verdict = verdict_on(exam.trials, witness)
+        verdict = verdict_on(exam.trials, witness, tally)
         settings = {"answers": answers, "kinds": kinds, "numbers": numbers}
         line = regression_line(exam, verdict.paths, settings | {"tolerance": tolerance})
         raise AssertionError(f"{verdict.text}\nAs a regression test:\n  {line}")

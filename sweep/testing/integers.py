@@ -1,5 +1,6 @@
 """Hard inputs for a routine that takes only whole numbers in a range, as in `families`."""
 
+import math
 from collections.abc import Callable
 
 from sweep.testing import families
@@ -36,6 +37,20 @@ def near_parallel(roll: Roll, low: int, high: int) -> Points:
         yield (y, x) if upright else (x, y)
 
 
+def hairline(roll: Roll, low: int, high: int) -> Points:
+    """A long segment, and then one that starts as near to it as whole numbers can."""
+    span = high - low
+    while True:
+        run, rise = (span - roll(0, span // 2) for _ in "xy")
+        run, rise = run // math.gcd(run, rise), rise // math.gcd(run, rise)
+        # There the cross product is 1, and on the other side of the middle it is -1.
+        y = pow(run, -1, rise) or 1
+        x = (run * y - 1) // rise
+        near = (x, y) if roll(0, 1) else (run - x, rise - y)
+        for x, y in (0, 0), (run, rise), near, (roll(0, span), roll(0, span)):
+            yield float(low + x), float(low + y)
+
+
 def scattered(roll: Roll, low: int, high: int) -> Points:
     """Anywhere in the range: plain crossings, at points that are far from whole."""
     while True:
@@ -43,5 +58,5 @@ def scattered(roll: Roll, low: int, high: int) -> Points:
 
 
 POINTS: dict[str, Callable[[Roll, int, int], Points]] = {
-    family.__name__: family for family in (grid, large_integers, near_parallel, scattered)
+    family.__name__: family for family in (grid, large_integers, near_parallel, hairline, scattered)
 }

@@ -17,14 +17,14 @@ from sweep.testing.oracle import POINT_KINDS, Paths
 from sweep.testing.routines import HANGS, Failed, Function, Program, shown
 
 ANSWERS = ("points", "pairs", "count", "any")
-ANYTHING = "anything"  # the sort is not known, so only a failure to answer counts
 
 # The topics of a difference, besides the four kinds.
 APART, ZERO_LENGTH, OTHER = "apart", "zero-length", "other"
 
 MISSES, INVENTS = "misses an intersection", "invents an intersection"
 MISPLACES = "misplaces an intersection"
-_UNREADABLE = {
+UNREADABLE = "something that is"
+_NOT_AN_ANSWER = {
     "points": "no list of points",
     "pairs": "no list of pairs",
     "count": "no count",
@@ -42,6 +42,7 @@ class Judge:
     tolerance: float  # how far off a point may be, as a part of the largest coordinate
     answers: str | None = None  # None: a routine for a pair, which may say yes or give the point
     first: int = 0  # the position of the first segment
+    records: bool = False  # each item of an answer is led by what counts, as in (point, i, j)
 
     def __call__(self, paths: Paths, numbers: Reading) -> list[Difference]:
         """Zero-length segments are blamed only where the rest is answered rightly."""
@@ -72,15 +73,17 @@ class Judge:
                 yield from self.mistakes(answer, given, numbers)
 
     def mistakes(self, answer: Any, given: list[Segment], numbers: Reading) -> list[Difference]:
-        if self.answers == ANYTHING:
-            return []
+        if self.answers is None and not self.routine.takes_a_pair:
+            return []  # it has failed already, before its sort of answer was known
         if self.routine.takes_a_pair and self.answers in (None, "points"):
             check = self._one_pair
         else:
             check = self._points if self.answers == "points" else self._meeting
         return [
             each._replace(detail=f"{self.routine.name}: {shown(answer)}\n{each.detail}".strip())
-            for each in check(answer, given, numbers)
+            for each in check(
+                answers.leading_items(answer) if self.records else answer, given, numbers
+            )
         ]
 
     def _one_pair(
@@ -91,8 +94,8 @@ class Judge:
         truth, kind = f"sweep: {describe_shared(shared or None)}", kind_of(pair)
         says, points = answers.as_any(answer), answers.as_points(answer)
         if says is None and points is None:
-            yield Difference(f"{self._gives} something that is no point", truth, kind)
-        elif not (says or points):
+            yield Difference(f"{self._gives} {UNREADABLE} no point", truth, kind)
+        elif says is False or not (says or points):
             if kind in self.kinds:
                 yield Difference(MISSES, truth, kind)
         elif not shared:
@@ -106,7 +109,7 @@ class Judge:
             if not right:
                 yield Difference(MISPLACES, truth, kind)
         elif self.answers == "points" and len(shared) == 1:
-            yield Difference(f"{self._gives} something that is no point", truth, kind)
+            yield Difference(f"{self._gives} {UNREADABLE} no point", truth, kind)
 
     def _points(self, answer: Any, given: list[Segment], numbers: Reading) -> Iterator[Difference]:
         if (points := answers.as_points(answer)) is None:
@@ -144,7 +147,11 @@ class Judge:
             return
         counted = self.answers == "count"
         said = answers.as_count(answer) if counted else answers.as_any(answer)
-        truth = f"sweep: {len(meeting) if counted else bool(meeting)}"
+        if said is None and not counted and (points := answers.as_points(answer)) is not None:
+            said = bool(points)
+        truth = f"sweep: {bool(meeting)}"
+        if counted:
+            truth = f"sweep: the number of pairs that meet is {len(meeting)}"
         if said is None:
             yield self._unreadable(given, numbers)
         elif said < (len(required) if counted else bool(required)):
@@ -157,7 +164,7 @@ class Judge:
         return "prints" if isinstance(self.routine, Program) else "returns"
 
     def _unreadable(self, given: list[Segment], numbers: Reading) -> Difference:
-        fault = f"{self._gives} something that is {_UNREADABLE[self.answers or 'points']}"
+        fault = f"{self._gives} {UNREADABLE} {_NOT_AN_ANSWER[self.answers or 'points']}"
         return Difference(fault, "", _topic(given, numbers))
 
     def _slack(self, answer: Any, segments: Sequence[Segment]) -> float:

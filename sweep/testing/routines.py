@@ -39,10 +39,6 @@ class Failed(BaseException):
         self.difference = difference
 
 
-class Printed(str):
-    """What a program wrote, as opposed to a string that a function returned."""
-
-
 class Function:
     costly = False
 
@@ -78,7 +74,7 @@ class Function:
 
     def __call__(self, segments: Sequence[Segment]) -> Any:
         try:
-            with _processor_time_limit(self._time_limit):
+            with _time_limit(self._time_limit):
                 answer = self._function()(*_ARGUMENTS[self._arity](segments))
                 return list(answer) if isinstance(answer, Iterator) else answer
         except (Exception, SystemExit) as error:
@@ -103,7 +99,7 @@ class Program:
         rows = [" ".join(map(coordinates, segment)) + "\n" for segment in segments]
         return "".join(rows if self.takes_a_pair else [f"{len(rows)}\n", *rows])
 
-    def __call__(self, segments: Sequence[Segment]) -> Printed:
+    def __call__(self, segments: Sequence[Segment]) -> str:
         # Files, not pipes: it may read nothing, or leave a child that holds them open.
         scratch = tempfile.TemporaryFile
         with scratch() as given, scratch() as printed, scratch() as complaints:
@@ -117,7 +113,7 @@ class Program:
             if status < 0:
                 how = signal.strsignal(-status) or f"signal {-status}"
             raise Failed(Difference("crashes", f"{how}\n{complaint.strip()[-_SHOWN:]}".strip()))
-        return Printed(output)
+        return output
 
     def _run(self, given: IO[bytes], printed: IO[bytes], complaints: IO[bytes]) -> int:
         try:
@@ -151,7 +147,7 @@ class Program:
 
 
 def shown(answer: Any) -> str:
-    if isinstance(answer, Printed):
+    if isinstance(answer, str):
         return " / ".join(answer.strip()[:_SHOWN].splitlines()) or "(nothing)"
     return " ".join(f"{answer!r:.{_SHOWN}}".split())
 
@@ -162,19 +158,19 @@ def _text_of(file: IO[bytes]) -> str:
 
 
 @contextmanager
-def _processor_time_limit(seconds: float) -> Iterator[None]:
-    """Where there are signals. This timer leaves the alarm clock to the test runner."""
-    if not hasattr(signal, "SIGPROF") or threading.current_thread() is not threading.main_thread():
+def _time_limit(seconds: float) -> Iterator[None]:
+    """Where there are signals. A test runner's own alarm is put back afterwards."""
+    if not hasattr(signal, "SIGALRM") or threading.current_thread() is not threading.main_thread():
         yield
         return
 
     def stop(*_: object) -> None:
         raise Failed(Difference(HANGS, f"stopped after {seconds:g} s"))
 
-    handler = signal.signal(signal.SIGPROF, stop)
-    timer = signal.setitimer(signal.ITIMER_PROF, min(seconds, 1e6))
+    handler = signal.signal(signal.SIGALRM, stop)
+    timer = signal.setitimer(signal.ITIMER_REAL, min(seconds, 1e6))
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_PROF, *timer)
-        signal.signal(signal.SIGPROF, handler or signal.SIG_IGN)
+        signal.setitimer(signal.ITIMER_REAL, *timer)
+        signal.signal(signal.SIGALRM, handler or signal.SIG_IGN)

@@ -71,7 +71,7 @@ def outcome_of(
     trials: Sequence[Trial], tally: Tally, table: str, after: Callable[[Paths], str] | None = None
 ) -> Outcome:
     witnesses = tally.gravest_first()
-    verdicts = [verdict_on(trials, witness) for witness in witnesses]
+    verdicts = [verdict_on(trials, witness, tally) for witness in witnesses]
     texts = [each.text + (after(each.paths) if after else "") for each in verdicts]
     return Outcome(
         "\n\n".join([*texts, table]),

@@ -5,8 +5,8 @@ from dataclasses import replace
 from sweep.model.errors import InputError
 from sweep.testing import answers
 from sweep.testing.examples import Segment
-from sweep.testing.judge import ANYTHING, Judge
-from sweep.testing.routines import Failed, shown
+from sweep.testing.judge import Judge
+from sweep.testing.routines import shown
 
 # Two crossings, with no vertical, no shared x and nothing else that is hard.
 _PLAIN = [(0, 1, 12, 7), (1, 6, 5, 0), (7, 8, 11, 2), (2, 9, 6, 10)]
@@ -14,25 +14,25 @@ _SIZE, _CLEAR_OF_POSITIONS = 12, 20
 
 
 def with_known_answers(judge: Judge) -> Judge:
-    """The judge for this routine's sort of answer, or a refusal where two sorts could be meant."""
-    if judge.routine.takes_a_pair or judge.answers not in (None, "pairs"):
+    """The judge for this routine's sort of answer, or a refusal where two sorts could be meant.
+
+    Raises Failed where the routine gives no answer to tell by.
+    """
+    if judge.routine.takes_a_pair or judge.answers in ("count", "any"):
         return judge
     plain = plain_input(judge.examples.integers)
-    try:
-        answer = judge.routine(judge.examples.as_given(plain))
-    except Failed:
-        # It is wrong in any case, but its other answers must not be misread for that.
-        return replace(judge, answers=judge.answers or ANYTHING)
-
+    answer = judge.routine(judge.examples.as_given(plain))
     judges = [replace(judge, answers="pairs", first=first) for first in (0, 1)]
+    judges += [replace(judge, answers="points", records=records) for records in (False, True)]
+    judges = [each for each in judges if judge.answers in (None, each.answers)]
     if judge.answers is None:
-        judges += [replace(judge, answers=sort) for sort in ("points", "count")]
+        judges.append(replace(judge, answers="count"))
     right = [
         each
         for each in judges
         if not replace(each, kinds=frozenset({"crossing"})).mistakes(answer, plain, "binary")
     ]
-    if len(right) == 1 or judge.answers:
+    if len({each.answers for each in right}) == 1 or judge.answers:
         return [*right, *judges][0]
 
     # It is wrong already, or it says only yes: go by the form of what it gave.

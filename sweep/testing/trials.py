@@ -3,11 +3,12 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
+from sweep.model.errors import WorkerError
 from sweep.model.numbers import Reading
 from sweep.testing.comparisons import Comparison, Difference
 from sweep.testing.families import Roll
@@ -122,6 +123,9 @@ def _each(
     pool = ProcessPoolExecutor(workers)
     try:
         yield from pool.map(task, batches)
+    except BrokenExecutor:
+        cause = "a worker died; to see on which input, run a routine that crashes with --program"
+        raise WorkerError(cause) from None
     finally:
         pool.shutdown(cancel_futures=True)
 

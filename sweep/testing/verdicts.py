@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from sweep.queries.pair import classify
 from sweep.testing.comparisons import Difference, coordinates, with_brute_force
-from sweep.testing.judge import APART, MISPLACES, OTHER, ZERO_LENGTH, Judge, kind_of
+from sweep.testing.judge import APART, MISPLACES, OTHER, UNREADABLE, ZERO_LENGTH, Judge, kind_of
 from sweep.testing.oracle import Paths, Point
 from sweep.testing.routines import HANGS, Program
 from sweep.testing.shrinking import shrink
-from sweep.testing.trials import SWEEP, Trial, Witness
+from sweep.testing.trials import SWEEP, Tally, Trial, Witness
 
 # Shrinking ends after this many runs of a program. A hang counts for many.
 _MOST_RUNS, _HANG = 300, 75
@@ -26,13 +26,20 @@ class Verdict(NamedTuple):
     text: str
 
 
-def verdict_on(trials: Sequence[Trial], witness: Witness) -> Verdict:
+def verdict_on(trials: Sequence[Trial], witness: Witness, tally: Tally) -> Verdict:
     trial = trials[witness.trial]
     judge = trial.compare if isinstance(trial.compare, Judge) else None
     paths, difference = _shrunk(trial, judge, witness)
     lines = [*map(_wkt, paths), *difference.detail.splitlines()]
     if judge:
-        lines += _mishandled(paths, trial, difference)
+        # What fails to answer on every input mishandles no case in particular.
+        answered = difference.fault.endswith("intersection")
+        if answered or tally.wrong(witness.trial).total() < tally.inputs.total():
+            lines += _mishandled(paths, trial, difference)
+        if UNREADABLE in difference.fault:
+            lines.append('the forms that are read are under "What it may answer" in the manual')
+        elif answered and not judge.routine.takes_a_pair:
+            lines.append(f"its answer was read as: {judge.answers}")
         if isinstance(judge.routine, Program):
             given = judge.routine.input_for(judge.examples.as_given(judge.examples.loose(paths)))
             lines.append(f"its input: {' / '.join(given.splitlines())}")

@@ -223,3 +223,21 @@ def test_nothing_and_points():
     assert results([(180, 3), (-180, 3)], [(180, 0), (180, 9)]) == [
         ("touch", (180, 3), None, (0, 1))
     ]
+
+
+def test_doubling_back_at_a_pole():
+    found = sweep.intersections(lines([[(10, 0), (10, 90), (10, 30)]]), sphere=True)
+    assert found.pairs().tolist() == [[0, 1]]
+
+
+def test_equal_edges_overlap_all_along_beside_an_arc_that_nearly_does():
+    rows = [(70, 19, 107, 19), *anywhere(np.random.default_rng(8), 60).tolist()]
+    for row in rows:
+        a, b = tuple(row[:2]), tuple(row[2:])
+        x, y, z = unit(a) + unit(b)
+        middle = np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])
+        middle = (88.5, 19.955494815187524) if row is rows[0] else tuple(middle)
+        found = results([a, b], [a, middle], [a, b])
+        reached = {end for _, *ends, ids in found if ends[1] and {0, 2} <= {*ids} for end in ends}
+        assert {a, b} <= reached
+        assert any({0, 1} <= {*ids} for *_, ids in found)

@@ -112,7 +112,7 @@ def test_a_right_candidate_passes(judge, routine):
         (lambda a, b: True, "invents an intersection"),
         (lambda a, b: [(x // 1, y // 1) for x, y in shared(a, b)], "misplaces an intersection"),
         (lambda a, b: 1 / (a[0][0] - a[1][0]) and shared(a, b), "raises ZeroDivisionError"),
-        (lambda a, b: "yes", "returns something that is no point"),
+        (lambda a, b: "banana", "returns something that is no point"),
         (lambda segments: all_points(segments)[1:], "misses an intersection"),
         (lambda segments: [*all_points(segments), (-1, -1)], "invents an intersection"),
     ],

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from fractions import Fraction
 from itertools import combinations
 
@@ -50,11 +51,18 @@ def failure(routine, **options):
         lambda segments: dict.fromkeys([*pairs(segments), (0, 0)]),
         lambda segments: len(pairs(segments)),
         lambda segments: bool(pairs(segments)),
+        lambda a, b: "YES" if meet(a, b) else "NO",
+        lambda a, b: (meet(a, b), sweep.classify(a, b).point),
+        lambda a, b: sweep.classify(a, b).point or (np.nan, np.nan),
+        lambda a, b: sweep.classify(a, b).case,
+        sweep.classify,
+        sweep.intersections,
+        lambda segments: [(hit.point, hit.segments) for hit in sweep.intersections(segments)],
     ],
 )
-@pytest.mark.parametrize("integers", [None, (0, 3), (-(2**62), 2**62)])
+@pytest.mark.parametrize("integers", [None, (0, 12), (-(2**62), 2**62)])
 def test_a_right_routine_passes_in_any_shape(routine, integers):
-    assert_agrees(routine, integers=integers, examples=12)
+    assert_agrees(routine, integers=integers, examples=10)
 
 
 def test_shapelys_geometries_are_answers():
@@ -110,10 +118,10 @@ def test_a_routine_that_always_fails_is_wrong():
 def test_a_hang_is_a_fault():
     def routine(a, b):
         while a[0][0] == a[1][0]:
-            pass
+            time.sleep(1)
         return meet(a, b)
 
-    assert "runs past the time limit" in failure(routine, time_limit=0.1, families="grid")
+    assert "runs past the time limit" in failure(routine, time_limit=0.3, families="grid")
 
 
 def test_integers_stay_in_their_range_and_reach_its_ends():
@@ -144,3 +152,26 @@ def test_bad_arguments(options):
 def test_hypothesis_is_loaded_only_for_a_strategy(scratch):
     code = "import sys, sweep; sweep.testing.assert_agrees; print('hypothesis' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_a_failure_on_the_plain_input_is_never_forgotten():
+    calls = []
+
+    def fails_once(segments):
+        calls.append(segments)
+        return [(1 / (len(calls) > 1), 99)]
+
+    assert "raises ZeroDivisionError" in failure(fails_once)
+    calls.clear()
+    with pytest.raises(sweep.InputError, match="--answers"):
+        assert_agrees(fails_once, [(0, 0, 1, 1), (0, 1, 1, 0)])
+
+
+def test_a_source_that_tests_nothing_is_refused():
+    with pytest.raises(sweep.InputError, match="would test nothing"):
+        assert_agrees(meet, [(0, 0, 0, 0), (0, 0, 1, 1)], points=False)
+
+
+@pytest.mark.parametrize("high", [1, 3])
+def test_a_narrow_range(high):
+    assert_agrees(pairs, integers=(0, high), answers="pairs", examples=20)

@@ -9,7 +9,6 @@ from click.testing import CliRunner
 
 from sweep.cli.main import main
 from sweep.testing import answers
-from sweep.testing.routines import Printed
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the programs are shell scripts")
 
@@ -26,8 +25,9 @@ def crosscheck(scratch):
     Path("all pairs.awk").write_text(ALL_PAIRS)
 
     def run(program, *options):
-        line = ["crosscheck", "--program", program, "--examples", "16", "--integers", "-99:99"]
-        return CliRunner().invoke(main, [*line, *options])
+        usual = {"--examples": "16", "--integers": "-99:99"}
+        line = [word for pair in usual.items() if pair[0] not in options for word in pair]
+        return CliRunner().invoke(main, ["crosscheck", "--program", program, *line, *options])
 
     return run
 
@@ -91,9 +91,38 @@ def test_the_command_never_meets_a_shell(crosscheck):
     ],
 )
 def test_printed_points(text, points):
-    assert answers.as_points(Printed(text)) == points
+    assert answers.as_points(text) == points
 
 
-def test_printed_decimals_allow_their_rounding_but_whole_numbers_none():
-    allowed = [answers.rounding_of(Printed(text)) for text in ("0.67 2.00", "1 2", "0.5 0.25")]
-    assert allowed == [0.005, 0, 0]
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("Enter 4 points: YES", True),
+        ("Segment 1 and segment 2 intersect", True),
+        ("The segments are parallel and overlap", True),
+        ("Y", True),
+        ("inf", True),
+        ("YES\n1 2", True),
+        ("They never meet", False),
+        ("Lines intersect outside the segments", False),
+        ("No intersection (1, 2)", False),
+        ("Parallel lines", False),
+        ("x = 1, y = 2", None),
+    ],
+)
+def test_printed_yes_and_no(text, said):
+    assert answers.as_any(text) is said
+
+
+def test_printing_allows_its_rounding():
+    texts = "0.67 2.00", "333.333 200", "0.3333333333333333 0.5", "1/3 2/3"
+    assert list(map(answers.rounding_of, texts)) == pytest.approx([0.005, 333.333 * 5e-6, 0, 0])
+
+
+def test_products_in_doubles_are_caught_at_contest_sizes(crosscheck):
+    Path("pair.awk").write_text(
+        ALL_PAIRS.replace("< 0 }", "<= 0 }").replace("print i, j }", 'print "YES" }')
+    )
+    options = "--pair", "--no-points", "--family", "hairline", "--examples", "60"
+    assert crosscheck("awk -f pair.awk", *options, "--integers", "-1e9:1e9").exit_code == 1
+    assert crosscheck("awk -f pair.awk", *options, "--integers", "0:1e6").exit_code == 0

@@ -50,7 +50,7 @@ def find_on_sphere(
         sweeping = share_of(progress, face / FACES, (face + 1) / FACES)
         parts.append(_owned(sweep_job(job, workers, limit, sweeping), chart, circles))
         refuse_past(limit, sum(len(part.members.values) for part in parts))
-    return _in_order(join_overlaps(Columns.join(parts), circles))
+    return _in_order(join_overlaps(Columns.join(parts), circles, scene.second_layer))
 
 
 def _rows_following(chart: Chart, following: Ints) -> Ints:
