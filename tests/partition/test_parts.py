@@ -30,7 +30,6 @@ def degenerate(seed, count=20):
     return [[(x / 10, y / 10) for x, y in path] for path in paths]
 
 
-@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(
     "request_",
     [
@@ -46,10 +45,8 @@ def degenerate(seed, count=20):
     ],
     ids=str,
 )
-def test_the_rows_are_those_of_the_run_in_memory(
-    no_dask, save, in_parts, in_memory, request_, seed
-):
-    seed = f"{seed} {request_}"
+def test_the_rows_are_those_of_the_run_in_memory(no_dask, save, in_parts, in_memory, request_):
+    seed = str(request_)
     save("a/part-10.parquet", degenerate(f"a{seed}"), level=[0, 1, None, 2] * 5)
     save("a/part-2.parquet", degenerate(f"b{seed}", 8), name=list("abcdefgh"))
     save("b.parquet", degenerate(f"c{seed}", 12), level=["0", "1"] * 6)

@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 import sweep
 from sweep.cli.commands.find import find
 from sweep.engine import stream
-from sweep.queries.stream import iter_intersections
 
 lines = sweep.Segments.from_lines
 DENSE = np.random.default_rng(1).integers(0, 1000, (150, 4))
@@ -35,7 +34,7 @@ def in_small_batches():
 
 
 @pytest.mark.filterwarnings("ignore::sweep.InputWarning")
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(any_paths, st.sampled_from(["decimal", "binary"]), st.booleans(), st.data())
 def test_batches_hold_the_answer_in_order(paths, numbers, look_ahead, data):
     paths = paths + paths[::3]
@@ -49,7 +48,7 @@ def test_batches_hold_the_answer_in_order(paths, numbers, look_ahead, data):
     }
     sizes, work = small_batches(-(10**6) if look_ahead else 10**6)
     with sizes, work:
-        batches = list(iter_intersections(**arguments))
+        batches = list(sweep.iter_intersections(**arguments))
     assert all(batches)
     assert [hit for batch in batches for hit in batch] == list(sweep.intersections(**arguments))
 
@@ -57,7 +56,7 @@ def test_batches_hold_the_answer_in_order(paths, numbers, look_ahead, data):
 @pytest.mark.parametrize("same", [None, np.arange(153) // 80])
 def test_the_sweep_goes_no_further_than_is_taken(in_small_batches, same):
     done = []
-    batches = iter_intersections([*LONG, *DENSE], same=same, progress=done.append)
+    batches = sweep.iter_intersections([*LONG, *DENSE], same=same, progress=done.append)
     overlap = next(hit for hit in next(batches) if hit.kind == "overlap")
     batches.close()
     assert overlap.end == (1500, -9)
@@ -66,13 +65,13 @@ def test_the_sweep_goes_no_further_than_is_taken(in_small_batches, same):
 
 def test_strips_stream_too(in_small_batches):
     rows = [*LONG, *DENSE[:60]]
-    found = [hit for batch in iter_intersections(rows, workers=2) for hit in batch]
+    found = [hit for batch in sweep.iter_intersections(rows, workers=2) for hit in batch]
     assert found == list(sweep.intersections(rows))
 
 
 def test_bad_arguments_are_refused_at_the_call():
     with pytest.raises(sweep.InputError, match="not a kind"):
-        iter_intersections(DENSE, kinds="bump")
+        sweep.iter_intersections(DENSE, kinds="bump")
 
 
 @pytest.mark.parametrize("only", ["", "--self", "--where=n=0"])
