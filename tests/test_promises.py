@@ -11,22 +11,37 @@ from sweep.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 
+MEETS = "source, against=None, kinds=None, same=None, numbers=None"
+NARROWS = "self_only=False, through=False, sphere=False"
+RUNS = "limit=50000000, progress=None"
 FUNCTIONS = {
-    "read": "*files, format=None, layer=None, columns=None, encoding=None, tolerance=None",
+    "read": "*files, format=None, layer=None, columns=None, encoding=None, tolerance=None, "
+    "crs=None, assume_crs=None, where=None",
     "write": "result, target, *, format=None, keep=(), exact=False",
     "classify": "first, second, numbers=None",
-    "intersections": "source, against=None, kinds=None, same=None, numbers=None, workers=1, *, "
-    "self_only=False, through=False, limit=50000000, progress=None",
-    "check": "source, against=None, kinds=None, same=None, numbers=None, *, "
-    "self_only=False, through=False, progress=None",
-    "hit": "walls, paths, *, numbers=None, workers=1, limit=50000000, progress=None",
-    "split": "source, *, grid=None, merge=False, numbers=None, limit=50000000, progress=None",
-    "near": "source, within, *, numbers=None, limit=50000000, progress=None",
+    "classify_many": "first, second, numbers=None",
+    "prepare": "source",
+    "intersections": f"{MEETS}, workers=1, *, {NARROWS}, {RUNS}",
+    "iter_intersections": f"{MEETS}, workers=1, *, {NARROWS}, limit=None, progress=None",
+    "check": f"{MEETS}, *, {NARROWS}, all=False, baseline=None, {RUNS}",
+    "hit": f"walls, paths, *, same=None, numbers=None, workers=1, {RUNS}",
+    "split": "source, *, against=None, same=None, grid=None, merge=False, nodes=False, "
+    f"numbers=None, {RUNS}",
+    "near": f"source, within, *, against=None, same=None, numbers=None, {RUNS}",
     "view": "source=None, *, numbers=None, port=0, open_browser=True",
+}
+DRAWS = "families=None, integers=None, bounds=None, points=True"
+TESTING = {
+    "assert_agrees": "routine, source=None, *, answers=None, kinds=None, numbers='binary', "
+    "tolerance=1e-09, families=None, integers=None, points=True, examples=300, seed=0, "
+    "time_limit=5",
+    "segments": f"*, {DRAWS}",
+    "pairs": f"case=None, *, numbers='binary', {DRAWS}",
+    "paths": f"*, {DRAWS}",
 }
 MEMBERS = {
     "Segments": "attribute coordinates crs features from_lines labels notes numbers paths",
-    "Pair": "case end exact_end exact_point point t u",
+    "Pair": "case end exact_end exact_point meets point t u",
     "Intersection": "end exact_end exact_point features kind labels point segments",
     "Intersections": "columns counts feature_pairs isdisjoint pairs to_pandas",
     "Contact": "case distance exact_point path point segment t wall wall_segment",
@@ -34,26 +49,34 @@ MEMBERS = {
     "NearMiss": "exact_nearest exact_point feature gap nearest nearest_feature nearest_segment "
     "point segment",
     "NearMisses": "columns count index to_pandas",
-    "Pieces": "collapsed columns doubled_length features grid to_pandas",
+    "Pieces": "collapsed columns doubled_length features from_node grid length nodes to_node "
+    "to_pandas",
 }
 OTHERS = ["Case", "Kind", "InputError", "InputWarning", "WorkerError"]
 
-READING = "--numbers --from --layer --columns --encoding --tolerance"
+READING = "--numbers --from --layer --columns --encoding --tolerance --where --crs --assume-crs"
 WRITING = "-o --output --format --keep --limit"
-MEETING = "--kind --against --same --self --through"
-FLAGS = {
-    "find": f"{READING} {WRITING} {MEETING} --count --exact --workers --scheduler",
+MEETING = "--kind --against --same --self --through --sphere"
+FLAGS = {  # and --strict, for each
+    "find": f"{READING} {WRITING} {MEETING} --count --exact --workers --scheduler --memory",
     "pair": "--numbers",
-    "check": f"{READING} {MEETING}",
-    "hit": f"{READING} {WRITING} --exact --workers --scheduler",
-    "split": f"{READING} {WRITING} --grid --merge",
-    "near": f"{READING} {WRITING} --exact --within",
+    "check": f"{READING} {WRITING} {MEETING} --exact --all --baseline",
+    "hit": f"{READING} {WRITING} --exact --workers --scheduler --same",
+    "split": f"{READING} {WRITING} --grid --merge --against --same --nodes",
+    "near": f"{READING} {WRITING} --exact --within --against --same",
     "view": f"{READING} --port --no-browser",
+    "crosscheck": "--candidate --program --pair --answers --kind --integers --no-points --family "
+    "--examples --seed --numbers --tolerance --time-limit --workers -o --output",
+}
+FORMATS = {
+    "input_format": "wkt csv geojson maze svg dxf gis osm parquet",
+    "format": "csv jsonl wkt geojson gpkg svg html parquet dxf svg-drawing",
 }
 
 
 def test_the_public_names():
     assert sorted(sweep.__all__) == sorted([*FUNCTIONS, *MEMBERS, *OTHERS])
+    assert sorted(sweep.testing.__all__) == sorted(TESTING)
     assert list(sweep.Kind) == ["crossing", "touch", "endpoint", "overlap"]
     assert {case.name: case for case in sweep.Case} == {
         "COLLINEAR_OVERLAPPING": 1,
@@ -65,11 +88,12 @@ def test_the_public_names():
     assert issubclass(sweep.InputError, ValueError)
 
 
-@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize("name", [*FUNCTIONS, *TESTING])
 def test_the_functions_arguments(name):
-    parameters = inspect.signature(getattr(sweep, name)).parameters.values()
+    module = sweep.testing if name in TESTING else sweep
+    parameters = inspect.signature(getattr(module, name)).parameters.values()
     bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
-    assert str(bare) == f"({FUNCTIONS[name]})"
+    assert str(bare) == f"({(FUNCTIONS | TESTING)[name]})"
 
 
 def test_the_results_members():
@@ -87,15 +111,23 @@ def test_the_commands_flags():
     assert {
         name: {flag for each in command.params for flag in each.opts if flag.startswith("-")}
         for name, command in main.commands.items()
-    } == {name: set(flags.split()) for name, flags in FLAGS.items()}
+    } == {name: {*flags.split(), "--strict"} for name, flags in FLAGS.items()}
+
+
+def test_the_formats_names():
+    options = {each.name: each for each in main.commands["split"].params}
+    for name, formats in FORMATS.items():
+        assert set(options[name].type.choices) == set(formats.split())
 
 
 def test_the_reference_names_them_all():
-    api, commands = (
-        (ROOT / "docs" / page).read_text("utf-8") for page in ("api.md", "commands.md")
-    )
+    def pages(*names):
+        return "".join((ROOT / "docs" / f"{name}.md").read_text("utf-8") for name in names)
+
+    api = pages("api", "splitting")
+    commands = pages("commands", "splitting", "cross-checking")
     inherited = {"count", "index", "isdisjoint"}
-    for name in {*sweep.__all__, *" ".join(MEMBERS.values()).split()} - inherited:
+    for name in {*sweep.__all__, *TESTING, *" ".join(MEMBERS.values()).split()} - inherited:
         assert re.search(rf"\b{name}\b", api), name
     for flag in " ".join(FLAGS.values()).split():
         assert re.search(rf"{flag}\b", commands), flag

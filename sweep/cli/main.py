@@ -48,7 +48,7 @@ class _Commands(click.Group):
         """Look ahead at the options: click keeps only the last of those that are repeated."""
         name, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
-            look = click.Context(command, resilient_parsing=True, **command.context_settings)
+            look = click.Context(command, ctx, resilient_parsing=True, **command.context_settings)
             _, _, given = command.make_parser(look).parse_args(list(rest))
             ctx.meta["strict"] = _STRICT in given
             for option, times in Counter(given).items():

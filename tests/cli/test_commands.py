@@ -130,3 +130,7 @@ def test_a_full_disk(scratch, arguments):
         done = subprocess.run(line, stdout=full, stderr=subprocess.PIPE, text=True)
     assert done.returncode == 2
     assert done.stderr.splitlines()[-1].startswith("error: ") and "Traceback" not in done.stderr
+
+
+def test_both_spellings_of_help(command):
+    assert command("find", "-h").stdout == command("find", "--help").stdout != ""
