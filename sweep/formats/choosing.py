@@ -22,7 +22,7 @@ _SIGNATURES = {
 _JSON = re.compile(r'[\s\x1e]*+(?:\{\s*+["}]|\[[\s\[]*+[\]{])')
 _PACKED_SHAPEFILE = re.compile(r"\.(shp|shx|dbf)\.(gz|bz2)$", re.I)
 _BEFORE_WKT = re.compile(r'(?:\s*+#.*+)*+[\s"]*+')
-_CELL_AFTER_WKT = re.compile(r'\)"?[,;\t] *+[^()#\s][^()#]*+$')
+_CELL_AFTER_WKT = re.compile(r'\)"?[,;\t|] *+[^()#\s][^()#]*+$')
 
 
 def choose_format(source: Input) -> str:

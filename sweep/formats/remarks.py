@@ -19,7 +19,7 @@ WKT = (
     r"(?i:(?:SRID\s*+=[-\d\s]*+;\s*+)?"
     r"(?:MULTI|GEOMETRY|CIRCULAR|COMPOUND|CURVE|POLYHEDRAL)?"
     r"(?:POINT|LINESTRING|LINEARRING|POLYGON|TRIANGLE|TIN|COLLECTION|STRING|CURVE|SURFACE)"
-    r"\s*+Z?M?\s*+(?=EMPTY\b|\([\s(]*+(?:[-+−.\d]|$|EMPTY|[a-z]{5,20}[\sZM]*+(?:\(|EMPTY))))"
+    r"\s*+Z?M?\s*+(?=EMPTY\b|\([\s(]*+(?:[-+−.\d]|$|EMPTY|NAN?\b|[a-z]{5,20}[\sZM]*+(?:\(|EMPTY))))"
 )
 # A byte order, a type in that order, and at least a count.
 HEX_WKB = (

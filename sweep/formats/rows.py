@@ -16,11 +16,11 @@ SPACES, POINTS = " ", "()"  # any white space; whatever is put around and betwee
 
 # Above, below and between the rows in Markdown, and in what a database's shell prints.
 RULE = re.compile(r"\s*+[─-╿][\s─-╿]*+|[\s|+:]*+[-=][\s|+:]*+[-=][-=\s|+:]*+")
-_EMPTY = re.compile(r'[\s,;|"]*+')
+_EMPTY = re.compile(r'(?:[\s,;|"]|\[,\d++\])*+')  # R heads a matrix's columns with [,1] and so on
 
 # The header must be among the first so many lines that hold something, and characters.
 _HEAD_LINES, _HEAD_SIZE = 200, 200_000
-_COORDINATES = re.compile(r"(\()[-+.\d\s,eE()]{200,}+|(?<=[0-9A-Fa-f]{32})(?:[0-9A-Fa-f]{2})++")
+_COORDINATES = re.compile(r"\([-+.\d\s,eE()]{200,}+|(?:[0-9A-Fa-f]{2}){32,}+")
 _NUMBER = r"[-+−]?[\d.]++(?:[eE][-+]?\d++)?"
 # In a line with single spaces: both points have the same mark between their numbers.
 _TWO_POINTS = re.compile(rf"\d\.? ?([,; ]) ?{_NUMBER}([^\d.]+?){_NUMBER} ?\1 ?{_NUMBER}")
@@ -48,11 +48,8 @@ def is_empty(line: str) -> bool:
 
 
 def _abridged(found: re.Match[str]) -> str:
-    if not found[1]:
-        return ""  # the tail of hexadecimal WKB
     _, bracket, after = found[0].rpartition(")")
-    # The length stands in for the coordinates, so that different geometries still differ.
-    return f"({len(found[0])} 0){after}" if bracket else found[0]
+    return f"(0 0){after}" if bracket else found[0][:64]  # hexadecimal WKB has no brackets
 
 
 def split_cells(line: str, separator: str) -> tuple[list[str], bool]:

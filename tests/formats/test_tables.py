@@ -69,6 +69,16 @@ HEX = [
         ',0\n0,"{}"\n1,"{}"'.format(*LINES),
         'id,wkt\n1,"GEOMETRYCOLLECTION (\n{})"\n2,"{}"'.format(*LINES),
         " st_astext\n------\n {}\n {}\n(2 rows)\n".format(*LINES),
+        "{}|a\n{}|b".format(*LINES),
+        "1) 0 1 4.5 4\n2) -2 4 1400.25 0",
+        "0,1,4.5,4,10 20\n-2,4,1400.25,0,30 40",
+        "[[ 0 1 4.5 4 ]\n [ -2 4 1400.25 0]]",
+        "     [,1] [,2] [,3] [,4]\n[1,] 0 1 4.5 4\n[2,] -2 4 1400.25 0",
+        '"y1" "x1" "y2" "x2"\n"1" 1 0 4 4.5\n"2" 4 -2 0 1400.25',
+        "   x1 y1 x2 y2\n0 0 1 4.5 4\n1 -2 4 1400.25 0",
+        ",x,y\n0,0,1\n0,4.5,4\n1,-2,4\n1,1400.25,0",
+        "+--+--+\n| 名 | wkt |\n+--+--+\n| a | {} |\n| b | {} |\n+--+--+".format(*LINES),
+        "┌──┬──┐\n│ x1 │ y1 │ x2 │ y2 │\n├──┼──┤\n│0│1│4.5│4│\n│-2│4│1400.25│0│\n└──┴──┘",
         "#1,0,1,4.5,4\n#2,-2,4,1400.25,0",
         "0\t1\t\t4.5\t4\n-2\t4\t1400.25\t0",
         "0 1 4.5 4  # the first\n-2 4 1400.25 0",
@@ -104,6 +114,7 @@ def test_the_same_table_saved_in_other_ways(load, name, text):
         ("a,b,c,d\n" + BODY, "A,b,c,d"),
         ("a,b,c,d\n" + BODY, [1, 2, 3, 4]),
         ("0,1,9 -> 4.5,4,9\n-2,4,9 -> 1400.25,0,9", "1,2,4,5"),
+        ("0,1,NA -> 4.5,4,9\n-2,4,9 -> 1400.25,0,9", "1,2,4,5"),
         ("7 0 1 4.5 4\n8 -2 4 1400.25 0", "2,3,4,5"),
         ("river,e,n,k\na,4.5,4,2\na,0,1,1\nb,-2,4,1\nb,1400.25,0,2", "river,e,n,order=k"),
         ('wkt,other\nPOINT (0 0),"{}"\nPOINT (1 1),"{}"'.format(*LINES), "other"),
@@ -201,7 +212,7 @@ def test_no_rows(warned, text):
         (f"id,geom\n1,{HEX[0][:-2]}", "line 2: the geometry is not valid WKB"),
         (f"id,geom\n1,{HEX[0]}\n2,{HEX[0][:-1]}", 'line 3: "00'),
         ("id,wkt\n1,POINT\n2,POINT (0 0)", "line 2: the geometry is cut short"),
-        ("id,wkt\n1,POINT (0 0)\n2", "line 3: this row does not have the table's 2 cells"),
+        ("id,wkt\n1,POINT (0 0)\n2 0 0", "line 3: this row does not have the table's 2 cells"),
         ('x1,y1,x2,y2,n\n0,0,2,2,"old\n0,2,2,0,6" pipe', 'line 2: a quote (") is opened'),
         ('x1,y1,x2,y2,n\n0,0,2,2,"old\n0,2,2,0,6"', 'line 2: a quote (") is opened'),
         ("0,2,2,0\nx1,y1,x2,y2\n0,0,2,2", "line 1: this row stands above the header"),
@@ -219,7 +230,11 @@ def test_no_rows(warned, text):
         ("x1,y1,x2,y2\n0,0),4,4", 'line 2: "0)" in column y1'),
         ("a,b,c,d,note\n1,0,0,4,", "cannot tell which of the columns"),
         ("0,0 4,4\n0,4 4,0", "two points (--columns 1,2,3,4) or two numbers with decimal"),
-        ("a,b\nPOINT (0 0),POINT (1 1)", 'in column "a" or in "b"; choose one with --columns'),
+        ("0;0;4;4;1,2,3,4,5", "line 1: the cells may be split at"),
+        ("[1 2 3 4 5 6]", "unclear what these 6 columns hold"),
+        ("x1 y1 x2 y2\n0 0 4 4 7\n0 4 4 0 7", "line 2: "),
+        (",,x,y\n0,0,0,0\n0,0,1,1\n0,1,2,2\n0,1,3,3", "unclear which belong together"),
+        ('a,"LINESTRING (NA NA, NA NA)"\nb,POINT (0 0)', "line 1: "),
         ("x1,y1,x2,y2\n0,0,1," + "0" * 2001, "more than 2,000 digits"),
     ],
     ids=lambda text: text[:40],
@@ -289,6 +304,11 @@ def test_a_sequence_that_starts_again_is_refused(load, refusal):
         ("id,x1,y1,x2,y2\na,0,1,4.5,4\n# b,-2,4,1400.25,0", "but was read (line 3)"),
         ("id,x1,y1,x2,y2\na,0,1,4.5,4\nTotal,-2,4,1400.25,0", 'line 3: "Total" is no sum'),
         ("x1,y1,x2,y2,z\n0,1,4.5,4,9\n-2,4,1400.25,0", "may be out of place (line 3)"),
+        ("0m 1 4 4 # old gas\n0 1 4.5 4\n-2 4 1400.25 0", "may be data (line 1)"),
+        ("0,NA -> 4,4 # old gas\n0,1 -> 4.5,4\n-2,4 -> 1400.25,0", "may be data (line 1)"),
+        ("id,wkt\n1,{}\n2,{}\n3".format(*LINES), "no geometry (line 4)"),
+        ("geom,wkt\n{},POINT (0 0)\n{},POINT (1 1)".format(*LINES), '"geom", but "wkt" has one'),
+        ("a;{};POINT (0 0)\nb;{};POINT (1 1)".format(*LINES), 'column "2", but "3" has one'),
         ("id,x,y,seq\na,0,1,\na,4.5,4,\nb,-2,4,\nb,1400.25,0,", "column seq is empty"),
         ("id,x1,y1,x2,y2\na,0,1,4.5,4\nb,,,,\nc,-2,4,1400.25,0", "no geometry (line 3)"),
     ],
@@ -297,6 +317,26 @@ def test_what_is_in_doubt_is_named(warned, text, message):
     rows, warning = warned("a.csv", text)
     assert rows == ROWS
     assert message in warning
+
+
+def test_totals_without_their_word_are_pointed_out(warned):
+    rows, warning = warned("a.csv", "id,x1,y1,x2,y2\na,0,0,1,1\nb,1,0,2,1\nc,5,5,6,7\n,6,5,9,9")
+    assert len(rows) == 4
+    assert "line 5: this is the sum of the rows above" in warning
+
+
+def test_a_stray_quote_that_shifts_another_geometry_into_place(warned):
+    text = 'id,n,wkt,mid\n1,a,"{}",POINT (0 0)\n"2,b,"{}",POINT (1 1)\n'.format(*LINES)
+    assert "out of place (line 3)" in warned("a.csv", text)[1]
+
+
+@pytest.mark.parametrize("separator", "\t,|")
+def test_a_system_stays_with_its_geometry(load, separator):
+    assert load("a.txt", f"1{separator}SRID=3857;{LINES[0]}").crs == "EPSG:3857"
+
+
+def test_a_header_shows_that_commas_are_within_points(load):
+    assert load("a.txt", "x1,y1 x2,y2\n0,0 4,4").coordinates.tolist() == [[0, 0, 4, 4]]
 
 
 def test_a_path_of_one_vertex_may_be_a_mistyped_id(warned):

@@ -9,7 +9,7 @@ from sweep.formats.maze.figure import Row, Style, find_figures, lookalikes, spli
 from sweep.formats.maze.listed import FIELD, NUMBER
 from sweep.formats.maze.plan import Plan
 from sweep.formats.maze.wall_list import looks_like_wall_list, read_wall_list
-from sweep.formats.remarks import warn_of_lines
+from sweep.formats.remarks import WKT, warn_of_lines
 from sweep.model.errors import InputError, error_at
 from sweep.model.segments import Segments
 
@@ -27,13 +27,15 @@ _DRAWN_HEAD, _DRAWN_LINES = 200_000, 1000
 
 # The numbers of a maze's columns, written above or below it.
 _RULER = re.compile(r"\s*+(?:0\s++)?1\s++2\s++3\s")
+# A database's shell rules its tables as a maze is drawn, and wide letters push them out of line.
+_BOXED_CELL = re.compile(rf"[|│] ++(?:{WKT}|[xX]_?[012] ++[|│])")
 
 
 def looks_like_maze(text: str) -> bool:
     head = text[:_HEAD].splitlines()
     if looks_like_wall_list(head) or looks_like_cell_list(head):
         return True
-    if _has_rows_of_numbers(head):
+    if _has_rows_of_numbers(head) or any(map(_BOXED_CELL.search, head)):
         return False
     rows = split_rows(text[:_DRAWN_HEAD])[:_DRAWN_LINES]
     try:

@@ -10,7 +10,7 @@ from sweep.formats.remarks import warn_of_bare_rows
 from sweep.formats.tables.body import read_body
 from sweep.formats.tables.decimals import MISSING
 from sweep.formats.tables.layout import Layout, find_layout
-from sweep.formats.tables.roles import has_z, split_option
+from sweep.formats.tables.roles import are_degrees, has_z, split_option
 from sweep.formats.tables.vertices import gather
 from sweep.formats.wkt.cells import parse_cells
 from sweep.model.labels import labelled
@@ -32,7 +32,8 @@ def read_table(text: str, name: str, columns: str | Sequence[str | int] | None) 
         shapes = parse_cells(cells, body.lines, name)
         source = Source(body.lines, name, _attributes(body.texts, layout), shapes.crs)
         return warn_of_bare_rows(shapes.segments(labelled(source)), body.lines, name)
-    source = Source(body.lines, name, has_z=has_z(layout.header), lon_lat=layout.roles.lon_lat)
+    lon_lat = are_degrees(layout.header, layout.roles)
+    source = Source(body.lines, name, has_z=has_z(layout.header), lon_lat=lon_lat)
     if len(layout.roles.coordinates) == 2:
         paths, rows, column = gather(body, layout, name)
         texts = {at: [cells[row] for row in rows.tolist()] for at, cells in body.texts.items()}

@@ -1,17 +1,15 @@
 """A table's rows, as columns. Each line is read, or holds no data, or is named in a message."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress, islice, takewhile
 from statistics import multimode
-from typing import TypeAlias
 
 import numpy as np
 
 from sweep.formats.digits import quoted
 from sweep.formats.remarks import SHEET_ERROR, Remarks, holds_data, is_comment, warn_of_lines
-from sweep.formats.rows import POINTS, RULE, SEPARATORS, SPACES, split_cells, split_rows
+from sweep.formats.rows import POINTS, RULE, SEPARATORS, SPACES, is_empty, split_cells, split_rows
 from sweep.formats.tables.decimals import MISSING, is_decimal, is_value, to_numbers
 from sweep.formats.tables.layout import Layout
 from sweep.model.arrays import Floats, Ints
@@ -19,8 +17,6 @@ from sweep.model.errors import InputError, error_at, warn
 from sweep.model.numbers import WHOLE_LIMIT, Misreadings, misreadings_of
 
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|summe|gesamt):?")
-
-Rows: TypeAlias = dict[int, list[str]]  # by their lines
 
 
 @dataclass(frozen=True)
@@ -31,7 +27,7 @@ class Body:
     misreadings: Misreadings = field(default_factory=dict)
 
 
-def read_body(lines: Sequence[str], layout: Layout, name: str) -> Body:
+def read_body(lines: list[str], layout: Layout, name: str) -> Body:
     # Short rows are filled up, which must not make a small file large.
     if sum(map(bool, lines)) * len(layout.header) > 10 * sum(map(len, lines)) + 1_000_000:
         cause = f"the header has {len(layout.header):,} columns, but its rows are far shorter"
@@ -44,7 +40,9 @@ def read_body(lines: Sequence[str], layout: Layout, name: str) -> Body:
         # With no header found, this may be a damaged one, or all that is left of a first row.
         cells = cells if layout.separator in SEPARATORS else cells[: min(layout.roles.needed) + 1]
         is_odd = any(map(is_value, cells)) or sum(map(bool, cells)) > 2
-        remarks.add(number, line, doubtful=is_odd and not layout.has_header)
+        is_odd |= holds_data(line.partition(" # ")[0])
+        if not is_empty(line):
+            remarks.add(number, line, doubtful=is_odd and not layout.has_header)
     body = _read_regular(lines, layout) or _read_any(lines, layout, name, remarks)
     body = _without_totals(body, name)
     remarks.report(len(body.lines))
@@ -56,22 +54,28 @@ def read_body(lines: Sequence[str], layout: Layout, name: str) -> Body:
 
 def _without_totals(body: Body, name: str) -> Body:
     """A spreadsheet's last row may add up its columns."""
-    label = next((cells[-1] for cells in body.texts.values() if cells and cells[-1]), "")
-    if not _TOTAL.fullmatch(label) or not body.coordinates.size:
+    if not body.coordinates.size:
         return body
-    above, last = np.nan_to_num(body.coordinates[:-1]), body.coordinates[-1]
+    label = next((cells[-1] for cells in body.texts.values() if cells[-1]), "")
+    above, last = body.coordinates[:-1], body.coordinates[-1]
     with np.errstate(all="ignore"):
         # A spreadsheet adds in floats, and shows about ten digits.
-        differs = np.abs(above.sum(0) - last) > 1e-9 * np.abs(above).sum(0)
-    if differs.any():
-        warn(f"{name}, line {body.lines[-1]}: {quoted(label)} is no sum, so it was read as a row")
+        is_sum = (abs(np.nansum(above, 0) - last) <= 1e-9 * np.nansum(abs(above), 0)).all()
+    place = f"{name}, line {body.lines[-1]}"
+    if not _TOTAL.fullmatch(label):
+        # With fewer numbers, a sum is too often chance.
+        if is_sum and len(last) == 4 and len(above) > 2:
+            warn(f"{place}: this is the sum of the rows above, but it was read as a row")
+        return body
+    if not is_sum and not np.isnan(last[0]):
+        warn(f"{place}: {quoted(label)} is no sum, so it was read as a row")
         return body
     warn(f"{name}: skipped the totals in line {body.lines[-1]}")
     texts = {column: cells[:-1] for column, cells in body.texts.items()}
     return replace(body, lines=body.lines[:-1], coordinates=body.coordinates[:-1], texts=texts)
 
 
-def _read_regular(lines: Sequence[str], layout: Layout) -> Body | None:
+def _read_regular(lines: list[str], layout: Layout) -> Body | None:
     """NumPy reads a table of full rows and plain numbers, several times as fast as `_read_any`."""
     numeric, lines = layout.roles.coordinates, lines[layout.start :]
     if not numeric or layout.separator == POINTS or not any(map(str.strip, lines)):
@@ -94,14 +98,14 @@ def _read_regular(lines: Sequence[str], layout: Layout) -> Body | None:
     return Body(filled + layout.start + 1, coordinates, texts)
 
 
-def _read_any(lines: Sequence[str], layout: Layout, name: str, remarks: Remarks) -> Body:
+def _read_any(lines: list[str], layout: Layout, name: str, remarks: Remarks) -> Body:
     numeric, width = layout.roles.coordinates, len(layout.header)
     rows = _rows(lines, layout, name, remarks)
     places = list(rows)
     columns = {c: [row[c] if c < len(row) else "" for row in rows.values()] for c in range(width)}
-    points = list(zip(*(columns[column] for column in numeric), strict=True))
+    points = list(zip(*(columns[column] for column in layout.roles.needed), strict=True))
     given = [row for row, point in enumerate(points) if not MISSING.issuperset(point)]
-    typed = [cell for row in given for cell in points[row]]
+    typed = [cell for row in given for cell in points[row] if numeric]
 
     def error(at: int, cause: str) -> InputError:
         return error_at(name, places[given[at // len(numeric)]], cause)
@@ -115,8 +119,8 @@ def _read_any(lines: Sequence[str], layout: Layout, name: str, remarks: Remarks)
     large = np.flatnonzero(np.abs(numbers) >= WHOLE_LIMIT).tolist()
     coordinates = np.full((len(rows), len(numeric)), np.nan)
     coordinates[given] = numbers.reshape(len(given), len(numeric))
-    # Where numbers follow the coordinates, a cell too few or too many shifts one into their place.
-    if numeric and any(map(is_decimal, columns.get(max(numeric) + 1, ()))):
+    # A cell too few or too many shifts the next column's number or geometry into the place.
+    if any(map(layout.roles.suits, columns.get(max(layout.roles.needed) + 1, ()))):
         widths = [len(cells) for cells in rows.values()]
         usual = max(multimode(widths), key=lambda count: count == width)
         uneven = [places[row] for row in given if widths[row] != usual]
@@ -127,10 +131,10 @@ def _read_any(lines: Sequence[str], layout: Layout, name: str, remarks: Remarks)
     return Body(np.array(places, np.int64), coordinates, texts, misreadings)
 
 
-def _rows(lines: Sequence[str], layout: Layout, name: str, remarks: Remarks) -> Rows:
-    """Without comments, rules, units and captions."""
+def _rows(lines: list[str], layout: Layout, name: str, remarks: Remarks) -> dict[int, list[str]]:
+    """By their lines, and without comments, rules, units and captions."""
     width, separator = len(layout.header), layout.separator
-    kept = [""] * layout.start + list(lines[layout.start :])
+    kept = [""] * layout.start + lines[layout.start :]
     for at, text in enumerate(kept):
         if RULE.fullmatch(text) or (is_comment(text) and not _is_row(text, layout)):
             remarks.add(at + 1, text)
@@ -148,7 +152,7 @@ def _rows(lines: Sequence[str], layout: Layout, name: str, remarks: Remarks) -> 
             hint = "a decimal comma or a comma" if separator == "," else "the separator"
             cause = f"this row has {len(cells)} cells, but the table has {width} columns"
             raise error_at(name, line, f"{cause}; put quotes around a cell that holds {hint}")
-        if len(cells) <= first and holds_data(" ".join(cells)):
+        if len(cells) <= first and holds_data(text := " ".join(cells)) and not is_decimal(text):
             raise error_at(name, line, f"this row does not have the table's {width} cells")
     return rows
 

@@ -12,7 +12,7 @@ from sweep.formats.tables.decimals import is_decimal, is_value
 from sweep.formats.tables.roles import HOW, Roles, by_content, by_name, by_option, is_position
 from sweep.model.errors import InputError, error_at, warn
 
-_COMMAS_OR_POINTS = re.compile(r"(?<![\d.])\d++,\d++[\s;]++[-+−]?\d++,\d++(?!\.)")
+_TWO_WAYS = re.compile(r"(?<![\d.])\d++,\d++[\s;]++[-+−]?\d++,\d++(?!\.)")
 # What pandas writes above columns that have no names.
 _PANDAS_FRAME, _PANDAS_SERIES = ["", "0", "1", "2", "3"], (["", "0"], ["0"])
 
@@ -65,16 +65,20 @@ class _Head:
         # A header may hold numbers, such as years, but not far down among rows that do.
         for at in sorted(rows.keys() - self.data[20:]):
             header = _header_of(rows[at], separator)
+            below = [row for place, row in rows.items() if place > at]
+            is_plain = not is_comment(self._lines[at])
+            if separator == SPACES and is_plain and _lacks_index(header, below):
+                header = ["", *header]
             # Words with spaces between them are a header only above rows of as many cells.
-            widths = {len(row) for below, row in rows.items() if below > at} or {len(header)}
+            widths = {len(row) for row in below} or {len(header)}
             is_title = separator not in SEPARATORS and len(header) not in widths
-            for choices in [by_option(header, self._wanted)] if self._wanted else by_name(header):
-                layouts = [Layout(separator, header, at + 1, roles) for roles in choices]
-                if not is_title and any(map(self._read, layouts)):
-                    yield from layouts
+            for roles in by_option(header, self._wanted) if self._wanted else by_name(header):
+                layout = Layout(separator, header, at + 1, roles)
+                if not is_title and any(map(roles.fit, below)):
+                    yield layout
                     break
-                may_head = not (is_title or is_comment(self._lines[at]) or separator == POINTS)
-                self.unproven += [one for one in layouts if may_head or one.roles.is_shuffled]
+                if roles.is_shuffled or (is_plain and not is_title and separator != POINTS):
+                    self.unproven.append(layout)
 
     def unnamed(self, separator: str) -> Iterator[Layout]:
         """The layouts that the rows give by what they hold, or that positions give."""
@@ -93,13 +97,14 @@ class _Head:
         numbered = [str(column + 1) for column in range(max(widths))]
         for roles in by_option(numbered, wanted) if wanted else by_content(sample):
             fitting = [len(cells) for cells in rows.values() if roles.fit(cells)]
-            if not fitting or roles.cut_across(sample, anywhere=not wanted):
+            if not fitting or 2 * sum(map(roles.cuts_across, sample)) >= len(sample):
                 continue
             start = next(at for at in rows if self._is_row(at, rows[at], roles))
             above = self._header_above(start, separator, max(usual, min(fitting)))
             if above is None:
                 # Only words may make a row longer than the rest.
-                longer = [len(cells) for cells in sample if not roles.has_more_data(cells)]
+                end = max(roles.needed) + 1
+                longer = [len(row) for row in sample if not any(map(holds_data, row[end:]))]
                 header = numbered[: max([min(fitting), *longer])]
                 yield Layout(separator, header, start, roles, has_header=False)
             # Under names that are not known, four numbers might be x, y, width and height.
@@ -135,25 +140,35 @@ class _Head:
             is_plain = not is_comment(self._lines.get(layout.start - 1, ""))
             return len(self._read(layout)), len(layout.header) > 1, is_plain, layout.start
 
-        if not (offers := [offer for offer in offers if self._read(offer)]):
+        # Among equals the longest cells win: they have not lost their "SRID=4326;".
+        offers = sorted(filter(self._read, offers), key=lambda one: -len(str(self._read(one))))
+        if (best := max(offers, key=rank, default=None)) is None:
             return None
-        best = max(offers, key=rank)
-        for rival in offers:
-            is_beside = (rival.header, rival.start) == (best.header, best.start)
-            if (is_beside or rank(rival) == rank(best)) and self._read(rival) != self._read(best):
-                one, other = (",".join(o.header[c] for c in o.roles.needed) for o in (best, rival))
-                cause = f"the geometry may be in column {quoted(one)} or in {quoted(other)}"
-                raise error_at(self._name, None, f"{cause}; choose one with --columns")
-        data = [at for at in self.data if at >= best.start]
-        is_two_ways = all(_COMMAS_OR_POINTS.search(self._lines[at]) for at in data)
-        if best.separator == POINTS and is_two_ways and not self._wanted:
+        for rival in offers if best.roles.coordinates else ():
+            if rank(rival) == rank(best) and self._read(rival) != self._read(best):
+                cause = f"the cells may be split at {best.separator!r} or at {rival.separator!r}"
+                raise error_at(self._name, best.start + 1, f"{cause}; put quotes around the text")
+        if not self._wanted:
+            self._voice_doubts(best)
+        return best
+
+    def _voice_doubts(self, best: Layout) -> None:
+        data = (line for at, line in self._lines.items() if at in self.data and at >= best.start)
+        if best.separator == POINTS and not best.has_header and all(map(_TWO_WAYS.search, data)):
             cause = "this may be two points (--columns 1,2,3,4) or two numbers with decimal commas"
             raise error_at(self._name, best.start + 1, f"{cause} (--columns 1,2)")
-        first = self._tables[best.separator].get(best.start)
-        if first == _PANDAS_FRAME[1:] and not best.has_header and not self._wanted:
+        rows = self._tables[best.separator]
+        if (chosen := best.roles.geometry) is not None:
+            row = next(filter(best.roles.fit, rows.values()))[: len(best.header)]
+            named = {roles.geometry for roles in by_name(best.header)}
+            others = [c for c in range(chosen + 1, len(row)) if best.roles.suits(row[c])]
+            if others := [c for c in others if c in named or chosen not in named]:
+                read, other = quoted(best.header[chosen]), quoted(best.header[others[0]])
+                doubt = f"the geometry was read from column {read}, but {other} has one too"
+                warn(f"{self._name}: {doubt}; choose with --columns")
+        if rows.get(best.start) == _PANDAS_FRAME[1:] and not best.has_header:
             doubt = "was read as a segment; if it is a header, as pandas writes it, remove it"
             warn(f"{self._name}, line {best.start + 1}: 0,1,2,3 {doubt}")
-        return best
 
     def unclear(self) -> InputError:
         """Why no layout fits, as seen with the separator that finds most numbers."""
@@ -170,13 +185,19 @@ class _Head:
             lack = f"there is no column {quoted(missing[0])}" if missing else "no row fits them"
             cause = f"--columns: {lack}; the table has {listed}"
         elif at is None:
-            cause = f"there is no header, and it is unclear what these {len(header)} columns hold"
-            cause += f"; {HOW}, by position from 1"
+            held = "this column holds" if len(header) == 1 else f"these {len(header)} columns hold"
+            cause = f"there is no header, and it is unclear what {held}; {HOW}, by position from 1"
         elif re.fullmatch(r"(\S)\1{3,}", " ".join(header)):
             cause = f"{listed} is no table's header; if this is a maze, draw its blocks with #"
         else:
             cause = f"cannot tell which of the columns ({listed}) hold the geometry; {HOW}"
         return error_at(self._name, (first if at is None else at) + 1, cause)
+
+
+def _lacks_index(header: list[str], rows: list[list[str]]) -> bool:
+    """R and pandas number the rows, and print no name above the numbers."""
+    index = [row[0] for row in rows if len(row) == len(header) + 1]
+    return len(rows) > 1 and any(index == [str(s + n) for n in range(len(rows))] for s in (0, 1))
 
 
 def _header_of(cells: list[str], separator: str) -> list[str]:

@@ -27,8 +27,8 @@ _ENDS = (
     *(("from", "to"), ("source", "target"), ("source", "dest"), ("pickup", "dropoff")),
     *(("origin", "destination"), ("origin", "dest"), ("orig", "dest")),
 )
-# In both, the likeliest first.
-_GEOMETRIES = tuple(map(re.compile, ("wkt", r"(the|wkb)?geom(etry)?|shape", r"wkt.+|.+wkt")))
+_GEOMETRY = re.compile(r"(?!.*centroid)(wkt.*|.*wkt|(the|wkb)?geom(etry)?|shape)")
+# The likeliest first.
 _PATHS = (
     re.compile(
         r"(shape|path|(poly)?line(string)?|track|poly(gon)?|feature|way|wall|segment|group)"
@@ -41,7 +41,6 @@ _PART = re.compile(r"(vertex)?(part|ring|partring)(id|no)?|piece|tracksegid")
 _ORDER = re.compile(
     r"(shapept|pt|point|vertex|node|stop)?(seq|sequence|order)(no|num|number)?|vertex(index)?|step"
 )
-_RIVALS = 9  # enough columns of geometry to show that there is a choice
 _HEIGHT = re.compile(r"z[012se]?|(start|from)z|z(start|from)|ele(vation)?|alt(itude)?")
 _HARMLESS = re.compile(r"|[zmt]|ele(vation)?|alt(itude)?|height|time(stamp)?|speed|heading")
 
@@ -56,7 +55,6 @@ class Roles:
     parts: tuple[int, ...] = ()
     order: int | None = None
     guessed: bool = False
-    lon_lat: bool = False
 
     @property
     def needed(self) -> tuple[int, ...]:
@@ -66,19 +64,17 @@ class Roles:
     def is_shuffled(self) -> bool:
         return len(self.coordinates) == 4 and sorted(self.coordinates) != list(self.coordinates)
 
+    def suits(self, cell: str) -> bool:
+        return is_decimal(cell) if self.geometry is None else is_geometry(cell)
+
     def fit(self, cells: list[str], *, spare: bool = False) -> bool:
         """Whether a row has its geometry in these columns, or all but one `spare` cell of it."""
-        test = is_decimal if self.geometry is None else is_geometry
-        return sum(c >= len(cells) or not test(cells[c]) for c in self.needed) <= spare
+        return sum(c >= len(cells) or not self.suits(cells[c]) for c in self.needed) <= spare
 
-    def has_more_data(self, cells: list[str]) -> bool:
-        return any(map(holds_data, cells[max(self.needed) + 1 :]))
-
-    def cut_across(self, rows: list[list[str]], *, anywhere: bool) -> bool:
-        """Whether the other cells hold pieces of coordinates, as "0 -> 4" does."""
-        rows = rows if anywhere else [row[min(self.needed) : max(self.needed)] for row in rows]
-        pieces = ([c for c in row if not is_value(c.lstrip("#")) and holds_data(c)] for row in rows)
-        return bool(self.coordinates) and all(pieces)
+    def cuts_across(self, cells: list[str]) -> bool:
+        """Whether a cell between the coordinates holds pieces of them, as "0 -> 4" does."""
+        between = cells[min(self.needed) : max(self.needed)]
+        return any(holds_data(cell) and not is_value(cell) for cell in between)
 
 
 def plain(name: str) -> str:
@@ -86,11 +82,10 @@ def plain(name: str) -> str:
     return re.sub(r"\([^()]*\)|\[[^\[\]]*\]|[\W_]", "", name[:100].casefold())
 
 
-def by_name(header: Sequence[str]) -> Iterator[list[Roles]]:
-    """The ways to read a table with this header: the likeliest first, and equal ones together."""
+def by_name(header: Sequence[str]) -> Iterator[Roles]:
+    """The ways to read a table with this header, the likeliest first."""
     names = [plain(name) for name in header]
-    for kind in _GEOMETRIES:
-        yield [Roles(geometry=column) for column in _matching(kind, names)]
+    yield from (Roles(geometry=column) for column in _matching(_GEOMETRY, names))
     points = _points(names)
     segments = {
         (*points[axis, stem], *points[axis, stem.replace(start, end, 1)])
@@ -102,23 +97,30 @@ def by_name(header: Sequence[str]) -> Iterator[list[Roles]]:
     if any(uses[names[column]] > 1 for point in points.values() for column in point):
         return
     if len(segments) == 1:
-        yield [Roles(four := segments.pop(), lon_lat=_are_degrees(names, four))]
+        yield Roles(segments.pop())
     elif len(points) == 1 and not _has_other_end(names, two := next(iter(points.values()))):
         paths = tuple(column for kind in _PATHS for column in _matching(kind, names))
         parts, order = _matching(_PART, names), next(iter(_matching(_ORDER, names)), None)
-        yield [Roles(two, None, paths, parts, order, True, _are_degrees(names, two))]
+        yield Roles(two, paths=paths, parts=parts, order=order, guessed=True)
 
 
 def by_content(rows: list[list[str]]) -> list[Roles]:
-    """With no names to go by: any column of geometries, or just four that are mostly numbers."""
+    """With no names to go by: the first column of geometries, or just four of mostly numbers."""
     columns = list(enumerate(zip(*rows, strict=False)))
     found = [Roles(geometry=at) for at, cells in columns if any(map(is_geometry, cells))]
     numeric = tuple(at for at, cells in columns if 2 * sum(map(is_decimal, cells)) >= len(cells))
-    return found[:_RIVALS] or ([Roles(numeric)] if len(numeric) == 4 else [])
+    # In "[1 2 3 4 5 6]" the brackets hide two more numbers.
+    is_open = all(re.fullmatch(r"[(\[{][-+(\[{\s\d.e]*", "".join(row[:1])) for row in rows)
+    return found[:1] or ([Roles(numeric)] if len(numeric) == 4 and not is_open else [])
 
 
 def has_z(header: Sequence[str]) -> bool:
     return any(_HEIGHT.fullmatch(plain(name)) for name in header)
+
+
+def are_degrees(header: Sequence[str], roles: Roles) -> bool:
+    x, y = (plain(header[column]) for column in roles.coordinates[:2])
+    return ("lon" in x or "lng" in x) and "lat" in y
 
 
 def could_name_paths(header: Sequence[str], roles: Roles) -> list[str]:
@@ -152,12 +154,10 @@ def by_option(header: Sequence[str], wanted: dict[str, str]) -> list[Roles]:
             found[role] = header.index(name) if name in header else names.index(name.casefold())
         else:
             return []
-    names = list(map(plain, header))
     coordinates = tuple(column for role, column in found.items() if role[0] in "xy")
     paths = (found["path"],) if "path" in found else ()
-    order = found.get("order", next(iter(_matching(_ORDER, names)), None))
-    lon_lat = _are_degrees(names, coordinates)
-    return [Roles(coordinates, found.get("wkt"), paths, order=order, lon_lat=lon_lat)]
+    order = found.get("order", next(iter(_matching(_ORDER, list(map(plain, header)))), None))
+    return [Roles(coordinates, found.get("wkt"), paths, order=order)]
 
 
 def is_position(name: str) -> bool:
@@ -166,11 +166,6 @@ def is_position(name: str) -> bool:
 
 def _matching(pattern: re.Pattern[str], names: list[str]) -> tuple[int, ...]:
     return tuple(column for column, name in enumerate(names) if pattern.fullmatch(name))
-
-
-def _are_degrees(names: list[str], columns: tuple[int, ...]) -> bool:
-    x, y = (names[column] for column in columns[:2]) if len(columns) > 1 else ("", "")
-    return ("lon" in x or "lng" in x) and "lat" in y
 
 
 def _has_other_end(names: list[str], point: tuple[int, int]) -> bool:

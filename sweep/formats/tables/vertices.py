@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from operator import eq
 
 import numpy as np
 
@@ -66,9 +67,8 @@ def _ranks(cells: list[str], separator: str, error: Complaint) -> Values:
         try:
             times.append(datetime.fromisoformat(cell.upper().replace(" UTC", "Z")))
         except ValueError:
-            raise error(
-                row, "is not a timestamp like 2024-05-01T12:30Z; give those or numbers"
-            ) from None
+            fault = "is not a timestamp like 2024-05-01T12:30Z; give those or numbers"
+            raise error(row, fault) from None
         if (times[-1].tzinfo is None) != (times[0].tzinfo is None):
             raise error(row, "cannot be set against the first row's; give all a time zone, or none")
     return np.array([time.replace(tzinfo=time.tzinfo or UTC).timestamp() for time in times])
@@ -102,7 +102,12 @@ def _path_column(body: Body, layout: Layout, name: str) -> int | None:
         # A column that differs in every row numbers the vertices.
         if any(body.texts[column]) and len(set(body.texts[column])) < len(body.lines):
             return column
-    if others := could_name_paths(layout.header, roles):
+    # GeoPandas repeats a feature's index for each vertex, in a column that has no name.
+    unnamed = ((c, cells) for c, cells in body.texts.items() if not layout.header[c] and any(cells))
+    index = [c for c, cells in unnamed if any(map(eq, cells, cells[1:]))]
+    if len(index) == 1 and index[0] < min(roles.coordinates):
+        return index[0]
+    if others := could_name_paths(layout.header, roles) or [str(c + 1) for c in index[1:]]:
         x, y = (layout.header[column] for column in roles.coordinates)
         raise InputError(
             f"{name}: each row is one point, and it is unclear which belong together; "
