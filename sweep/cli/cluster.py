@@ -32,19 +32,15 @@ def _size(_context: click.Context, _option: click.Parameter, text: str | None) -
 
 
 options = together(
-    click.option(
-        "--workers",
-        type=click.IntRange(1),
-        metavar="COUNT",
-        help="Processes to use.  [default: 1; with --memory, one for each core]",
-    ),
-    click.option(
-        "--memory",
-        metavar="SIZE",
-        callback=_size,
-        help="Keep each process within this, such as 2GB, however large the input.",
-    ),
+    click.option("--workers", type=click.IntRange(1), metavar="COUNT", help="Processes to use."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+)
+
+memory = click.option(
+    "--memory",
+    metavar="SIZE",
+    callback=_size,
+    help="Keep each process within this, such as 2GB. Without --workers, use every core.",
 )
 
 

@@ -35,6 +35,7 @@ _USUAL_MEMORY = 2 * 10**9
 @writing.options
 @reading.options
 @cluster.options
+@cluster.memory
 def find(**given: Any) -> None:
     """Report every intersection. A FILE may be a folder, and - is standard input."""
     if given["count"] and any(steps.pick(given, "output", "format", "keep", "exact").values()):
