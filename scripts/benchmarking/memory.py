@@ -17,11 +17,12 @@ import psutil
 import pyarrow
 import pyarrow.parquet
 import shapely
-from checking.tables import figure, markdown
+from checking.tables import figure
 
 from benchmarking.agreement import Disagreement
 from benchmarking.runs import Settings
 from benchmarking.workloads import SIDE, Floats, dense, short
+from sweep.testing.tables import markdown
 
 _ROW_GROUP = 1 << 20  # as GeoPandas writes them
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
-from checking.tables import figure, markdown
+from checking.tables import figure
 
 import sweep
 from benchmarking import workloads
@@ -18,6 +18,7 @@ from benchmarking.workloads import SIDE, Floats
 from sweep.engine.finding import sweep_job
 from sweep.engine.jobs import whole_job
 from sweep.queries.scene import set_scene
+from sweep.testing.tables import markdown
 
 CARS = 500
 # Each runs 10° east and 6° north, from a place inland on five continents.

@@ -4,7 +4,6 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from checking import oracle
 from checking.strategies import any_paths
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,6 +14,7 @@ from sweep.core import COMPILED, Sweep, junction, sweep_line
 from sweep.engine.jobs import job_for
 from sweep.geometry import cases
 from sweep.queries.scene import set_scene
+from sweep.testing import oracle
 
 interpreted_only = pytest.mark.skipif(COMPILED, reason="compiled calls cannot be patched")
 

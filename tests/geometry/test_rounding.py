@@ -5,7 +5,6 @@ import random
 from fractions import Fraction
 
 import pytest
-from checking import oracle
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,6 +12,7 @@ from sweep.geometry.integers import ratio
 from sweep.geometry.predicates import cross_sign
 from sweep.geometry.rounding import decimal_excess, quotient, rounded_crossing
 from sweep.geometry.segment import between
+from sweep.testing import oracle
 
 floats = st.floats(allow_nan=False, allow_infinity=False)
 both_readings = pytest.mark.parametrize("numbers", ["decimal", "binary"])
