@@ -1,6 +1,7 @@
 """The memory that `sweep find` takes, streaming and in parts. Each run is the whole command."""
 
 import hashlib
+import itertools
 import json
 import re
 import subprocess
@@ -103,11 +104,16 @@ def _find(folder: Path, *arguments: str) -> Run:
     start, peak, cpu = time.perf_counter(), 0.0, {}
     with tempfile.TemporaryFile("w+") as messages:
         command = psutil.Popen(line, cwd=folder, stdout=subprocess.DEVNULL, stderr=messages)
+        family, polls = [command], itertools.count()
         while command.poll() is None:
-            with suppress(psutil.Error, OSError):
-                for process in (command, *command.children(recursive=True)):
+            for process in family:
+                with suppress(psutil.Error, OSError):
                     peak = max(peak, _peak(process))
                     cpu[process.pid] = sum(process.cpu_times()[:2])
+            # Looking for new processes is slow, and would take time from those being measured.
+            if next(polls) % 20 == 0:
+                with suppress(psutil.Error):
+                    family = [command, *command.children(recursive=True)]
             time.sleep(0.05)
         wall = time.perf_counter() - start
         messages.seek(0)

@@ -83,3 +83,9 @@ def test_another_database_is_refused_and_any_other_file_replaced(found):
     Path("project.gpkg").write_bytes(b"")
     sweep.write(found, "project.gpkg")
     assert sizes() == {"intersections": 1}
+
+
+def test_nodes_that_outlast_their_pieces_get_a_warning(found):
+    sweep.write(sweep.split(sweep.read("a.wkt"), nodes=True), "project.gpkg")
+    with pytest.warns(sweep.InputWarning, match="keeps its layer nodes"):
+        sweep.write(sweep.split(sweep.read("a.wkt")), "project.gpkg")

@@ -202,3 +202,12 @@ def test_the_system_that_geojson_implies_is_written(load, name, x, crs):
     line = {"type": "LineString", "coordinates": [[x, 60], [x, 61]]}
     sweep.write(sweep.split(load("a.geojson", json.dumps(line))), name)
     assert sweep.read(name).crs == crs
+
+
+@pytest.mark.parametrize("name", ["out.gpkg", "out.parquet"])
+@pytest.mark.parametrize("values", [[2**63 + 5, 1], [2**53 + 1, 0.5]])
+def test_a_number_that_its_column_would_round_is_written_as_text(load, name, values):
+    line = {"type": "LineString", "coordinates": [[0, 0], [1, 1]]}
+    features = [{"type": "Feature", "properties": {"n": n}, "geometry": line} for n in values]
+    sweep.write(sweep.split(load("a.json", json.dumps(features))), name)
+    assert sweep.read(name).attribute("n").tolist() == list(map(str, values))

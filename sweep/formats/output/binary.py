@@ -38,7 +38,7 @@ def system_of(table: Table) -> str | None:
 
 
 def in_one_type(column: Column) -> tuple[Values, Bools | None]:
-    """The values as numbers, truth values or text, and which are missing."""
+    """The values as numbers, truth values or text, and which are missing. Nothing is rounded."""
     if isinstance(column, Joined):
         return np.array(cell_texts(column), object), None
     if column.dtype.kind in "iuf":
@@ -51,7 +51,9 @@ def in_one_type(column: Column) -> tuple[Values, Bools | None]:
     types.discard(type(None))
     if types and (types <= {int, float} or types == {bool}):
         numbers = np.array([False if value is None else value for value in values])
-        if numbers.dtype.kind in "bif":
+        pairs = zip(values, numbers.tolist(), strict=True)
+        rounded = any(type(value) is int and value != number for value, number in pairs)
+        if numbers.dtype.kind in "bif" and not rounded:
             return numbers, missing
     return np.array(list(map(as_text, values)), object), missing
 

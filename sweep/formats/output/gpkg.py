@@ -11,7 +11,7 @@ import numpy as np
 import pyogrio
 
 from sweep.formats.output.binary import as_wkb, free_name, geometry_types, in_one_type, system_of
-from sweep.model.errors import InputError
+from sweep.model.errors import InputError, warn
 from sweep.model.table import Table
 
 # GDAL's own entry for "no system". Given None instead, pyogrio warns.
@@ -38,6 +38,8 @@ def update_geopackage(table: Table, path: str) -> bool:
     try:
         with _draft() as draft, closing(sqlite3.connect(path, _SECONDS_FOR_A_LOCK)) as original:
             version, layers = _version(original), _layers(original)
+            if table.name == "pieces" and "nodes" in layers and not table.companions:
+                warn(f"{path} keeps its layer nodes, which may not fit the new pieces; see --nodes")
             with closing(sqlite3.connect(draft)) as copy:
                 original.backup(copy, progress=_refuse_if_locked)
             _write_layers(table, draft)

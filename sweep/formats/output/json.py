@@ -21,7 +21,7 @@ from sweep.model.arrays import Values
 from sweep.model.crs import geojson_members
 from sweep.model.table import Column, Joined, Table, as_text
 
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_text).encode
 _quote = json.encoder.encode_basestring
 
 
