@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from sweep.formats import seams
 from sweep.model.arrays import Floats
 from sweep.model.crs import WGS84, Definition, described_system, same_plane, to_pyproj
 from sweep.model.errors import InputError, error_at, require, warn
 from sweep.model.segments import Segments, catalog_of, with_sources
 from sweep.model.shapes import Shapes
 from sweep.model.source import Source
+from sweep.model.words import counted
 
 UTM = "utm"
 
@@ -50,7 +52,7 @@ def with_system(segments: Segments, assumed: str | None, reprojecting: bool) -> 
     (source,) = catalog_of(segments).sources
     if source.crs or not (assumed or reprojecting):
         return segments
-    if reprojecting and source.implied_degrees:
+    if source.implied_degrees:
         crs: str | None = WGS84
     elif assumed:
         crs = _name(assumed)
@@ -83,16 +85,42 @@ def reproject(segments: Segments, crs: str) -> Segments:
     if not source.crs or same_plane(source.crs, crs):
         return with_sources(segments, [known])
     shapes = Shapes.of(segments)
-    moved = replace(shapes, vertices=_transformed(segments, shapes, crs))
-    # A maze's rows and a drawing's page say nothing of the new coordinates.
-    return moved.segments(replace(known, grid=None, sheet=None, y_down=False), segments.numbers)
+    with _projection(source, crs) as project:
+        moved = replace(shapes, vertices=_transformed(source, shapes, crs, project))
+        # A maze's rows and a drawing's page say nothing of the new coordinates.
+        known = replace(known, grid=None, sheet=None, y_down=False)
+        if to_pyproj(crs).is_projected:  # In degrees, a query warns of the jump if it matters.
+            known = _minding_seam(source, known, shapes, moved, project)
+    return moved.segments(known, segments.numbers)
+
+
+def _minding_seam(
+    old: Source, new: Source, shapes: Shapes, moved: Shapes, project: seams.Projection
+) -> Source:
+    """`new`, with a warning if the projection tears any segment."""
+    starts = np.delete(np.arange(len(shapes.vertices)), np.cumsum(shapes.counts) - 1)
+    rows, images = (
+        np.hstack([s.vertices[starts], s.vertices[starts + 1]]) for s in (shapes, moved)
+    )
+    torn = seams.across_seam(rows, images, project, to_pyproj(str(old.crs)).is_geographic)
+    if not len(torn):
+        return new
+    message = (
+        f"{old.name}: the seam of {new.crs:.40} cuts {counted(len(torn), 'segment')}, first in "
+        f'feature "{old.labels[shapes.owner_of(starts[torn[0]])]}", and those now run across the '
+        "whole map; choose a system that is centred on the data, such as --crs utm"
+    )
+    warn(message)
+    return replace(new, warnings=(*new.warnings, message))
 
 
 def extent(segments: Segments) -> Floats:
     """In WGS 84, the least and the greatest of: longitude, longitude from 0 to 360, latitude."""
     if not len(segments):
         return np.empty((0, 3))
-    longitudes, latitudes = _transformed(segments, Shapes.of(segments), WGS84).T
+    (source,) = catalog_of(segments).sources
+    with _projection(source, WGS84) as project:
+        longitudes, latitudes = _transformed(source, Shapes.of(segments), WGS84, project).T
     columns = (longitudes + 180) % 360 - 180, longitudes % 360, latitudes
     return np.array([list(map(np.min, columns)), list(map(np.max, columns))])
 
@@ -115,19 +143,25 @@ def utm_zone(extents: Iterable[Floats]) -> str:
     return f"EPSG:{(32600 if middles[2] >= 0 else 32700) + zone}"
 
 
-def _transformed(segments: Segments, shapes: Shapes, crs: str) -> Floats:
-    (source,) = catalog_of(segments).sources
+@contextmanager
+def _projection(source: Source, crs: str) -> Iterator[seams.Projection]:
     pyproj = require("pyproj", "gis", "--crs")
-    try:
-        systems = to_pyproj(str(source.crs)).to_2d(), to_pyproj(crs).to_2d()
-        with _offline(pyproj):
+    with _offline(pyproj):
+        try:
+            systems = to_pyproj(str(source.crs)).to_2d(), to_pyproj(crs).to_2d()
             transformer = pyproj.Transformer.from_crs(*systems, always_xy=True)
-            moved: Floats = np.column_stack(transformer.transform(*shapes.vertices.T))
-    except (InputError, pyproj.exceptions.ProjError) as error:
-        raise error_at(source.name, None, f"cannot be reprojected: {error!s:.200}") from None
+        except (InputError, pyproj.exceptions.ProjError) as error:
+            raise error_at(source.name, None, f"cannot be reprojected: {error!s:.200}") from None
+        yield lambda points: np.column_stack(transformer.transform(*points.T))
+
+
+def _transformed(source: Source, shapes: Shapes, crs: str, project: seams.Projection) -> Floats:
+    moved, geographic = project(shapes.vertices), to_pyproj(str(source.crs)).is_geographic
     lost = ~np.isfinite(moved).all(axis=1)
+    if geographic and not lost.any():
+        lost = seams.at_infinity(shapes.vertices, moved, project)
     cause = f"cannot be projected from {source.crs:.40} to {crs:.40}"
-    if systems[0].is_geographic and not may_be_degrees(shapes.vertices):
+    if geographic and not may_be_degrees(shapes.vertices):
         lost = (np.abs(shapes.vertices) >= (361, 91)).any(axis=1)
         cause = f"is no longitude and latitude, as {source.crs:.40} requires"
     if lost.any():

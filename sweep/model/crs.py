@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from typing import Any, Literal
 
-from sweep.model.errors import InputError, require
+from sweep.model.errors import InputError, require, warn
 from sweep.model.source import Source
 
 # Longitude comes first in every input, so CRS84 and EPSG:4326 are one system here. Heights are
@@ -31,6 +31,8 @@ _WKT_NUMBER = re.compile(r"-?\d+\.?\d*(?:[eE][-+]?\d+)?")
 
 class Definition(str):
     """The WKT of a system with no code. It equals any that defines the same under other titles."""
+
+    resembles: str | None = None  # a code that differs only in the name of its datum
 
     @cached_property
     def terms(self) -> frozenset[tuple[str, ...]]:
@@ -73,7 +75,8 @@ def system_name(text: str | None) -> str | None:
 def described_system(about: Any, confidence: int = 70) -> str | None:
     """The name of a system that is given as text, as PROJJSON, or as pyproj's object.
 
-    A system with no code of its own takes one that PROJ matches with that confidence, in percent.
+    A system with no code of its own takes one that PROJ matches with that confidence, in percent,
+    if it stands on the same datum. PROJ would match an unnamed datum to any on its ellipsoid.
     """
     if isinstance(about, str) and about.lstrip().startswith("{"):
         about = json.loads(about)
@@ -83,13 +86,22 @@ def described_system(about: Any, confidence: int = 70) -> str | None:
         if code := about.get("id"):
             return system_name(f"{code['authority']}:{code['code']}")
         about = to_pyproj(json.dumps(about))
-    if code := about.to_authority(min_confidence=confidence):
-        return system_name(":".join(code))
+    code = ":".join(about.to_authority(min_confidence=confidence) or ())
+    if code and _same_datum(about, to_pyproj(code)):
+        return system_name(code)
     try:
         # The form in which files give a system that has no code.
-        return system_name(about.to_wkt("WKT1_GDAL") or about.to_wkt())
+        name = system_name(about.to_wkt("WKT1_GDAL") or about.to_wkt())
     except RuntimeError:
-        return system_name(about.to_wkt())
+        name = system_name(about.to_wkt())
+    if isinstance(name, Definition):
+        name.resembles = system_name(code)
+    return name
+
+
+def _same_datum(one: Any, other: Any) -> bool:
+    first, second = one.geodetic_crs, other.geodetic_crs
+    return not (first and second) or first.to_2d().equals(second.to_2d(), ignore_axis_order=True)
 
 
 def to_pyproj(crs: str) -> Any:
@@ -103,9 +115,12 @@ def refuse_mixed_systems(sources: Iterable[Source]) -> None:
     """Heights are ignored, so systems that differ only in them are one."""
     systems = {source.crs: source.name or "an input" for source in sources if source.crs}
     first, *others = systems or [""]
-    if not all(same_plane(first, other) for other in others):
-        listed = ", ".join(f"{name} is in {crs:.60}" for crs, name in systems.items())
+    if all(same_plane(first, other) for other in others):
+        return
+    listed = ", ".join(f"{name} is in {crs:.60}" for crs, name in systems.items())
+    if len({getattr(crs, "resembles", None) or crs for crs in systems}) > 1:
         raise InputError(f"the coordinate systems differ ({listed}); choose one with --crs")
+    warn(f"the coordinate systems are taken as one, though their datums may differ ({listed})")
 
 
 def same_plane(first: str, second: str) -> bool:

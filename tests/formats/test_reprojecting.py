@@ -2,6 +2,7 @@ import json
 import math
 import sys
 
+import geopandas
 import numpy as np
 import pyproj
 import pytest
@@ -145,3 +146,48 @@ def test_degrees():
     assert crs.in_degrees([source(crs="EPSG:9057")]) and crs.is_projected("ESRI:54009")
     assert not crs.in_degrees([source(crs="EPSG:3857"), source(implied_degrees=True)])
     assert not (crs.in_degrees([source()]) or crs.is_projected(None) or crs.is_projected("a"))
+
+
+@pytest.mark.parametrize(
+    ("path", "target", "torn"),
+    [
+        ("179 -17, 181 -17", 3857, True),
+        ("179.9999 -17, -179.9999 -17", 3857, True),
+        ("-100 0, -20 50", "+proj=robin +lon_0=150", True),
+        ("179 -17, 180 -17, 10 84, -160 -84", 3857, False),
+        ("179 -17, -179 -17", 3832, False),
+        ("-180 -90, 180 -90, 170 0", "+proj=robin", False),
+        ("0 90, 10 80", 3413, False),
+    ],
+)
+def test_a_segment_across_the_seam(load, recwarn, path, target, torn):
+    load("a.wkt", f"SRID=4326;POINT (170 1)\nSRID=4326;LINESTRING ({path})", crs=target)
+    assert ['cuts 1 segment, first in feature "2"' in str(w.message) for w in recwarn] == [
+        True
+    ] * torn
+
+
+def test_mercator_has_no_pole(refusal):
+    text = "SRID=4326;LINESTRING (0 -80, 0 -90)"
+    assert "(0, -90) cannot be projected" in refusal("a.wkt", text, crs=3857)
+
+
+def test_geojson_in_degrees_is_never_relabelled(load):
+    with pytest.warns(sweep.InputWarning, match="is not used"):
+        assert load("a.geojson", lines([[24, 60], [25, 60]]), assume_crs=3067).crs == "EPSG:4326"
+    assert load("a.geojson", lines([[0, 0], [5e5, 6e6]]), assume_crs=3067).crs == "EPSG:3067"
+
+
+def test_a_system_with_no_datum_is_given_none(tmp_path):
+    line = geopandas.GeoSeries.from_wkt(["LINESTRING (24 60, 25 61)"], crs=4326).to_frame(
+        "geometry"
+    )
+    frame = line.to_crs("+proj=utm +zone=35 +ellps=intl")
+    frame.to_parquet(tmp_path / "a.parquet")
+    back = sweep.read(tmp_path / "a.parquet", crs=4326)
+    assert back.coordinates[0] == pytest.approx([24, 60, 25, 61], abs=1e-9)
+    with pytest.warns(sweep.InputWarning, match="datums may differ"):
+        assert len(sweep.intersections(frame, against=frame.set_crs(23035, allow_override=True)))
+    for code in (3067, 2393, 27700, 4269):
+        prj = pyproj.CRS(pyproj.CRS(code).to_wkt("WKT1_ESRI"))
+        assert crs.described_system(prj) == f"EPSG:{code}"
