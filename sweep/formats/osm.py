@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from sweep.formats.osm_files import ends_within_a_block, without_extras
 from sweep.formats.where import Condition
 from sweep.model import wkb
 from sweep.model.arrays import Values
@@ -28,6 +29,7 @@ _Tag: TypeAlias = dict[int, str]
 _PBF = re.compile(rb"\0\0\0.\n\tOSMHeader", re.S)
 # libosmium passes over JOSM's mark of what is to be deleted.
 _DELETED = re.compile(rb"""<way\s[^<>]*?\baction\s*=\s*["']delete["'][^<>]*""")
+_WAY_ID = re.compile(rb"""<way\s(?:[^<>]*?\s)?id\s*=\s*["'](-?\d+)""")
 _ID = re.compile(rb"""\sid\s*=\s*["'](-?\d+)""")
 _LOCATED = re.compile(rb"<nd\s[^<>]*?\blat\s*=")
 _REMARK = re.compile(rb"<remark>\s*(runtime error[^<]*)")
@@ -52,28 +54,33 @@ def read_osm(file: Path | bytes, name: str, where: Sequence[Condition]) -> Segme
 
 def _read_ways(extract: "_Extract", name: str, where: Sequence[Condition]) -> Segments:
     # Most ways are buildings. Those that lack a tag which `where` needs are left to libosmium.
-    asked = [condition for condition in where if extract.has_tag(condition.name)]
-    needed = [condition.name for condition in asked if not condition.holds("")]
+    asked = [condition for condition in where if extract.has_tag(_spellings(condition.name))]
+    needed = [_spellings(condition.name) for condition in asked if not condition.holds("")]
     tags: dict[str, _Tag] = defaultdict(dict, {condition.name: {} for condition in asked})
     ids: list[int] = []
     geometries: list[bytes] = []
-    seen: dict[int, int] = {}
+    seen: dict[int, tuple[int, int | None]] = {}  # each way's version, and position if it is read
     incomplete = 0
-    for way in extract.ways(needed):
-        if way.id in seen:  # Extracts that were joined share the ways at their borders.
-            if seen[way.id] != way.version:
-                cause = f"way {way.id} has several versions; keep one with osmium time-filter"
-                raise error_at(name, None, cause)
+    # Another version of a way may lack the tag, so a file that repeats ways is read whole.
+    for way in extract.ways([] if extract.repeats else needed):
+        id, gone = way.id, way.deleted or way.id in extract.deleted
+        is_new = id not in seen
+        version, at = seen.setdefault(id, (way.version, None if gone else len(ids)))
+        if (version and way.version and version != way.version) or gone != (at is None):
+            cause = f"way {id} has several versions; keep one with osmium time-filter"
+            raise error_at(name, None, cause)
+        if at is None:
             continue
-        seen[way.id] = way.version
-        if way.deleted or way.id in extract.deleted:
-            continue
-        for key, value in way.tags:
-            tags[key][len(ids)] = value
         geometry, whole = extract.geometry(way)
-        incomplete += not whole
-        ids.append(way.id)
-        geometries.append(geometry)
+        if is_new:
+            incomplete += not whole and all(any(key in way.tags for key in keys) for keys in needed)
+            ids.append(id)
+            geometries.append(geometry)
+        elif geometry != geometries[at] and len(way.nodes):  # Joined extracts share some ways.
+            what = f"the id {id}" if id else "no id"
+            raise error_at(name, None, f"two different ways have {what}; give each its own")
+        for key, value in way.tags:
+            tags[key][at] = value
     if incomplete:
         warn(
             f"{name}: the file lacks nodes of {counted(incomplete, 'way')}, "
@@ -84,6 +91,11 @@ def _read_ways(extract: "_Extract", name: str, where: Sequence[Condition]) -> Se
     return shapes.segments(
         Source(labels, name, Deferred(dict(tags), partial(_column, len(ids))), WGS84)
     )
+
+
+def _spellings(key: str) -> set[str]:
+    """libosmium's filter minds letter case, so it is given the forms that tags come in."""
+    return {key, key.lower(), key.upper(), key.capitalize()}
 
 
 def _column(count: int, tag: _Tag) -> Values:
@@ -106,6 +118,9 @@ class _Extract:
         self._file = file
         self._format = "pbf" if isinstance(self._file, Path) or _PBF.match(self._file) else "osm"
         if isinstance(self._file, bytes) and self._format == "osm":
+            ways = _WAY_ID.findall(self._file)
+            self.repeats = len(set(ways)) < len(ways)
+            self._file = without_extras(self._file, set(ways), name)
             marked = (_ID.search(tag) for tag in _DELETED.findall(self._file))
             self.deleted = {int(found[1]) for found in marked if found}
             self._located = bool(_LOCATED.search(self._file))
@@ -113,7 +128,10 @@ class _Extract:
                 said = " ".join(remark[1].decode(errors="replace").split())
                 raise error_at(name, None, f"Overpass did not finish this file: {said:.200}")
         else:
+            if ends_within_a_block(self._file):
+                raise error_at(name, None, "cannot be read as OpenStreetMap data: it is cut short")
             header = self._objects(osmium.osm.NOTHING).header
+            self.repeats = bool(header.has_multiple_object_versions)
             features = (header.get(f"pbf_optional_feature_{at}") for at in range(8))
             self._located = "LocationsOnWays" in features
 
@@ -129,14 +147,14 @@ class _Extract:
             objects.with_filter(one)
         return objects
 
-    def has_tag(self, key: str) -> bool:
-        keyed = self._osmium.filter.KeyFilter(key)
+    def has_tag(self, spellings: set[str]) -> bool:
+        keyed = self._osmium.filter.KeyFilter(*spellings)
         return any(True for _ in self._objects(self._osmium.osm.WAY, keyed))
 
-    def ways(self, keys: Sequence[str]) -> Iterator[Any]:
+    def ways(self, keys: Sequence[set[str]]) -> Iterator[Any]:
         """The ways that have all these tags, with the places of their nodes."""
         osmium = self._osmium
-        filters = [osmium.filter.KeyFilter(key) for key in keys]
+        filters = [osmium.filter.KeyFilter(*spellings) for spellings in keys]
         if not self._located:
             index = osmium.index.create_map("flex_mem")
             places = osmium.NodeLocationsForWays(index)
@@ -146,12 +164,12 @@ class _Extract:
         yield from self._objects(osmium.osm.WAY, *filters)
 
     @cached_property
-    def _new_nodes(self) -> dict[int, Point]:
-        """An editor numbers its new nodes below zero, and libosmium's index holds none of those."""
+    def _other_nodes(self) -> dict[int, Point]:
+        """Those that libosmium has not placed."""
         return {
             node.id: (node.location.lon, node.location.lat)
             for node in self._objects(self._osmium.osm.NODE)
-            if node.id < 0 and node.location.valid()
+            if self._is_unindexed(node.id) and node.location.valid()
         }
 
     def geometry(self, way: Any) -> tuple[bytes, bool]:
@@ -172,7 +190,11 @@ class _Extract:
     def _place(self, node: Any) -> Point | None:
         if node.location.valid():
             return node.lon, node.lat
-        return self._new_nodes.get(node.ref) if node.ref < 0 else None
+        return self._other_nodes.get(node.ref) if self._is_unindexed(node.ref) else None
+
+    def _is_unindexed(self, node: int) -> bool:
+        """An editor's new nodes are below zero; XML with places on some ways gets no index."""
+        return node < 0 or (self._located and self._format == "osm")
 
 
 def _as_wkb(lines: Sequence[Sequence[Any]]) -> bytes:

@@ -86,5 +86,9 @@ class Catalog:
             start = stop
         if not known:
             names = ", ".join(self.attribute_names) or "none"
-            raise InputError(f'no feature has the attribute "{name}"; the input has: {names}')
+            cause = f'has the attribute "{name}"; the input has: {names}'
+            if any(note.startswith("where ") for source in self.sources for note in source.notes):
+                way_out = f"--same {name}=VALUE allows it to be missing"
+                raise InputError(f"no feature that --where keeps {cause}; {way_out}")
+            raise InputError(f"no feature {cause}")
         return values

@@ -118,3 +118,44 @@ def test_faults(refusal):
     assert "a.osm: cannot be read" in refusal("a.osm", ROADS.replace("60.1", "north"))
     history = osm(NODES, way(10, [1, 2], "version='1'"), way(10, [1, 3], "version='2'"))
     assert "way 10 has several versions" in refusal("a.osm", history)
+
+
+def test_ways_that_share_an_id(load, refusal):
+    two = osm(NODES, way(10, [1, 2]), way(10, [3, 4]))
+    assert "two different ways have the id 10" in refusal("a.osm", two)
+    assert "have no id" in refusal("a.osm", two.replace("id='10'", ""))
+    gone = osm(NODES, way(10, [1, 2], highway="path"), way(10, [], "visible='false'"))
+    assert "several versions" in refusal("a.osm", gone, where="highway")
+    bare_first = osm(NODES, way(10, [1, 2]), way(10, [1, 2], "version='3'", highway="path"))
+    assert nodes_of(load("a.osm", bare_first, where="highway")) == [(1, 2)]
+
+
+def test_overpass_centres_members_and_places_on_some_ways(load):
+    places = '<nd ref="7" lat="60.7" lon="1"/><nd ref="8" lat="60.8" lon="1"/>'
+    member = '<member type="way" ref="{}" role="">\n<nd lat="1" lon="1"/></member>'.format
+    text = osm(
+        NODES,
+        f'<way id="1"><center lat="60" lon="1"/>{places}</way>',
+        way(2, [1, 2]),
+        f'<relation id="1">{member(2)}{member(3)}</relation>',
+    )
+    with pytest.warns(sweep.InputWarning, match="skipped 1 way given only within") as caught:
+        assert nodes_of(load("a.osm", text)) == [(7, 8), (1, 2)]
+    assert len(caught) == 1
+
+
+def test_pbf_that_is_cut_where_a_block_starts(load, refusal):
+    load("a.osm", ROADS)
+    with osmium.SimpleWriter("a.pbf") as writer:
+        for item in osmium.FileProcessor("a.osm"):
+            writer.add(item)
+    data = Path("a.pbf").read_bytes()
+    assert "cut short" in refusal("b.pbf", data[: data.rindex(b"\n\x07OSMData") - 2])
+
+
+def test_where_takes_a_tag_in_either_case_and_names_itself(load):
+    text = osm(NODES, way(1, [1, 2], fixme="a"), way(2, [2, 3], FIXME="b"), way(3, [3, 4], layer=1))
+    roads = load("a.osm", text, where="fixme")
+    assert roads.labels == ("1", "2")
+    with pytest.raises(sweep.InputError, match=r"no feature that --where keeps.*layer=VALUE"):
+        sweep.intersections(roads, same="layer")
