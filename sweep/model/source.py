@@ -28,6 +28,7 @@ class Sheet:
     page: Mapping[str, str] = field(default_factory=dict)  # an SVG's width, height and viewBox
     unit_code: int = 0  # a DXF's $INSUNITS
     layer_colors: Mapping[str, str] = field(default_factory=dict)  # a DXF's
+    unplotted: frozenset[str] = frozenset()  # the layers of a DXF that show but do not plot
 
 
 @dataclass(frozen=True)

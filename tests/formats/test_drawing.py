@@ -249,3 +249,49 @@ def test_nothing_to_draw_gives_an_empty_drawing(load):
 def test_other_results_are_refused(format):
     with pytest.raises(sweep.InputError, match="only the pieces of split"):
         sweep.write(sweep.intersections([(0, 0, 1, 1)]), io.StringIO(), format=format)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "message"),
+    [
+        ('stroke="red" stroke-width="2"', 'stroke="red" stroke-width=".1"', "another width"),
+        ('fill="red"', 'style="fill: blue"', "another fill.*--same fill"),
+    ],
+)
+def test_merging_unlike_lines_is_never_silent(load, first, second, message):
+    paths = "".join(f'<path d="M0 0H50" {paint}/>' for paint in (first, second))
+    drawing = load("a.svg", f'<svg xmlns="http://www.w3.org/2000/svg">{paths}</svg>')
+    with pytest.warns(sweep.InputWarning, match=message):
+        assert len(sweep.split(drawing, merge=True)) == 1
+
+
+@pytest.mark.parametrize(
+    ("draw", "has_z"),
+    [
+        (lambda model: model.add_blockref("B", (1, 1)), False),
+        (lambda model: model.add_circle((0, 0), 1, {"extrusion": (0, 0, -1)}), False),
+        (lambda model: model.add_blockref("B", (1, 1, 2)), True),
+        (lambda model: model.add_line((0, 0), (1, 1, 5)), True),
+        (lambda model: model.add_polyline3d([(0, 0, 0), (1, 1, 5)]), True),
+        (lambda model: model.add_lwpolyline([(0, 0), (1, 1)], dxfattribs={"elevation": 2}), True),
+        (lambda model: model.add_spline([(0, 0, 0), (1, 1, 5), (2, 0, 0)]), True),
+    ],
+)
+def test_heights_in_a_dxf_are_not_dropped_in_silence(tmp_path, recwarn, draw, has_z):
+    document = ezdxf.new()
+    document.blocks.new("B").add_line((0, 0), (1, 0))
+    draw(document.modelspace())
+    document.saveas(tmp_path / "a.dxf")
+    sweep.split(sweep.read(tmp_path / "a.dxf"))
+    assert any("Z is dropped" in str(warning.message) for warning in recwarn) == has_z
+
+
+def test_a_layer_that_does_not_plot_stays_so(tmp_path):
+    document = ezdxf.new()
+    for y, name in enumerate(("guide", "cut")):
+        document.layers.add(name, plot=bool(y))
+        document.modelspace().add_line((0, y), (1, y), {"layer": name})
+    document.saveas(tmp_path / "a.dxf")
+    sweep.write(sweep.split(sweep.read(tmp_path / "a.dxf")), tmp_path / "b.dxf")
+    layers = ezdxf.readfile(tmp_path / "b.dxf").layers
+    assert [layers.get(name).dxf.plot for name in ("guide", "cut")] == [0, 1]

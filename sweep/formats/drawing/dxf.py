@@ -92,6 +92,8 @@ def _add_layers(document: Any, plot: Plot) -> dict[Pen, dict[str, Any]]:
                 document.layers.get(name) if name in document.layers else document.layers.add(name)
             )
             layer.update_dxf_attribs(colors[name])
+            if any(source.sheet and pen.layer in source.sheet.unplotted for source in plot.sources):
+                layer.dxf.plot = 0
         style: dict[str, Any] = {} if _color(pen) == colors[name] else _color(pen)
         if pen.width:
             style["lineweight"] = _weight(pen.width)

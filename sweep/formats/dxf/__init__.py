@@ -37,9 +37,11 @@ def read_dxf(data: bytes, name: str, tolerance: float | None, layer: str | None)
             scale=(unit, unit) if unit else None,
             unit_code=loaded.unit_code if unit else 0,
             layer_colors=layers.colors(),
+            unplotted=frozenset(layers.unplotted),
         )
         attributes = {key: [shape.traits[key] for shape in shapes] for key in ("layer", "color")}
-        source = Source(labels_of(shapes), name, attributes, sheet=sheet)
+        has_z = any("height" in shape.traits for shape in shapes)
+        source = Source(labels_of(shapes), name, attributes, sheet=sheet, has_z=has_z)
         return segments_of(shapes, source, tolerance, skipped, loaded.misreadings)
 
 

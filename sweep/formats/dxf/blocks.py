@@ -13,7 +13,7 @@ from sweep.formats.curves.parts import (
 )
 from sweep.formats.curves.reading import OUT_OF_RANGE
 from sweep.formats.curves.transform import rotation, scaling, translation
-from sweep.formats.dxf.entities import outline
+from sweep.formats.dxf.entities import has_height, outline
 from sweep.formats.dxf.layers import Layers
 from sweep.formats.dxf.loading import Loaded
 from sweep.formats.dxf.views import PLAN, View, decimal
@@ -59,7 +59,7 @@ class Blocks:
                 return Part(label, skipped=f"{kind:.40}"), None, view
             transform, path = drawn
             paths, skipped = ([path], "") if path else ([], "empty entities")
-            return Part(label, {}, transform, paths, skipped=skipped), None, view
+            return Part(label, _height(entity), transform, paths, skipped=skipped), None, view
         except DrawingError as error:
             fault = f"{label}: {error}"
         except ArithmeticError:
@@ -96,6 +96,7 @@ class Blocks:
             moved, inner = moved @ flat, PLAN
         part = Part(
             label,
+            _height(entity),
             transform=translation(*plane(dxf.insert)),
             children=[Part(transform=moved)],
             repeats=(columns, rows),
@@ -116,3 +117,8 @@ class Blocks:
             self._built[name, view] = Part(children=self._parts(block, view))
             self._open.remove(name)
         return self._built[name, view]
+
+
+def _height(entity: Any) -> dict[str, str]:
+    """As a trait, so that an insertion hands it down."""
+    return {"height": "yes"} if has_height(entity) else {}

@@ -23,6 +23,8 @@ MAX_FIT_POINTS = 1000
 # A polyline's vertex with this flag is a control point of its spline, and is not on the line.
 _SPLINE_FRAME = 16
 
+_PLACES = ("start", "end", "location", "center", "major_axis", "insert")
+
 _REQUIRED = {
     "LINE": ("start", "end"),
     "POINT": ("location",),
@@ -65,6 +67,20 @@ def outline(entity: Any, view: View) -> tuple[Transform, Path] | None:
         case _:
             return None
     return view.of_plane(entity).at_height(height), path
+
+
+def has_height(entity: Any) -> bool:
+    """Whether any of it may lie off the plane z = 0, in its block or in the model."""
+    dxf, kind = entity.dxf, entity.dxftype()
+    points = [dxf.get(key) for key in _PLACES if dxf.is_supported(key) and dxf.hasattr(key)]
+    if kind == "SPLINE":
+        points += [*entity.control_points, *entity.fit_points]
+    elif kind == "POLYLINE":
+        points += [dxf.elevation, *(corner.location for corner in _corners(entity))]
+    elif kind == "LWPOLYLINE" and dxf.elevation:
+        return True
+    tilted = kind not in ("LINE", "POINT") and bool(dxf.extrusion.x or dxf.extrusion.y)
+    return tilted or any(point[2] for point in points)
 
 
 def _corners(polyline: Any) -> list[Any]:

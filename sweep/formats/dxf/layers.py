@@ -15,12 +15,15 @@ class Layers:
     def __init__(self, document: Any, chosen: str | None) -> None:
         self._traits: dict[str, dict[str, str]] = {}
         self._frozen: set[str] = set()
+        self.unplotted: set[str] = set()
         for entry in document.layers:
             name = unescaped(entry.dxf.get("name", ""))
             key = name.casefold()
             asked_for = chosen is not None and key == chosen.casefold()
             if entry.is_frozen() and not asked_for:
                 self._frozen.add(key)
+            if not entry.dxf.plot:
+                self.unplotted.add(name)
             self._traits[key] = {
                 "layer": name,
                 "off": "yes" if (entry.is_off() or entry.is_frozen()) and not asked_for else "",

@@ -28,8 +28,10 @@ def read_svg(data: bytes, name: str, tolerance: float | None) -> Segments:
         sheet = replace(sheet, widths=widths, dashed=sum(map(is_dashed, shapes)))
         attributes = {
             "layer": [shape.traits.get("layer") for shape in shapes],
-            "stroke": _strokes(shapes),
+            "stroke": _colors(shapes, "stroke"),
         }
+        if shapes and not any(map(_is_stroked, shapes)):
+            attributes["fill"] = _colors(shapes, "fill", "black")
         source = Source(labels_of(shapes), name, attributes, y_down=True, sheet=sheet)
         return segments_of(shapes, source, tolerance, skipped, structure.misreadings)
 
@@ -43,7 +45,7 @@ def _has_markers(shape: Placed) -> bool:
 
 
 def _is_stroked(shape: Placed) -> bool:
-    stroke = _stroke(shape) or "none"
+    stroke = _color(shape, "stroke") or "none"
     return not (
         stroke == "none"
         or css_color(stroke).transparent
@@ -51,15 +53,15 @@ def _is_stroked(shape: Placed) -> bool:
     )
 
 
-def _stroke(shape: Placed) -> str | None:
-    stroke = shape.traits.get("stroke")
-    return shape.traits.get("color", "black") if stroke == "currentcolor" else stroke
+def _color(shape: Placed, paint: str, default: str | None = None) -> str | None:
+    color = shape.traits.get(paint, default)
+    return shape.traits.get("color", "black") if color == "currentcolor" else color
 
 
-def _strokes(shapes: Sequence[Placed]) -> list[str | None]:
+def _colors(shapes: Sequence[Placed], paint: str, default: str | None = None) -> list[str | None]:
     """A colour keeps its first spelling, so that red and #f00 are one value."""
     spellings: dict[str, str] = {}
     return [
-        stroke and spellings.setdefault(css_color(stroke).hex or stroke, stroke)
-        for stroke in map(_stroke, shapes)
+        color and spellings.setdefault(css_color(color).hex or color, color)
+        for color in (_color(shape, paint, default) for shape in shapes)
     ]

@@ -15,6 +15,7 @@ MARKERS = ("marker-start", "marker-mid", "marker-end")
 # The properties that are handed down, with their initial values.
 INHERITED = {"stroke": "none", "stroke-width": "1", "stroke-opacity": "1", "color": "black"}
 INHERITED |= {"visibility": "visible", "stroke-dasharray": "none", **dict.fromkeys(MARKERS, "none")}
+INHERITED |= {"fill": "black"}
 
 # CSS may set these on some shapes.
 GEOMETRY = {"x", "y", "width", "height", "cx", "cy", "r", "rx", "ry", "d"}

@@ -13,7 +13,7 @@ from sweep.model.table import as_text
 from sweep.model.words import counted
 
 # These tell a cutter or a plotter what to do with a line.
-_OPERATIONS = ("stroke", "color", "layer")
+_OPERATIONS = ("stroke", "fill", "color", "layer")
 
 
 def warn_of_heights(scene: Scene, sources: Sequence[Source]) -> None:
@@ -28,11 +28,21 @@ def warn_of_unlike_doubles(scene: Scene, removed: Ints, kept: Ints) -> None:
     """Takes the feature of each piece that was merged away, and of the piece that it lay on."""
     catalog = catalog_of(scene.segments)
     known = {name.casefold() for name in catalog.attribute_names}
-    for name in _OPERATIONS:
-        if name not in known:
-            continue
-        texts = np.array(list(map(as_text, catalog.attribute(name))), object)
-        unlike = np.flatnonzero(texts[removed] != texts[kept])
+    traits = [
+        (name, list(map(as_text, catalog.attribute(name))), f"add --same {name}")
+        for name in _OPERATIONS
+        if name in known
+    ]
+    if any(source.sheet for source in catalog.sources):
+        widths = [width for source in catalog.sources for width in _widths(source)]
+        traits.append(("width", widths, "put them on two layers and add --same layer"))
+    told = np.zeros(len(removed), np.bool_)
+    for name, values, way_out in traits:
+        texts = np.array(values, object)
+        differs = texts[removed] != texts[kept]
+        # A width is worth a warning only where nothing else tells the two lines apart.
+        unlike = np.flatnonzero(differs & ~told if name == "width" else differs)
+        told |= differs
         if len(unlike):
             lost, left = (
                 f'{catalog.labels[feature]} ("{texts[feature]}")'
@@ -40,5 +50,11 @@ def warn_of_unlike_doubles(scene: Scene, removed: Ints, kept: Ints) -> None:
             )
             warn(
                 f"merging removed {counted(len(unlike), 'piece')} under a line of another {name}, "
-                f"such as part of {lost} under {left}; to keep both, add --same {name}"
+                f"such as part of {lost} under {left}; to keep both, {way_out}"
             )
+
+
+def _widths(source: Source) -> list[str]:
+    """Four digits leave out what the rounding of a rotation did to a width."""
+    widths = source.sheet.widths if source.sheet else [None] * len(source.labels)
+    return [f"{width:.4g} mm" if width else "" for width in widths]
