@@ -21,6 +21,8 @@ _SIDE_FILES = {
     *(".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx", ".qmd", ".qml", ".xml"),
     *(".xsd", ".gfs", ".mid", ".gpkg-wal", ".gpkg-shm"),
 }
+# Spark and Delta Lake keep unfinished parts and logs here, under the suffixes of maps.
+_RECORD_FOLDERS = ("_temporary", "_delta_log", "_spark_metadata")
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -36,11 +38,11 @@ def files_in(folder: str, format: str | None) -> list[str]:
     names = list(_walk(folder))
     maps = [name for name in names if _suffix(name) not in _SIDE_FILES]
     maps = [name for name in maps if format or _suffix(name) in _MAPS]
-    stems = {_stem(name) for name in maps}
+    stems = {*maps, *map(_stem, maps)}
     others = [
         name
         for name in set(names).difference(maps)
-        if not (_suffix(name) in _SIDE_FILES and _stem(name) in stems)
+        if not (_suffix(name) in _SIDE_FILES and _stem(name).removesuffix(".aux") in stems)
     ]
     if not maps:
         raise error_at(folder, None, "this is a folder with no map in it; name the files to read")
@@ -58,11 +60,11 @@ def _walk(folder: str) -> Iterator[str]:
         raise error_at(folder, None, f"cannot be read: {error.strerror}") from None
     for entry in entries:
         is_record = entry.name.startswith("_") and _suffix(entry.name) not in _MAPS - {".json"}
-        if entry.name.startswith(".") or is_record:
+        if entry.name.startswith(".") or entry.name in _RECORD_FOLDERS:
             continue
         if entry.is_dir(follow_symlinks=False) and _suffix(entry.name) != ".gdb":
             yield from _walk(entry.path)
-        else:
+        elif not is_record:
             yield entry.path
 
 
@@ -70,9 +72,8 @@ def _suffix(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz").removesuffix(".bz2")).suffix
 
 
-def _stem(name: str) -> tuple[str, str]:
-    folder, file = os.path.split(name)
-    return folder, file.partition(".")[0]
+def _stem(name: str) -> str:
+    return os.path.splitext(name.removesuffix(".gz").removesuffix(".bz2"))[0]
 
 
 def _natural(name: str) -> tuple[list[str | int], str]:

@@ -87,7 +87,8 @@ class _Parquet:
                 for column in map(group.column, range(group.num_columns))
                 if f"{column.path_in_schema}.".startswith(f"{self.geometry.name}.")
             )
-            yield max(size // 16, 2 * group.num_rows)
+            # Attributes are read too, so wide ones count.
+            yield max(size // 16, 2 * group.num_rows, group.total_byte_size // 128)
 
     def head(self, name: str) -> Source:
         rows = range(min(self.starts[-1], LABEL_ROWS))

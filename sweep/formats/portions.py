@@ -14,7 +14,7 @@ from sweep.formats.choosing import choose_format
 from sweep.formats.inputs import File, Input
 from sweep.formats.options import ReadOptions
 from sweep.formats.readers import READERS
-from sweep.formats.where import select
+from sweep.formats.where import only, select
 from sweep.model.arrays import Floats
 from sweep.model.errors import InputError, error_at, noting_warnings, warn
 from sweep.model.segments import Segments, catalog_of, from_rows, with_sources
@@ -31,6 +31,7 @@ class Portion:
     options: ReadOptions
     folder: str = ""  # the folder that was named in its stead
     rows: range | None = None
+    left_out: bool = False  # it lacks an attribute that `where` needs, and that its folder has
 
 
 def plan(
@@ -104,6 +105,26 @@ def in_one_zone(portions: Iterable[Portion], extents: Iterable[Floats]) -> list[
     return [replace(portion, options=replace(portion.options, crs=zone)) for portion in portions]
 
 
+def as_whole_folders(portions: Sequence[Portion], sources: Sequence[Source]) -> list[Portion]:
+    """To `where` a folder is one file, which has an attribute if any of its `sources` has."""
+    pairs = list(zip(portions, sources, strict=True))
+    needs = [condition for condition in portions[0].options.where if not condition.holds("")]
+    had = {
+        (p.folder, c) for p, s in pairs for c in needs if p.folder and c.applies_to(s.attributes)
+    }
+    return [
+        replace(portion, left_out=True)
+        if any((portion.folder, c) in had and not c.applies_to(source.attributes) for c in needs)
+        else portion
+        for portion, source in pairs
+    ]
+
+
+def unless_left_out(portion: Portion, segments: Segments) -> Segments:
+    count = catalog_of(segments).feature_count
+    return only(segments, np.zeros(count, np.bool_)) if portion.left_out else segments
+
+
 def projected(segments: Segments, crs: str | None) -> Segments:
     return reprojecting.reproject(segments, crs) if crs else segments
 
@@ -120,7 +141,7 @@ def parse(portion: Portion, source: Input | None = None) -> Segments:
             known = replace(known, implied_degrees=False)
         if portion.folder:
             known = folders.with_folder_values(known, portion.folder)
-        segments = select(with_sources(segments, [known]), options.where)
+        segments = unless_left_out(portion, select(with_sources(segments, [known]), options.where))
     (known,) = catalog_of(segments).sources
     segments = with_sources(segments, [replace(known, warnings=tuple(noted))])
     return reprojecting.with_system(segments, options.assume_crs, bool(options.crs))

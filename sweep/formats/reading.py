@@ -6,7 +6,14 @@ from dataclasses import dataclass, replace
 from sweep.formats import reprojecting
 from sweep.formats.inputs import File, Input
 from sweep.formats.options import ReadOptions
-from sweep.formats.portions import Portion, parse, plan, projected
+from sweep.formats.portions import (
+    Portion,
+    as_whole_folders,
+    parse,
+    plan,
+    projected,
+    unless_left_out,
+)
 from sweep.formats.where import refuse_absent, warn_if_none_kept
 from sweep.model.errors import noting_warnings
 from sweep.model.segments import Segments, catalog_of, concatenate, with_sources
@@ -59,8 +66,7 @@ def read_each(
     """As `read`, without joining: for each file or folder, the segments of its files."""
     with noting_warnings() as noted:
         planned = plan(files, options, layers)
-        # Popping lets go of each file's text once it is read.
-        named = [[_read_one(*inputs.pop(0)) for _ in range(len(inputs))] for inputs in planned]
+        named = list(map(_read_named, planned))
         sources = [_source(part) for parts in named for part in parts]
         refuse_absent(options.where, (name for source in sources for name in source.attributes))
         for parts in named:
@@ -75,6 +81,13 @@ def read_each(
         first = replace(sources[0], warnings=(*sources[0].warnings, *general))
         named[0][0] = with_sources(named[0][0], [first])
     return [[projected(parts.pop(0), crs) for _ in range(len(parts))] for parts in named]
+
+
+def _read_named(inputs: list[tuple[Portion, Input]]) -> list[Segments]:
+    portions = [portion for portion, _ in inputs]
+    # Popping lets go of each file's text once it is read.
+    parts = [_read_one(*inputs.pop(0)) for _ in portions]
+    return list(map(unless_left_out, as_whole_folders(portions, list(map(_source, parts))), parts))
 
 
 def _read_one(portion: Portion, source: Input) -> Segments:

@@ -85,8 +85,14 @@ def select(segments: Segments, where: Sequence[Condition]) -> Segments:
     kept = np.logical_and.reduce([_meeting(segments, condition) for condition in where])
     note = f"where {' and '.join(condition.text for condition in where)}"
     source = replace(source, notes=(*source.notes, note))
+    return only(with_sources(segments, [source]), kept)
+
+
+def only(segments: Segments, kept: Bools) -> Segments:
+    """Some of the features of one file."""
     if kept.all():
-        return with_sources(segments, [source])
+        return segments
+    (source,) = catalog_of(segments).sources
     shapes = Shapes.of(segments)
     paths = kept[shapes.owners]
     return replace(
@@ -99,7 +105,15 @@ def select(segments: Segments, where: Sequence[Condition]) -> Segments:
 
 
 def _meeting(segments: Segments, condition: Condition) -> Bools:
-    keys = list(map(value_key, segments.attribute(condition.name).tolist()))
+    """Where names differ only in case, a value under any of them counts."""
+    names = [name for name in catalog_of(segments).attribute_names if condition.applies_to([name])]
+    columns = [list(map(value_key, segments.attribute(name).tolist())) for name in names]
+    keys = columns[0]
+    for others in columns[1:]:
+        keys = [
+            other if not key or (other and other in condition.values) else key
+            for key, other in zip(keys, others, strict=True)
+        ]
     folded = {value.casefold() for value in condition.values}
     if alike := sorted(key for key in set(keys) - condition.values if key.casefold() in folded):
         name = catalog_of(segments).sources[0].name

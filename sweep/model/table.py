@@ -83,9 +83,14 @@ def kept_columns(
     """The named attributes of each row's features, under names that no other column has."""
     single = bool((features.counts == 1).all())
     columns: dict[str, Column] = {}
-    for name in keep:
+    # Rows with no place of their own are written with a column WKT. GIS formats ignore case.
+    used = {*taken} if "x" in taken else {*taken, "wkt"}
+    for name in dict.fromkeys(keep):
         values = catalog_of(segments).attribute(name)[features.values]
-        heading = f"feature_{name}" if name.casefold() in taken else name
+        heading = name
+        while heading.casefold() in used:
+            heading = f"feature_{heading}"
+        used.add(heading.casefold())
         columns[heading] = values if single else Joined(Lists(values, features.offsets), "|")
     return columns
 

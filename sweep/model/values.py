@@ -1,12 +1,14 @@
 """When two values of an attribute are the same."""
 
 import re
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 
 _MISSING_IN_PANDAS = ("NAType", "NaTType")
 _WHOLE_WITH_A_POINT = re.compile(r"(-?\d+)\.0+")
+_TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d)?)(\.\d+)?(Z|[-+][\d:]{2,5})?")
 
 
 def value_key(value: Any) -> str:
@@ -18,5 +20,18 @@ def value_key(value: Any) -> str:
     text = str(value).strip()
     if text.lower() in ("true", "false"):
         return text.lower()
+    if ":" in text and (stamp := _TIMESTAMP.fullmatch(text)):
+        return _moment(*stamp.groups("")) or text
     whole = _WHOLE_WITH_A_POINT.fullmatch(text)
     return whole[1] if whole else text
+
+
+def _moment(clock: str, fraction: str, zone: str) -> str | None:
+    """Each format spells a time its own way, and a table may give midnight as the bare date."""
+    try:
+        moment = datetime.fromisoformat(clock + zone)
+        moment = moment.astimezone(UTC).replace(tzinfo=None) if zone else moment
+    except (ValueError, OverflowError):
+        return None
+    text = moment.isoformat() + fraction.rstrip("0").rstrip(".") + ("Z" if zone else "")
+    return text.removesuffix("T00:00:00")

@@ -116,3 +116,11 @@ def test_a_folder_is_its_maps_in_order(load, tmp_path):
     (tmp_path / "maps/lone.dbf").touch()
     with pytest.warns(sweep.InputWarning, match=r"skipped maps.lone\.dbf"):
         sweep.read("maps")
+
+
+def test_no_map_in_a_folder_is_passed_over_in_silence(tmp_path):
+    for name in ("m.wkt", "_new/b.wkt", "_temporary/c.wkt", "m.wkt.aux.xml", "m.prj", "m.new.xml"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("LINESTRING (0 0, 1 1)")
+    with pytest.warns(sweep.InputWarning, match=r"skipped \S*m.new.xml, whose"):
+        assert len(sweep.read(tmp_path)) == 2

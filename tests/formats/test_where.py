@@ -2,6 +2,8 @@ import json
 import pickle
 
 import geopandas
+import numpy as np
+import pandas
 import pytest
 import shapely
 from click.testing import CliRunner
@@ -85,3 +87,38 @@ def test_a_likely_slip_gets_a_warning(where, message):
 def test_another_form_is_refused(where):
     with pytest.raises(sweep.InputError, match="--where takes NAME, NAME=A,B or NAME!=A,B"):
         sweep.read("a.csv", where=where)
+
+
+@pytest.mark.parametrize("name", ["b.gpkg", "b.fgb", "b.parquet", "b.csv"])
+def test_short_floats_and_times_compare_alike_in_every_format(name):
+    times = pandas.to_datetime(["2020-01-01 00:00:00.0", "2020-01-01 10:30:00.5", None])
+    columns = {"name": list("abc"), "w": np.array([0.1, 0.3, np.nan], "f4"), "t": times}
+    frame = geopandas.GeoDataFrame(columns, geometry=LINES, crs=4326)
+    {"b.csv": frame.to_csv, "b.parquet": frame.to_parquet}.get(name, frame.to_file)(name)
+    for where in ("w=0.1", "t=2020-01-01", "t=2020-01-01T00:00:00"):
+        assert sweep.read(name, where=where).labels == ("a",)
+    assert sweep.read(name, where="t=2020-01-01 10:30:00.5").labels == ("b",)
+
+
+def test_names_that_differ_only_in_case_are_one_to_where_and_two_in_the_output(load):
+    rows = [{"fixme": "a", "WKT": "c"}, {"FIXME": "b"}, {"fixme": "a", "FIXME": "b"}, {}]
+    line = {"type": "LineString", "coordinates": [[0, 0], [1, 1]]}
+    features = [
+        {"type": "Feature", "id": at, "properties": row, "geometry": line}
+        for at, row in enumerate(rows)
+    ]
+    whole = load("c.geojson", json.dumps({"type": "FeatureCollection", "features": features}))
+    for where, kept in [("fixme", "012"), ("fixme=b", "12"), ("FIXME!=a", "13")]:
+        assert "".join(sweep.read("c.geojson", where=where).labels) == kept
+    columns = sweep.split(whole).columns()
+    assert list(columns) == ["feature", "fixme", "feature_WKT", "id", "feature_FIXME"]
+    assert list(columns["feature_FIXME"]) == [None, "b", "b", None]
+
+
+def test_a_folder_counts_as_one_file(tmp_path):
+    for name, column in [("tiles/a.csv", "road"), ("tiles/b.csv", "wall"), ("rest/c.csv", "wall")]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(f"x1,y1,x2,y2,{column}\n0,0,1,1,y\n")
+    for where, kept in [("road", "ac"), ("road!=y", "bc")]:
+        labels = sweep.read(tmp_path / "tiles", tmp_path / "rest", where=where).labels
+        assert "".join(label.removesuffix(".csv:2")[-1] for label in labels) == kept

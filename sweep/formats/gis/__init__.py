@@ -75,6 +75,8 @@ def _values(dataset: Dataset, field: str, values: Values, declared: str) -> Valu
     if declared == "int64" and (np.abs(values) >= WHOLE_LIMIT).any():
         texts = dataset.select(f"CAST({quoted(field)} AS character(24))")
         return np.array([int(text) if text else None for text in texts], object)
+    if declared == "float32":  # By way of text, a 32-bit 0.1 stays 0.1.
+        values, declared = values.astype(declared).astype(str), "float64"
     objects = np.full(len(values), None, object)
     objects[present] = values[present].astype(declared)
     return objects
