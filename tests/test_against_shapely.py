@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 import shapely
 from benchmarking import peers, workloads
-from checking import oracle
 from checking.shapely_too import shared_by_shapely
 from checking.strategies import FAMILIES
 from hypothesis import given
 from hypothesis import strategies as st
 
 import sweep
+from sweep.testing import oracle
 
 
 @st.composite

@@ -4,8 +4,7 @@ import math
 from collections.abc import Mapping
 from pathlib import Path
 
-from checking.tables import figure
-
+from benchmarking.figures import figure
 from benchmarking.race import BINARY, CGAL, FAST_CROSSING, PAIRS, POINTS, Heat
 
 COLOURS = {

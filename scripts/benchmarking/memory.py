@@ -18,9 +18,9 @@ import psutil
 import pyarrow
 import pyarrow.parquet
 import shapely
-from checking.tables import figure
 
 from benchmarking.agreement import Disagreement
+from benchmarking.figures import figure
 from benchmarking.runs import Settings
 from benchmarking.workloads import SIDE, Floats, dense, short
 from sweep.testing.tables import markdown

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
-from checking.tables import figure
 
 import sweep
 from benchmarking import workloads
 from benchmarking.agreement import confirm_equal
+from benchmarking.figures import figure
 from benchmarking.runs import Settings
 from benchmarking.timing import best_of, by_turns
 from benchmarking.workloads import SIDE, Floats

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from checking.tables import figure
 
 import sweep
 from benchmarking import agreement, peers, runs
+from benchmarking.figures import figure
 from benchmarking.timing import best_of, in_fresh_process
 from benchmarking.workloads import WORKLOADS, Workload
 from sweep.testing.tables import markdown

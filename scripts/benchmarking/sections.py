@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import shapely
-from checking.tables import figure
 
 import sweep
 from benchmarking import files, runs, workloads
 from benchmarking.agreement import confirm_equal, digest
+from benchmarking.figures import figure
 from benchmarking.runs import Settings
 from benchmarking.timing import best_of, by_turns, in_fresh_process
 from sweep.testing.tables import markdown

@@ -2,12 +2,13 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from checking import oracle, questions
+from checking import questions
 from checking.strategies import any_paths
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import sweep
+from sweep.testing import oracle
 
 lines = sweep.Segments.from_lines
 NAMES = ["crossing", "touch", "endpoint", "overlap", "self"]

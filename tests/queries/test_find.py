@@ -7,12 +7,13 @@ from itertools import combinations
 import numpy as np
 import pandas
 import pytest
-from checking import oracle, questions
+from checking import questions
 from checking.strategies import FAMILIES, any_paths
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sweep
+from sweep.testing import oracle
 
 readings = st.sampled_from(["decimal", "binary"])
 lines = sweep.Segments.from_lines

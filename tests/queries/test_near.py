@@ -3,7 +3,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from checking import oracle, questions
+from checking import questions
 from checking.strategies import any_paths
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import sweep
 from sweep.geometry import nearest
 from sweep.results.report import table_of
+from sweep.testing import oracle
 
 lines = sweep.Segments.from_lines
 

@@ -3,12 +3,12 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
-from checking import oracle
 from checking.strategies import any_paths
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sweep import Case, InputError, Segments, classify, classify_many
+from sweep.testing import oracle
 
 
 def described(pair):

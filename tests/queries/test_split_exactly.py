@@ -8,13 +8,13 @@ from fractions import Fraction
 from itertools import combinations, groupby, pairwise
 
 import pytest
-from checking import oracle
 from checking.strategies import FAMILIES, any_paths
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import sweep
 from sweep.queries.split import close
+from sweep.testing import oracle
 
 HALF = Fraction(1, 2)
 lines = sweep.Segments.from_lines

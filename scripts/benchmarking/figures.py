@@ -1,8 +1,6 @@
-"""Tables that read well in a terminal and paste into the docs."""
+"""Measured values, as the tables show them."""
 
 import math
-
-from sweep.testing.tables import markdown  # noqa: F401
 
 
 def figure(value: float, unit: str = "") -> str:
