@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from sweep.engine.run import NO_RESULTS, Progress
-from sweep.formats.portions import Portion, extent_of, in_one_zone
+from sweep.formats.portions import Portion, as_whole_folders, extent_of, in_one_zone
 from sweep.formats.reprojecting import UTM, warn_if_not_assumed
 from sweep.formats.where import refuse_absent, warn_if_none_kept
 from sweep.formats.writers import WRITERS
@@ -71,7 +71,14 @@ def find_in_parts(
     if portions[0].options.crs == UTM:
         extents = each(client, extent_of, portions, bar=bar("choosing a zone"))
         portions = in_one_zone(portions, extents)
-    surveys = each(client, partial(survey, budget=budget), portions, bar=bar("reading"))
+    reading = partial(survey, budget=budget)
+    surveys = each(client, reading, portions, bar=bar("reading"))
+    # --where leaves out a file that lacks an attribute which others in its folder have.
+    portions = as_whole_folders(portions, [one.source for one in surveys])
+    if again := [at for at, portion in enumerate(portions) if portion.left_out]:
+        emptied = each(client, reading, [portions[at] for at in again], bar=bar("reading"))
+        for at, one in zip(again, emptied, strict=True):
+            surveys[at] = one
     question, whole = _ask(portions, surveys, len(layers[0]), request)
     workers = sum(client.nthreads().values()) or 1
     borders = choose_borders([one.sample for one in surveys], budget, workers)
