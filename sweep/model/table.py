@@ -26,6 +26,8 @@ def as_text(value: object) -> str:
     """An attribute's value as it stands in a cell."""
     if isinstance(value, dict | list):
         return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, bytes):
+        return value.hex()
     return "" if value is None else str(value)
 
 

@@ -139,3 +139,10 @@ def test_portions_add_up_to_the_file(group, ids, monkeypatch):
         row for part in parts for row in part.coordinates.tolist()
     ] == whole.coordinates.tolist()
     assert {part.crs for part in parts} == {"EPSG:32635"}
+
+
+def test_a_binary_attribute_is_written_as_hexadecimal(tmp_path):
+    line = geopandas.GeoSeries.from_wkt(["LINESTRING (0 0, 1 1)"])
+    pieces = sweep.split(geopandas.GeoDataFrame({"blob": [b"\xff\x00"]}, geometry=line))
+    sweep.write(pieces, tmp_path / "a.csv")
+    assert ",ff00," in (tmp_path / "a.csv").read_text()
