@@ -79,6 +79,10 @@ class _Commands(click.Group):
             _fail("--strict allows no warning")
         except (sweep.InputError, sweep.WorkerError) as error:
             _fail(error)
+        except click.NoSuchOption as error:
+            if error.option_name != "--sphere":
+                raise
+            _fail("only find and check take --sphere; this command works in the plane")
         except MemoryError:
             _fail("out of memory; sweep fewer segments at a time, or lower --limit")
         except BrokenPipeError:
