@@ -3,26 +3,31 @@
 The names in `__all__` and in `sweep.testing` are the public API. Other submodules are private.
 """
 
-from sweep.canvas import view
-from sweep.formats.reading import read
-from sweep.formats.writing import write
-from sweep.gate import check
-from sweep.model.errors import InputError, InputWarning, WorkerError
-from sweep.model.kinds import Case, Kind
-from sweep.model.segments import Segments
-from sweep.queries.find import intersections
-from sweep.queries.hit import hit
-from sweep.queries.near import near
-from sweep.queries.pair import classify, classify_many
-from sweep.queries.prepare import prepare
-from sweep.queries.split import split
-from sweep.queries.stream import iter_intersections
-from sweep.results.contacts import Contact, Contacts
-from sweep.results.intersection import Intersection
-from sweep.results.intersections import Intersections
-from sweep.results.near_misses import NearMiss, NearMisses
-from sweep.results.pair import Pair
-from sweep.results.pieces import Pieces
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sweep import testing as testing
+    from sweep.canvas import view
+    from sweep.formats.reading import read
+    from sweep.formats.writing import write
+    from sweep.gate import check
+    from sweep.model.errors import InputError, InputWarning, WorkerError
+    from sweep.model.kinds import Case, Kind
+    from sweep.model.segments import Segments
+    from sweep.queries.find import intersections
+    from sweep.queries.hit import hit
+    from sweep.queries.near import near
+    from sweep.queries.pair import classify, classify_many
+    from sweep.queries.prepare import prepare
+    from sweep.queries.split import split
+    from sweep.queries.stream import iter_intersections
+    from sweep.results.contacts import Contact, Contacts
+    from sweep.results.intersection import Intersection
+    from sweep.results.intersections import Intersections
+    from sweep.results.near_misses import NearMiss, NearMisses
+    from sweep.results.pair import Pair
+    from sweep.results.pieces import Pieces
 
 __all__ = [
     "Case",
@@ -53,11 +58,41 @@ __all__ = [
     "write",
 ]
 
+# Each name is loaded when it is first used, so that a small job starts quickly.
+_MODULES = {
+    "canvas": "view",
+    "formats.reading": "read",
+    "formats.writing": "write",
+    "gate": "check",
+    "model.errors": "InputError InputWarning WorkerError",
+    "model.kinds": "Case Kind",
+    "model.segments": "Segments",
+    "queries.find": "intersections",
+    "queries.hit": "hit",
+    "queries.near": "near",
+    "queries.pair": "classify classify_many",
+    "queries.prepare": "prepare",
+    "queries.split": "split",
+    "queries.stream": "iter_intersections",
+    "results.contacts": "Contact Contacts",
+    "results.intersection": "Intersection",
+    "results.intersections": "Intersections",
+    "results.near_misses": "NearMiss NearMisses",
+    "results.pair": "Pair",
+    "results.pieces": "Pieces",
+}
 
-def __getattr__(name: str) -> object:
-    """`sweep.testing` is loaded when it is first used."""
-    if name != "testing":
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name == "testing":
+            return import_module("sweep.testing")
+        for module, names in _MODULES.items():
+            if name in names.split():
+                value = globals()[name] = getattr(import_module(f"sweep.{module}"), name)
+                return value
         raise AttributeError(f"module 'sweep' has no attribute {name!r}")
-    import sweep.testing
 
-    return sweep.testing
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__, "testing"})

@@ -83,7 +83,7 @@ def test_no_module_changes_what_it_imports(module):
 
 
 def test_the_command_starts_without_the_heavy_libraries(scratch):
-    code = "import sys, sweep.cli.main; print(*sys.modules)"
+    code = "import sys, sweep.cli.main as m; [*m.main.commands.values()]; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "numpy" in loaded
     heavy = (

@@ -3,20 +3,20 @@
 import sys
 import threading
 import warnings
-from collections import Counter
+from collections import Counter, UserDict
+from pkgutil import resolve_name
 from typing import Any, NoReturn
 
 import click
 
 import sweep
 from sweep.cli import signals, streams
-from sweep.cli.commands import check, crosscheck, find, hit, near, pair, split, view
-from sweep.engine import COMPILED
 from sweep.model.errors import warn
 
 BAD_INPUT = 2
 INTERRUPTED = 130
 
+_NAMES = ("find", "pair", "check", "hit", "split", "near", "view", "crosscheck")
 _STRICT = click.Option(
     ["--strict"], is_flag=True, expose_value=False, help="Exit 2 at the first warning."
 )
@@ -26,13 +26,20 @@ class _Warned(BaseException):
     """Under --strict. No reader's handler of its library's errors may catch it."""
 
 
+class _LoadedOnUse(UserDict[str, Any]):
+    """A command loads only its own part of the package."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        if self.data[name] is None:
+            self.data[name] = resolve_name(f"sweep.cli.commands.{name}:{name}")
+            self.data[name].params.append(_STRICT)
+        command: click.Command = self.data[name]
+        return command
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
-
-    def add_command(self, cmd: click.Command, name: str | None = None) -> None:
-        cmd.params.append(_STRICT)
-        super().add_command(cmd, name)
 
     def main(self, *arguments: Any, **settings: Any) -> Any:
         streams.protect()
@@ -96,23 +103,28 @@ def _fail(message: object) -> NoReturn:
     sys.exit(BAD_INPUT)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(
-    package_name="segment-sweep",
-    message=f"sweep %(version)s ({'compiled' if COMPILED else 'interpreted'})",
+def _version(context: click.Context, _option: click.Parameter, asked: bool) -> None:
+    if asked and not context.resilient_parsing:
+        from importlib.metadata import version
+
+        from sweep.engine import COMPILED
+
+        build = "compiled" if COMPILED else "interpreted"
+        click.echo(f"sweep {version('segment-sweep')} ({build})")
+        context.exit()
+
+
+@click.group(
+    cls=_Commands,
+    commands=_LoadedOnUse(dict.fromkeys(_NAMES)),
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.option(
+    "--version",
+    is_flag=True,
+    expose_value=False,
+    callback=_version,
+    help="Show the version and exit.",
 )
 def main() -> None:
     """Find every intersection in a set of line segments, exactly."""
-
-
-for command in (
-    find.find,
-    pair.pair,
-    check.check,
-    hit.hit,
-    split.split,
-    near.near,
-    view.view,
-    crosscheck.crosscheck,
-):
-    main.add_command(command)

@@ -71,9 +71,9 @@ def _range(_context: click.Context, _option: click.Parameter, text: str | None) 
     "-o", "--output", type=options.FILE, metavar="FILE", help="Draw the first fault's input here."
 )
 def crosscheck(**given: Any) -> None:
-    """Check an intersection routine on hard inputs, or on FILEs; exit 1 if it is wrong.
+    """Check an intersection routine, and exit 1 if it is wrong.
 
-    With no routine, check sweep itself against a brute force.
+    It is tried on hard inputs, or on FILEs. With no routine, sweep is held to a brute force.
     """
     from sweep.testing import runs
     from sweep.testing.examples import choose_examples, paths_in
