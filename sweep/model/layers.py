@@ -10,7 +10,7 @@ import numpy as np
 
 from sweep.model.arrays import Floats, Ints, Values
 from sweep.model.catalog import Catalog
-from sweep.model.segments import Segments, concatenate, path_count, shared_reading
+from sweep.model.segments import Segments, concatenate, shared_reading
 
 
 class _Layers(Segments):
@@ -52,15 +52,6 @@ def features_at(segments: Segments, ids: Ints | Sequence[int]) -> Ints:
 
     def read(layer: Segments, rows: Ints, before: Segments | None) -> Values:
         return layer.features[rows] + (0 if before is None else before._catalog.feature_count)
-
-    return _gather(segments, ids, read)
-
-
-def paths_at(segments: Segments, ids: Ints | Sequence[int]) -> Ints:
-    """segments.paths[ids]"""
-
-    def read(layer: Segments, rows: Ints, before: Segments | None) -> Values:
-        return layer.paths[rows] + (0 if before is None else path_count(before))
 
     return _gather(segments, ids, read)
 
