@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from xml.sax.saxutils import escape
 
 from sweep.model.table import Table
+from sweep.model.words import counted
 from sweep.picture import look
 from sweep.picture.look import FAINT, INK, LINES, MARKS, WARNING, Colour, Mark
 from sweep.picture.paints import painted
@@ -32,7 +33,7 @@ class Legend:
         self._room = room
         caption = look.worded(table.caption, table.segments)
         # A kind with no rows is not named, since it may have been filtered out.
-        found = {name: look.counted(n, name, MARKS[name].plural) for name, n in counts.items() if n}
+        found = {name: counted(n, name, MARKS[name].plural) for name, n in counts.items() if n}
         answer = ", ".join(found.values()) or "no " + table.name.replace("_", " ")
         self.title = _text(": ".join(filter(None, [caption.question, answer])))
         warnings = [f"Warning: {warning}" for warning in caption.warnings]

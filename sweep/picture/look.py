@@ -72,10 +72,6 @@ def mark_numbers(marks: Values) -> Ints:
     return np.fromiter(map(numbers.__getitem__, marks.tolist()), np.int64, len(marks))
 
 
-def counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
-
-
 def worded(caption: Caption, segments: Segments) -> Caption:
     """With the input's warnings too, each once, and files named as they are in the picture."""
     catalog = catalog_of(segments)

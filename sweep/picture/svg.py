@@ -13,6 +13,7 @@ import numpy as np
 from sweep.model.arrays import Ints, Lists, Values, changes, offsets_of
 from sweep.model.segments import paths_of
 from sweep.model.table import Table
+from sweep.model.words import counted
 from sweep.picture import arcs, look
 from sweep.picture.legend import Legend
 from sweep.picture.look import LINES, MARKS, PAPER, Colour, Mark
@@ -47,7 +48,7 @@ def paint(table: Table) -> str:
     counts = dict(zip(MARKS, np.bincount(marks, minlength=len(MARKS)).tolist(), strict=True))
     layers = [*_input(table), *_results(table.shapes, marks)]
     layers, width, top = _lay_out(_curved(layers) if table.sphere else layers, table)
-    remarks = [look.counted(len(table.segments), "segment", "segments")]
+    remarks = [counted(len(table.segments), "segment")]
     if max(counts.values()) > _CROWD:
         remarks.append(f"marks within {_CROWD_CELL} pixels may be drawn as one")
     legend = Legend(table, counts, remarks, range(_MARGIN, width - _MARGIN), top - 8)

@@ -14,7 +14,7 @@ from sweep.model.layers import features_at
 from sweep.model.scene import Scene
 from sweep.model.segments import catalog_of
 from sweep.model.table import Column, Joined, Table
-from sweep.model.words import counted
+from sweep.model.words import those_found
 from sweep.results.intersection import Intersection, each_intersection
 from sweep.results.meeting import feature_pairs, segment_pairs
 from sweep.results.report import Report
@@ -89,7 +89,7 @@ class Intersections(Set[Intersection], Report):
         }
         given = ~np.isnan(places[:, ::2])
         shapes = Lists(places.reshape(-1, 2)[given.ravel()], offsets_of(1 + given[:, 1]))
-        summary = ", ".join(counted(count, kind) for kind, count in self.counts().items() if count)
+        summary = those_found(self.counts().items())
         caption = caption_of(self._scene, "Intersections", summary or "none")
         table = make_table(
             "intersections", columns, shapes, marks, features, segments, keep, exact, caption

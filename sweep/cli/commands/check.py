@@ -6,12 +6,11 @@ from typing import Any
 
 import click
 
-import sweep
 from sweep import gate
 from sweep.cli import options, reading, steps, streams, writing
 from sweep.cli.progress import sweeping
 from sweep.model.segments import catalog_of
-from sweep.model.words import counted
+from sweep.model.words import counted, those_found
 from sweep.queries.check import ask_for_faults, first_fault
 from sweep.queries.scene import set_scene
 
@@ -57,7 +56,7 @@ def check(**given: Any) -> None:
     if review and baseline is not None:
         outcome = _against_the_baseline(review)
     elif review and fault:
-        outcome += f", {_faults(review.new)}"
+        outcome += f", {those_found(review.new.counts().items())}"
     if not fault and any(each.has_polygons for each in catalog_of(scene.segments).sources):
         outcome += f" ({_OUTLINES_ONLY})"
     # The verdict stands though its reader has left.
@@ -72,11 +71,8 @@ def check(**given: Any) -> None:
         sys.exit(FOUND_A_FAULT)
 
 
-def _faults(found: sweep.Intersections) -> str:
-    return ", ".join(counted(count, kind) for kind, count in found.counts().items() if count)
-
-
 def _against_the_baseline(review: gate.Review) -> str:
     new = counted(len(review.new), "new fault")
-    verdict = f"not clean, {new} ({_faults(review.new)})" if review.new else "no new fault"
+    kinds = those_found(review.new.counts().items())
+    verdict = f"not clean, {new} ({kinds})" if review.new else "no new fault"
     return f"{verdict}, {review.accepted:,} accepted, {review.gone:,} gone"
