@@ -1,24 +1,19 @@
 """Results to files and streams."""
 
-import io
 import os
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Iterable, Sequence
 from pkgutil import resolve_name
-from typing import Any
 
 from sweep.formats.inputs import File, Input
-from sweep.formats.output.texts import one_each, with_first
+from sweep.formats.output.kept import alike
+from sweep.formats.output.texts import with_first
+from sweep.formats.pouring import is_binary, opened, path_of, pour
 from sweep.formats.reading import FileSource
-from sweep.formats.replacing import check_place, is_stream, replacing, reporting
+from sweep.formats.replacing import check_place, is_stream, reporting
 from sweep.formats.writers import WRITERS, Writer
 from sweep.model.errors import InputError, error_at, require
 from sweep.model.segments import catalog_of
-from sweep.model.table import Joined, Table, listed_names
-from sweep.model.words import printable
+from sweep.model.table import listed_names
 from sweep.results.report import Report, table_of
 
 
@@ -54,7 +49,7 @@ def write_batches(
 
     `several` says that one batch may have a row of several features when another has none.
     """
-    path = _path(target)
+    path = path_of(target)
     format = choose_format(target, format)
     in_fractions = exact or (format is not None and WRITERS[format].always_exact)
     table, tables = with_first(table_of(batch, keep, in_fractions) for batch in batches)
@@ -64,58 +59,13 @@ def write_batches(
     format = format or ("csv" if table.has_place else "wkt")
     writer = _check_format(format, target, keep, exact, table.has_place)
     if several and keep and writer.typed:
-        tables = _alike(tables, keep)
+        tables = alike(tables, keep)
     if path and writer.update and os.path.isfile(path) and not is_stream(path):
         with reporting(path):
             if resolve_name(writer.update)(table, path):
                 return
     with opened(target) as stream:
         pour(writer, tables, stream)
-
-
-@contextmanager
-def opened(target: File) -> Iterator[Any]:
-    """The stream to write to. A file is replaced once the block has succeeded."""
-    if (path := _path(target)) is not None:
-        with replacing(path) as file:
-            yield file
-    else:
-        stream = _standard_output() if isinstance(target, str) else target
-        with reporting(str(getattr(stream, "name", "the output"))):
-            yield stream
-
-
-def _alike(tables: Iterable[Table], keep: Sequence[str]) -> Iterator[Table]:
-    """Kept attributes are lists in all rows if any has several features, so wait to see one."""
-    tables, waiting = iter(tables), []
-    for table in tables:
-        waiting.append(table)
-        if has_several(table):
-            yield from (with_lists(each, keep) for each in chain(waiting, tables))
-            return
-    yield from waiting
-
-
-def has_several(table: Table) -> bool:
-    return len(table.features.values) > len(table)
-
-
-def with_lists(table: Table, keep: Sequence[str]) -> Table:
-    """The table with its kept attributes, the last columns, as one list for each row."""
-    kept = list(table.columns.items())[len(table.columns) - len(set(keep)) :]
-    lists = {
-        name: column if isinstance(column, Joined) else Joined(one_each(column), "|")
-        for name, column in kept
-    }
-    return replace(table, columns=table.columns | lists)
-
-
-def _standard_output() -> Any:
-    """Its bytes, since the output is UTF-8 whatever the locale."""
-    if sys.stdout is None:
-        raise InputError("standard output is closed; name a file with -o")
-    sys.stdout.flush()
-    return getattr(sys.stdout, "buffer", sys.stdout)
 
 
 def check_target(
@@ -131,7 +81,7 @@ def check_target(
 
     A target of None is standard output.
     """
-    path = _path(target)
+    path = path_of(target)
     if path is not None:
         check_place(path, [Input(file).real_path for file in inputs])
     format = choose_format(target, format)
@@ -140,17 +90,9 @@ def check_target(
     return format
 
 
-def _path(target: File | None) -> str | None:
-    if target is None or target == "-" or hasattr(target, "write"):
-        return None
-    if not isinstance(target, str | os.PathLike):
-        raise InputError(f"expected a path or an open file, not a {type(target).__name__}")
-    return os.fspath(target)
-
-
 def choose_format(target: File | None, format: str | None) -> str | None:
     """The format that is named, or else that of the suffix. None is left to the result."""
-    path = _path(target)
+    path = path_of(target)
     if format is not None:
         if format.lower() not in WRITERS:
             choices = ", ".join(WRITERS)
@@ -182,32 +124,6 @@ def _check_format(
             )
     for module in writer.needs:
         require(module, writer.extra, f"writing {format}")
-    if writer.binary and _path(target) is None and not _is_binary(target):
+    if writer.binary and path_of(target) is None and not is_binary(target):
         raise InputError(f"{format} is not text; name a file for it with -o")
     return writer
-
-
-def _is_binary(stream: object) -> bool:
-    return isinstance(stream, io.RawIOBase | io.BufferedIOBase)
-
-
-def pour(writer: Writer, tables: Iterable[Table], stream: Any) -> None:
-    function = resolve_name(writer.function)
-    content = function(tables) if writer.streams else function(*tables)
-    pour_chunks([content] if isinstance(content, str | bytes) else content, stream)
-
-
-def pour_chunks(chunks: Iterable[str | bytes], stream: Any) -> None:
-    binary, terminal = _is_binary(stream), hasattr(stream, "isatty") and stream.isatty()
-    for chunk in chunks:
-        if isinstance(chunk, str) and terminal:
-            chunk = printable(chunk)
-        if isinstance(chunk, str) and not chunk.isascii():
-            # JSON escapes and file names can bring in lone surrogates, which no encoding holds.
-            chunk = chunk.encode(errors="backslashreplace").decode()
-        rest = chunk.encode() if binary and isinstance(chunk, str) else chunk
-        while rest:
-            # Standard output is a raw stream under `python -u`, and such may take only a part.
-            taken = stream.write(rest)
-            rest = rest[taken or 0 :] if isinstance(stream, io.RawIOBase) else rest[:0]
-        stream.flush()

@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from sweep.formats.pouring import opened, pour, pour_chunks
 from sweep.formats.replacing import draft_name, is_stream, reporting
 from sweep.formats.writers import WRITERS
-from sweep.formats.writing import check_target, choose_format, opened, pour, pour_chunks
+from sweep.formats.writing import check_target, choose_format
 from sweep.model.errors import InputError, error_at
 from sweep.model.table import Table
 

@@ -13,9 +13,10 @@ from sweep.engine.ahead import breaks_in
 from sweep.engine.jobs import whole_job
 from sweep.engine.stream import stream
 from sweep.engine.strips import positions
+from sweep.formats.output.kept import has_several, with_lists
+from sweep.formats.pouring import pour
 from sweep.formats.replacing import replacing
 from sweep.formats.writers import WRITERS
-from sweep.formats.writing import has_several, pour, with_lists
 from sweep.model.arrays import Ints, Lists
 from sweep.model.columns import Columns
 from sweep.model.errors import InputError
