@@ -6,34 +6,30 @@ The names in `__all__` and in `sweep.testing` are the public API. Other submodul
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from sweep.old_pickles import register_old_modules
-
 if TYPE_CHECKING:
     from sweep import testing as testing
     from sweep.canvas import view
     from sweep.model.errors import InputError, InputWarning, WorkerError
     from sweep.model.kinds import Case, Kind
     from sweep.model.segments import Segments
-    from sweep.queries.by_pair import intersections_by_pair, iter_intersections_by_pair
+    from sweep.queries.by_pair import (
+        IntersectionsByPair,
+        intersections_by_pair,
+        iter_intersections_by_pair,
+    )
     from sweep.queries.check import check
     from sweep.queries.find import intersections, iter_intersections
-    from sweep.queries.hit import hit
-    from sweep.queries.near import near
-    from sweep.queries.pair import classify, classify_many
+    from sweep.queries.hit import Contact, Contacts, hit
+    from sweep.queries.intersections import Intersection, Intersections
+    from sweep.queries.near import NearMiss, NearMisses, near
+    from sweep.queries.pair import Pair, classify, classify_many
     from sweep.queries.polygons import check_polygons
+    from sweep.queries.polygons.result import PolygonFault, PolygonFaults
     from sweep.queries.prepare import prepare
     from sweep.queries.split import split
-    from sweep.queries.trace import trace
+    from sweep.queries.split.pieces import Pieces
+    from sweep.queries.trace import Step, Trace, trace
     from sweep.reading.files import read
-    from sweep.results.by_pair import IntersectionsByPair
-    from sweep.results.contacts import Contact, Contacts
-    from sweep.results.intersection import Intersection
-    from sweep.results.intersections import Intersections
-    from sweep.results.near_misses import NearMiss, NearMisses
-    from sweep.results.pair import Pair
-    from sweep.results.pieces import Pieces
-    from sweep.results.polygon_faults import PolygonFault, PolygonFaults
-    from sweep.results.trace import Step, Trace
     from sweep.writing.files import write
 
 __all__ = [
@@ -77,33 +73,25 @@ __all__ = [
 # Each name is loaded when it is first used, so that a small job starts quickly.
 _MODULES = {
     "canvas": "view",
-    "reading.files": "read",
-    "writing.files": "write",
-    "queries.check": "check",
     "model.errors": "InputError InputWarning WorkerError",
     "model.kinds": "Case Kind",
     "model.segments": "Segments",
-    "queries.by_pair": "intersections_by_pair iter_intersections_by_pair",
+    "queries.by_pair": "IntersectionsByPair intersections_by_pair iter_intersections_by_pair",
+    "queries.check": "check",
     "queries.find": "intersections iter_intersections",
-    "queries.hit": "hit",
-    "queries.near": "near",
-    "queries.pair": "classify classify_many",
+    "queries.hit": "Contact Contacts hit",
+    "queries.intersections": "Intersection Intersections",
+    "queries.near": "NearMiss NearMisses near",
+    "queries.pair": "Pair classify classify_many",
     "queries.polygons": "check_polygons",
+    "queries.polygons.result": "PolygonFault PolygonFaults",
     "queries.prepare": "prepare",
     "queries.split": "split",
-    "queries.trace": "trace",
-    "results.by_pair": "IntersectionsByPair",
-    "results.contacts": "Contact Contacts",
-    "results.intersection": "Intersection",
-    "results.intersections": "Intersections",
-    "results.near_misses": "NearMiss NearMisses",
-    "results.pair": "Pair",
-    "results.pieces": "Pieces",
-    "results.polygon_faults": "PolygonFault PolygonFaults",
-    "results.trace": "Step Trace",
+    "queries.split.pieces": "Pieces",
+    "queries.trace": "Step Trace trace",
+    "reading.files": "read",
+    "writing.files": "write",
 }
-
-register_old_modules()
 
 if not TYPE_CHECKING:
 

@@ -4,10 +4,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 import sweep
-from sweep.model.segments import catalog_of
+from sweep.cli.main import main
 
 settings.register_profile(
     "seeded",
@@ -43,7 +44,19 @@ def scratch(tmp_path, monkeypatch):
 
 @pytest.fixture
 def command(scratch):
-    """Runs `sweep` in a process of its own, in the scratch folder."""
+    """Runs `sweep` in this process, in the scratch folder."""
+
+    def run(*arguments, stdin=""):
+        arguments = [*map(str, arguments)]
+        done = CliRunner().invoke(main, arguments, stdin, catch_exceptions=False, prog_name="sweep")
+        return subprocess.CompletedProcess(arguments, done.exit_code, done.stdout, done.stderr)
+
+    return run
+
+
+@pytest.fixture
+def process(scratch):
+    """Runs `sweep` in a process of its own, for tests of signals, pipes and what is imported."""
 
     def run(*arguments, stdin=""):
         line = [sys.executable, "-m", "sweep", *map(str, arguments)]
@@ -93,4 +106,4 @@ def warned(load):
 @pytest.fixture
 def source_of(load):
     """As `load`, but returns what is known of the file besides its geometry."""
-    return lambda *file, **options: catalog_of(load(*file, **options)).sources[0]
+    return lambda *file, **options: load(*file, **options).sources[0]

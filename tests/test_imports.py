@@ -12,26 +12,22 @@ import pytest
 ROOT = Path(__file__).parent.parent
 
 # Each package may import itself and these. "sweep" is the public API.
-BASE = "messages model table crs"
+BASE = "model crs"
 PACKAGES = {
-    "messages": "",
-    "model": "messages old_pickles",
-    "table": "messages model",
-    "old_pickles": "",
-    "crs": "messages model",
+    "model": "",
+    "crs": "model",
     "geometry": "model",
     "index": "model geometry",
     "core": "model geometry",
     "engine": f"{BASE} geometry index core",
     "reading": BASE,
     "picture": BASE,
-    "results": f"{BASE} geometry picture",
-    "queries": f"{BASE} reading geometry index core engine results",
-    "writing": f"{BASE} reading picture results",
-    "canvas": f"{BASE} reading picture results queries",
-    "partition": f"{BASE} reading geometry core engine results queries writing",
-    "testing": f"{BASE} reading results queries",
-    "cli": f"sweep {BASE} reading engine results queries writing partition testing",
+    "queries": f"{BASE} reading geometry index core engine picture",
+    "writing": f"{BASE} reading picture queries",
+    "canvas": f"{BASE} reading picture queries",
+    "partition": f"{BASE} reading geometry core engine queries writing",
+    "testing": f"{BASE} reading queries",
+    "cli": f"sweep {BASE} reading engine queries writing partition testing",
 }
 
 

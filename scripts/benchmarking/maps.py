@@ -15,7 +15,7 @@ import pyarrow
 import shapely
 
 import sweep
-from sweep.reading.python.sources import as_segments
+from sweep.reading.objects import as_segments
 
 
 def best_cpu_seconds(job: Callable[[], object]) -> float:

@@ -17,8 +17,7 @@ from benchmarking.timing import best_of, by_turns
 from benchmarking.workloads import SIDE, Floats
 from sweep.engine.finding import sweep_job
 from sweep.engine.jobs import whole_job
-from sweep.queries.options import QueryOptions
-from sweep.queries.scene import build_scene
+from sweep.queries.query import Query, build_scene
 from sweep.testing.tables import markdown
 
 CARS = 500
@@ -155,7 +154,7 @@ def _no_use(settings: Settings) -> str:
             [
                 lambda a=first, b=second: len(sweep.intersections(a, b)),
                 lambda a=first, b=second: len(
-                    sweep_job(whole_job(build_scene(a, b, QueryOptions())), 1, None, None)
+                    sweep_job(whole_job(build_scene(a, b, Query())), 1, None, None)
                 ),
             ],
         )

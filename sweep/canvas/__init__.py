@@ -3,7 +3,7 @@
 from typing import Any
 
 from sweep.model.numbers import Reading
-from sweep.reading.python.sources import as_segments, reading_for
+from sweep.reading.objects import as_segments, reading_for
 
 
 def view(

@@ -9,14 +9,13 @@ import numpy as np
 
 from sweep.model.arrays import Values
 from sweep.model.errors import InputError
-from sweep.model.features import Features, Geometries
+from sweep.model.features import Features, Geometries, Source
 from sweep.model.numbers import Reading
-from sweep.model.segments import Segments, catalog_of, segments_of
-from sweep.model.source import Source
+from sweep.model.segments import Segments, segments_of
 from sweep.picture.payload import describe_result
 from sweep.queries.find import intersections
 from sweep.queries.pair import classify
-from sweep.results.report import table_of
+from sweep.queries.report import table_of
 
 MOST_LISTED = 5_000_000  # segment numbers in one answer
 MOST_DRAWN = 100_000  # features added to those that were loaded
@@ -30,11 +29,9 @@ def find(question: Any, loaded: Segments, numbers: Reading) -> dict[str, Any]:
     if counts.sum() != len(vertices) or len(counts) != len(features):
         raise InputError("the paths do not match their vertices")
     feature_count = int(features.max(initial=-1)) + 1
-    if (np.diff(features) < 0).any() or feature_count > catalog_of(
-        loaded
-    ).feature_count + MOST_DRAWN:
+    if (np.diff(features) < 0).any() or feature_count > loaded.feature_count + MOST_DRAWN:
         raise InputError(f"features must ascend, and at most {MOST_DRAWN:,} may be added")
-    grids = [source.grid for source in catalog_of(loaded).sources if source.grid]
+    grids = [source.grid for source in loaded.sources if source.grid]
     # The page has the labels and attributes, and finds them by each feature's position.
     source = Source(np.arange(feature_count), grid=grids[0] if len(grids) == 1 else None)
     segments = segments_of(

@@ -9,10 +9,10 @@ import numpy as np
 from sweep.canvas.saving import describe_saving
 from sweep.model.numbers import Reading
 from sweep.model.segments import Segments
+from sweep.model.table import Caption
 from sweep.picture.html import assemble
 from sweep.picture.look import full_caption
 from sweep.picture.payload import describe_input
-from sweep.table.table import Caption
 
 # Attributes that the page lacks cannot be saved, so allow nearly the longest string of a browser.
 MOST_FEATURE_TEXT = 200_000_000

@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from sweep.model.errors import InputError
-from sweep.model.features import Geometries
-from sweep.model.source import Source
+from sweep.model.features import Geometries, Source
 from sweep.reading.inputs import Input
 
 _BETWEEN_DOCUMENTS = re.compile(r"[\s\x1e,]*")

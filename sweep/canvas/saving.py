@@ -8,10 +8,8 @@ import numpy as np
 from sweep.canvas.originals import Original, original_of
 from sweep.crs.names import geojson_members
 from sweep.model.arrays import Values, changes, offsets_of
-from sweep.model.features import LINE, NODE_ID, RING, Geometries, M, Z
-from sweep.model.segments import Segments, catalog_of, geometries_of
-from sweep.model.source import Source
-from sweep.model.vertex_columns import path_parts
+from sweep.model.features import LINE, NODE_ID, RING, Geometries, M, Source, Z
+from sweep.model.segments import Segments
 from sweep.picture.payload import pack
 from sweep.picture.records import is_empty
 from sweep.reading.labels import naming_columns
@@ -24,7 +22,7 @@ _VERTEX_COLUMNS = {M: "measures", NODE_ID: "node ids"}
 
 def describe_saving(segments: Segments, lacks_attributes: bool) -> dict[str, Any]:
     """`lacks_attributes` says that the page has no room for those of some features."""
-    sources, geometries = catalog_of(segments).sources, geometries_of(segments)
+    sources, geometries = segments.sources, segments.geometries
     most_text = MOST_ORIGINAL_TEXT // len(sources)
     originals = [original_of(*each, most_text) for each in zip(sources, geometries, strict=True)]
     losses: dict[str, list[str]] = {}
@@ -39,7 +37,7 @@ def describe_saving(segments: Segments, lacks_attributes: bool) -> dict[str, Any
         "crs": geojson_members(segments.crs).get("crs"),
         "described": any(_is_described(source) or source.crs for source in sources),
         "roles": pack(np.concatenate(list(map(_roles, geometries))), "u1"),
-        "parts": pack(path_parts(segments), "<u4"),
+        "parts": pack(segments.path_parts, "<u4"),
         "files": list(map(_describe_file, sources, originals)),
         "losses": {format: list(dict.fromkeys(own)) for format, own in losses.items()},
     }

@@ -14,7 +14,7 @@ from sweep.canvas import answers
 from sweep.canvas.opening import opening_page
 from sweep.model.errors import InputError
 from sweep.model.numbers import Reading, check_reading, refuse_misread
-from sweep.model.segments import Segments, catalog_of
+from sweep.model.segments import Segments
 from sweep.picture.payload import MOST_SEGMENTS
 
 # A request holds the whole drawing. A loaded segment takes at most 54 bytes of it.
@@ -44,7 +44,7 @@ class CanvasServer(ThreadingTCPServer):
     def __init__(self, segments: Segments, numbers: Reading | None = None, port: int = 0) -> None:
         self.segments = segments
         self.numbers = check_reading(numbers or segments.numbers)
-        refuse_misread(catalog_of(segments).misreadings, self.numbers)
+        refuse_misread(segments.misreadings, self.numbers)
         if len(segments) > MOST_SEGMENTS:
             raise InputError(
                 f"the canvas holds {MOST_SEGMENTS:,} segments, and the input has "

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from sweep.model.numbers import READINGS
-from sweep.queries.groups import Repeated
+from sweep.queries.query import Repeated
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -11,12 +11,10 @@ from sweep.cli import signals, writing
 from sweep.cli.options import numbers, together
 from sweep.cli.progress import waiting
 from sweep.cli.steps import Options, pick
-from sweep.reading.conditions import conditions
-from sweep.reading.files import finish_all, parse_all
+from sweep.reading.files import Partition, ReadOptions, finish_all, parse_all, plan_for_workers
 from sweep.reading.gdal_warnings import holding_gdal_warnings
-from sweep.reading.options import ReadOptions
-from sweep.reading.partitions import Partition, plan_for_workers
 from sweep.reading.registry import READERS
+from sweep.reading.where import conditions
 
 options_of_one_layer = together(
     numbers,
@@ -41,6 +39,12 @@ options_of_one_layer = together(
         multiple=True,
         help="Keep the features with NAME, NAME=A,B, NAME!=A,B or NAME>1. If repeated, all hold.",
     ),
+    click.option("--partial", is_flag=True, help="Answer for what can be read of a file."),
+    click.option(
+        "--time-format", metavar="FORMAT", help="A track's times, as in '%d/%m/%Y %H:%M'."
+    ),
+    click.option("--walls", metavar="CHARS", help="The characters that are a maze's walls."),
+    click.option("--corridors", is_flag=True, help="Read a maze's ways, and not its walls."),
     click.option("--crs", metavar="CODE", help="Reproject to this CRS; utm picks the zone."),
     click.option("--assume-crs", metavar="CODE", help="The CRS of inputs that name none."),
 )
@@ -88,6 +92,7 @@ def _options_of_each(given: Options, layers: Sequence[Sequence[str]]) -> list[Re
     if len(names) not in (1, count):
         raise click.UsageError(f"give --layer once, or once for each of the {count} files")
     settings = pick(given, "columns", "encoding", "tolerance", "crs", "assume_crs", "where")
+    settings |= pick(given, "partial", "time_format", "walls", "corridors")
     settings |= {"lazy": True, "has_baseline": given.get("baseline") is not None}
     shared = ReadOptions.checked(given["input_format"], **settings)
     wheres = [

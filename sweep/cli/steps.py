@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 import sweep
 from sweep.cli import streams
-from sweep.messages import counted
-from sweep.queries.options import QueryOptions
+from sweep.model.messages import counted
+from sweep.queries.query import Query
 from sweep.queries.question import SELF
 
 Options: TypeAlias = dict[str, Any]
@@ -16,9 +16,9 @@ def pick(given: Options, *names: str) -> Options:
     return {name: given[name] for name in names}
 
 
-def query_options(given: Options, **others: Any) -> QueryOptions:
+def query_options(given: Options, **others: Any) -> Query:
     """The command's parameters as the library takes them. `others` replace those of their name."""
-    return QueryOptions.among(given | {"kinds": given.get("kinds") or None, "workers": 1} | others)
+    return Query.among(given | {"kinds": given.get("kinds") or None, "workers": 1} | others)
 
 
 def tally(counts: Mapping[sweep.Kind, int], given: Options) -> dict[sweep.Kind, int]:

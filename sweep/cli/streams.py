@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from sweep.messages import printable
 from sweep.model.errors import InputError
+from sweep.model.messages import printable
 
 
 class _Messages(io.FileIO):

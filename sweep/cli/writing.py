@@ -8,8 +8,8 @@ import sweep
 from sweep.cli.options import FILE, name_list, together
 from sweep.cli.progress import waiting
 from sweep.cli.steps import Options
-from sweep.model.limits import LIMIT
-from sweep.results.report import Report
+from sweep.model.errors import LIMIT
+from sweep.queries.report import Report
 from sweep.writing.files import check_target
 from sweep.writing.registry import WRITERS
 

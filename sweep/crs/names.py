@@ -8,15 +8,87 @@ Codes are read here, without PROJ; anything else is pyproj's to read.
 import json
 import math
 import re
+import threading
 import warnings
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import lru_cache
+from importlib import import_module
 from typing import Any, Literal
 
-from sweep.crs.proj import compare, look_up
 from sweep.model.errors import InputError, require, warn
-from sweep.model.source import Source
+from sweep.model.features import Source
+
+_network = threading.Lock()
+
+
+@lru_cache(maxsize=256)
+def look_up(crs: str) -> Any:
+    """The CRS as pyproj has it, or None where pyproj is missing or does not know it."""
+    try:
+        import pyproj
+    except ImportError:
+        return None
+    try:
+        return pyproj.CRS(int(crs) if crs.isdecimal() else str(crs))
+    except (pyproj.exceptions.CRSError, UnicodeError):
+        return None
+
+
+@contextmanager
+def offline() -> Iterator[Any]:
+    """pyproj, barred from fetching grids: the answer would vary with the network."""
+    pyproj: Any = import_module("pyproj")
+    with _network:
+        allowed = pyproj.network.is_network_enabled()
+        if allowed:
+            pyproj.network.set_network_enabled(False)
+        try:
+            yield pyproj
+        finally:
+            if allowed:
+                pyproj.network.set_network_enabled(True)
+
+
+@lru_cache(maxsize=256)
+def compare(first: str, second: str) -> Literal["same", "unnamed datum", "other datum", "differ"]:
+    """How two CRSs relate, leaving heights and the order of their axes aside.
+
+    "unnamed datum" and "other datum" mean that they differ in the datum alone, and that PROJ knows
+    no shift between the two. With the first, one of them gives just an ellipsoid for its datum.
+    """
+    if not (look_up(first) and look_up(second)):
+        return "differ"
+    one, other = _horizontal(look_up(first)), _horizontal(look_up(second))
+    if one.equals(other, ignore_axis_order=True):
+        return "same"
+    if not one.ellipsoid or one.ellipsoid != other.ellipsoid or _moves_points(one, other):
+        return "differ"
+    unnamed = _has_unnamed_datum(one) + _has_unnamed_datum(other)
+    if unnamed == 2 or one.geodetic_crs.equals(other.geodetic_crs, ignore_axis_order=True):
+        return "same"
+    return "unnamed datum" if unnamed else "other datum"
+
+
+def _horizontal(crs: Any) -> Any:
+    """Without heights. A TOWGS84 clause counts only where it is all that identifies the datum."""
+    crs = crs.to_2d()
+    return crs.source_crs if crs.is_bound and not _has_unnamed_datum(crs) else crs
+
+
+def _has_unnamed_datum(crs: Any) -> bool:
+    """PROJ calls it "Unknown based on ...", and a .prj file puts "D_" before that."""
+    return bool(crs.datum and crs.datum.name.lower().removeprefix("d_").startswith("unknown"))
+
+
+def _moves_points(one: Any, other: Any) -> bool:
+    with offline() as pyproj:
+        try:
+            steps: str = pyproj.Transformer.from_crs(one, other, always_xy=True).definition
+        except pyproj.exceptions.ProjError:
+            return True
+    return not steps.startswith("proj=noop")
+
 
 # Longitude comes first in every input, so CRS84 and EPSG:4326 are one CRS here. Heights are
 # ignored, so their three-dimensional forms are too.
@@ -126,11 +198,11 @@ def short_name(crs: str | None) -> str:
 
 def same_plane(first: str, second: str) -> bool:
     """Whether x and y mean the same in both. Heights are ignored."""
-    one, other = _horizontal(first), _horizontal(second)
+    one, other = _horizontal_code(first), _horizontal_code(second)
     return one == other or compare(one, other) == "same"
 
 
-def _horizontal(crs: str) -> str:
+def _horizontal_code(crs: str) -> str:
     return (_code(crs) or "").partition("+")[0] or crs
 
 

@@ -1,21 +1,131 @@
 """`--crs` and `--assume-crs`: every input in one coordinate system, through pyproj."""
 
 from collections import ChainMap
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from sweep.crs import seams
-from sweep.crs.names import WGS84, crs_name_of, degrees_per_unit, same_plane, short_name, to_pyproj
-from sweep.crs.transforming import Transformation, transformation
-from sweep.messages import counted
-from sweep.model.arrays import Floats
+from sweep.crs.names import (
+    WGS84,
+    crs_name_of,
+    degrees_per_unit,
+    offline,
+    same_plane,
+    short_name,
+    to_pyproj,
+)
+from sweep.model.arrays import Bools, Floats, Ints
 from sweep.model.errors import InputError, error_at, warn
-from sweep.model.features import UNPROJECTED, Features, Geometries
-from sweep.model.source import Source
+from sweep.model.features import UNPROJECTED, Features, Geometries, Source
+from sweep.model.messages import counted
 from sweep.model.summed_warnings import Summable
+
+# Where a projection tears the map: along its seam, and at a pole that it sends to infinity.
+#
+# The sizes here tell a tear from a stretch. They decide a warning or a refusal, never an answer.
+
+
+Projection: TypeAlias = Callable[[Floats], Floats]
+
+_TEAR = 1000  # in the projection's metres or feet
+_HALVINGS = 32  # These leave a centimetre of the equator.
+
+
+def at_infinity(degrees: Floats, images: Floats, project: Projection) -> Bools:
+    """Which points are poles that the projection sends to infinity, as Mercator does.
+
+    Rounding gives such a pole a finite image, but a step of a centimetre moves that image far.
+    """
+    polar: Bools = np.abs(degrees[:, 1]) == 90
+    beside = project(degrees[polar] * (1, 1 - 1e-9))
+    polar[polar] = _apart(images[polar], beside) > 1000 * _TEAR
+    return polar
+
+
+def across_seam(rows: Floats, images: Floats, project: Projection, in_degrees: bool) -> Ints:
+    """The segments that the projection tears in two.
+
+    Each is halved again and again, keeping the half whose image is longer. If the image of the last
+    tiny piece is still long, the piece spans the seam. `rows` and `images` hold each segment's
+    ends, before and after projection. Longitudes go the short way round.
+    """
+    long = _apart(images[:, :2], images[:, 2:]) > _TEAR
+    if in_degrees:
+        long |= np.abs(rows[:, 2] - rows[:, 0]) > 180
+        long &= np.abs(rows[:, 1] + rows[:, 3]) < 179.98  # A pole is one point, however drawn.
+    ids = np.flatnonzero(long)
+    rows, images = rows[ids], images[ids]
+    if in_degrees:
+        rows[:, 2] -= 360 * np.round((rows[:, 2] - rows[:, 0]) / 360)
+    for _ in range(_HALVINGS):
+        middles = (rows[:, :2] + rows[:, 2:]) / 2
+        seen = project(middles)
+        first, second = _apart(images[:, :2], seen), _apart(seen, images[:, 2:])
+        longer = np.maximum(first, second)
+        # Where both halves have images of about one length, the segment is only stretched.
+        left = np.isfinite(longer) & (longer > _TEAR) & (longer > 1.1 * np.minimum(first, second))
+        moves = np.repeat(np.column_stack([first <= second, first > second]), 2, axis=1)
+        rows = np.where(moves, np.tile(middles, 2), rows)[left]
+        images, ids = np.where(moves, np.tile(seen, 2), images)[left], ids[left]
+    return ids
+
+
+def _apart(one: Floats, other: Floats) -> Floats:
+    distances: Floats = np.hypot(*(one - other).T)
+    return distances
+
+
+_SAMPLE = 2000  # points at which the datum shift is examined
+
+
+class Transformation:
+    """Each point's image depends on that point alone, so equal points stay equal."""
+
+    def __init__(self, pyproj: Any, origin: Any, target: Any) -> None:
+        self._target, self._refusal = target, pyproj.exceptions.ProjError
+        self._make = partial(pyproj.Transformer.from_crs, origin, target, always_xy=True)
+        self._transformer = self._make()
+
+    def __call__(self, points: Floats) -> Floats:
+        """A point that has no image gives infinity."""
+        return np.column_stack(self._transformer.transform(*points.T))
+
+    def is_ballpark(self, points: Floats) -> bool:
+        """Whether PROJ knows no shift between the datums at some of these points, and applies none.
+
+        It chooses an operation for each point, by the boxes in which they are valid. So the points
+        at the edges of the data are tried, and an even sample of the rest.
+        """
+        if not len(points):
+            return False
+        edges = [*points.argmin(axis=0), *points.argmax(axis=0)]
+        sample = np.vstack([points[edges], points[:: len(points) // _SAMPLE + 1]])
+        try:
+            strict = self._make(allow_ballpark=False)
+        except self._refusal:
+            return True
+        # The tolerance is a millimetre on the Earth, in any unit. It decides only a warning.
+        images = np.column_stack(strict.transform(*sample.T))
+        millimetre = 1.6e-10 if self._target.is_geographic else 1e-3
+        unit = self._target.axis_info[0].unit_conversion_factor
+        return not np.allclose(self(sample), images, rtol=0, atol=millimetre / unit)
+
+
+@contextmanager
+def transformation(from_crs: str, to_crs: str, name: str) -> Iterator[Transformation]:
+    """In x and y alone. `name` is the input to name in an error."""
+    target = to_pyproj(to_crs).to_2d()
+    with offline() as pyproj:
+        try:
+            made = Transformation(pyproj, to_pyproj(from_crs).to_2d(), target)
+        except (InputError, pyproj.exceptions.ProjError) as error:
+            raise error_at(name, None, f"cannot be reprojected: {error!s:.200}") from None
+        yield made
+
 
 UTM = "utm"
 
@@ -132,7 +242,7 @@ def _seam_warnings(
         np.hstack([s.vertices[starts], s.vertices[starts + 1]]) for s in (parsed, moved)
     )
     unit, geographic = degrees_per_unit(source.crs), to_pyproj(str(source.crs)).is_geographic
-    torn = seams.across_seam(rows * unit, images, lambda at: project(at / unit), geographic)
+    torn = across_seam(rows * unit, images, lambda at: project(at / unit), geographic)
     if not len(torn):
         return []
     label = source.labels[parsed.owner_of(starts[torn[0]])]
@@ -188,7 +298,7 @@ def _transformed(source: Source, parsed: Geometries, crs: str, project: Transfor
             lost = (np.abs(degrees) >= (361, 91)).any(axis=1)
             cause = f"is no longitude and latitude, as {short_name(origin)} requires"
         elif not lost.any():
-            lost = seams.at_infinity(degrees, moved, lambda at: project(at / unit))
+            lost = at_infinity(degrees, moved, lambda at: project(at / unit))
     if lost.any():
         vertex = int(lost.argmax())
         label, (x, y) = source.labels[parsed.owner_of(vertex)], parsed.vertices[vertex]

@@ -7,9 +7,7 @@ import numpy as np
 from sweep.core.job import Job
 from sweep.index.layers import rows_that_meet
 from sweep.model.kinds import KINDS
-from sweep.model.layers import layers_of
 from sweep.model.scene import Scene
-from sweep.model.segments import paths_of
 
 
 def job_for(scene: Scene, kinds: Collection[str] = KINDS) -> Job:
@@ -17,7 +15,7 @@ def job_for(scene: Scene, kinds: Collection[str] = KINDS) -> Job:
 
     No result would list them.
     """
-    layers = layers_of(scene.segments)
+    layers = scene.segments.layers
     layered = len(layers) == 2 and scene.second_layer == len(layers[0])
     rows = rows_that_meet(layers[0], layers[1], scene.decimal) if layered else None
     if rows is None:
@@ -37,7 +35,7 @@ def job_for(scene: Scene, kinds: Collection[str] = KINDS) -> Job:
 def whole_job(scene: Scene, kinds: Collection[str] = KINDS) -> Job:
     return Job(
         scene.segments.coordinates,
-        paths_of(scene.segments).following,
+        scene.segments.following,
         scene.decimal,
         tuple(kind in kinds for kind in KINDS),
         second_layer=scene.second_layer,

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from sweep.geometry.exact import crossing_of
+from sweep.geometry.integers import crossing_of
 from sweep.model.arrays import Lists, changes
 from sweep.model.columns import Columns
-from sweep.model.layers import coordinates_at
 from sweep.model.numbers import ExactPoint, exact_point
 from sweep.model.scene import Scene
 
@@ -23,7 +22,7 @@ def in_sweep_order(scene: Scene, columns: Columns) -> Columns:
     # Rounding keeps order, so rows with different floats are in order already. Rows with equal
     # floats are sorted again by their exact places, unless the floats are exact, as a vertex's are.
     x, y = columns.points.T
-    coordinates = coordinates_at(scene.segments, columns.members.values)
+    coordinates = scene.segments.coordinates_at(columns.members.values)
     vertical = coordinates[:, 0] == coordinates[:, 2]
     exact_x = columns.at_vertex | np.logical_or.reduceat(vertical, columns.members.offsets[:-1])
     same_x = np.cumsum(changes(x))

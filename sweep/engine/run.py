@@ -12,7 +12,7 @@ from sweep.core.findings import OVERLAP, inherited_key
 from sweep.core.job import Job
 from sweep.model.arrays import Lists
 from sweep.model.columns import Columns
-from sweep.model.limits import refuse_past
+from sweep.model.errors import refuse_past
 
 Progress: TypeAlias = Callable[[float], object]
 

@@ -18,7 +18,7 @@ from sweep.engine.run import NO_RESULTS, Progress
 from sweep.engine.strips import some_of
 from sweep.model.arrays import Ints, Lists, changes, stable_order
 from sweep.model.columns import Columns
-from sweep.model.limits import refuse_past
+from sweep.model.errors import refuse_past
 from sweep.model.scene import Scene
 
 ROWS = 1 << 15  # the most in a batch

@@ -16,8 +16,7 @@ from multiprocessing.connection import Connection
 from sweep.core.job import Job
 from sweep.engine.run import Batch, Progress, run
 from sweep.engine.strips import Strips
-from sweep.model.errors import InputError, WorkerError
-from sweep.model.limits import refuse_past
+from sweep.model.errors import InputError, WorkerError, refuse_past
 
 # An Executor does not say how many workers it has.
 _STRIPS_FOR_AN_EXECUTOR = 8

@@ -9,7 +9,7 @@ from mypy_extensions import i64
 from sweep.index.probes import Meetings
 from sweep.index.tree import Tree
 from sweep.model.arrays import Floats, Ints, offsets_of
-from sweep.model.segments import Segments, index_of
+from sweep.model.segments import Segments
 
 # Rows are sent through a tree this many at a time, so that Ctrl-C is heard.
 BATCH = 8192
@@ -39,7 +39,7 @@ def tree_over(coordinates: Floats, ids: Ints, groups: Ints | None = None, start:
 
 
 def prepared_tree(layer: Segments) -> Tree | None:
-    index = index_of(layer)
+    index = layer.index
     return index.tree if isinstance(index, Index) else None
 
 

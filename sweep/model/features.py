@@ -5,19 +5,153 @@ point or a polygon. A part has *paths*: one for a line or a point, and a shell f
 for a polygon. A path has *vertices*, repeated ones included, and those may have columns such as Z.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TypeAlias
+from decimal import Decimal
+from functools import cached_property, partial
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from sweep.model.arrays import Bools, Floats, Ints, Values, changes, offsets_of
-from sweep.model.attributes import rows_of
 from sweep.model.errors import InputError
+from sweep.model.messages import counted
 from sweep.model.numbers import Misreadings, Reading
-from sweep.model.source import Source
-from sweep.old_pickles import Attributes as Attributes  # old pickles look for it here
+
+
+class Deferred(Mapping[str, Values]):
+    """Each column is `convert` of what is stored under its name. Most are never needed."""
+
+    def __init__(self, stored: Mapping[str, Any], convert: Callable[[Any], Values]) -> None:
+        self._stored = stored
+        self._convert = convert
+
+    def __getitem__(self, name: str) -> Values:
+        return self._convert(self._stored[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._stored
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._stored)
+
+    def __len__(self) -> int:
+        return len(self._stored)
+
+
+def rows_of(columns: Mapping[str, Sequence[Any] | Values], rows: Ints) -> Mapping[str, Values]:
+    """Some rows of each column, taken only when that column is asked for."""
+    if not columns:
+        return {}
+    return Deferred({name: name for name in columns}, partial(_taken, columns, rows))
+
+
+def _taken(columns: Mapping[str, Sequence[Any] | Values], rows: Ints, name: str) -> Values:
+    column = columns[name]
+    if not isinstance(column, np.ndarray):
+        column = np.fromiter(column, object, len(column))
+    return column[rows]
+
+
+@dataclass(frozen=True)
+class TextGrid:
+    """Where a maze stands in its file: the text column of x = 0, 1, … and row of y = 0, 1, …"""
+
+    columns: Floats
+    rows: Floats
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """What a drawing must remember to be drawn again, besides its features' attributes."""
+
+    widths: Sequence[float | None] = ()  # of each feature's line, in millimetres
+    dashed: int = 0  # how many features have a dashed line
+    # x and y lie at x·scale + offset millimetres, with y up. No scale: the unit is not known.
+    scale: tuple[Decimal, Decimal] | None = None
+    offset: tuple[Decimal, Decimal] = (Decimal(0), Decimal(0))
+    page: Mapping[str, str] = field(default_factory=dict)  # an SVG's width, height and viewBox
+    unit_code: int = 0  # a DXF's $INSUNITS
+    layer_colors: Mapping[str, str] = field(default_factory=dict)  # a DXF's
+    unplotted: frozenset[str] = frozenset()  # the layers of a DXF that show but do not plot
+
+
+class Skipped(NamedTuple):
+    """Things in a file that hold no line by their nature, such as texts."""
+
+    amount: int
+    noun: str
+    plural: str | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file or Python object. Labels and attributes have one item for each feature."""
+
+    labels: Values  # integers (a line or row), or str objects (an id or name)
+    name: str = ""  # the path as typed; empty for a Python object
+    attributes: Mapping[str, Sequence[Any] | Values] = field(default_factory=dict)  # None: missing
+    crs: str | None = None  # an authority code such as EPSG:4326, or WKT
+    reprojected_from: str | None = None  # the CRS of the vertex column UNPROJECTED
+    y_down: bool = False  # y grows down the page, as in SVG
+    grid: TextGrid | None = None
+    is_maze: bool = False  # each segment is a run of cell walls, between whole numbers
+    sheet: Sheet | None = None  # only a drawing has one
+    implied_degrees: bool = False  # it names no CRS, and its format then means WGS 84
+    lon_lat: bool = False  # it names no CRS, but its columns are called longitude and latitude
+    spherical_edges: bool = False  # it says that its segments are great-circle arcs
+    ellipsoidal_edges: bool = False  # besides, it says that they are geodesics of the ellipsoid
+    blank: bool = False  # it holds nothing but white space
+    has_polygons: bool = False  # some of its paths are the outlines of areas
+    has_z: bool = False  # it has heights, even if its reader cannot give them as a Z column
+    notes: tuple[str, ...] = ()  # for the summary, such as how curves were flattened
+    # What its reader left out. `reading/files.py` decides what follows from that.
+    skipped: tuple[Skipped, ...] = ()
+    unread: tuple[str, ...] = ()  # each gives the place, what is lost or missing, and the way out
+    selected: bool = False  # `where` chose among its features
+    warnings: tuple[str, ...] = ()  # given while it was read
+    integer_ids: bool = False  # its labels are ids, held as integers, but text in every output
+    real_path: str = ""  # absolute, and kept so that no output overwrites an input
+    format: str = ""  # the name of its reader; empty for a Python object
+    encoding: str | None = None  # as it was given
+    piped_text: str = field(default="", repr=False)  # of GeoJSON that cannot be read again
+
+    def only(self, rows: Ints) -> "Source":
+        """The same input with only the features at these positions."""
+        sheet = self.sheet
+        if sheet and len(sheet.widths):
+            sheet = replace(sheet, widths=[sheet.widths[row] for row in rows.tolist()])
+        attributes = rows_of(self.attributes, rows)
+        return replace(self, labels=self.labels[rows], attributes=attributes, sheet=sheet)
+
+    def attribute(self, name: str) -> Values | None:
+        """The column as Python objects, if there is one."""
+        if (own := own_name(name, self.attributes)) is None:
+            return None
+        column = self.attributes[own]
+        items = column.tolist() if isinstance(column, np.ndarray) else column
+        return np.fromiter(items, object, len(self.labels))
+
+
+def own_name(name: str, names: Collection[str]) -> str | None:
+    """The name as a file spells it, which may be in another letter case."""
+    if name in names:
+        return name
+    return next((own for own in names if own.casefold() == name.casefold()), None)
+
+
+def notes_of(sources: Sequence[Source]) -> tuple[str, ...]:
+    """What the summary says of how the sources were read. Their counts are added up."""
+    notes = [note for source in sources for note in source.notes]
+    skipped = Counter[tuple[str, str | None]]()
+    for amount, noun, plural in (each for source in sources for each in source.skipped):
+        skipped[noun, plural] += amount
+    if skipped := +skipped:
+        notes.append(f"skipped {', '.join(counted(n, *nouns) for nouns, n in skipped.items())}")
+    notes += (f"partial answer: {cause}" for source in sources for cause in source.unread[:1])
+    return tuple(dict.fromkeys(notes))
+
 
 # The role of a path. A point is a LINE of one vertex, and a RING is a closed line with no area.
 LINE, RING, SHELL, HOLE = range(4)
@@ -25,6 +159,7 @@ LINE, RING, SHELL, HOLE = range(4)
 # Vertex columns with a fixed meaning. Z and M are floats, and NaN in a feature that has none.
 # Any other column is an attribute that varies along a path: floats, datetimes or other objects.
 Z, M, NODE_ID = "@z", "@m", "@node"
+ON_CURVE = "@curve"  # 1.0 at a vertex that only the flattening of a curve made, and else 0.0
 UNPROJECTED = "@unprojected"  # (v, 2): x and y as the file had them, if they were reprojected
 
 # Makes an error that names its place, from an index (of a feature, row or line) and a cause.

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sweep.model.errors import InputError, error_at
-from sweep.table.table import Table
+from sweep.model.table import Table
 from sweep.writing.files import check_target, choose_format
 from sweep.writing.registry import WRITERS
 from sweep.writing.replacing import draft_name, is_stream, reporting

@@ -12,26 +12,22 @@ from typing import Any
 import numpy as np
 
 from sweep.engine.run import NO_RESULTS, Progress
-from sweep.model.features import Features
+from sweep.model.errors import refuse_past
+from sweep.model.features import Features, Source
 from sweep.model.kinds import KINDS, Kind
-from sweep.model.limits import refuse_past
-from sweep.model.segments import Segments, catalog_of, segments_of
-from sweep.model.source import Source
+from sweep.model.segments import Segments, segments_of
 from sweep.partition.borders import Budget, choose_borders
 from sweep.partition.cluster import OutOfMemoryError, each, shuffled
 from sweep.partition.output import Output
 from sweep.partition.shuffle import Cutting, as_frame, cut
 from sweep.partition.survey import Survey, outline, repeat_warnings, survey
 from sweep.partition.sweeping import Breaks, Tally, Writing, find_breaks, sweep_strip
-from sweep.queries.groups import Repeated, terms_of
 from sweep.queries.input_checks import warn_if_no_shared_group
-from sweep.queries.options import QueryOptions
+from sweep.queries.intersections import Intersections
+from sweep.queries.query import Query, Repeated, build_scene, terms_of
 from sweep.queries.question import Question, ask
-from sweep.queries.scene import build_scene
-from sweep.reading.partitions import Partition
-from sweep.reading.steps import validate
-from sweep.results.intersections import Intersections
-from sweep.results.report import table_of
+from sweep.queries.report import table_of
+from sweep.reading.files import Partition, validate
 from sweep.writing.registry import WRITERS
 
 
@@ -45,7 +41,7 @@ class Outcome:
 def find_partitioned(
     client: Any,
     layers: Sequence[Sequence[Partition]],
-    options: QueryOptions,
+    options: Query,
     output: Output | None,
     budget: Budget,
     bar: Callable[[str], AbstractContextManager[Progress | None]],
@@ -66,9 +62,8 @@ def find_partitioned(
     workers = sum(client.nthreads().values()) or 1
     borders = choose_borders([one.sample for one in surveys], budget, workers)
 
-    catalog = catalog_of(whole)
-    terms = terms_of(same, catalog.attribute_names) if same and not options.self_only else []
-    cutting = partial(cut, cutting=Cutting(borders, terms, keep, len(catalog.sources) > 1))
+    terms = terms_of(same, whole.attribute_names) if same and not options.self_only else []
+    cutting = partial(cut, cutting=Cutting(borders, terms, keep, len(whole.sources) > 1))
     starts = [0, *accumulate(one.size for one in surveys)]
     ids = [range(*ends) for ends in pairwise(starts)]
     sides = list(pairwise([-math.inf, *borders.tolist(), math.inf]))
@@ -116,7 +111,7 @@ def _surveyed(
 def _ask(
     surveys: Sequence[Survey],
     first_layer: int,
-    options: QueryOptions,
+    options: Query,
     keep: Sequence[str],
 ) -> tuple[Question, Segments]:
     """The question for a strip, with a scene as `join` takes it, and the input's outline."""
@@ -128,7 +123,7 @@ def _ask(
     whole = scene.segments
     for name in keep:
         whole.attribute(name)
-    sources = catalog_of(whole).sources
+    sources = whole.sources
     grids = [source.grid for source in sources if source.grid]
     source = Source(
         np.arange(0),

@@ -11,14 +11,11 @@ import pyarrow
 
 from sweep.engine.strips import positions, rows_by_strip
 from sweep.model.arrays import Floats, Ints, Values, changes
-from sweep.model.catalog import Catalog
 from sweep.model.errors import error_at
-from sweep.model.paths import Paths
 from sweep.model.scene import Scene
-from sweep.model.segments import Segments, catalog_of, paths_of
-from sweep.queries.groups import Term, keys_in_part, numbered
-from sweep.reading.partitions import Partition
-from sweep.reading.steps import finish, parse
+from sweep.model.segments import Segments
+from sweep.queries.query import Term, keys_in_part, numbered
+from sweep.reading.files import Partition, finish, parse
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,7 @@ def cut(partition: Partition, ids: range, cutting: Cutting) -> Any:
         raise error_at(partition.name, None, "the file changed during the run")
     x1, x2 = segments.coordinates[:, 0], segments.coordinates[:, 2]
     strips = rows_by_strip(cutting.borders, np.minimum(x1, x2), np.maximum(x1, x2))
-    following, by_feature = paths_of(segments).following, _by_feature(catalog_of(segments), cutting)
+    following, by_feature = segments.following, _by_feature(segments, cutting)
     shares = {}
     for strip in np.flatnonzero(strips.counts).tolist():
         rows = strips[strip]
@@ -77,25 +74,17 @@ def as_frame(shares: dict[int, bytes]) -> Any:
     return pandas.DataFrame({"strip": strips, "share": pandas.arrays.ArrowExtensionArray(pickles)})
 
 
-def _by_feature(catalog: Catalog, cutting: Cutting) -> list[Values]:
+def _by_feature(segments: Segments, cutting: Cutting) -> list[Values]:
     """An attribute that only other files have is missing here."""
-    size, known = catalog.feature_count, {name.casefold() for name in catalog.attribute_names}
+    size, known = segments.feature_count, {name.casefold() for name in segments.attribute_names}
     keys = np.zeros(size, np.int8)
     if cutting.same:
-        keys = np.fromiter(keys_in_part(catalog, cutting.same), object, size)
+        keys = np.fromiter(keys_in_part(segments, cutting.same), object, size)
     kept = [
-        catalog.attribute(name) if name.casefold() in known else np.full(size, None)
+        segments.attribute_values(name) if name.casefold() in known else np.full(size, None)
         for name in cutting.keep
     ]
-    return [catalog.labels, keys, *kept]
-
-
-class _StripSegments(Segments):
-    """A path may leave the strip and come back, so its joints cannot be told from what is here."""
-
-    def __init__(self, *arguments: Any, following: Ints) -> None:
-        super().__init__(*arguments)
-        self._paths = Paths(self.coordinates, self.paths, following)
+    return [segments.label_values, keys, *kept]
 
 
 def join(frame: Any, like: Scene) -> tuple[Scene, Ints]:
@@ -113,14 +102,14 @@ def join(frame: Any, like: Scene) -> tuple[Scene, Ints]:
     if shares[0].prefix:
         named = (f"{s.prefix}{label}" for s in shares for label in s.by_feature[0].tolist())
         labels = np.fromiter(named, object, len(labels))
-    (source,) = catalog_of(like.segments).sources
+    (source,) = like.segments.sources
     attributes = dict(zip(source.attributes, kept, strict=True))
     source = replace(source, labels=labels, attributes=attributes)
     features = np.cumsum(feature_starts) - 1
     paths, following = np.cumsum(path_starts) - 1, positions(following, ids)
-    segments = _StripSegments(
-        coordinates, paths, features, (source,), like.numbers, following=following
-    )
+    segments = Segments((coordinates, paths, features), (source,), like.numbers)
+    # A path may leave the strip and come back, so its joints cannot be told from what is here.
+    segments.following = following
     groups = None
     if like.groups is not None:
         groups = numbered(keys)[features] if keys.dtype == object else features

@@ -9,20 +9,16 @@ import numpy as np
 
 from sweep.crs.reprojecting import UTM, may_be_degrees
 from sweep.model.arrays import Floats, Ints, Values
-from sweep.model.catalog import Catalog
 from sweep.model.errors import noting_warnings, warn
-from sweep.model.features import Features
-from sweep.model.segments import Segments, catalog_of, paths_of, segments_of
-from sweep.model.source import Source
+from sweep.model.features import Features, Source
+from sweep.model.segments import Segments, segments_of
 from sweep.model.summed_warnings import summed
 from sweep.partition.borders import Budget, Sample
-from sweep.queries.groups import Repeated, keys_in_part, terms_of
 from sweep.queries.input_checks import warn_if_same_varies
-from sweep.reading.files import joined
+from sweep.queries.interpolation import warn_of_first_rows
+from sweep.queries.query import Repeated, keys_in_part, terms_of
+from sweep.reading.files import Partition, Summary, finish, joined, parse, without_features
 from sweep.reading.gdal_warnings import holding_gdal_warnings
-from sweep.reading.partitions import Partition
-from sweep.reading.steps import Summary, finish, parse, without_features
-from sweep.results.kept_at_points import warn_of_first_rows
 
 
 @dataclass(frozen=True)
@@ -56,25 +52,24 @@ def survey(
     with noting_warnings() as of_first_rows:
         warn_if_same_varies(segments, same)
         warn_of_first_rows(segments, keep)
-    catalog, paths = catalog_of(segments), paths_of(segments)
     # The corners of the bounding box, as two points; and segments that may cross the date line.
-    corners = np.array(paths.bounds or ()).reshape(-1, 2)
-    wide = paths.wide if may_be_degrees(corners) else np.arange(0)
+    corners = np.array(segments.bounds or ()).reshape(-1, 2)
+    wide = segments.wide if may_be_degrees(corners) else np.arange(0)
     return Survey(
         summary,
         {"parse": of_parsing, "finish": of_finishing, "first rows": of_first_rows},
-        without_features(catalog.sources[0]),
+        without_features(segments.sources[0]),
         len(segments),
         Sample.of(segments.coordinates, budget),
         np.vstack([np.tile(corners, 2), segments.coordinates[wide]]),
-        np.append(np.full(len(corners), None), catalog.labels[segments.features[wide]]),
-        _group_hashes(catalog, same, segments.features) if same and two_layers else np.arange(0),
+        np.append(np.full(len(corners), None), segments.label_values[segments.features[wide]]),
+        _group_hashes(segments, same, segments.features) if same and two_layers else np.arange(0),
     )
 
 
-def _group_hashes(catalog: Catalog, same: str | Repeated, features: Ints) -> Ints:
+def _group_hashes(segments: Segments, same: str | Repeated, features: Ints) -> Ints:
     """Python's own hash of a text differs from process to process, so it will not do."""
-    keys = keys_in_part(catalog, terms_of(same, catalog.attribute_names))
+    keys = keys_in_part(segments, terms_of(same, segments.attribute_names))
     distinct = {repr(keys[feature]).encode() for feature in np.unique(features).tolist()}
     digests = b"".join(blake2b(key, digest_size=8).digest() for key in distinct)
     return np.frombuffer(digests, np.int64)

@@ -17,11 +17,11 @@ from sweep.model.arrays import Ints, Lists
 from sweep.model.columns import Columns
 from sweep.model.errors import InputError
 from sweep.model.kinds import KINDS
+from sweep.model.table import Joined, Table
 from sweep.partition.shuffle import join
+from sweep.queries.intersections import Intersections
 from sweep.queries.question import Question
-from sweep.results.intersections import Intersections
-from sweep.results.report import table_of
-from sweep.table.table import Joined, Table
+from sweep.queries.report import table_of
 from sweep.writing.kept import has_several, with_lists
 from sweep.writing.registry import WRITERS
 from sweep.writing.replacing import replacing

@@ -6,7 +6,7 @@ The page has the same method in arcs.js, since it must refine the curves as it z
 import numpy as np
 
 from sweep.model.arrays import Floats, Ints, Lists, offsets_of, ranges
-from sweep.table.date_line import latitude_at, within_the_map
+from sweep.model.table import latitude_at, within_the_map
 
 # Each round cuts a bent step in three. The sharpest turn, beside a pole, needs about 25.
 _MOST_ROUNDS = 40

@@ -8,10 +8,10 @@ from dataclasses import asdict
 from importlib.resources import files
 from typing import Any
 
+from sweep.model.table import Table
 from sweep.picture import look
 from sweep.picture.marks import FILL_OPACITY, MARKS, TINT_OPACITY
 from sweep.picture.payload import describe_input, describe_result
-from sweep.table.table import Table
 
 MOST_FEATURE_TEXT = 16_000_000  # characters
 

@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Iterator
 from xml.sax.saxutils import escape
 
-from sweep.messages import counted
+from sweep.model.messages import counted
+from sweep.model.table import Table
 from sweep.picture import look
 from sweep.picture.look import FAINT, INK, LINES, WARNING, Colour
 from sweep.picture.marks import Mark
 from sweep.picture.paints import painted
-from sweep.table.table import Table
 
 # Lengths are in pixels. Nothing measures the text, so a character's width is a generous average.
 _CHARACTER = 7.2

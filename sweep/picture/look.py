@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sweep.model.arrays import Ints, offsets_of
-from sweep.model.segments import Segments, catalog_of
-from sweep.table.table import Caption
+from sweep.model.segments import Segments
+from sweep.model.table import Caption
 
 
 class Colour(NamedTuple):
@@ -32,8 +32,7 @@ LINES = (
 
 def full_caption(caption: Caption, segments: Segments) -> Caption:
     """Add the input's warnings to a caption, and shorten each path to its name in the legend."""
-    catalog = catalog_of(segments)
-    paths = [source.name for source in catalog.sources]
+    paths = [source.name for source in segments.sources]
     names = {
         path: name
         for path, name in zip(paths, file_names(segments), strict=True)
@@ -44,7 +43,7 @@ def full_caption(caption: Caption, segments: Segments) -> Caption:
     def shortened(text: str) -> str:
         return re.sub(rf"(?<!\S)(?:{any_path})", lambda path: names.get(path[0], ""), text)
 
-    warnings = dict.fromkeys([*catalog.warnings, *caption.warnings])
+    warnings = dict.fromkeys([*segments.warnings, *caption.warnings])
     return Caption(
         shortened(caption.question), shortened(caption.summary), tuple(map(shortened, warnings))
     )
@@ -52,7 +51,7 @@ def full_caption(caption: Caption, segments: Segments) -> Caption:
 
 def file_names(segments: Segments) -> list[str]:
     """Each input's name, with just enough folders to tell it apart; empty if it is no file."""
-    paths = [PurePath(source.name).parts for source in catalog_of(segments).sources]
+    paths = [PurePath(source.name).parts for source in segments.sources]
     endings = Counter(parts[start:] for parts in set(paths) for start in range(len(parts)))
     repeats, seen = Counter(paths), Counter[tuple[str, ...]]()
     names = []
@@ -67,9 +66,9 @@ def file_names(segments: Segments) -> list[str]:
 
 def first_features(segments: Segments) -> Ints:
     """Input i holds the features from item i up to item i + 1."""
-    return offsets_of(np.array([len(source.labels) for source in catalog_of(segments).sources]))
+    return offsets_of(np.array([len(source.labels) for source in segments.sources]))
 
 
 def y_down(segments: Segments) -> bool:
     """Whether y points down. All inputs share their coordinates, so one SVG among them decides."""
-    return any(source.y_down for source in catalog_of(segments).sources)
+    return any(source.y_down for source in segments.sources)

@@ -7,9 +7,8 @@ import numpy as np
 
 from sweep.model.arrays import Floats, Ints
 from sweep.model.features import SHELL, Geometries
+from sweep.model.table import Multipart, Table
 from sweep.picture.look import Colour
-from sweep.table.multipart import Multipart
-from sweep.table.table import Table
 
 
 class Mark(NamedTuple):

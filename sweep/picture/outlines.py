@@ -3,12 +3,12 @@
 import numpy as np
 
 from sweep.model.arrays import Floats, Ints, Lists, offsets_of, ranges
-from sweep.model.segments import Segments, paths_of
+from sweep.model.segments import Segments
 
 
 def polylines(segments: Segments) -> Lists:
     """The vertices of each path. A zero-length segment has its one vertex twice."""
-    offsets = paths_of(segments).offsets
+    offsets = segments.path_offsets
     coordinates = segments.coordinates
     counts = np.diff(offsets)
     vertex_offsets = offsets_of(counts + 1)
@@ -20,7 +20,7 @@ def polylines(segments: Segments) -> Lists:
 
 def path_features(segments: Segments) -> Ints:
     """The feature of each path."""
-    return segments.features[paths_of(segments).offsets[:-1]]
+    return segments.features[segments.path_offsets[:-1]]
 
 
 def fit(points: Floats, size: tuple[float, float], y_down: bool) -> Floats:

@@ -10,12 +10,12 @@ import numpy as np
 
 from sweep.model.arrays import Bools, Ints, Lists, Values, offsets_of, ranges
 from sweep.model.features import SHELL
-from sweep.model.segments import Segments, catalog_of
+from sweep.model.segments import Segments
+from sweep.model.table import Joined, Table, as_text, cells
 from sweep.picture import look
 from sweep.picture.marks import MARKS, drawn_shapes, marks_of, places_of
 from sweep.picture.outlines import path_features, polylines
 from sweep.picture.records import records_of
-from sweep.table.table import Joined, Table, as_text, cells
 
 MOST_SEGMENTS = 2_000_000
 MOST_ROWS = 200_000
@@ -41,7 +41,7 @@ def describe_input(segments: Segments, wanted: Ints, most_text: int) -> dict[str
     if len(segments) > MOST_SEGMENTS:
         head = slice(MOST_SEGMENTS)
         columns = segments.coordinates[head], segments.paths[head], segments.features[head]
-        shown = Segments(*columns, catalog_of(segments).sources, segments.numbers)
+        shown = Segments(columns, segments.sources, segments.numbers)
         omissions.append(f"Only the first {len(shown):,} of {len(segments):,} segments are drawn.")
     lines = polylines(shown)
     records, sizes = records_of(segments)
@@ -62,7 +62,7 @@ def describe_input(segments: Segments, wanted: Ints, most_text: int) -> dict[str
         "files": [
             {"name": name, "firstFeature": start, "attributes": list(map(str, source.attributes))}
             for name, start, source in zip(
-                look.file_names(segments), starts, catalog_of(segments).sources, strict=False
+                look.file_names(segments), starts, segments.sources, strict=False
             )
         ],
         "records": [r if kept else None for r, kept in zip(records, described, strict=True)],

@@ -12,8 +12,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from sweep.model.arrays import Values
-from sweep.model.segments import Segments, catalog_of
-from sweep.table.table import as_text, cells
+from sweep.model.segments import Segments
+from sweep.model.table import as_text, cells
 
 Value: TypeAlias = str | list[str] | None
 # A label, then the position of each attribute that has a value, followed by that value.
@@ -24,7 +24,7 @@ def records_of(segments: Segments) -> tuple[list[Record], list[int]]:
     """One record for each feature, and about how many characters it takes."""
     records: list[Record] = []
     sizes: list[int] = []
-    for source in catalog_of(segments).sources:
+    for source in segments.sources:
         first = len(records)
         labels = list(map(str, source.labels.tolist()))
         records += ([label] for label in labels)

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sweep.messages import counted
 from sweep.model.arrays import Ints, Lists, Values, changes, offsets_of
 from sweep.model.features import SHELL
+from sweep.model.messages import counted
+from sweep.model.table import Multipart, Table
 from sweep.picture import arcs, look
 from sweep.picture.legend import Legend
 from sweep.picture.look import LINES, PAPER
@@ -28,8 +29,6 @@ from sweep.picture.marks import (
 )
 from sweep.picture.outlines import fit, path_features, polylines
 from sweep.picture.paints import dark_style, painted
-from sweep.table.multipart import Multipart
-from sweep.table.table import Table
 
 _TENTHS = 10
 # Lengths are in pixels.

@@ -7,13 +7,11 @@ from typing import Any
 
 from sweep.engine.cores import check_workers
 from sweep.engine.run import NO_RESULTS, Progress
-from sweep.model.limits import LIMIT
+from sweep.model.errors import LIMIT
 from sweep.model.numbers import Reading
-from sweep.queries.groups import Same
-from sweep.queries.options import QueryOptions
+from sweep.queries.intersections import Intersections
+from sweep.queries.query import Query, Same, build_scene
 from sweep.queries.question import Question, ask
-from sweep.queries.scene import build_scene
-from sweep.results.intersections import Intersections
 
 
 def intersections(
@@ -44,10 +42,10 @@ def intersections(
     limit: the most segment numbers that the answer may list, or None.
     progress: called now and then with the share that is done, from 0 to 1.
     """
-    return find_all(source, against, QueryOptions.among(locals()))
+    return find_all(source, against, Query.among(locals()))
 
 
-def find_all(source: Any, against: Any, options: QueryOptions) -> Intersections:
+def find_all(source: Any, against: Any, options: Query) -> Intersections:
     question = ask(build_scene(source, against, options), options)
     return Intersections(question.scene, question.answer(), options.limit)
 
@@ -71,12 +69,12 @@ def iter_intersections(
     The sweep goes only as far as the batches that are taken. Since the answer is not held whole,
     `limit` has no default.
     """
-    batches = find_in_batches(source, against, QueryOptions.among(locals()))
+    batches = find_in_batches(source, against, Query.among(locals()))
     return (batch for batch in batches if len(batch))
 
 
 def find_in_batches(
-    source: Any, against: Any, options: QueryOptions
+    source: Any, against: Any, options: Query
 ) -> Generator[Intersections, None, None]:
     """The arguments are checked at once. An answer with no results is one empty batch."""
     check_workers(options.workers)

@@ -1,9 +1,13 @@
 """Each path's first contact with a wall, in its direction of travel."""
 
 import math
+import time
+from collections.abc import Sequence
 from concurrent.futures import Executor
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from itertools import count, groupby
 from typing import Any
 from weakref import WeakSet
 
@@ -11,23 +15,173 @@ import numpy as np
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from sweep.crs.names import in_degrees
 from sweep.engine.cores import check_workers
-from sweep.engine.run import Progress
+from sweep.engine.finding import find
+from sweep.engine.run import BATCH, Progress
 from sweep.index.layers import prepared_tree, rows_that_meet, tree_over, work_budget_for
-from sweep.index.probes import FirstContacts, Found
+from sweep.index.probes import FirstContacts, Found, first_contact
 from sweep.index.tree import Tree
-from sweep.model.arrays import Floats
-from sweep.model.kinds import Case
-from sweep.model.limits import LIMIT, refuse_past
-from sweep.model.numbers import Misreadings, Reading, to_floats
+from sweep.model.arrays import Floats, Ints, Lists, Values, changes, distinct_pairs
+from sweep.model.columns import Columns
+from sweep.model.errors import LIMIT, InputError, refuse_past
+from sweep.model.kinds import KINDS, Case
+from sweep.model.messages import counted
+from sweep.model.numbers import ExactPoint, Misreadings, Point, Reading, rounded, to_floats
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
-from sweep.queries.groups import Same
-from sweep.queries.hit_by_sweep import by_sweep
-from sweep.queries.options import QueryOptions
-from sweep.queries.scene import build_scene
-from sweep.reading.python.sources import as_segments, reading_for
-from sweep.results.contacts import Contact, Contacts
+from sweep.model.table import Column, Joined, Table, cells
+from sweep.queries.interpolation import kept_at, parameters_of
+from sweep.queries.pair import pair_of
+from sweep.queries.query import Query, Same, build_scene
+from sweep.queries.report import Records, caption_of, coordinate_columns, make_table
+from sweep.reading.objects import as_segments, reading_for
+
+
+@dataclass(frozen=True)
+class Contact:
+    """Where a path first meets a wall. Paths and walls are each numbered in their own input."""
+
+    path: int
+    """The position of the path's feature."""
+    segment: int
+    wall: int
+    """The position of the wall's feature."""
+    wall_segment: int
+    case: Case
+    exact_point: ExactPoint
+    t: Fraction
+    """How far along `segment` the point is, from 0 to 1."""
+    distance: float
+    """The length of the path up to the point."""
+
+    @property
+    def point(self) -> Point:
+        return rounded(self.exact_point)
+
+
+class Contacts(Records[Contact]):
+    """One `Contact` for each path that has one, in the order of the paths."""
+
+    def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
+        segments = self._scene.segments
+        numbers = np.array([(c.segment, c.wall_segment) for c in self], np.int64).reshape(-1, 2)
+        ids = numbers + np.array([self._scene.second_layer, 0])
+        features = segments.features_at(ids)
+        points = np.array([c.point for c in self]).reshape(-1, 2)
+        # Each column names its own input, so one file a side needs no file names.
+        labels = segments.labels_at(features.ravel(), len(segments.sources) > 2).reshape(-1, 2)
+        columns: dict[str, Column] = {
+            **coordinate_columns(points, [[c.exact_point] for c in self] if exact else None),
+            "path": labels[:, 0],
+            "wall": labels[:, 1],
+            "case": np.array([c.case.name for c in self], object),
+            "segment": numbers[:, 0],
+            "wall_segment": numbers[:, 1],
+            "t": np.array([str(c.t) for c in self], object)
+            if exact
+            else np.array([float(c.t) for c in self]),
+            "distance": np.array([c.distance for c in self]),
+        }
+        rows = np.arange(len(self) + 1)
+        shapes, owners = Lists(points, rows), Lists(features.ravel(), 2 * rows)
+        caption = caption_of(self._scene, "First contacts", summary_of(self))
+        table = make_table(
+            "contacts", columns, shapes, "contact", owners, segments, keep, exact, caption
+        )
+        varying = {
+            heading: Joined(Lists(_at_contacts(segments, name, ids, points), owners.offsets), "|")
+            for heading, name in zip(table.kept, dict.fromkeys(keep), strict=True)
+            if len(self) and segments.has_vertex_column(name)
+        }
+        return replace(table, columns=table.columns | varying)
+
+
+def _at_contacts(segments: Segments, name: str, ids: Ints, points: Floats) -> Values:
+    """An attribute that varies along a path, for each contact's path and then its wall."""
+    ids = ids.ravel()
+    t = parameters_of(segments.coordinates_at(ids), points.repeat(2, axis=0))
+    # These are joined as text, in which 115 should not become 115.0.
+    values = (
+        int(value) if isinstance(value, float) and value.is_integer() else value
+        for value in cells(kept_at(segments, name, ids, t))
+    )
+    return np.fromiter(values, object, len(ids))
+
+
+def summary_of(contacts: Contacts) -> str:
+    segments = contacts._scene.segments
+    total = counted(segments.layers[1].path_count, "path")
+    unit = "; distances are in degrees" if in_degrees(segments.sources) else ""
+    return f"{len(contacts):,} of {total} hit a wall{unit}"
+
+
+_WORTH_WORKERS = 1_000_000  # events
+_SECONDS_FOR_AN_EVENT = 2e-6
+
+
+class _TooLongError(Exception):
+    pass
+
+
+def by_sweep(
+    scene: Scene, wall_count: int, events: int, workers: int | Executor, progress: Progress | None
+) -> list[Found] | None:
+    """None if it takes more than about so many events.
+
+    Workers do not report their events, so their turn is measured by the clock and by how much
+    they list. That limit is not the user's, which counts only the contacts.
+    """
+    workers = workers if events >= _WORTH_WORKERS else 1
+    pauses, deadline = count(1), time.monotonic() + events * _SECONDS_FOR_AN_EVENT
+
+    def pause(done: float) -> None:
+        over = next(pauses) * BATCH > events if workers == 1 else time.monotonic() > deadline
+        if over and done < 1:
+            raise _TooLongError
+        if progress:
+            progress(done)
+
+    try:
+        found = find(scene, KINDS, workers, min(2 * (events + BATCH), LIMIT), pause)
+    except (_TooLongError, InputError):
+        return None
+    return _earliest(scene, found, wall_count)
+
+
+def _earliest(scene: Scene, found: Columns, wall_count: int) -> list[Found]:
+    """Each path's first contact, out of everything that paths and walls share."""
+    rows, contacts = scene.segments.coordinates, []
+    for segment, pairs in groupby(_candidates(scene, found, wall_count).tolist(), lambda p: p[0]):
+        moving = rows[segment].tolist()
+        places = {
+            wall: first_contact(tuple(moving), tuple(rows[wall].tolist()), scene.decimal)
+            for _, wall in pairs
+        }
+        _, wall = min((Fraction(*place[0]), wall) for wall, place in places.items())
+        case = pair_of(moving, rows[wall].tolist(), scene.numbers).case
+        contacts.append((segment - wall_count, wall, int(case), *places[wall]))
+    return contacts
+
+
+def _candidates(scene: Scene, found: Columns, wall_count: int) -> Ints:
+    """Pairs of a path's first segment to meet a wall, and the walls that it may meet first."""
+    moving = found.members.values >= wall_count
+    members, rows = found.members.values[moving], found.members.rows[moving]
+    coordinates = scene.segments.coordinates[members]
+    heading = np.where(coordinates[:, :2] <= coordinates[:, 2:], 1.0, -1.0)
+    # With these signs x and y both grow as the segment goes on, and rounding keeps their order.
+    # An overlap is first met at whichever of its two ends is the earlier.
+    progress = np.fmin(found.points[rows] * heading, found.ends[rows] * heading)
+    order = np.lexsort((*progress.T, members))
+    members, rows, progress = members[order], rows[order], progress[order]
+    first = np.flatnonzero(changes(scene.segments.paths[members]))
+    place = np.cumsum(changes(members, *progress.T))
+    earliest = np.isin(place, place[first])
+    # All the walls in one result are met at once. Members ascend, so the first is the lowest wall.
+    walls = found.members.values[found.members.offsets[rows[earliest]]]
+    return distinct_pairs(members[earliest], walls)
+
 
 # With this many walls for each segment of the paths, most walls are not worth indexing.
 _MANY_WALLS = 100
@@ -62,7 +216,7 @@ def hit(
         if quick is not None:
             return quick
     paths = as_segments(paths)
-    scene = build_scene(walls, paths, QueryOptions(same=same, numbers=numbers))
+    scene = build_scene(walls, paths, Query(same=same, numbers=numbers))
     found = _by_turns(scene, walls, paths, workers, progress and _never_back(progress))
     refuse_past(limit, 2 * len(found))
     return Contacts([_on_a_path(walls, paths, each) for each in found], scene)
@@ -127,7 +281,7 @@ def _few_against_prepared(
 
 
 def _scene_of(walls: Segments, paths: Floats | None, numbers: Reading | None) -> Scene:
-    return build_scene(walls, paths, QueryOptions(numbers=numbers))
+    return build_scene(walls, paths, Query(numbers=numbers))
 
 
 def _few_rows(paths: Any) -> Floats | None:

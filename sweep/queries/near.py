@@ -1,28 +1,87 @@
 """Loose ends (dangles) that almost meet a line."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
 from librt.vecs import vec
 
+from sweep.crs.names import in_degrees
 from sweep.engine.run import Progress
 from sweep.geometry.integers import ratio
 from sweep.index.layers import prepared_tree, tree_over
 from sweep.index.nearest import Nearest, beyond, first_to_leave
 from sweep.index.tree import NOWHERE
-from sweep.model.arrays import Ints, rank_points
-from sweep.model.layers import layers_of
-from sweep.model.limits import LIMIT, refuse_past
-from sweep.model.numbers import Reading, to_length
+from sweep.model.arrays import Ints, Lists, rank_points
+from sweep.model.errors import LIMIT, refuse_past
+from sweep.model.messages import counted
+from sweep.model.numbers import ExactPoint, Point, Reading, rounded, to_length
 from sweep.model.scene import Scene
-from sweep.model.segments import Segments, catalog_of, paths_of
-from sweep.queries.groups import Same
-from sweep.queries.options import QueryOptions
-from sweep.queries.scene import build_scene
-from sweep.results.near_misses import NearMiss, NearMisses
+from sweep.model.segments import Segments
+from sweep.model.table import Column, Table
+from sweep.queries.query import Query, Same, build_scene
+from sweep.queries.report import Records, caption_of, coordinate_columns, make_table
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    """A path's end that meets nothing, and the nearest point of the line that it almost meets."""
+
+    exact_point: ExactPoint
+    exact_nearest: ExactPoint
+    gap: float
+    segment: int
+    nearest_segment: int
+    feature: int
+    nearest_feature: int
+
+    @property
+    def point(self) -> Point:
+        return rounded(self.exact_point)
+
+    @property
+    def nearest(self) -> Point:
+        return rounded(self.exact_nearest)
+
+
+class NearMisses(Records[NearMiss]):
+    """One `NearMiss` for each loose end that has one, by x and then y."""
+
+    def __init__(self, _records: list[NearMiss], _scene: Scene, _within: object) -> None:
+        super().__init__(_records, _scene)
+        self._within = _within
+
+    def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
+        segments = self._scene.segments
+        numbers = np.array([(m.segment, m.nearest_segment) for m in self], np.int64).reshape(-1, 2)
+        features = segments.features_at(numbers)
+        places = np.array([m.point + m.nearest for m in self]).reshape(-1, 4)
+        exact_rows = [(m.exact_point, m.exact_nearest) for m in self] if exact else None
+        columns: dict[str, Column] = {
+            **coordinate_columns(places, exact_rows),
+            "gap": np.array([m.gap for m in self]),
+            "feature": segments.labels_at(features[:, 0]),
+            "nearest_feature": segments.labels_at(features[:, 1]),
+            "segment": numbers[:, 0],
+            "nearest_segment": numbers[:, 1],
+        }
+        twos = 2 * np.arange(len(self) + 1)
+        shapes, owners = Lists(places.reshape(-1, 2), twos), Lists(features.ravel(), twos)
+        caption = caption_of(self._scene, "Near misses", summary_of(self))
+        return make_table(
+            "near_misses", columns, shapes, "near miss", owners, segments, keep, exact, caption
+        )
+
+
+def summary_of(misses: NearMisses) -> str:
+    summary = f"{counted(len(misses), 'near miss')} within {misses._within}"
+    if in_degrees(misses._scene.segments.sources):
+        return f"{summary} degrees (for metres, use --crs utm)"
+    return summary
+
 
 _ENDS_AT_A_TIME = 1024
 
@@ -49,7 +108,7 @@ def near(
     same: only lines of an end's own value count, and the loose ends of any value. An end that
         shares a vertex with a line of another value is not loose.
     """
-    scene = build_scene(source, against, QueryOptions.among(locals()))
+    scene = build_scene(source, against, Query.among(locals()))
     finder = MissFinder(scene, to_length(within, "within", scene.numbers))
     return NearMisses(list(finder.misses(limit, progress)), scene, within)
 
@@ -60,7 +119,7 @@ class MissFinder:
     def __init__(self, scene: Scene, within: Fraction, across_groups: bool = True) -> None:
         self._scene = scene
         self._reach, self._within = float(within), within.as_integer_ratio()
-        self._layers = layers_of(scene.segments)
+        self._layers = scene.segments.layers
         self._starts = (0, scene.second_layer or 0)[: len(self._layers)]
         self._rows = vec[float](self._layers[0].coordinates.ravel())
         self._searchers = list(map(self._searcher, self._layers, self._starts))
@@ -87,7 +146,7 @@ class MissFinder:
         first, count = self._layers[0], 0
         ends = self._ends[self._ends < 2 * len(first)]
         path, at_tail = first.paths[ends // 2], 1 - ends % 2
-        rows = np.column_stack([ends, paths_of(first).offsets[path + at_tail] - at_tail])
+        rows = np.column_stack([ends, first.path_offsets[path + at_tail] - at_tail])
         for start in range(0, len(rows), _ENDS_AT_A_TIME):
             for end, last in rows[start : start + _ENDS_AT_A_TIME].tolist():
                 miss = self._miss(end, last)
@@ -131,7 +190,7 @@ class MissFinder:
         other, dx, dy, unit = found
         (xn, xd), (yn, yd) = ratio(x, scene.decimal), ratio(y, scene.decimal)
         first, lines = self._layers[0], self._layers[-1]
-        features_before = 0 if scene.second_layer is None else catalog_of(first).feature_count
+        features_before = 0 if scene.second_layer is None else first.feature_count
         return NearMiss(
             (Fraction(xn, xd), Fraction(yn, yd)),
             (Fraction(xn * unit + dx * xd, xd * unit), Fraction(yn * unit + dy * yd, yd * unit)),
@@ -153,7 +212,7 @@ class MissFinder:
 
 def _unshared_ends(segments: Segments) -> Ints:
     """The paths' ends that are no other vertex, in sweep order."""
-    coordinates, following = segments.coordinates, paths_of(segments).following
+    coordinates, following = segments.coordinates, segments.following
     last = np.flatnonzero(following < 0)
     heads = 2 * last[(coordinates[last, :2] != coordinates[last, 2:]).any(axis=1)] + 1
     vertices = np.concatenate([2 * np.arange(len(segments)), heads])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
@@ -11,20 +12,55 @@ import numpy as np
 from librt.vecs import vec
 
 from sweep.crs.names import refuse_mixed_crs
-from sweep.geometry.cases import case_of
-from sweep.geometry.exact import crossing_parameter
-from sweep.geometry.many import cases_of
+from sweep.geometry.cases import case_of, cases_of
+from sweep.geometry.integers import crossing_parameter
 from sweep.geometry.segment import between
 from sweep.index.layers import BATCH
 from sweep.model.arrays import Floats, Ints
 from sweep.model.errors import InputError
 from sweep.model.kinds import Case
-from sweep.model.layers import two_layers
-from sweep.model.numbers import Reading, check_reading, exact, to_floats
-from sweep.model.segments import Segments, catalog_of
-from sweep.reading.python.geo import is_geo
-from sweep.reading.python.sources import as_segments, reading_for
-from sweep.results.pair import Pair
+from sweep.model.numbers import ExactPoint, Point, Reading, check_reading, exact, to_floats
+from sweep.model.segments import Segments
+from sweep.reading.objects import as_segments, is_geo, reading_for
+
+
+@dataclass(frozen=True)
+class Pair:
+    """How two segments lie. A shared stretch runs from `point`, its smaller end, to `end`."""
+
+    case: Case
+    exact_point: ExactPoint | None = None
+    exact_end: ExactPoint | None = None
+    t: Fraction | None = None
+    """Where the lines meet along the first segment: 0 at its start and 1 at its end."""
+    u: Fraction | None = None
+    """The same along the second."""
+
+    @property
+    def meets(self) -> bool:
+        """Whether the two share anything: cases 1 and 4."""
+        return self.case in (Case.COLLINEAR_OVERLAPPING, Case.INTERSECTING)
+
+    @property
+    def point(self) -> Point | None:
+        return self.exact_point and _rounded(self.exact_point)
+
+    @property
+    def end(self) -> Point | None:
+        return self.exact_end and _rounded(self.exact_end)
+
+
+def _rounded(point: ExactPoint) -> Point:
+    """A whole number or a fraction may lie beyond the largest float, and rounds to infinity."""
+
+    def nearest(value: Fraction) -> float:
+        try:
+            return float(value)
+        except OverflowError:
+            return math.inf if value > 0 else -math.inf
+
+    return nearest(point[0]), nearest(point[1])
+
 
 _A_SEGMENT = "a segment is two points, each with an x and a y"
 # Decimal("1e999999999") is short to write, but its value would fill the memory.
@@ -77,8 +113,8 @@ def classify_many(first: Any, second: Any, numbers: Reading | None = None) -> In
     paired with segment i of the other. A side that is a single segment is in every pair.
     """
     (a, one), (b, other) = _rows_of(first), _rows_of(second)
-    both = two_layers(one, other)
-    refuse_mixed_crs(catalog_of(both).sources)
+    both = Segments.of_layers(one, other)
+    refuse_mixed_crs(both.sources)
     decimal = reading_for(both, numbers) == "decimal"
     if len(a) != len(b) and 1 not in (len(a), len(b)):
         raise InputError(

@@ -14,14 +14,13 @@ from sweep.engine.order import exact_place
 from sweep.engine.stream import ROWS
 from sweep.model.arrays import Bools, Floats, Ints, Lists, Values, changes, rank_points
 from sweep.model.columns import Columns
+from sweep.model.errors import refuse_past
 from sweep.model.kinds import CROSSING, ENDPOINT, KINDS, OVERLAP, TOUCH
-from sweep.model.limits import refuse_past
 from sweep.model.scene import Scene
+from sweep.queries.measures import in_sweep_direction
+from sweep.queries.meeting_pairs import Pairing, pairs_that_differ
 from sweep.queries.question import SELF, Question
-from sweep.queries.through import passes_through
-from sweep.results.headings import in_sweep_direction
-from sweep.results.pairing import Pairing, pairs_that_differ
-from sweep.results.passages import NO_ARM, ends_of, passages_at
+from sweep.queries.through import NO_ARM, ends_of, passages_at, passes_through
 
 _NO_END = -1
 

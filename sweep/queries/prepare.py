@@ -1,10 +1,11 @@
 """Index a layer once, to ask many questions of it."""
 
+from copy import copy
 from typing import Any
 
 from sweep.index.layers import Index, prepared_tree
-from sweep.model.segments import Segments, with_index
-from sweep.reading.python.sources import as_segments
+from sweep.model.segments import Segments
+from sweep.reading.objects import as_segments
 
 
 def prepare(source: Any) -> Segments:
@@ -16,4 +17,6 @@ def prepare(source: Any) -> Segments:
     segments = as_segments(source)
     if prepared_tree(segments):
         return segments
-    return with_index(segments, Index(segments.coordinates))
+    indexed = copy(segments)
+    indexed.index = Index(segments.coordinates)
+    return indexed

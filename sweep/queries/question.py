@@ -13,9 +13,9 @@ from sweep.model.columns import Columns
 from sweep.model.errors import InputError
 from sweep.model.kinds import KINDS, chosen_kinds
 from sweep.model.scene import Scene
-from sweep.queries.options import QueryOptions
+from sweep.queries.meeting_pairs import meets_own_path
+from sweep.queries.query import Query
 from sweep.queries.through import passes_through
-from sweep.results.selves import meets_own_path
 
 SELF = "self"  # a path that meets itself, whatever the kind
 
@@ -24,7 +24,7 @@ SELF = "self"  # a path that meets itself, whatever the kind
 class Question:
     scene: Scene
     chosen: frozenset[str]  # of KINDS and SELF
-    options: QueryOptions
+    options: Query
 
     @property
     def kinds(self) -> Collection[str]:
@@ -60,7 +60,7 @@ class Question:
         return filter(len, map(self.select, swept))
 
 
-def ask(scene: Scene, options: QueryOptions) -> Question:
+def ask(scene: Scene, options: Query) -> Question:
     kinds = options.kinds
     chosen = set(KINDS) if kinds is None else chosen_kinds(kinds, (*KINDS, SELF))
     if scene.second_layer is not None and chosen == {SELF}:

@@ -1,16 +1,110 @@
 """The points where lines pass through each other, rather than meet and part on one side."""
 
+from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 
 import numpy as np
+from librt.vecs import vec
+from mypy_extensions import i64
 from sortedcontainers import SortedList
 
-from sweep.model.arrays import Bools
+from sweep.geometry.runs import slope_ranks
+from sweep.model.arrays import Bools, Floats, Ints, Values
 from sweep.model.columns import Columns
 from sweep.model.kinds import CROSSING, OVERLAP
 from sweep.model.scene import Scene
-from sweep.results.passages import NO_ARM, Passages, passages_at
+from sweep.queries.measures import run_backwards, tangents
+
+# How paths go by the points where they meet.
+#
+# A *passage* is one time that a path goes by a point: a segment that has the point inside, or the
+# one or two consecutive segments with a vertex there. Its *arms* are the rays from the point along
+# which it arrives and leaves. A path that ends at the point has one arm, and a POINT has none.
+
+
+NO_ARM = -1
+LEFT, RIGHT = 1, -1
+
+
+@dataclass(frozen=True)
+class Passages:
+    """They are sorted by result, and then by segment.
+
+    An arm is a number. Around one point the numbers grow counter-clockwise, and two arms have the
+    same number only if they are the same ray. Opposite rays differ by `half_turn`.
+    """
+
+    rows: Ints  # the result that each is at
+    segments: Ints  # the lower number, where there are two
+    inside: Bools  # the point is inside its one segment
+    behind: Ints  # the arm along which it arrives
+    ahead: Ints  # the arm along which it leaves
+    half_turn: int
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def have_two_sides(self) -> Bools:
+        """Whether each goes on past the point, and not straight back."""
+        both: Bools = (self.behind != NO_ARM) & (self.ahead != NO_ARM) & (self.behind != self.ahead)
+        return both
+
+    def directions(self, a: Ints, b: Ints) -> Values:
+        """The side of passage a to which passage b passes through it: LEFT, RIGHT or else 0."""
+        start, end = self._side(a, self.behind[b]), self._side(a, self.ahead[b])
+        return np.where((start == -end) & self.have_two_sides[a], end, np.int8(0))
+
+    def _side(self, passages: Ints, arms: Ints) -> Values:
+        """Turning counter-clockwise from the arm ahead to the arm behind sweeps the left side."""
+        ahead, behind = self.ahead[passages], self.behind[passages]
+        # Three arms are in counter-clockwise order if an odd number of these comparisons hold.
+        left = (ahead < arms) ^ (arms < behind) ^ (ahead < behind)
+        sides = np.where(left, np.int8(LEFT), np.int8(RIGHT))
+        sides[(arms == NO_ARM) | (arms == ahead) | (arms == behind)] = 0
+        return sides
+
+
+def ends_of(scene: Scene, ids: Ints) -> Floats:
+    """The segments' x1, y1, x2, y2, spelt as the results spell them."""
+    return scene.arcs.places[ids] if scene.arcs else scene.segments.coordinates_at(ids)
+
+
+def passages_at(scene: Scene, found: Columns) -> Passages:
+    """The passages at results that are points."""
+    ids, rows = found.members.values, found.members.rows
+    coordinates, points = ends_of(scene, ids), found.points.take(rows, axis=0)
+    # A crossing may be rounded to the very floats of a vertex that it is not at.
+    at_vertex = (found.at_vertex & ((found.kinds != CROSSING) | (found.members.counts > 2)))[rows]
+    (x1, y1, x2, y2), (x, y) = coordinates.T, points.T
+    starts, ends = at_vertex & (x1 == x) & (y1 == y), at_vertex & (x2 == x) & (y2 == y)
+
+    if scene.sphere:
+        coordinates = np.hstack([np.zeros_like(points), tangents(coordinates, points)])
+    runs, decimal = vec[i64](found.members.offsets), scene.decimal and not scene.sphere
+    slopes = np.asarray(slope_ranks(vec[float](coordinates.ravel()), runs, decimal))
+    half_turn = len(ids) + 1
+    backwards = run_backwards(coordinates)
+    ahead = np.where(ends, NO_ARM, slopes + half_turn * backwards)
+    behind = np.where(starts, NO_ARM, slopes + half_turn * ~backwards)
+
+    arriving, leaving = _joined(scene, ids, rows, np.flatnonzero(ends))
+    ahead[arriving], behind[leaving] = ahead[leaving], behind[arriving]
+    kept = np.delete(np.arange(len(ids)), np.maximum(arriving, leaving))
+    inside = ~(starts | ends)
+    return Passages(rows[kept], ids[kept], inside[kept], behind[kept], ahead[kept], half_turn)
+
+
+def _joined(scene: Scene, ids: Ints, rows: Ints, arriving: Ints) -> tuple[Ints, Ints]:
+    """Of the positions of arriving segments, those whose path goes on, and where it does."""
+    numbers = ids[arriving]
+    following = scene.following[numbers] if scene.arcs else scene.segments.following_at(numbers)
+    width = len(scene.segments) + 1
+    listed, wanted = rows * width + ids, rows[arriving] * width + following
+    leaving = listed.searchsorted(wanted).clip(max=len(ids) - 1)
+    goes_on = listed[leaving] == wanted
+    return arriving[goes_on], leaving[goes_on]
 
 
 def passes_through(scene: Scene, found: Columns) -> Bools:

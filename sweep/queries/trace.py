@@ -1,7 +1,9 @@
 """The sweep's state after each event, recorded by a visitor on the real loop."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal, overload
 
 from sweep.core import Sweep, Visitor
 from sweep.core.bundles import ActiveSegment
@@ -10,11 +12,76 @@ from sweep.core.slots import Slot
 from sweep.engine.jobs import whole_job
 from sweep.geometry.cases import case_of
 from sweep.model.errors import InputError
-from sweep.model.kinds import KINDS, Case
-from sweep.model.numbers import Reading
-from sweep.queries.options import QueryOptions
-from sweep.queries.scene import build_scene
-from sweep.results.trace import Step, Trace
+from sweep.model.kinds import KINDS, Case, Kind
+from sweep.model.numbers import Point, Reading
+from sweep.model.segments import Segments
+from sweep.queries.query import Query, build_scene
+
+
+@dataclass(frozen=True)
+class Step:
+    """One event, and the state of the sweep just after it."""
+
+    event: Literal["vertex", "crossing"]
+    x: float
+    y: float
+    status: tuple[int, ...]
+    """The segments on the sweep line, from the bottom up. Those that overlap ascend."""
+    tests: tuple[tuple[int, int, Case | None], ...]
+    """Lower, upper and case for each pair that became neighbours. None: their boxes are apart."""
+    queue: tuple[Point, ...]
+    """The crossings that are waiting, in sweep order."""
+    found: tuple[Kind, ...]
+
+    def __str__(self) -> str:
+        lines = [
+            f"{self.event} {_place((self.x, self.y))}",
+            f"  status  {' '.join(map(str, self.status)) or 'empty'}",
+        ]
+        for lower, upper, case in self.tests:
+            verdict = "boxes apart" if case is None else f"case {case.value}, {case.name}"
+            lines.append(f"  test    {lower} and {upper}: {verdict}")
+        if self.queue:
+            lines.append(f"  queue   {' '.join(map(_place, self.queue))}")
+        if self.found:
+            lines.append(f"  found   {', '.join(self.found)}")
+        return "\n".join(lines)
+
+
+class Trace(Sequence[Step]):
+    """One `Step` for each event, in sweep order. It prints as `sweep trace` does."""
+
+    def __init__(self, _steps: list[Step], _segments: Segments) -> None:
+        self._steps = _steps
+        self._segments = _segments
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def __iter__(self) -> Iterator[Step]:
+        return iter(self._steps)
+
+    @overload
+    def __getitem__(self, index: int) -> Step: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Step]: ...
+    def __getitem__(self, index: int | slice) -> Step | list[Step]:
+        return self._steps[index]
+
+    def __repr__(self) -> str:
+        return f"<Trace: {len(self):,} steps>"
+
+    def __str__(self) -> str:
+        return "\n".join(f"{number}. {step}" for number, step in enumerate(self, 1))
+
+
+def traced_segments(trace: Trace) -> Segments:
+    return trace._segments
+
+
+def _place(point: Point) -> str:
+    return f"({', '.join(repr(value).removesuffix('.0') for value in point)})"
+
 
 # Each step lists the whole status, so a trace grows with the product of these two.
 MOST_SEGMENTS = 500
@@ -24,7 +91,7 @@ _WAY_OUT = "trace a smaller piece of it, or use find"
 
 def trace(source: Any, *, numbers: Reading | None = None) -> Trace:
     """One step for each event of the sweep that `intersections` runs on this source."""
-    scene = build_scene(source, None, QueryOptions(numbers=numbers))
+    scene = build_scene(source, None, Query(numbers=numbers))
     if (size := len(scene.segments)) > MOST_SEGMENTS:
         limit = f"a trace takes at most {MOST_SEGMENTS:,} segments"
         raise InputError(f"{limit}, but the input has {size:,}; {_WAY_OUT}")

@@ -1,16 +1,334 @@
 """Files to segments."""
 
+import os
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
+import numpy as np
+
+from sweep.crs import reprojecting
 from sweep.crs.names import refuse_mixed_crs
-from sweep.model.errors import noting_warnings
-from sweep.model.features import Features
-from sweep.model.segments import Segments, catalog_of, concatenate
-from sweep.reading.inputs import File
-from sweep.reading.options import ReadOptions
-from sweep.reading.partitions import Partition, plan
-from sweep.reading.steps import Summary, finish, parse, validate
+from sweep.crs.reprojecting import checked_crs
+from sweep.model.arrays import Floats
+from sweep.model.errors import InputError, error_at, noting_warnings, warn
+from sweep.model.features import Features, Skipped, Source
+from sweep.model.segments import Segments, concatenate, segments_of
+from sweep.reading import folders
+from sweep.reading.inputs import HEAD, File, Input, is_blank
+from sweep.reading.registry import READERS, unread_content, unread_suffix
+from sweep.reading.where import Condition, check_present, conditions, described, select
+
+_OF_SOME_FORMATS = "layer", "columns", "encoding", "tolerance", "time_format", "walls", "corridors"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    format: str | None = None
+    layer: str | None = None
+    columns: str | Sequence[str | int] | None = None
+    encoding: str | None = None
+    tolerance: float | None = None
+    crs: str | None = None
+    assume_crs: str | None = None
+    where: tuple[Condition, ...] = ()
+    partial: bool = False
+    time_format: str | None = None
+    walls: str | None = None
+    corridors: bool = False
+    # Attributes may be read on first use. Only for a command: a program may delete its file.
+    lazy: bool = False
+    has_baseline: bool = False  # `encoding` is that file's too, so no input need use it
+
+    @staticmethod
+    def checked(
+        format: str | None = None,
+        crs: object = None,
+        assume_crs: object = None,
+        where: str | Iterable[str] | None = None,
+        **others: Any,
+    ) -> "ReadOptions":
+        if format is not None and format.lower() not in READERS:
+            raise InputError(f'"{format}" is not an input format; choose from {", ".join(READERS)}')
+        return ReadOptions(
+            format and format.lower(),
+            crs=checked_crs(crs, "--crs"),
+            assume_crs=checked_crs(assume_crs, "--assume-crs"),
+            where=conditions(where),
+            **others,
+        )
+
+    def refuse_unused(self, names: Iterable[str], formats: Sequence[str]) -> None:
+        """Each of the named options that is set must apply to one of the formats."""
+        for option in names:
+            if option == "encoding" and self.has_baseline:
+                continue
+            is_given = all(getattr(self, option) is not unset for unset in (None, False))
+            users = [name for name, reader in READERS.items() if reader.uses(option)]
+            if is_given and set(users).isdisjoint(formats):
+                given = ", ".join(dict.fromkeys(formats))
+                raise InputError(
+                    f"--{option.replace('_', '-')} does not apply to {given} input; "
+                    f"it is for {', '.join(users)}"
+                )
+
+
+# Formats that say their own encoding, told from their first bytes.
+_SIGNATURES = {
+    "gis": (
+        rb"SQLite format 3\0|fgb.fgb|PK\x03\x04|\s*+(?=<).*?<(?:kml|gpx|\w+:FeatureColl)"
+        rb'|(?i:!table)\s|\s*+\{(?:(?!"Feature).)*?"type"\s*+:\s*+"Topology"'
+    ),
+    "osm": (
+        rb"\0\0\0.\x0a\x09OSMHeader|\s*+(?=<).*?<osm[\s>]"
+        rb"|[nw]-?\d++(?: [vdctiuT]\S*+)*+ (?:x[-.\d]*+ y[-.\d]*+|Nn-?\d\S*+)\r?\n"  # OPL
+    ),
+    "parquet": rb"PAR1\x15",
+    "svg": rb"\s*+(?=<).*?<(?:\w+:)?svg\b",
+    "dxf": rb"AutoCAD Binary DXF|\s*+(?:999\s*\n[^\n]*\n\s*+)*+0\s*\nSECTION\b",
+}
+# Lists of plain numbers, such as [[0, 0], [4, 4]], are rows of a table.
+_JSON = re.compile(r'[\s\x1e]*+(?:\{\s*+["}]|\[[\s\[]*+[\]{])')
+_PACKED_SHAPEFILE = re.compile(r"\.(shp|shx|dbf)\.(gz|bz2)$", re.I)
+_BEFORE_WKT = re.compile(r'(?:\s*+#.*+)*+[\s"]*+')
+_CELL_AFTER_WKT = re.compile(r'\)"?[,;\t|] *+[^()#\s][^()#]*+$')
+
+
+def choose_format(source: Input) -> str:
+    if _PACKED_SHAPEFILE.search(source.name):
+        raise error_at(source.name, None, "a shapefile is several files; unpack them, or zip them")
+    for format, reader in READERS.items():
+        if source.suffix in reader.suffixes:
+            return format
+    if cause := unread_suffix(source.suffix):
+        raise error_at(source.name, None, cause)
+    head = source.data[:HEAD].removeprefix(b"\xef\xbb\xbf")
+    for format, signature in _SIGNATURES.items():
+        if re.match(signature, head, re.S):
+            return format
+    if cause := unread_content(head):
+        raise error_at(source.name, None, cause)
+    return _text_format(source.text, source.suffix)
+
+
+def _text_format(text: str, suffix: str) -> str:
+    from sweep.reading.formats.maze import looks_like_maze
+    from sweep.reading.formats.wkt.grammar import OPENING
+
+    if _JSON.match(text) or (suffix == ".json" and "{" in text):
+        return "geojson"
+    if (before := _BEFORE_WKT.match(text)) and OPENING.match(text, before.end()):
+        has_more_columns = _CELL_AFTER_WKT.search(text[before.end() : HEAD].partition("\n")[0])
+        return "csv" if has_more_columns else "wkt"
+    return "maze" if looks_like_maze(text) else "csv"
+
+
+@dataclass(frozen=True)
+class Partition:
+    """A file, or some rows of a Parquet file."""
+
+    position: int  # of its file or folder, among those that the user named
+    name: str  # as typed
+    path: str  # absolute, so that a worker finds it from any working folder
+    format: str
+    options: ReadOptions
+    folder: str = ""  # the folder that the user named, if the file was found in one
+    rows: range | None = None
+    left_out: bool = False  # `where` needs an attribute that only other files in its folder have
+
+    @property
+    def starts_file(self) -> bool:
+        return not (self.rows and self.rows.start)
+
+
+def plan(files: Sequence[File], options: Sequence[ReadOptions]) -> list[tuple[Partition, Input]]:
+    """One partition for each file, and for each map in a folder. Each of `files` has `options`."""
+    if not files:
+        raise InputError("name at least one file to read")
+    opened = list(map(_opened, files, options))
+    if [source.name for _, sources in opened for source in sources].count("<stdin>") > 1:
+        raise InputError("standard input (-) can be read only once")
+    planned = []
+    for position, ((folder, sources), own) in enumerate(zip(opened, options, strict=True)):
+        formats = [own.format or choose_format(source) for source in sources]
+        if any(other.layer != own.layer for other in options):
+            own.refuse_unused(["layer"], formats)
+        for source, format in zip(sources, formats, strict=True):
+            path = os.path.abspath(source.name)
+            planned.append((Partition(position, source.name, path, format, own, folder), source))
+    formats = [partition.format for partition, _ in planned]
+    options[0].refuse_unused(_OF_SOME_FORMATS, formats)
+    return planned
+
+
+def _opened(file: File, options: ReadOptions) -> tuple[str, list[Input]]:
+    source = Input(file, options.encoding)
+    if not folders.is_folder(file, options.format):
+        return "", [source]
+    names = folders.files_in(source.name, options.format)
+    return source.name, [Input(name, options.encoding) for name in names]
+
+
+def plan_for_workers(
+    files: Sequence[File], options: Sequence[ReadOptions], vertices: int
+) -> list[Partition]:
+    """As `plan`, but Parquet is divided into partitions of about so many vertices."""
+    return [divided for whole in plan(files, options) for divided in _divide(*whole, vertices)]
+
+
+def _divide(partition: Partition, source: Input, vertices: int) -> list[Partition]:
+    if not source.can_be_reopened:
+        is_pipe = partition.name == "<stdin>" or os.path.exists(partition.name)
+        cause = "workers cannot read a pipe; save it as a file" if is_pipe else "no such file"
+        raise error_at(partition.name, None, cause)
+    if partition.format != "parquet" or not source.path or is_blank(source.path):
+        return [partition]
+    from sweep.reading.formats.parquet import row_ranges
+
+    ranges = row_ranges(source.path, partition.name, partition.options.columns, vertices)
+    return [replace(partition, rows=rows) for rows in ranges]
+
+
+# From partitions to segments. A run in memory and a partitioned run take the same steps.
+#
+# 1. `parse` reads one partition and selects its features.
+# 2. `validate` looks at a `Summary` of every partition. It checks the options against the whole
+#    input, and decides what no partition can know alone, such as the UTM zone.
+# 3. `finish` applies those decisions to one partition, and reprojects it.
+
+
+# The canvas saves GeoJSON that was not edited from its text. Of a pipe, this much is kept for it.
+_MOST_PIPED_TEXT = 20_000_000
+
+
+def parse(partition: Partition, source: Input | None = None) -> Features:
+    """The features that `where` keeps, still in their own coordinate system."""
+    options = partition.options
+    source = source or Input(partition.path, options.encoding)
+    with noting_warnings() as noted:
+        features = _call_reader(partition, source)
+        refuse_unread(features.source, options.partial)
+        known, vertices = features.source, features.geometries.vertices
+        saw_only_some = partition.rows or (
+            options.where and READERS[partition.format].uses("where")
+        )
+        if not (len(vertices) or noted or saw_only_some):
+            warn(f"{partition.name}: the input holds no geometry")
+        if empty := len(features.without_geometry()):
+            nouns = "feature with no geometry", "features with no geometry"
+            known = replace(known, skipped=(*known.skipped, Skipped(empty, *nouns)))
+        if known.implied_degrees and not reprojecting.may_be_degrees(vertices):
+            known = replace(known, implied_degrees=False)
+        if partition.folder:
+            known = folders.with_folder_values(known, partition.folder)
+        features = select(replace(features, source=known), options.where)
+    known = replace(features.source, warnings=tuple(noted), real_path=source.real_path)
+    known = replace(known, format=partition.format, encoding=options.encoding)
+    piped = partition.format == "geojson" and not source.can_be_reopened
+    if piped and len(source.text) <= _MOST_PIPED_TEXT:
+        known = replace(known, piped_text=source.text)
+    features = replace(features, source=known)
+    return reprojecting.with_assumed_crs(features, options.assume_crs, bool(options.crs))
+
+
+def refuse_unread(source: Source, partial: bool) -> None:
+    """An answer is for the whole input, unless the user asks for one of what could be read."""
+    if source.unread and not partial:
+        raise InputError(f"{source.unread[0]}; or add --partial to answer for what can be read")
+
+
+def _call_reader(partition: Partition, source: Input) -> Features:
+    reader = READERS[partition.format]
+    content: str | bytes | Path
+    if reader.takes == "text":
+        content = source.text
+    elif reader.takes == "path" and source.path and source.can_be_reopened:
+        content = source.path
+    else:
+        content = source.data
+    if is_blank(content):
+        warn(f"{partition.name}: the input is empty")
+        nothing = Source(np.arange(0), partition.name, blank=True)
+        return Features.of_rows(np.empty((0, 4)), nothing, "decimal")
+    given = {**vars(partition.options), "rows": partition.rows}
+    features: Features = resolve_name(reader.function)(
+        content, partition.name, *(given[option] for option in reader.options)
+    )
+    return features
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What `validate` needs of a parsed partition. It is small, so that a worker can send it."""
+
+    partition: Partition
+    source: Source  # with the names of its attributes, but with no features
+    count: int  # of its features
+    extent: Floats | None  # in degrees, if a UTM zone is to be chosen
+
+    @staticmethod
+    def of(partition: Partition, features: Features) -> "Summary":
+        extent = (
+            reprojecting.extent(features) if partition.options.crs == reprojecting.UTM else None
+        )
+        return Summary(partition, without_features(features.source), len(features), extent)
+
+
+def without_features(source: Source) -> Source:
+    attributes = dict.fromkeys(source.attributes, ())
+    return replace(source, labels=np.arange(0), attributes=attributes)
+
+
+def validate(summaries: Sequence[Summary]) -> list[Partition]:
+    """Check the options against the whole input. Returns the partitions, ready for `finish`."""
+    check_present([(one.partition.options.where, one.source.attributes) for one in summaries])
+    partitions = [
+        partition
+        for _, of_one_input in groupby(summaries, lambda one: one.partition.position)
+        for partition in _selected_as_one_file(list(of_one_input))
+    ]
+    options = partitions[0].options
+    reprojecting.warn_if_not_assumed(options.assume_crs, [one.source for one in summaries])
+    if options.crs != reprojecting.UTM:
+        return partitions
+    zone = reprojecting.utm_zone(
+        one.extent
+        for one, partition in zip(summaries, partitions, strict=True)
+        if one.extent is not None and not partition.left_out
+    )
+    return [replace(one, options=replace(one.options, crs=zone)) for one in partitions]
+
+
+def _selected_as_one_file(summaries: Sequence[Summary]) -> list[Partition]:
+    """The partitions of one file or folder, with a warning if `where` keeps none of its features.
+
+    A condition passes over a file that lacks its attribute. A folder counts as one file, so if any
+    of its files has the attribute, the features of the others have a missing value.
+    """
+    first = summaries[0].partition
+    names = {name for one in summaries for name in one.source.attributes}
+    applied = [condition for condition in first.options.where if condition.applies_to(names)]
+    needed = [condition for condition in applied if condition.needs_value]
+    partitions, kept = [], 0
+    for one in summaries:
+        left_out = not all(condition.applies_to(one.source.attributes) for condition in needed)
+        partitions.append(replace(one.partition, left_out=left_out))
+        kept += 0 if left_out else one.count
+    if applied and not kept:
+        others = " and the files beside it" if partitions[-1].name != first.name else ""
+        warn(f"{first.name}{others}: no feature meets {described(applied)}")
+    return partitions
+
+
+def finish(partition: Partition, features: Features) -> Segments:
+    if partition.left_out:
+        features = features.only(np.zeros(len(features), np.bool_))
+    crs = partition.options.crs
+    return segments_of(reprojecting.reproject(features, crs) if crs else features)
 
 
 def read(
@@ -23,6 +341,10 @@ def read(
     crs: object = None,
     assume_crs: object = None,
     where: str | Iterable[str] | None = None,
+    partial: bool = False,
+    time_format: str | None = None,
+    walls: str | None = None,
+    corridors: bool = False,
 ) -> Segments:
     """Read paths, folders, open files or "-" (standard input), numbering segments in that order.
 
@@ -33,6 +355,10 @@ def read(
     CRS of those that name none. `where` keeps the features that meet a condition, or each of
     several: "NAME", "NAME=A,B", "NAME!=A,B", or a comparison with a number or a time, such as
     "depth>=2" or "built<2020-01-01".
+
+    A file of which a part cannot be read is refused, unless `partial`. `time_format` spells a
+    track's times, as for `strptime`. In a maze, `walls` names the characters that are walls, and
+    `corridors` reads the ways between them instead.
     """
     options = ReadOptions.checked(
         format,
@@ -43,6 +369,10 @@ def read(
         columns=columns,
         encoding=encoding,
         tolerance=tolerance,
+        partial=partial,
+        time_format=time_format,
+        walls=walls,
+        corridors=corridors,
     )
     return finish_all(parse_all(files, [options] * len(files)))
 
@@ -71,5 +401,5 @@ def finish_all(parsed: list[tuple[Partition, Features]]) -> Segments:
 
 def joined(files: Sequence[Segments]) -> Segments:
     """Several files as one input, if they are in one coordinate system."""
-    refuse_mixed_crs(source for file in files for source in catalog_of(file).sources)
+    refuse_mixed_crs(source for file in files for source in file.sources)
     return concatenate(files)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sweep.model.arrays import Ints, Values, changes
-from sweep.model.source import Source
+from sweep.model.features import Source
 from sweep.model.values import value_key
 
 _ID = re.compile(r"(?i:[fg@]|object|uu)?(?i:id)|.*(?:[_ :-](?i:id)|[a-z]I[dD])")

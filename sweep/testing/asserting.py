@@ -6,7 +6,7 @@ from typing import Any
 
 from sweep.model.errors import InputError
 from sweep.model.numbers import Reading
-from sweep.reading.python.sources import as_segments
+from sweep.reading.objects import as_segments
 from sweep.testing import suites
 from sweep.testing.examples import Examples, choose_examples
 from sweep.testing.reports import report, shrunk

@@ -7,9 +7,7 @@ import numpy as np
 
 from sweep.crs.names import WGS84
 from sweep.model.arrays import Lists, offsets_of
-from sweep.model.segments import catalog_of
-from sweep.table.multipart import Multipart, geojson_geometries, rows_with_z
-from sweep.table.table import Table
+from sweep.model.table import Multipart, Table, geojson_geometries, rows_with_z
 
 # WKB numbers the types from 1 in this order, and ISO's flavour adds 1000 to one that has Z.
 _TYPES = ["Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon"]
@@ -71,7 +69,7 @@ def _path(vertices: list[Any]) -> bytes:
 
 def crs_of(table: Table) -> str | None:
     """The CRS that the input names, or that its format implies."""
-    implied = any(source.implied_degrees for source in catalog_of(table.segments).sources)
+    implied = any(source.implied_degrees for source in table.segments.sources)
     return table.segments.crs or (WGS84 if implied else None)
 
 

@@ -8,8 +8,8 @@ from typing import TypeAlias
 import numpy as np
 
 from sweep.model.arrays import Floats, Ints, Lists, Values, offsets_of
-from sweep.model.typed import Typed
-from sweep.table.table import Column, Joined, as_text
+from sweep.model.table import Column, Joined, as_text
+from sweep.model.values import Typed
 from sweep.writing.numerals import shortest, with_commas
 
 Speller: TypeAlias = Callable[[Values], list[str]]

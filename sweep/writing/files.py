@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 from pkgutil import resolve_name
 
 from sweep.model.errors import InputError, error_at, require
-from sweep.model.segments import catalog_of
+from sweep.model.table import listed_names
+from sweep.queries.report import Report, table_of
+from sweep.queries.trace import Trace
 from sweep.reading.inputs import File, Input
-from sweep.results.report import Report, table_of
-from sweep.results.trace import Trace
-from sweep.table.table import listed_names
 from sweep.writing.kept import alike
 from sweep.writing.registry import WRITERS, Writer
 from sweep.writing.replacing import check_place, is_stream, reporting
@@ -60,7 +59,7 @@ def write_batches(
     in_fractions = exact or (format is not None and WRITERS[format].always_exact)
     table, tables = with_first(table_of(batch, keep, in_fractions) for batch in batches)
     if path is not None:
-        sources = catalog_of(table.segments).sources
+        sources = table.segments.sources
         check_place(path, [known.real_path for known in sources if known.real_path])
     format = format or ("csv" if table.has_place else "wkt")
     writer = _check_format(format, target, keep, exact, table.has_place)

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from sweep.model.arrays import Lists
-from sweep.table.table import Joined, Table
+from sweep.model.table import Joined, Table
 
 
 def alike(tables: Iterable[Table]) -> Iterator[Table]:

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from pkgutil import resolve_name
 from typing import Any
 
-from sweep.messages import printable
 from sweep.model.errors import InputError
+from sweep.model.messages import printable
+from sweep.model.table import Table
 from sweep.reading.inputs import File
-from sweep.table.table import Table
 from sweep.writing.registry import Writer
 from sweep.writing.replacing import replacing, reporting
 

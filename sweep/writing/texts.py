@@ -7,8 +7,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from sweep.model.arrays import Lists
-from sweep.table.multipart import Multipart
-from sweep.table.table import Joined, Table
+from sweep.model.table import Joined, Multipart, Table
 
 # A chunk holds about this many values, or one row that has more.
 _CHUNK = 1 << 15

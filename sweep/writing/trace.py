@@ -5,9 +5,8 @@ import os
 from collections.abc import Callable, Iterable
 
 from sweep.model.errors import InputError, error_at
-from sweep.model.segments import catalog_of
+from sweep.queries.trace import Trace, traced_segments
 from sweep.reading.inputs import File
-from sweep.results.trace import Trace, traced_segments
 from sweep.writing.replacing import check_place, is_stream
 from sweep.writing.streams import opened, path_of, write_chunks
 
@@ -37,7 +36,7 @@ _SUFFIXES = {".txt": "text", ".jsonl": "jsonl", ".ndjson": "jsonl", ".html": "ht
 def write_trace(trace: Trace, target: File, format: str | None) -> None:
     path = path_of(target)
     if path is not None:
-        sources = catalog_of(traced_segments(trace)).sources
+        sources = traced_segments(trace).sources
         check_place(path, [source.real_path for source in sources if source.real_path])
     if format is None and path is not None:
         format = _SUFFIXES.get(os.path.splitext(path)[1].lower())

@@ -13,15 +13,14 @@ import sweep
 from sweep.core import COMPILED, Sweep, junction, sweep_line
 from sweep.engine.jobs import job_for
 from sweep.geometry import cases
-from sweep.queries.options import QueryOptions
-from sweep.queries.scene import build_scene
+from sweep.queries.query import Query, build_scene
 from sweep.testing import oracle
 
 interpreted_only = pytest.mark.skipif(COMPILED, reason="compiled calls cannot be patched")
 
 
 def sweep_of(source, numbers=None):
-    return Sweep(job_for(build_scene(source, None, QueryOptions(numbers=numbers))))
+    return Sweep(job_for(build_scene(source, None, Query(numbers=numbers))))
 
 
 def in_use(engine):

@@ -5,7 +5,7 @@ import pyproj
 import pytest
 
 import sweep
-from sweep.results.lengths import east_scale, step_lengths
+from sweep.queries.measures import east_scale, step_lengths
 
 
 def in_crs(code):

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 import sweep
 from sweep.cli.main import main
 from sweep.crs import names as crs
-from sweep.model.source import Source
+from sweep.model.features import Source
 
 
 def lines(*paths):

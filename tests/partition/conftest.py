@@ -14,9 +14,8 @@ import sweep
 from sweep.partition import run
 from sweep.partition.borders import Budget
 from sweep.partition.output import Output
-from sweep.queries.options import QueryOptions
-from sweep.reading.options import ReadOptions
-from sweep.reading.partitions import plan_for_workers
+from sweep.queries.query import Query
+from sweep.reading.files import ReadOptions, plan_for_workers
 
 TINY = Budget(vertices=12, usual=4, most=10_000)
 
@@ -62,7 +61,7 @@ def partitioned():
     def partitioned(
         client, *layers, to="out.csv", read=None, budget=TINY, keep=(), exact=False, **rules
     ):
-        request = QueryOptions(**{"limit": None} | rules)
+        request = Query(**{"limit": None} | rules)
         options = ReadOptions.checked(None, **(read or {}))
         planned = plan_for_workers(layers, [options] * len(layers), budget.vertices)
         partitions = [[one for one in planned if one.position == at] for at in range(len(layers))]

@@ -9,7 +9,7 @@ import pytest
 import sweep
 from sweep.model.arrays import Lists
 from sweep.picture import arcs, html, svg
-from sweep.results.report import table_of
+from sweep.queries.report import table_of
 
 ARCS = {
     "bulging north": ([-120, 35, 10, 50], 1),

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 import sweep
+from sweep.model.table import Caption
 from sweep.picture import html, payload
-from sweep.results.report import table_of
-from sweep.table.table import Caption
+from sweep.queries.report import table_of
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
 

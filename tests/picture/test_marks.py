@@ -9,7 +9,7 @@ import pytest
 
 import sweep
 from sweep.picture import html, payload, svg
-from sweep.results.report import table_of
+from sweep.queries.report import table_of
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
 

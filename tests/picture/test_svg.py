@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import sweep
+from sweep.model.table import Caption
 from sweep.picture.svg import paint
-from sweep.results.report import table_of
-from sweep.table.table import Caption
+from sweep.queries.report import table_of
 
 ROOT = Path(__file__).parents[2]
 # A crossing at (1, 1), a touch at (4, 0), an endpoint at (8, 0) and an overlap along the top.

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sweep
-from sweep.queries import hit, hit_by_sweep
-from sweep.results.report import table_of
+from sweep.queries import hit
+from sweep.queries.report import table_of
 
 lines = sweep.Segments.from_lines
 WALLS = lines([[(0, 0), (4, 0), (4, 4)], [(8, 0), (8, 4)]])
@@ -96,7 +96,7 @@ def test_a_tangle_is_not_swept_to_its_end_when_the_index_runs_out(monkeypatch):
     walls, rays = np.split(np.random.default_rng(2).uniform(0, 100, (400, 4)), [390])
     expected = sweep.hit(walls, rays)
     monkeypatch.setattr(hit, "work_budget_for", lambda size: (0, 0))
-    monkeypatch.delattr(hit_by_sweep, "_candidates")
+    monkeypatch.delattr(hit, "_candidates")
     assert sweep.hit(walls, rays) == expected and len(expected) == 10
 
 
@@ -116,13 +116,13 @@ def test_workers_stop_at_the_end_of_their_turn_and_the_limit_counts_only_contact
 ):
     walls, rays = np.split(np.random.default_rng(2).uniform(0, 100, (300, 4)), [150])
     expected = sweep.hit(walls, rays)
-    monkeypatch.setattr(hit_by_sweep, "_WORTH_WORKERS", worth_workers)
+    monkeypatch.setattr(hit, "_WORTH_WORKERS", worth_workers)
     monkeypatch.setattr(hit, "_EVENTS_FOR_A_SEGMENT", 1)
-    monkeypatch.setattr(hit_by_sweep, "BATCH", 301)
-    turns = mock.Mock(wraps=hit_by_sweep.by_sweep)
+    monkeypatch.setattr(hit, "BATCH", 301)
+    turns = mock.Mock(wraps=hit.by_sweep)
     monkeypatch.setattr(hit, "by_sweep", turns)
     monkeypatch.setattr(hit, "work_budget_for", lambda size: (0, 0))
-    monkeypatch.delattr(hit_by_sweep, "_candidates")
+    monkeypatch.delattr(hit, "_candidates")
     with ThreadPoolExecutor(1) as pool:
         assert sweep.hit(walls, rays, workers=pool, limit=300) == expected
     assert turns.called

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import sweep
 from sweep.index import nearest
-from sweep.results.report import table_of
+from sweep.queries.report import table_of
 from sweep.testing import oracle
 
 lines = sweep.Segments.from_lines

@@ -14,7 +14,7 @@ import sweep
 from sweep.cli.main import main
 from sweep.core import COMPILED
 from sweep.queries.polygons import check_polygons
-from sweep.results.report import table_of
+from sweep.queries.report import table_of
 
 SQUARE = "(0 0, 8 0, 8 8, 0 8, 0 0)"
 

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import sweep
-from sweep.index.bands import Bands
+from sweep.index.nearest import Bands
+from sweep.queries.report import table_of
 from sweep.queries.split import close
-from sweep.results.report import table_of
 
 lines = sweep.Segments.from_lines
 

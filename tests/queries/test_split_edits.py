@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import sweep
 from sweep.queries.split.overshoots import is_no_longer
-from sweep.results.pieces import summary_of
+from sweep.queries.split.pieces import summary_of
 from sweep.testing import oracle
 
 lines = sweep.Segments.from_lines

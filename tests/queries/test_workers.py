@@ -10,13 +10,13 @@ import pytest
 from checking.strategies import any_paths
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sweep.queries.options import QueryOptions
+from sweep.queries.scene import build_scene
 
 import sweep
 from sweep.engine.cores import AvailableCores, workers_for
 from sweep.engine.jobs import job_for
 from sweep.engine.strips import Strips
-from sweep.queries.options import QueryOptions
-from sweep.queries.scene import build_scene
 
 lines = sweep.Segments.from_lines
 STARTS = np.random.default_rng(1).integers(0, 40, (1500, 2))

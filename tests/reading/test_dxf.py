@@ -19,7 +19,6 @@ import sweep
 from sweep.model.errors import InputError, InputWarning
 from sweep.model.features import Z
 from sweep.model.segments import segments_of
-from sweep.model.vertex_columns import has_vertex_column, values_at_ends
 from sweep.reading.formats.dxf import read_dxf
 
 BRACKET = (Path(__file__).parents[2] / "data" / "bracket.dxf").read_bytes()
@@ -410,13 +409,13 @@ def test_entities_with_one_handle_are_all_read_and_only_our_reading_is_quiet(cap
 
 
 def heights_of(segments):
-    return values_at_ends(pickle.loads(pickle.dumps(segments)), Z, np.arange(len(segments)))
+    return pickle.loads(pickle.dumps(segments)).values_at_ends(Z, np.arange(len(segments)))
 
 
 @pytest.mark.filterwarnings("ignore:.*skipped")
 def test_each_vertex_has_its_height(model):
     model.add_line((0, 0), (1, 0))
-    assert not has_vertex_column(read(model), Z)
+    assert not read(model).has_vertex_column(Z)
     model.add_text("between")
     model.add_line((0, 0, 7), (1, 1, 8), {"invisible": 1})
     model.add_polyline3d([(0, 0, 1), (1, 0, 2), (1, 0, 3), (1, 1, 4)], close=True)

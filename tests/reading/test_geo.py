@@ -11,9 +11,8 @@ import pytest
 import shapely
 
 import sweep
-from sweep.model.segments import catalog_of, segments_of
-from sweep.reading.python.geo import from_geo, is_geo
-from sweep.reading.python.sources import as_segments
+from sweep.model.segments import segments_of
+from sweep.reading.objects import as_segments, from_geo, is_geo
 
 SHAPES = [shapely.LineString([(0, 0), (4, 4)]), None, shapely.Polygon(), shapely.Point(1, 1, 9)]
 
@@ -100,7 +99,7 @@ def test_frames_and_arrow_tables_read_as_their_geometries_do(texts, has_polygons
         segments = as_segments(source)
         for column in ("coordinates", "paths", "features"):
             assert getattr(segments, column).tolist() == getattr(expected, column).tolist()
-        (known,) = catalog_of(segments).sources
+        (known,) = segments.sources
         assert (known.has_polygons, known.has_z) == (has_polygons, has_z)
         assert (segments.crs, segments.numbers) == ("EPSG:3857", "binary")
         assert segments.attribute("n").tolist() == list(range(len(texts)))

@@ -3,8 +3,8 @@ import json
 import pytest
 
 import sweep
-from sweep.model.segments import catalog_of, segments_of
-from sweep.reading.python.geo import from_geo
+from sweep.model.segments import segments_of
+from sweep.reading.objects import from_geo
 
 ROWS = [[0, 0, 4, 4.5], [0, 4, 4, 0]]
 LINES = [{"type": "LineString", "coordinates": [row[:2], row[2:]]} for row in ROWS]
@@ -98,7 +98,7 @@ def test_only_a_file_that_names_no_crs_is_in_degrees(source_of):
     ],
 )
 def test_polygons_and_heights_are_noted(source_of, geometry, expected):
-    of_object = catalog_of(segments_of(from_geo(geometry))).sources[0]
+    of_object = segments_of(from_geo(geometry)).sources[0]
     for source in (source_of("a.geojson", json.dumps(geometry)), of_object):
         assert (source.has_polygons, source.has_z) == expected
     assert not of_object.implied_degrees

@@ -7,7 +7,6 @@ import warnings
 import pytest
 
 import sweep
-from sweep.model.segments import catalog_of, geometries_of
 from sweep.reading.formats.geojson import batches, reader
 
 
@@ -60,7 +59,7 @@ def outcome(text, size, monkeypatch):
         except sweep.InputError as error:
             found = str(error)
         else:
-            catalog, (read,) = catalog_of(segments), geometries_of(segments)
+            catalog, (read,) = segments, segments.geometries
             (source,) = catalog.sources
             arrays = segments.coordinates, segments.features, read.roles, *read.columns.values()
             known = segments.labels, source.crs, source.implied_degrees, catalog.misreadings

@@ -14,9 +14,8 @@ import shapely
 
 import sweep
 from sweep.model.features import HOLE, LINE, RING, SHELL, M, Z
-from sweep.model.segments import catalog_of, concatenate, geometries_of
-from sweep.model.vertex_columns import has_vertex_column, path_parts, path_roles, values_at_ends
-from sweep.reading.python.sources import as_segments
+from sweep.model.segments import concatenate
+from sweep.reading.objects import as_segments
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*no geometry", "ignore:Measured")
 
@@ -65,11 +64,11 @@ def as_shapely_sees(shapes):
 
 
 def as_read(segments):
-    (read,) = geometries_of(pickle.loads(pickle.dumps(segments)))
+    (read,) = pickle.loads(pickle.dumps(segments)).geometries
     missing = np.full(len(read.vertices), np.nan)
     points = np.column_stack([read.vertices, *(read.columns.get(key, missing) for key in (Z, M))])
     paths = [repr(path.tolist()) for path in np.split(points, np.cumsum(read.counts)[:-1])]
-    return list(zip(read.owners, path_parts(segments), path_roles(segments), paths, strict=True))
+    return list(zip(read.owners, segments.path_parts, segments.path_roles, paths, strict=True))
 
 
 def saved(name, text):
@@ -127,9 +126,9 @@ def test_roles_parts_and_columns(source, texts):
     shapes = shapely.from_wkt(texts)
     segments = as_segments(SOURCES[source](shapes))
     assert as_read(segments) == as_shapely_sees(shapes)
-    assert has_vertex_column(segments, Z) == shapely.has_z(shapes).any()
-    assert has_vertex_column(segments, M) == shapely.has_m(shapes).any()
-    assert catalog_of(segments).sources[0].has_z == shapely.has_z(shapes).any()
+    assert segments.has_vertex_column(Z) == shapely.has_z(shapes).any()
+    assert segments.has_vertex_column(M) == shapely.has_m(shapes).any()
+    assert segments.sources[0].has_z == shapely.has_z(shapes).any()
 
 
 @pytest.mark.parametrize("text", [FLAT[0], HEIGHTS[0], BOTH[0], "LINESTRING M (0 0 1, 1 1 2)"])
@@ -154,12 +153,12 @@ def test_arrays_with_heights_are_copied():
     rows = np.array([[[0, 0, 1], [4, 0, 2]], [[1, 1, 3], [1, 1, 4]]], float)
     segments = as_segments(rows)
     rows[:] = 0
-    assert values_at_ends(segments, Z, np.arange(2)).tolist() == [[1, 2], [3, 4]]
+    assert segments.values_at_ends(Z, np.arange(2)).tolist() == [[1, 2], [3, 4]]
 
 
 def test_a_shapefile_may_have_no_data_for_m():
     shapes = shapely.from_wkt(["LINESTRING M (0 0 1, 1 1 -1e39)"])
-    ((start, end),) = values_at_ends(through_gdal("a.shp", shapes), M, np.arange(1))
+    ((start, end),) = through_gdal("a.shp", shapes).values_at_ends(M, np.arange(1))
     assert start == 1 and math.isnan(end)
 
 
@@ -177,14 +176,14 @@ def test_a_hole_with_no_shell_joins_no_other_polygon():
     mapping = {"type": "MultiPolygon", "coordinates": [[square], [[], other]]}
     text = "MULTIPOLYGON (((0 0, 9 0, 0 9)), (EMPTY, (1 1, 2 1, 1 2)))"
     for segments in (as_segments(mapping), saved("a.wkt", text)):
-        assert path_roles(segments).tolist() == [SHELL, RING]
-        assert path_parts(segments).tolist() == [0, 1]
+        assert segments.path_roles.tolist() == [SHELL, RING]
+        assert segments.path_parts.tolist() == [0, 1]
 
 
 def test_a_segment_arrives_at_the_first_repeated_vertex_and_leaves_from_the_last():
     flat, high = (as_segments(shapely.from_wkt(text)) for text in (FLAT[0], HEIGHTS[0]))
     still = sweep.Segments.from_lines([[(5, 5, 7), (5, 5, 8), (5, 5, 9)]])
-    values = values_at_ends(concatenate([high, flat, still]), Z, np.array([4, 1, 2, 0]))
+    values = concatenate([high, flat, still]).values_at_ends(Z, np.array([4, 1, 2, 0]))
     assert repr(values.tolist()) == "[[7.0, 9.0], [4.0, 5.0], [nan, nan], [2.0, 3.0]]"
 
 

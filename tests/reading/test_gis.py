@@ -19,7 +19,6 @@ from click.testing import CliRunner
 
 import sweep
 from sweep.cli.main import main
-from sweep.model.segments import catalog_of
 
 WKT = [
     "LINESTRING (0.1 0.2, 0.12345678912345678 4, 5 5)",
@@ -67,7 +66,7 @@ def test_polygons_points_heights_and_missing_geometry():
     with pytest.warns(sweep.InputWarning, match="skipped 1 feature"):
         segments = sweep.read(save("a.gpkg", wkt=wkt))
     assert segments.coordinates.tolist() == [[0, 0, 4, 0], [4, 0, 0, 3], [0, 3, 0, 0], [7, 8, 7, 8]]
-    sources = catalog_of(segments).sources + catalog_of(sweep.read(save("b.gpkg"))).sources
+    sources = segments.sources + sweep.read(save("b.gpkg")).sources
     assert [(known.has_polygons, known.has_z) for known in sources] == [
         (True, True),
         (False, False),

@@ -9,7 +9,7 @@ import pytest
 import shapely
 
 from sweep.model.errors import InputError, InputWarning
-from sweep.model.segments import catalog_of, segments_of
+from sweep.model.segments import segments_of
 from sweep.reading.formats.maze import looks_like_maze, read_maze
 
 DATA = Path(__file__).parents[2] / "data"
@@ -246,7 +246,7 @@ def test_labels_and_grid_give_the_place_in_the_file():
         "r3c9-r5c9": [2, 1, 2, 0],
         "r5c3-r5c6": [0, 0, 1, 0],
     }
-    grid = catalog_of(segments).sources[0].grid
+    grid = segments.sources[0].grid
     assert (grid.columns.tolist(), grid.rows.tolist()) == ([3, 6, 9], [5, 3])
 
 
@@ -295,7 +295,7 @@ def test_a_rule_beside_a_closed_maze_is_no_wall(rule):
 def test_a_rule_above_a_title_is_no_wall():
     with pytest.warns(InputWarning, match=r"left out of the maze.*\(line 1\)"):
         segments = segments_of(read_maze("#####\nTitle\n# ###\n#   #\n#####\n", "m"))
-    assert catalog_of(segments).sources[0].grid.rows.tolist() == [5, 3]
+    assert segments.sources[0].grid.rows.tolist() == [5, 3]
 
 
 def test_only_the_head_of_a_file_says_whether_it_is_a_maze():

@@ -13,7 +13,6 @@ from click.testing import CliRunner
 import sweep
 from sweep.cli.main import main
 from sweep.model.features import NODE_ID
-from sweep.model.vertex_columns import values_at_ends
 from sweep.reading.formats.osm import extract, pbf
 
 NODES = "".join(
@@ -171,7 +170,7 @@ def test_where_takes_a_tag_in_either_case_and_names_itself(load):
 
 
 def ids_of(segments):
-    return list(map(tuple, values_at_ends(segments, NODE_ID, np.arange(len(segments)))))
+    return list(map(tuple, segments.values_at_ends(NODE_ID, np.arange(len(segments)))))
 
 
 @pytest.mark.filterwarnings("ignore:.*lacks nodes")

@@ -12,12 +12,16 @@ import pytest
 import shapely
 
 import sweep
-from sweep.model.segments import catalog_of
-from sweep.reading.files import parse_all
+from sweep.reading.files import (
+    ReadOptions,
+    Summary,
+    finish,
+    parse,
+    parse_all,
+    plan_for_workers,
+    validate,
+)
 from sweep.reading.formats import parquet
-from sweep.reading.options import ReadOptions
-from sweep.reading.partitions import plan_for_workers
-from sweep.reading.steps import Summary, finish, parse, validate
 
 LINE = shapely.LineString([(0.1, 0), (4, 4)]).wkb
 UNREGISTERED = "+proj=tmerc +lon_0=34.5 +ellps=GRS80"
@@ -63,7 +67,7 @@ def test_what_geopandas_writes(encoding, crs):
     ],
 )
 def test_the_system_and_the_edges(about, crs, spherical):
-    (known,) = catalog_of(sweep.read(save("a.parquet", **about))).sources
+    (known,) = sweep.read(save("a.parquet", **about)).sources
     assert (known.crs, known.spherical_edges) == (crs, spherical)
 
 
@@ -88,7 +92,7 @@ def test_parquets_own_type_for_geography():
     table = pyarrow.table({"route": column})
     pyarrow.parquet.write_table(table, "a.parquet", store_schema=False)
     assert "Geography" in str(pyarrow.parquet.ParquetFile("a.parquet").schema)
-    (known,) = catalog_of(sweep.read("a.parquet")).sources
+    (known,) = sweep.read("a.parquet").sources
     assert (known.crs, known.spherical_edges) == ("EPSG:4326", True)
 
 
@@ -116,7 +120,7 @@ def test_a_folder_of_parts():
     segments = sweep.read("roads")
     assert [label[-4:] for label in segments.labels] == ["et:2", "et:0", "et:0"]
     assert segments.attribute("land").tolist() == ["FI", "FI", "S/E"]
-    assert catalog_of(sweep.read("roads", where="land=S/E")).warnings == ()
+    assert sweep.read("roads", where="land=S/E").warnings == ()
     Path("roads/notes.txt").touch()
     with pytest.warns(sweep.InputWarning, match=r"skipped roads.notes\.txt"):
         assert len(sweep.read("roads", where="land=FI")) == 2

@@ -4,7 +4,6 @@ import sys
 import pytest
 
 import sweep
-from sweep.model.segments import catalog_of
 from sweep.reading.registry import READERS
 
 LINE = "LINESTRING (0 0, 4 4)\n"
@@ -86,7 +85,7 @@ def test_an_empty_name():
 @pytest.mark.parametrize("text", ["", "\ufeff \r\n\t"])
 def test_white_space_is_no_input_in_any_format(load, suffix, text):
     with pytest.warns(sweep.InputWarning):
-        (known,) = catalog_of(load(f"a{suffix}", text)).sources
+        (known,) = load(f"a{suffix}", text).sources
     assert known.blank and known.warnings == (f"a{suffix}: the input is empty",)
 
 
@@ -103,7 +102,7 @@ def test_white_space_is_no_input_in_any_format(load, suffix, text):
 )
 def test_a_file_with_no_geometry_gets_one_warning(load, name, text):
     with pytest.warns(sweep.InputWarning) as given:
-        (known,) = catalog_of(load(name, text)).sources
+        (known,) = load(name, text).sources
     assert len(given) == 1 and not known.blank
 
 

@@ -12,7 +12,7 @@ import shapely
 
 import sweep
 from sweep.model.errors import InputError, InputWarning
-from sweep.model.segments import catalog_of, segments_of
+from sweep.model.segments import segments_of
 from sweep.reading.formats.svg import read_svg
 
 PANEL = (Path(__file__).parents[2] / "data" / "panel.svg").read_bytes()
@@ -55,7 +55,7 @@ def test_straight_shapes_keep_their_decimals(body, expected):
     segments = read(body)
     assert points(segments) == expected
     assert segments.numbers == "decimal"
-    assert catalog_of(segments).sources[0].y_down
+    assert segments.sources[0].y_down
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,10 @@ import pytest
 import sweep
 from sweep.model.features import M, Z
 from sweep.model.segments import concatenate
-from sweep.model.vertex_columns import has_vertex_column, in_vertex_column, values_at_ends
 
 
 def ends(segments, name):
-    values = values_at_ends(pickle.loads(pickle.dumps(segments)), name, np.arange(len(segments)))
+    values = pickle.loads(pickle.dumps(segments)).values_at_ends(name, np.arange(len(segments)))
     return [" to ".join(map(str, row)) for row in values.tolist()]
 
 
@@ -29,7 +28,7 @@ def test_heights_in_a_table_of_segments(load, header):
     with pytest.warns(sweep.InputWarning, match="no geometry"):
         segments = load("a.csv", f"{header}\n0,0,5,1,1,6\n,,1,,,2\n2,2,,3,3,0.5\n")
     assert ends(segments, Z) == ["5.0 to 6.0", "nan to 0.5"]
-    assert not has_vertex_column(segments, M)
+    assert not segments.has_vertex_column(M)
 
 
 def test_heights_follow_the_order_of_the_vertices_and_the_selection(load):
@@ -116,9 +115,9 @@ def test_a_condition_on_a_value_that_varies_gets_a_warning(load):
 
 def test_an_attribute_that_is_constant_in_each_feature_is_no_vertex_column(load):
     ships = load("a.csv", "id,x,y,flag\n1,0,0,FI\n2,5,5,SE\n1,4,0,FI\n2,6,6,SE\n")
-    assert not has_vertex_column(ships, "flag")
+    assert not ships.has_vertex_column("flag")
     both = concatenate([ships, load("b.csv", "id,x,y,flag\n1,0,0,FI\n1,4,0,EE\n")])
-    assert in_vertex_column(both, "flag", np.arange(3)).tolist() == [False, False, True]
+    assert both.in_vertex_column("flag", np.arange(3)).tolist() == [False, False, True]
     assert ends(both, "flag") == ["None to None", "None to None", "FI to EE"]
 
 
@@ -151,7 +150,7 @@ def test_a_gpx_track(load):
     assert ends(segments, "time")[0] == "2024-05-01 10:00:00+00:00 to 2024-05-01 11:00:00+00:00"
     assert segments.attribute("time").tolist() == ["2024-05-01T10:00:00Z"]
     assert segments.attribute("sat").tolist() == [7]
-    assert not has_vertex_column(segments, "sat")
+    assert not segments.has_vertex_column("sat")
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -164,7 +163,7 @@ def test_the_points_of_a_damaged_track_shift_no_heights(load):
 def test_the_names_of_a_routes_points_do_not_hide_its_own(load):
     segments = load("a.gpx", gpx(ROUTE))
     assert (segments.labels, ends(segments, "point_name")) == (("plan",), ["A to B"])
-    assert not has_vertex_column(segments, "name") and not has_vertex_column(segments, Z)
+    assert not segments.has_vertex_column("name") and not segments.has_vertex_column(Z)
 
 
 def test_gpx_with_several_kinds_of_feature_needs_a_layer(load, refusal):

@@ -13,7 +13,7 @@ import pytest
 import shapely
 
 import sweep
-from sweep.results.report import table_of
+from sweep.queries.report import table_of
 from sweep.writing.formats import gpkg
 
 

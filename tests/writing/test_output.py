@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 import sweep
 from sweep.model.arrays import Lists
-from sweep.results.report import table_of
-from sweep.table.table import Joined
+from sweep.model.table import Joined
+from sweep.queries.report import table_of
 from sweep.writing.cells import cell_bytes, cell_texts
 from sweep.writing.formats.parquet import write_parquet
 from sweep.writing.numerals import shortest

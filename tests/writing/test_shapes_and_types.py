@@ -18,9 +18,9 @@ import shapely
 import sweep
 from sweep.model.arrays import Lists, offsets_of
 from sweep.model.features import HOLE, LINE, SHELL, Geometries
-from sweep.model.typed import Typed
-from sweep.results.report import Report, table_of
-from sweep.table.multipart import Multipart
+from sweep.model.table import Multipart
+from sweep.model.values import Typed
+from sweep.queries.report import Report, table_of
 from sweep.writing import texts
 from sweep.writing.files import write_batches
 

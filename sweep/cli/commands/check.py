@@ -11,11 +11,10 @@ from click.core import ParameterSource
 from sweep.cli import options, reading, steps, streams, writing
 from sweep.cli.progress import sweeping
 from sweep.crs.names import in_degrees
-from sweep.messages import counted
-from sweep.model.segments import catalog_of
-from sweep.queries.check import review
-from sweep.results import faults, polygon_faults
-from sweep.results.polygon_faults import POLYGON_LIMIT
+from sweep.model.messages import counted
+from sweep.queries.check import result, review
+from sweep.queries.polygons import result as polygon_faults
+from sweep.queries.polygons.result import POLYGON_LIMIT
 
 FOUND_A_FAULT = 1
 
@@ -70,7 +69,7 @@ def check(**given: Any) -> None:
                 chosen = replace(chosen, limit=POLYGON_LIMIT)
         fault, new, accepted, gone = find(source, against, chosen, given["all"])
     outcome = "not clean" if fault else "clean"
-    kinds = (polygon_faults if polygons else faults).summary_of(new) if new else ""
+    kinds = (polygon_faults if polygons else result).summary_of(new) if new else ""
     if baseline is not None:
         outcome = (
             f"{outcome}, {counted(len(new), 'new fault')} ({kinds})" if new else "no new fault"
@@ -78,7 +77,7 @@ def check(**given: Any) -> None:
         outcome += f", {accepted:,} accepted, {gone:,} gone"
     elif new:
         outcome += f", {kinds}"
-    sources = [each for layer in (source, against) if layer for each in catalog_of(layer).sources]
+    sources = [each for layer in (source, against) if layer for each in layer.sources]
     if not polygons and any(each.has_polygons for each in sources):
         outcome += f" ({_OUTLINES_ONLY})"
     if (given["near"] or given["baseline_within"]) and in_degrees(sources):

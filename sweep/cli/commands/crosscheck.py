@@ -10,7 +10,7 @@ import click
 import sweep
 from sweep.cli import options, steps, streams
 from sweep.cli.progress import sweeping
-from sweep.messages import counted
+from sweep.model.messages import counted
 from sweep.model.numbers import READINGS
 from sweep.writing.files import check_target
 

@@ -13,12 +13,12 @@ from sweep.cli import cluster, options, reading, steps, streams, writing
 from sweep.cli.progress import Bar, sweeping
 from sweep.cli.steps import Options
 from sweep.engine.cores import AvailableCores
-from sweep.messages import counted
 from sweep.model.errors import require
+from sweep.model.messages import counted
 from sweep.partition.borders import Budget
 from sweep.queries.by_pair import pair_all, pair_in_batches
 from sweep.queries.find import find_all, find_in_batches
-from sweep.results.report import Report
+from sweep.queries.report import Report
 from sweep.writing.files import choose_format, write_batches
 from sweep.writing.registry import WRITERS
 

@@ -7,7 +7,7 @@ import click
 import sweep
 from sweep.cli import cluster, options, reading, steps, writing
 from sweep.cli.progress import sweeping
-from sweep.results.contacts import summary_of
+from sweep.queries.hit import summary_of
 
 
 @click.command()

@@ -7,7 +7,7 @@ import click
 import sweep
 from sweep.cli import options, reading, steps, writing
 from sweep.cli.progress import sweeping
-from sweep.results.near_misses import summary_of
+from sweep.queries.near import summary_of
 
 
 @click.command()

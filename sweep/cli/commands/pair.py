@@ -13,7 +13,7 @@ import click
 
 import sweep
 from sweep.cli import options, streams
-from sweep.messages import counted
+from sweep.model.messages import counted
 from sweep.model.numbers import ExactPoint, Point, Reading
 from sweep.reading.text.notes import PUNCTUATION
 from sweep.reading.text.numbers import fault_of, is_number, quoted, refuse_long_numbers

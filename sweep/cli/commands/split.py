@@ -7,8 +7,7 @@ import click
 import sweep
 from sweep.cli import options, reading, steps, writing
 from sweep.cli.progress import sweeping
-from sweep.model.segments import catalog_of
-from sweep.results.pieces import summary_of
+from sweep.queries.split.pieces import summary_of
 from sweep.writing.registry import WRITERS
 
 _SETTINGS = "same", "grid", "merge", "nodes", "snap", "keep_z", "numbers", "limit"
@@ -43,6 +42,6 @@ def split(**given: Any) -> None:
         pieces = sweep.split(source, against=against, progress=progress, **settings)
     writing.write(pieces, given)
     outcome = summary_of(pieces)
-    if format in ("svg", "html") and source and any(s.sheet for s in catalog_of(source).sources):
+    if format in ("svg", "html") and source and any(s.sheet for s in source.sources):
         outcome += f"; {_HINT}"
     steps.sum_up(outcome, source, against)

@@ -6,7 +6,7 @@ import click
 
 import sweep
 from sweep.cli import options, reading, steps
-from sweep.messages import counted
+from sweep.model.messages import counted
 from sweep.writing.trace import FORMATS
 
 

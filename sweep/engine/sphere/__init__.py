@@ -22,8 +22,8 @@ from sweep.engine.sphere.faces import FACES, Chart, owning_faces, sole_faces
 from sweep.engine.sphere.overlaps import join_overlaps
 from sweep.model.arrays import Floats, Ints
 from sweep.model.columns import Columns
+from sweep.model.errors import refuse_past
 from sweep.model.kinds import KINDS, OVERLAP
-from sweep.model.limits import refuse_past
 from sweep.model.scene import Scene
 
 

@@ -8,9 +8,9 @@ circles cross at an angle θ, the crossing is then off by 2e-15 / sin θ at most
 import numpy as np
 
 from sweep.engine.sphere import precise
-from sweep.model.arcs import DECIMALS, Arcs, normalized, sine_and_cosine
 from sweep.model.arrays import Floats, Ints, Lists
 from sweep.model.numbers import Reading
+from sweep.model.scene import DECIMALS, Arcs, normalized, sine_and_cosine
 
 # An arc's middle is the sum of its ends' unit vectors, scaled to length 1. If the sum is shorter
 # than this, scaling it would multiply the rounding error by more than 20.

@@ -7,17 +7,14 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar, overload
 import numpy as np
 
 from sweep.engine.run import Progress
-from sweep.model.limits import LIMIT
+from sweep.model.errors import LIMIT
 from sweep.model.numbers import Reading
 from sweep.queries.check.baseline import Baseline
 from sweep.queries.check.faults import FaultFinder
-from sweep.queries.groups import Same
-from sweep.queries.options import QueryOptions
-from sweep.queries.scene import build_scene
+from sweep.queries.check.result import FAULT_KINDS, Faults
+from sweep.queries.intersections import Intersection, Intersections
+from sweep.queries.query import Query, Same, build_scene
 from sweep.reading.inputs import File
-from sweep.results.faults import FAULT_KINDS, Faults
-from sweep.results.intersection import Intersection
-from sweep.results.intersections import Intersections
 
 _One = TypeVar("_One")
 _Many = TypeVar("_Many")
@@ -33,7 +30,7 @@ class Review(NamedTuple, Generic[_One, _Many]):
 
 
 def review(
-    source: Any, against: Any, options: QueryOptions, all: bool
+    source: Any, against: Any, options: Query, all: bool
 ) -> Review[Intersection, Intersections]:
     finder = FaultFinder(build_scene(source, against, options), options)
     scene, accepted, gone = finder.scene, 0, 0
@@ -118,5 +115,5 @@ def check(
     encoding: that of the baseline.
     The other arguments are those of `intersections`.
     """
-    found = review(source, against, QueryOptions.among(locals()), all)
+    found = review(source, against, Query.among(locals()), all)
     return found.new if all else found.first

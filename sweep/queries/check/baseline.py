@@ -16,7 +16,7 @@ from sweep.model.arrays import Floats, Ints
 from sweep.model.errors import InputError
 from sweep.model.numbers import Reading, to_length
 from sweep.queries.check.moved import pair_off
-from sweep.queries.options import QueryOptions
+from sweep.queries.query import Query
 from sweep.reading.baseline import Entry, coordinate_count, read_baseline
 
 # A spreadsheet keeps 15 significant digits. Some round the rest away, and some cut it off.
@@ -32,12 +32,12 @@ class Comparison(NamedTuple):
 class Baseline:
     """Read it before the faults are looked for, so that a damaged file is refused at once."""
 
-    def __init__(self, rows: Counter[Entry], options: QueryOptions, numbers: Reading) -> None:
+    def __init__(self, rows: Counter[Entry], options: Query, numbers: Reading) -> None:
         self._rows, self._numbers, self._limit = rows, numbers, options.limit
         self._within = to_length(options.baseline_within or 0, "baseline_within", numbers)
 
     @staticmethod
-    def of(options: QueryOptions, numbers: Reading) -> "Baseline | None":
+    def of(options: Query, numbers: Reading) -> "Baseline | None":
         if options.baseline is not None:
             return Baseline(read_baseline(options.baseline, options.encoding), options, numbers)
         if options.baseline_within is not None:

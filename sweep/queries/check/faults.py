@@ -16,22 +16,20 @@ from sweep.model.features import NODE_ID
 from sweep.model.kinds import KINDS, Kind, chosen_kinds
 from sweep.model.numbers import ExactPoint, Point, to_length
 from sweep.model.scene import Scene
-from sweep.model.segments import catalog_of
-from sweep.model.vertex_columns import has_vertex_column
+from sweep.queries.check.result import FAULT_KINDS, FaultKind
 from sweep.queries.check.selves import each_path_alone, only_around
 from sweep.queries.check.unjoined import find_unjoined
 from sweep.queries.near import MissFinder
-from sweep.queries.options import QueryOptions
+from sweep.queries.query import Query
 from sweep.queries.question import SELF, Question, ask
 from sweep.queries.through import passes_through
-from sweep.results.faults import FAULT_KINDS, FaultKind
 
 UNJOINED, NEAR = FaultKind
 _BY_DEFAULT = (Kind.CROSSING, Kind.TOUCH, Kind.OVERLAP, SELF, UNJOINED)
 
 
 class FaultFinder:
-    def __init__(self, scene: Scene, options: QueryOptions) -> None:
+    def __init__(self, scene: Scene, options: Query) -> None:
         chosen = _forbidden_kinds(scene, options)
         swept, others = chosen.difference(FaultKind), [kind for kind in FaultKind if kind in chosen]
         self._options = options
@@ -102,7 +100,7 @@ class FaultFinder:
         )
 
 
-def _forbidden_kinds(scene: Scene, options: QueryOptions) -> set[str]:
+def _forbidden_kinds(scene: Scene, options: Query) -> set[str]:
     """Those that can occur. Refuses a check whose "clean" would mean nothing."""
     default = KINDS if options.self_only or options.through else _BY_DEFAULT
     kinds = default if options.kinds is None else options.kinds
@@ -115,7 +113,7 @@ def _forbidden_kinds(scene: Scene, options: QueryOptions) -> set[str]:
         raise InputError("--near measures in the plane; in place of --sphere, use --crs utm")
     if scene.second_layer is not None:
         chosen.discard(SELF)
-    if options.self_only or not has_vertex_column(scene.segments, NODE_ID):
+    if options.self_only or not scene.segments.has_vertex_column(NODE_ID):
         chosen.discard(UNJOINED)
     if not chosen - ({Kind.OVERLAP} if options.through else set()):
         raise InputError(
@@ -128,7 +126,7 @@ def _forbidden_kinds(scene: Scene, options: QueryOptions) -> set[str]:
 
 
 def refuse_blank_input(scene: Scene) -> None:
-    for source in catalog_of(scene.segments).sources:
+    for source in scene.segments.sources:
         if source.blank:
             raise error_at(source.name, None, "it is empty, so there is nothing to call clean")
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import product
 from typing import TypeAlias
 
-from sweep.model.limits import costing, refuse_past
+from sweep.model.errors import costing, refuse_past
 from sweep.model.numbers import Reading, exact
 
 Place: TypeAlias = tuple[float, ...]  # x and y; for an overlap also x2 and y2

@@ -7,11 +7,9 @@ import numpy as np
 from sweep.model.arrays import Floats, Ints, Lists, changes, offsets_of, rank_points
 from sweep.model.columns import Columns
 from sweep.model.features import NODE_ID
-from sweep.model.layers import layers_of
 from sweep.model.scene import Scene
-from sweep.model.segments import catalog_of, geometries_of
-from sweep.queries.groups import groups_at
-from sweep.results.faults import FAULT_KINDS, FaultKind
+from sweep.queries.check.result import FAULT_KINDS, FaultKind
+from sweep.queries.query import groups_at
 
 
 def find_unjoined(scene: Scene) -> Columns:
@@ -23,7 +21,7 @@ def find_unjoined(scene: Scene) -> Columns:
     for vertex in suspects.tolist():
         by_place[place[vertex]].append(vertex)
 
-    first_layer = catalog_of(layers_of(scene.segments)[0]).feature_count
+    first_layer = scene.segments.layers[0].feature_count
     unjoined = [
         vertices
         for vertices in by_place.values()
@@ -50,8 +48,8 @@ def _vertices(scene: Scene) -> tuple[Floats, Ints, Ints, Ints]:
     Those are the segments that arrive and leave there. At a path's end, the two are one.
     """
     parts, first_feature, first_segment = [], 0, 0
-    sources = catalog_of(scene.segments).sources
-    for geometries, source in zip(geometries_of(scene.segments), sources, strict=True):
+    sources = scene.segments.sources
+    for geometries, source in zip(scene.segments.geometries, sources, strict=True):
         paths, rows = geometries.cut()
         if NODE_ID in geometries.columns:
             own = np.repeat(np.arange(len(geometries.counts)), geometries.counts)

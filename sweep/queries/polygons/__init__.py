@@ -8,20 +8,14 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from sweep.engine.run import Progress
-from sweep.model.errors import InputError, noting_warnings
+from sweep.model.errors import InputError, costing, noting_warnings
 from sweep.model.kinds import chosen_kinds
-from sweep.model.limits import costing
 from sweep.model.numbers import Reading, to_length
 from sweep.queries.check import Review
 from sweep.queries.check.baseline import Baseline
 from sweep.queries.check.faults import refuse_blank_input
-from sweep.queries.groups import Same
-from sweep.queries.options import QueryOptions
 from sweep.queries.polygons.faults import Survey
-from sweep.queries.polygons.sweeping import Rings, warn_of_other_geometries
-from sweep.queries.scene import build_scene
-from sweep.reading.inputs import File
-from sweep.results.polygon_faults import (
+from sweep.queries.polygons.result import (
     AREA_OVERLAP,
     GAP,
     INVALID,
@@ -31,12 +25,15 @@ from sweep.results.polygon_faults import (
     PolygonFault,
     PolygonFaults,
 )
+from sweep.queries.polygons.sweeping import Rings, warn_of_other_geometries
+from sweep.queries.query import Query, Same, build_scene
+from sweep.reading.inputs import File
 
 _BYTES_FOR_EACH = 500  # the peak memory, for each feature that a fault lists
 
 
 def review_polygons(
-    source: Any, against: Any, options: QueryOptions, all: bool
+    source: Any, against: Any, options: Query, all: bool
 ) -> Review[PolygonFault, PolygonFaults]:
     kinds = _kinds_to_check(options, against is not None)
     scene = build_scene(source, against, options)
@@ -67,7 +64,7 @@ def review_polygons(
     return Review(next(iter(faults), None), found, accepted, gone)
 
 
-def _kinds_to_check(options: QueryOptions, two_layers: bool) -> list[str]:
+def _kinds_to_check(options: Query, two_layers: bool) -> list[str]:
     """Refuses a check whose "clean" would mean nothing."""
     if options.kinds is not None:
         kinds = chosen_kinds(options.kinds, POLYGON_KINDS)
@@ -147,5 +144,5 @@ def check_polygons(
     limit: the most features that the faults may list in all, or None.
     The other arguments are those of `check`.
     """
-    found = review_polygons(source, against, QueryOptions.among(locals()), all)
+    found = review_polygons(source, against, Query.among(locals()), all)
     return found.new if all else found.first

@@ -17,7 +17,7 @@ from sweep.crs.names import WGS84, degrees_per_unit, to_pyproj
 from sweep.model.errors import InputError
 from sweep.model.numbers import ExactPoint
 from sweep.model.scene import Scene
-from sweep.results.lengths import is_geographic
+from sweep.queries.measures import is_geographic
 
 _BITS = 320  # the grid is this many bits finer than 1, and than the smallest coordinate
 _WGS84_AXES = 6378137.0, 6356752.314245179  # in metres

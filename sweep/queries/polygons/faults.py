@@ -9,20 +9,14 @@ import numpy as np
 
 from sweep.core.polygons.edges import Place
 from sweep.model.arrays import Floats
-from sweep.model.layers import layers_of
-from sweep.model.limits import refuse_past
+from sweep.model.errors import refuse_past
 from sweep.model.numbers import Point
 from sweep.model.scene import Scene
-from sweep.model.segments import catalog_of
-from sweep.queries.options import QueryOptions
 from sweep.queries.polygons.areas import Areas
 from sweep.queries.polygons.gaps import features_around, gaps_within
 from sweep.queries.polygons.outlines import rings_of
 from sweep.queries.polygons.overlaps import Overlaps
-from sweep.queries.polygons.sweeping import Rings, sweep_rings
-from sweep.queries.polygons.unmatched import UnmatchedPoints
-from sweep.queries.polygons.validity import invalid_features
-from sweep.results.polygon_faults import (
+from sweep.queries.polygons.result import (
     AREA_OVERLAP,
     GAP,
     INVALID,
@@ -30,17 +24,21 @@ from sweep.results.polygon_faults import (
     UNMATCHED,
     PolygonFault,
 )
+from sweep.queries.polygons.sweeping import Rings, sweep_rings
+from sweep.queries.polygons.unmatched import UnmatchedPoints
+from sweep.queries.polygons.validity import invalid_features
+from sweep.queries.query import Query
 
 
 class Survey:
     """The sweep is run when this is made. Unless `every`, faults past the first may be left out."""
 
     def __init__(
-        self, scene: Scene, rings: Rings, kinds: Collection[str], options: QueryOptions, every: bool
+        self, scene: Scene, rings: Rings, kinds: Collection[str], options: Query, every: bool
     ) -> None:
         self._scene, self._rings, self._kinds, self._every = scene, rings, kinds, every
         self._limit = options.limit if every else None
-        first, *second = (catalog_of(layer).feature_count for layer in layers_of(scene.segments))
+        first, *second = (layer.feature_count for layer in scene.segments.layers)
         second_layer = None if scene.second_layer is None else first
         # Between two layers, most of the features on one face may be no pair.
         pair_limit = self._limit if second_layer is None else None

@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 from sweep.core.polygons.edges import Border, Place
 from sweep.core.polygons.number_sets import NO_NUMBER, NumberSet
-from sweep.model.limits import refuse_past
+from sweep.model.errors import refuse_past
 from sweep.queries.polygons.areas import Areas
 
 Pair: TypeAlias = tuple[int, int]

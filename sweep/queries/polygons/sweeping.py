@@ -11,15 +11,13 @@ from sweep.core.job import Job
 from sweep.core.polygons.rings import RingChecks
 from sweep.core.polygons.visitor import PolygonVisitor, VertexOnEdge
 from sweep.engine.run import BATCH, Progress
-from sweep.messages import counted
 from sweep.model.arrays import Ints, Values, offsets_of
-from sweep.model.errors import warn
+from sweep.model.errors import refuse_past, warn
 from sweep.model.features import SHELL
 from sweep.model.kinds import KINDS
-from sweep.model.limits import refuse_past
+from sweep.model.messages import counted
 from sweep.model.scene import Scene
-from sweep.model.segments import Segments, catalog_of, paths_of
-from sweep.model.vertex_columns import path_parts, path_roles
+from sweep.model.segments import Segments
 
 
 @dataclass(frozen=True)
@@ -33,9 +31,9 @@ class Rings:
 
     @staticmethod
     def of(segments: Segments) -> "Rings":
-        offsets = paths_of(segments).offsets
+        offsets = segments.path_offsets
         features = segments.features[offsets[:-1]]
-        return Rings(path_roles(segments), path_parts(segments), features, offsets)
+        return Rings(segments.path_roles, segments.path_parts, features, offsets)
 
 
 def warn_of_other_geometries(segments: Segments, rings: Rings) -> None:
@@ -43,7 +41,7 @@ def warn_of_other_geometries(segments: Segments, rings: Rings) -> None:
     if is_polygon.all():
         return
     others = np.unique(rings.features[~is_polygon])
-    label = catalog_of(segments).labels_at(others[:1])[0]
+    label = segments.labels_at(others[:1])[0]
     message = (
         "only polygons are checked, so the lines and points of "
         f'{counted(len(others), "feature")} are left out, first "{label}"'
@@ -63,8 +61,8 @@ def sweep_rings(
     progress: Progress | None,
 ) -> tuple[RingChecks, PolygonVisitor]:
     """Stops as soon as the overlaps on one face would list more than `pair_limit` features."""
-    segments, count = scene.segments, catalog_of(scene.segments).feature_count
-    following = paths_of(segments).following
+    segments, count = scene.segments, scene.segments.feature_count
+    following = segments.following
     # A ring that is one repeated point has no following segment, and bounds nothing.
     swept = (rings.roles[segments.paths] >= SHELL) & (following >= 0)
     rows = np.flatnonzero(swept)

@@ -1,7 +1,7 @@
 """Points where a vertex of one feature lies inside an edge of another."""
 
 from sweep.core.polygons.edges import Place
-from sweep.model.limits import refuse_past
+from sweep.model.errors import refuse_past
 
 
 class UnmatchedPoints:

@@ -8,26 +8,21 @@ import numpy as np
 
 from sweep.engine.run import Progress
 from sweep.model.arrays import Lists
-from sweep.model.errors import InputError, noting_warnings
+from sweep.model.errors import LIMIT, InputError, noting_warnings
 from sweep.model.features import Z
-from sweep.model.limits import LIMIT
 from sweep.model.numbers import Reading, to_length
 from sweep.model.scene import Scene
-from sweep.model.segments import catalog_of
-from sweep.model.vertex_columns import has_vertex_column
-from sweep.queries.groups import Same
-from sweep.queries.options import QueryOptions
-from sweep.queries.scene import build_scene
+from sweep.queries.measures import plane_lengths
+from sweep.queries.query import Query, Same, build_scene
 from sweep.queries.split import losses
 from sweep.queries.split.cutting import ends_of, originals
 from sweep.queries.split.grid import choose_grid, largest_in
 from sweep.queries.split.overshoots import without_tails
 from sweep.queries.split.passes import Passes
+from sweep.queries.split.pieces import Pieces, Snapping, Splitting
 from sweep.queries.split.undershoots import extended
 from sweep.queries.split.unprojected import former_crs_names, noded_as_in_the_files
-from sweep.reading.python.sources import as_segments
-from sweep.results.lengths import plane_lengths
-from sweep.results.pieces import Pieces, Snapping, Splitting
+from sweep.reading.objects import as_segments
 
 
 def split(
@@ -58,9 +53,9 @@ def split(
         other loose end to a line that is at most this far away.
     keep_z: give each vertex its Z as a third column, interpolated at the cuts.
     """
-    options, layer = QueryOptions.among(locals()), as_segments(source)
+    options, layer = Query.among(locals()), as_segments(source)
     scene = build_scene(layer, against, options)
-    if keep_z and len(layer) and not has_vertex_column(layer, Z):
+    if keep_z and len(layer) and not layer.has_vertex_column(Z):
         raise InputError("no Z was read from the input, so leave out --keep-z")
     chosen = choose_grid(grid, largest_in(scene), scene.numbers)
     within = None if snap is None else to_length(snap, "snap", scene.numbers)
@@ -86,7 +81,7 @@ def split(
         doubled_length = float(plane_lengths(Lists(points[doubles.values], doubles.offsets)).sum())
     with noting_warnings() as noted:
         if not keep_z:
-            losses.warn_of_heights(scene, catalog_of(layer).sources)
+            losses.warn_of_heights(scene, layer.sources)
         if grid is None:
             losses.warn_of_coarse_grid(scene, float(chosen.size), passes.collapsed, rounded)
         if merge:
@@ -95,7 +90,7 @@ def split(
             pieces, positions, features = pieces.take(kept), positions.take(kept), features[kept]
     splitting = Splitting(
         replace(scene, warnings=(*scene.warnings, *noted)),
-        catalog_of(layer).attribute_names,
+        layer.attribute_names,
         merge,
         nodes,
         float(chosen.size),

@@ -9,15 +9,14 @@ from mypy_extensions import i64
 
 from sweep.engine.finding import find
 from sweep.engine.run import Progress
-from sweep.index.bands import Bands
+from sweep.index.nearest import Bands
 from sweep.model.arrays import Floats, Ints, distinct_pairs, stable_order
-from sweep.model.features import Features
+from sweep.model.errors import refuse_past
+from sweep.model.features import Features, Source
 from sweep.model.kinds import KINDS
-from sweep.model.limits import refuse_past
 from sweep.model.scene import Scene
 from sweep.model.segments import segments_of
-from sweep.model.source import Source
-from sweep.results.meeting import segment_pairs
+from sweep.queries.meeting_pairs import segment_pairs
 
 # Sweeping a point's square takes about as long as this many steps in the bands.
 _STEPS_FOR_EACH = 500

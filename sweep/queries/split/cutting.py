@@ -5,10 +5,8 @@ import numpy as np
 from sweep.model.arrays import Bools, Floats, Ints, Lists, changes, offsets_of, ranges, rank_points
 from sweep.model.features import Geometries, Z
 from sweep.model.scene import Scene
-from sweep.model.segments import paths_of
-from sweep.model.vertex_columns import has_vertex_column, values_at_ends
+from sweep.queries.interpolation import parameters_of, values_at
 from sweep.queries.split.rounding import Routes
-from sweep.results.interpolation import parameters_of, values_at
 
 # A vertex column: 1 where `split` has added the vertex, and 0 where the input had it.
 ADDED = "@added"
@@ -19,7 +17,7 @@ class Noded:
 
     def __init__(self, scene: Scene, routes: Routes, keep_z: bool) -> None:
         segments, stops = scene.segments, routes.stops
-        starts = paths_of(segments).offsets
+        starts = segments.path_offsets
         every = Lists(stops.values, stops.offsets[starts])
         kept = changes(every.values, every.rows)
         self.scene, self.places = scene, routes.places
@@ -37,8 +35,8 @@ class Noded:
         """The lines of the first layer that were rounded to a point."""
 
         ends = stops.values[np.column_stack([stops.offsets[:-1], stops.offsets[1:] - 1])]
-        if has_vertex_column(segments, ADDED):
-            ends = ends[values_at_ends(segments, ADDED, np.arange(len(segments))) == 0]
+        if segments.has_vertex_column(ADDED):
+            ends = ends[segments.values_at_ends(ADDED, np.arange(len(segments))) == 0]
         self._is_input_vertex = self.places.among(ends)
         self.nodes = np.arange(len(self.places))
         """For each place. Those of several groups are one node where each has an input vertex."""

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sweep.messages import counted
 from sweep.model.arrays import Floats, Ints
 from sweep.model.errors import warn
+from sweep.model.features import Source
+from sweep.model.messages import counted
 from sweep.model.scene import Scene
-from sweep.model.segments import catalog_of
-from sweep.model.source import Source
-from sweep.table.table import as_text
+from sweep.model.table import as_text
 
 # These tell a cutter or a plotter what to do with a line.
 _OPERATIONS = ("stroke", "fill", "color", "layer")
@@ -39,7 +38,7 @@ def warn_of_coarse_grid(scene: Scene, size: float, collapsed: int, rounded: bool
     else:
         return
     segment, end = divmod(int(np.abs(rows).argmax()) // 2, 2)
-    label = catalog_of(scene.segments).labels[scene.segments.features[segment]]
+    label = scene.segments.label_values[scene.segments.features[segment]]
     x, y = rows[segment, 2 * end :][:2]
     warn(
         f'{harm}: the grid is {size:g}, since feature "{label}" reaches ({x:.15g}, {y:.15g}); '
@@ -56,15 +55,15 @@ def _usual_extent(rows: Floats) -> float:
 
 def warn_of_unlike_doubles(scene: Scene, removed: Ints, kept: Ints) -> None:
     """Takes the feature of each piece that was merged away, and of the piece that it lay on."""
-    catalog = catalog_of(scene.segments)
-    known = {name.casefold() for name in catalog.attribute_names}
+    segments = scene.segments
+    known = {name.casefold() for name in segments.attribute_names}
     traits = [
-        (name, list(map(as_text, catalog.attribute(name))), f"add --same {name}")
+        (name, list(map(as_text, segments.attribute_values(name))), f"add --same {name}")
         for name in _OPERATIONS
         if name in known
     ]
-    if any(source.sheet for source in catalog.sources):
-        widths = [width for source in catalog.sources for width in _widths(source)]
+    if any(source.sheet for source in segments.sources):
+        widths = [width for source in segments.sources for width in _widths(source)]
         traits.append(("width", widths, "put them on two layers and add --same layer"))
     told = np.zeros(len(removed), np.bool_)
     for name, values, way_out in traits:
@@ -75,7 +74,7 @@ def warn_of_unlike_doubles(scene: Scene, removed: Ints, kept: Ints) -> None:
         told |= differs
         if len(unlike):
             lost, left = (
-                f'{catalog.labels[feature]} ("{texts[feature]}")'
+                f'{segments.label_values[feature]} ("{texts[feature]}")'
                 for feature in (removed[unlike[0]], kept[unlike[0]])
             )
             warn(

@@ -9,7 +9,6 @@ import numpy as np
 from sweep.model.arrays import Floats, Ints
 from sweep.model.features import Geometries
 from sweep.model.numbers import Reading, exact_point
-from sweep.model.segments import paths_of
 from sweep.queries.near import MissFinder
 from sweep.queries.split.cutting import Noded, cut_at, ends_of
 
@@ -33,7 +32,7 @@ def without_tails(
         finder = MissFinder(scene, within, across_groups=False)
 
     pieces, owners = cut_at(paths, is_junction)
-    ends, segments = ends_of(pieces), paths_of(scene.segments).offsets
+    ends, segments = ends_of(pieces), scene.segments.path_offsets
     tails = is_loose[ends] & is_junction[ends[:, ::-1]] & noded.in_first_layer[owners, None]
     if only is not None:
         tails &= np.isin(owners, only)[:, None]

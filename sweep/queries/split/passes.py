@@ -5,13 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from sweep.engine.run import share_of
-from sweep.model.features import Features, Geometries
-from sweep.model.layers import layers_of, two_layers
-from sweep.model.limits import costing
+from sweep.model.errors import costing
+from sweep.model.features import Features, Geometries, Source
 from sweep.model.scene import Scene
-from sweep.model.segments import catalog_of, segments_of
-from sweep.model.source import Source
-from sweep.queries.options import QueryOptions
+from sweep.model.segments import Segments, segments_of
+from sweep.queries.query import Query
 from sweep.queries.split.cutting import Noded
 from sweep.queries.split.grid import Grid, choose_grid, largest_in
 from sweep.queries.split.rounding import snap_round
@@ -20,7 +18,7 @@ _BYTES_FOR_EACH = 200  # the peak memory, for each segment number that the limit
 
 
 class Passes:
-    def __init__(self, scene: Scene, options: QueryOptions, keep_z: bool, count: int) -> None:
+    def __init__(self, scene: Scene, options: Query, keep_z: bool, count: int) -> None:
         self.options, self.keep_z = options, keep_z
         self.collapsed = 0  # lines that were rounded to a point, in all passes so far
         self._scene, self._count, self._done = scene, count, 0
@@ -40,13 +38,13 @@ class Passes:
     def scene_of(self, lines: Geometries) -> Scene:
         """The input's features, in their layers and groups, with these lines as their geometry."""
         scene, layers, start = self._scene, [], 0
-        for layer in layers_of(scene.segments):
-            count = catalog_of(layer).feature_count
+        for layer in scene.segments.layers:
+            count = layer.feature_count
             own = lines.only((start <= lines.owners) & (lines.owners < start + count))
             own = replace(own, owners=own.owners - start)
             layers.append(segments_of(Features.of(own, Source(np.arange(count)), scene.numbers)))
             start += count
-        segments = layers[0] if len(layers) == 1 else two_layers(*layers)
+        segments = layers[0] if len(layers) == 1 else Segments.of_layers(*layers)
         groups = None
         if scene.groups is not None:
             groups = scene.groups[np.searchsorted(scene.segments.features, segments.features)]

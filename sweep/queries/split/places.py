@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from sweep.geometry.exact import crossing_of
+from sweep.geometry.integers import crossing_of
 from sweep.model.arrays import Bools, Floats, Ints, rank_points
 from sweep.model.columns import Columns
 from sweep.model.scene import Scene
-from sweep.model.segments import paths_of
-from sweep.queries.groups import groups_at
+from sweep.queries.query import groups_at
 from sweep.queries.split.grid import Grid
 
 
@@ -19,7 +18,7 @@ class Places:
     def __init__(self, scene: Scene, grid: Grid, crossings: Columns) -> None:
         rows, size = scene.segments.coordinates, len(scene.segments)
         # A path's inner vertex is ranked once, as the tail of the segment that follows.
-        heads = paths_of(scene.segments).following.copy()
+        heads = scene.segments.following.copy()
         last = np.flatnonzero(heads < 0)
         heads[last] = size + np.arange(len(last))
         ends = np.concatenate([rows[:, :2], rows[last, 2:]])

@@ -10,12 +10,11 @@ import numpy as np
 from sweep.model.arrays import Floats, Ints, offsets_of
 from sweep.model.features import Geometries, Z
 from sweep.model.numbers import Point, Reading, exact_point
-from sweep.queries.near import MissFinder
+from sweep.queries.interpolation import parameters_of
+from sweep.queries.near import MissFinder, NearMiss
 from sweep.queries.split.cutting import ADDED
 from sweep.queries.split.overshoots import is_no_longer
 from sweep.queries.split.passes import Passes
-from sweep.results.interpolation import parameters_of
-from sweep.results.near_misses import NearMiss
 
 
 class _NewVertex(NamedTuple):

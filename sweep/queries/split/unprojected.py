@@ -13,14 +13,13 @@ from sweep.crs.reprojecting import reproject_points
 from sweep.model.arrays import Bools, offsets_of, ranges
 from sweep.model.features import UNPROJECTED, Geometries, Z
 from sweep.model.scene import Scene
-from sweep.model.segments import catalog_of, geometries_of
 from sweep.queries.split.cutting import ADDED
 from sweep.queries.split.passes import Passes
 
 
 def former_crs_names(scene: Scene) -> dict[str, str]:
     """For each CRS that an input came from, the first one that is the same but for its name."""
-    names = [s.reprojected_from for s in catalog_of(scene.segments).sources if s.reprojected_from]
+    names = [s.reprojected_from for s in scene.segments.sources if s.reprojected_from]
     names = list(dict.fromkeys(names))
     return {name: next(other for other in names if same_plane(other, name)) for name in names}
 
@@ -29,8 +28,8 @@ def noded_as_in_the_files(scene: Scene, passes: Passes) -> Geometries:
     """Inputs that came from one CRS are noded together, and then reprojected again."""
     crs_names, finished, start = former_crs_names(scene), [], 0
     by_crs: dict[str, list[Geometries]] = {crs: [] for crs in crs_names.values()}
-    sources = catalog_of(scene.segments).sources
-    for given, source in zip(geometries_of(scene.segments), sources, strict=True):
+    sources = scene.segments.sources
+    for given, source in zip(scene.segments.geometries, sources, strict=True):
         columns = {ADDED: np.zeros(len(given.vertices))}
         if passes.keep_z:
             columns[Z] = given.column(Z) if Z in given.columns else columns[ADDED] + np.nan

@@ -10,20 +10,20 @@ import numpy as np
 
 from sweep.crs.names import crs_name_of
 from sweep.model.arrays import Floats, Ints, Values, offsets_of
-from sweep.model.attributes import Deferred
 from sweep.model.errors import InputError
 from sweep.model.features import (
     HOLE,
     LINE,
     SHELL,
+    Deferred,
     ErrorFor,
     Features,
     Geometries,
+    Source,
     feature_error,
     z_and_m,
 )
 from sweep.model.numbers import Reading
-from sweep.model.source import Source
 from sweep.reading.formats import wkb
 from sweep.reading.labels import labelled
 

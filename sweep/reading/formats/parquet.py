@@ -12,11 +12,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from sweep.model.arrays import Values, offsets_of
-from sweep.model.attributes import Deferred
 from sweep.model.errors import InputError, error_at, require
-from sweep.model.features import Features
-from sweep.model.source import Source
-from sweep.reading.empty_features import warn_of_empty_features
+from sweep.model.features import Deferred, Features, Source
 from sweep.reading.formats.geoarrow import (
     LABEL_ROWS,
     GeometryColumn,
@@ -64,7 +61,7 @@ def read_parquet(
         load = partial(_attribute, Unchanged(file, name), columns, rows)
         attributes = Deferred(dict(zip(names, names, strict=True)), load)
         features = replace(features, source=replace(features.source, attributes=attributes))
-    return warn_of_empty_features(features, name)
+    return features
 
 
 def _attribute(file: Unchanged, columns: _Chosen, rows: range, key: str) -> Values:

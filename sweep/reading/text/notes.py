@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from sweep.messages import counted
 from sweep.model.errors import warn
+from sweep.model.messages import counted
 from sweep.reading.text.numbers import is_number
 
 # What people put around and between points. A dash is no minus where it joins two brackets, and

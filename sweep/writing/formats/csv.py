@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from sweep.table.table import Column, Joined, Table
+from sweep.model.table import Column, Joined, Table
 from sweep.writing.cells import cell_texts
 from sweep.writing.formats.wkt import wkt_parts
 from sweep.writing.texts import chunks, lines, with_first

@@ -12,8 +12,8 @@ import pyogrio
 
 from sweep.model.arrays import Bools, Values
 from sweep.model.errors import InputError, warn
-from sweep.model.typed import Typed
-from sweep.table.table import Column, Table
+from sweep.model.table import Column, Table
+from sweep.model.values import Typed
 from sweep.writing.binary import as_wkb, crs_of, free_name
 from sweep.writing.cells import cell_texts
 

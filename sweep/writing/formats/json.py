@@ -8,8 +8,7 @@ import numpy as np
 
 from sweep.crs.names import geojson_members
 from sweep.model.arrays import Values
-from sweep.table.multipart import geojson_geometries
-from sweep.table.table import Column, Joined, Table, as_text
+from sweep.model.table import Column, Joined, Table, as_text, geojson_geometries
 from sweep.writing.cells import cell_texts, floats, grouped, plain
 from sweep.writing.formats.wkt import wkt_parts
 from sweep.writing.texts import by_shape, chunks, is_plain, lines, with_first

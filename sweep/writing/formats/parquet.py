@@ -12,8 +12,8 @@ import pyarrow.parquet
 
 from sweep.crs.names import WGS84, to_pyproj
 from sweep.model.arrays import Bools, Lists
-from sweep.model.typed import Typed, is_none
-from sweep.table.table import Column, Joined, Table
+from sweep.model.table import Column, Joined, Table
+from sweep.model.values import Typed, is_none
 from sweep.writing.binary import as_wkb, crs_of, free_name
 from sweep.writing.cells import cell_bytes
 from sweep.writing.texts import chunks, with_first

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sweep.model.arrays import Lists
-from sweep.table.multipart import geojson_geometries, rows_with_z
-from sweep.table.table import Table
+from sweep.model.table import Table, geojson_geometries, rows_with_z
 from sweep.writing.cells import floats, grouped
 from sweep.writing.texts import by_shape, chunks, is_plain, lines
 

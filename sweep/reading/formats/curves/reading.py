@@ -9,12 +9,11 @@ from decimal import Decimal, localcontext
 
 import numpy as np
 
-from sweep.messages import counted
 from sweep.model.arrays import Floats, Lists, Values
 from sweep.model.errors import InputError, error_at, warn
-from sweep.model.features import Features, Geometries
+from sweep.model.features import Features, Geometries, Source
+from sweep.model.messages import counted
 from sweep.model.numbers import READINGS, Misreadings, exact
-from sweep.model.source import Source
 from sweep.reading.formats.curves.flatten import Flattened, flatten
 from sweep.reading.formats.curves.parts import DrawingError, Placed
 from sweep.reading.formats.curves.transform import ARITHMETIC, Transform

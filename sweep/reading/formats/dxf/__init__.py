@@ -5,10 +5,8 @@ from collections.abc import Mapping
 from operator import attrgetter
 
 from sweep.model.arrays import Values
-from sweep.model.attributes import Deferred
 from sweep.model.errors import require
-from sweep.model.features import Features, Z
-from sweep.model.source import Sheet, Source
+from sweep.model.features import Deferred, Features, Sheet, Source, Z
 from sweep.reading.formats.curves.flatten import Flattened
 from sweep.reading.formats.curves.parts import DrawingError, Placed, place
 from sweep.reading.formats.curves.reading import features_of, labels_of, reading, shown_shapes

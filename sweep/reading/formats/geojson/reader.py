@@ -10,11 +10,9 @@ from typing import Any
 import numpy as np
 
 from sweep.crs.names import WGS84
-from sweep.messages import counted
 from sweep.model.errors import InputError, error_at, warn
-from sweep.model.features import Features
-from sweep.model.source import Source
-from sweep.reading.empty_features import warn_of_empty_features
+from sweep.model.features import Features, Source
+from sweep.model.messages import counted
 from sweep.reading.formats.geojson import batches
 from sweep.reading.formats.geojson.objects import FeatureParser
 from sweep.reading.formats.geojson.properties import Properties
@@ -62,7 +60,7 @@ def read_geojson(text: str, name: str) -> Features:
     in_degrees = parser.crs is None and not parsed.denies_crs
     source = Source(places, name, parser.attributes(), parser.crs, implied_degrees=in_degrees)
     features = Features.of(parser.geometries(), labelled(source))
-    return warn_of_empty_features(features, name, places if parsed.lines else None)
+    return features
 
 
 def _whole(documents: list[Any], lines: list[int], name: str) -> _Parsed:
@@ -135,7 +133,7 @@ def _read_records(records: list[dict[str, Any]], lines: list[int], name: str) ->
     places = np.array(lines)
     parsed = parse_cells([(record.pop("WKT") or "").strip() for record in records], places, name)
     source = labelled(Source(places, name, Properties(records), parsed.crs))
-    return warn_of_empty_features(Features.of(parsed, source), name, places)
+    return Features.of(parsed, source)
 
 
 def _warn_of_assumptions(parsed: _Parsed) -> None:

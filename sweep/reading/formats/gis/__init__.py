@@ -10,10 +10,8 @@ import numpy as np
 from sweep.crs.names import crs_name
 from sweep.model.arrays import Values
 from sweep.model.errors import InputError, error_at
-from sweep.model.features import Features, M, ordinate_columns
+from sweep.model.features import Features, M, Source, ordinate_columns
 from sweep.model.numbers import WHOLE_LIMIT
-from sweep.model.source import Source
-from sweep.reading.empty_features import warn_of_empty_features
 from sweep.reading.formats import wkb
 from sweep.reading.formats.gis import damage, gpx, stored, topojson
 from sweep.reading.formats.gis.dataset import Dataset, quoted
@@ -35,7 +33,7 @@ def read_gis(file: Path | bytes, name: str, layer: str | None, encoding: str | N
     except LookupError:
         raise InputError(f'--encoding: "{encoding}" is not a known encoding') from None
     try:
-        return warn_of_empty_features(_read(file, name, layer, encoding), name)
+        return _read(file, name, layer, encoding)
     except OSError as error:
         raise error_at(name, None, f"cannot be read: {error.strerror}") from None
 

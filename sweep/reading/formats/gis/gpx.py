@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from sweep.model.arrays import Ints, Values, offsets_of
-from sweep.model.attributes import Deferred
 from sweep.model.errors import error_at
-from sweep.model.features import Features, Z, ordinate_columns
+from sweep.model.features import Deferred, Features, Z, ordinate_columns
 from sweep.reading.formats.gis.damage import CUT_SHORT
 from sweep.reading.formats.gis.dataset import Dataset
 from sweep.reading.text.varying import timestamps, varies

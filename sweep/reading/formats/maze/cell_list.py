@@ -5,8 +5,7 @@ from itertools import islice, product
 import numpy as np
 
 from sweep.model.errors import error_at, warn
-from sweep.model.features import Features
-from sweep.model.source import Source
+from sweep.model.features import Features, Source
 from sweep.reading.formats.maze.listed import are_numbers, fields_of, read_rows
 from sweep.reading.formats.maze.plan import from_bottom_left, in_reading_order, merge_walls
 from sweep.reading.text.notes import warn_of_lines

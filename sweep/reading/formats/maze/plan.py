@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sweep.model.arrays import Bools, Ints
-from sweep.model.features import Features
-from sweep.model.source import Source, TextGrid
+from sweep.model.features import Features, Source, TextGrid
 from sweep.reading.formats.maze.figure import WRITING, Figure, Row
 
 

@@ -4,9 +4,8 @@ import re
 
 import numpy as np
 
-from sweep.model.features import Features
+from sweep.model.features import Features, Source
 from sweep.model.numbers import WHOLE_LIMIT, misreadings_of
-from sweep.model.source import Source
 from sweep.reading.formats.maze.listed import are_numbers, fields_of, read_rows
 from sweep.reading.text.numbers import by_line
 

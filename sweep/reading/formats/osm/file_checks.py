@@ -2,8 +2,8 @@
 
 import re
 
-from sweep.messages import counted
 from sweep.model.errors import error_at, warn
+from sweep.model.messages import counted
 
 # What Overpass adds for `out center`, and to a relation for `out geom`. libosmium refuses both.
 _CENTER = re.compile(rb"<center\s[^<>]*/>")

@@ -12,18 +12,16 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from sweep.crs.names import WGS84
-from sweep.messages import counted
 from sweep.model.arrays import Values
-from sweep.model.attributes import Deferred
 from sweep.model.errors import InputError, error_at, require, warn
-from sweep.model.features import NODE_ID, Features
-from sweep.model.source import Source
-from sweep.reading.conditions import Condition
+from sweep.model.features import NODE_ID, Deferred, Features, Source
+from sweep.model.messages import counted
 from sweep.reading.formats import wkb
 from sweep.reading.formats.osm.extract import Extract
 from sweep.reading.formats.osm.file_checks import check_reply
 from sweep.reading.formats.osm.node_ids import NodeIds
 from sweep.reading.formats.osm.selection import Selection
+from sweep.reading.where import Condition
 
 # A tag's values, by the positions of the ways that have it.
 _Tag: TypeAlias = dict[int, str]

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 from sweep.model.values import value_key
-from sweep.reading.conditions import Condition
 from sweep.reading.formats.osm.extract import Extract
+from sweep.reading.where import Condition
 
 Tags: TypeAlias = dict[str, str]
 

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sweep.model.features import Features
-from sweep.model.source import Source
+from sweep.model.features import Features, Source
 from sweep.reading.formats.curves.colors import css_color
 from sweep.reading.formats.curves.parts import Placed, place
 from sweep.reading.formats.curves.reading import features_of, labels_of, reading, shown_shapes

@@ -3,7 +3,7 @@
 from decimal import Context, Decimal
 from xml.etree.ElementTree import Element
 
-from sweep.model.source import Sheet
+from sweep.model.features import Sheet
 from sweep.reading.formats.curves.parts import DrawingError, Placed
 from sweep.reading.formats.curves.transform import IDENTITY, ZERO
 from sweep.reading.formats.svg import elements, values

@@ -5,9 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sweep.model.features import Features, Geometries
-from sweep.model.source import Source
-from sweep.reading.empty_features import warn_of_empty_features
+from sweep.model.features import Features, Geometries, Source
 from sweep.reading.formats.tables.body import Body, read_body
 from sweep.reading.formats.tables.decimals import MISSING
 from sweep.reading.formats.tables.layout import Layout, find_layout
@@ -33,7 +31,7 @@ def read_table(text: str, name: str, columns: str | Sequence[str | int] | None) 
         cells = ["" if cell in MISSING else cell for cell in body.texts.pop(layout.roles.geometry)]
         geometries = parse_cells(cells, body.lines, name)
         source = Source(body.lines, name, _attributes(body.texts, layout), geometries.crs)
-        return warn_of_empty_features(Features.of(geometries, labelled(source)), name, body.lines)
+        return Features.of(geometries, labelled(source))
     lon_lat = are_degrees(layout.header, layout.roles)
     source = Source(body.lines, name, has_z=has_z(layout.header), lon_lat=lon_lat)
     if len(layout.roles.coordinates) == 2:
@@ -45,7 +43,7 @@ def read_table(text: str, name: str, columns: str | Sequence[str | int] | None) 
         return Features.of_rows(body.coordinates, source, "decimal", body.misreadings, ordinates)
     paths = body.coordinates[given].reshape(-1, 2), np.full(len(given), 2), given
     features = Features.of(Geometries.of_lines(*paths, body.misreadings, ordinates), source)
-    return warn_of_empty_features(features, name, body.lines)
+    return features
 
 
 def _from_vertices(body: Body, layout: Layout, source: Source) -> Features:

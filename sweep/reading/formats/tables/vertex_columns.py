@@ -8,9 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from sweep.model.arrays import Floats, Ints, Values
-from sweep.model.attributes import Deferred
 from sweep.model.errors import InputError, error_at, warn
-from sweep.model.features import M, Z
+from sweep.model.features import Deferred, M, Z
 from sweep.reading.formats.tables.body import Body
 from sweep.reading.formats.tables.decimals import MISSING, to_numbers
 from sweep.reading.formats.tables.layout import Layout

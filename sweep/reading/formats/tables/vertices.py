@@ -11,7 +11,7 @@ import numpy as np
 from sweep.model.arrays import Floats, Ints, Values, changes
 from sweep.model.errors import InputError, error_at, warn
 from sweep.model.features import ErrorFor
-from sweep.model.typed import is_none
+from sweep.model.values import is_none
 from sweep.reading.formats.tables.body import Body
 from sweep.reading.formats.tables.decimals import is_value, to_numbers
 from sweep.reading.formats.tables.layout import Layout

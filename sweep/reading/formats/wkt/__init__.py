@@ -8,10 +8,8 @@ import numpy as np
 
 from sweep.model.arrays import Floats, Ints, offsets_of
 from sweep.model.errors import InputError, error_at
-from sweep.model.features import ErrorFor, Features, Geometries, stacked, z_and_m
+from sweep.model.features import ErrorFor, Features, Geometries, Source, stacked, z_and_m
 from sweep.model.numbers import WHOLE_LIMIT, misreadings_of
-from sweep.model.source import Source
-from sweep.reading.empty_features import warn_of_empty_features
 from sweep.reading.formats.wkt.coordinates import ListFault, read_lists
 from sweep.reading.formats.wkt.grammar import LISTS, Fault, State, Step, advance
 from sweep.reading.text.notes import (
@@ -42,7 +40,7 @@ def read_wkt(text: str, name: str) -> Features:
     parsed, starts = parse(text, name, range(1, len(text) + 2))
     notes.report(len(starts))
     features = Features.of(parsed, Source(starts + 1, name, crs=parsed.crs))
-    return warn_of_empty_features(features, name, starts + 1)
+    return features
 
 
 def parse(text: str, name: str, places: Sequence[int] | Ints) -> tuple[Geometries, Ints]:

@@ -11,14 +11,14 @@ import numpy as np
 from ezdxf.filemanagement import new
 from ezdxf.lldxf.const import VALID_DXF_LINEWEIGHTS
 
-from sweep.messages import counted
 from sweep.model.arrays import Floats
 from sweep.model.errors import InputError, warn
+from sweep.model.messages import counted
+from sweep.model.table import Table
 from sweep.reading.formats.curves.colors import indexed_color, nearest_index
 from sweep.reading.formats.curves.transform import ARITHMETIC
 from sweep.reading.formats.dxf.units import MILLIMETRES
 from sweep.reading.text.numbers import quoted
-from sweep.table.table import Table
 from sweep.writing.formats.drawing.plot import Pen, Plot, plot_of
 
 # The first version in UTF-8, which any layer's name needs.

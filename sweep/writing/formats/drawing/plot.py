@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sweep.messages import counted
 from sweep.model.arrays import Floats, offsets_of
 from sweep.model.errors import error_at, warn
-from sweep.model.segments import catalog_of
-from sweep.model.source import Sheet, Source
+from sweep.model.features import Sheet, Source
+from sweep.model.messages import counted
+from sweep.model.table import Table, as_text
 from sweep.reading.formats.curves.colors import css_color, indexed_color
-from sweep.table.table import Table, as_text
 from sweep.writing.formats.drawing.joining import join
 
 _FAR = 1e50  # millimetres; a larger size would overflow, and no real page has it
@@ -46,7 +45,7 @@ class Plot(NamedTuple):
 
 
 def plot_of(table: Table) -> Plot:
-    sources = catalog_of(table.segments).sources
+    sources = table.segments.sources
     features = table.features.values
     starts = offsets_of(np.array([len(source.labels) for source in sources]))
     drawn = [sources[n] for n in np.unique(np.searchsorted(starts, features, "right") - 1)]

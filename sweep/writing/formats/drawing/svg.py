@@ -11,10 +11,10 @@ import numpy as np
 
 from sweep.model.arrays import Floats
 from sweep.model.errors import InputError, warn
+from sweep.model.table import Table
 from sweep.reading.formats.curves.colors import css_color
 from sweep.reading.formats.curves.transform import ARITHMETIC
 from sweep.reading.formats.svg.traits import INKSCAPE
-from sweep.table.table import Table
 from sweep.writing.cells import floats
 from sweep.writing.formats.drawing.plot import Pen, Plot, plot_of
 

@@ -6,16 +6,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from sweep.messages import those_found
 from sweep.model.arrays import Floats, Lists, offsets_of
 from sweep.model.features import HOLE, LINE, SHELL, Geometries
+from sweep.model.messages import those_found
 from sweep.model.numbers import ExactPoint, Point
 from sweep.model.scene import Scene
-from sweep.model.segments import catalog_of
-from sweep.results.records import Records
-from sweep.results.tables import caption_of, coordinate_columns, make_table
-from sweep.table.multipart import Multipart
-from sweep.table.table import Column, Joined, Table
+from sweep.model.table import Column, Joined, Multipart, Table
+from sweep.queries.report import Records, caption_of, coordinate_columns, make_table
 
 POLYGON_KINDS = INVALID, AREA_OVERLAP, UNMATCHED, GAP = (
     "invalid",
@@ -90,7 +87,7 @@ class PolygonFaults(Records[PolygonFault]):
             np.array([feature for fault in self for feature in fault.features], np.int64),
             offsets_of(np.array([len(fault.features) for fault in self], np.int64)),
         )
-        labels = Lists(catalog_of(segments).labels_at(features.values), features.offsets)
+        labels = Lists(segments.labels_at(features.values), features.offsets)
         kinds = np.array([fault.kind for fault in self], object)
         columns: dict[str, Column] = {
             "kind": kinds,

@@ -8,14 +8,12 @@ from typing import NamedTuple, overload
 import numpy as np
 
 from sweep.crs.names import in_degrees
-from sweep.messages import counted
 from sweep.model.arrays import Floats, Ints, Lists, Values
+from sweep.model.messages import counted
 from sweep.model.scene import Scene
-from sweep.model.segments import catalog_of
-from sweep.results.lengths import is_geographic, lengths_of
-from sweep.results.report import Report
-from sweep.results.tables import caption_of, make_table
-from sweep.table.table import Column, Table
+from sweep.model.table import Column, Table
+from sweep.queries.measures import is_geographic, lengths_of
+from sweep.queries.report import Report, caption_of, make_table
 
 
 class Snapping(NamedTuple):
@@ -108,7 +106,7 @@ class Pieces(Report):
 
     def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
         scene, with_nodes = self._splitting.scene, self._splitting.nodes
-        columns: dict[str, Column] = {"feature": catalog_of(scene.segments).labels[self.features]}
+        columns: dict[str, Column] = {"feature": scene.segments.label_values[self.features]}
         if with_nodes:
             columns |= {"from_node": self.from_node, "to_node": self.to_node, "length": self.length}
         owners = Lists(self.features, np.arange(len(self) + 1))
@@ -141,7 +139,7 @@ class Pieces(Report):
             if snapping.removed:
                 text += f" ({counted(snapping.removed, 'whole line')})"
             text += f", {counted(self.extended, 'end')} extended"
-            if in_degrees(catalog_of(self._splitting.scene.segments).sources):
+            if in_degrees(self._splitting.scene.segments.sources):
                 text += " (--snap is in degrees; for metres, use --crs utm)"
         if self._splitting.nodes:
             geographic = is_geographic(self._splitting.scene.segments)

@@ -4,14 +4,17 @@ A place on a segment is its parameter t, from 0 at the start to 1 at the end. Th
 in floats, and decide nothing.
 """
 
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from sweep.model.arrays import Floats, Ints, Values
-from sweep.model.layers import coordinates_at
+from sweep.model.errors import warn
 from sweep.model.segments import Segments
-from sweep.model.vertex_columns import values_at_ends
+from sweep.model.values import Typed
 
 
 def parameters_of(coordinates: Floats, points: Floats) -> Floats:
@@ -40,9 +43,9 @@ def values_at(segments: Segments, name: str, ids: Ints, t: Floats) -> Values:
     Numbers and timestamps are interpolated, and are missing between two vertices if either lacks
     one. Any other value is that of the segment's start.
     """
-    start, end = values_at_ends(segments, name, ids).T
+    start, end = segments.values_at_ends(name, ids).T
     if start.dtype != object:
-        return _between(start, end, t, _parameter_errors(coordinates_at(segments, ids)))
+        return _between(start, end, t, _parameter_errors(segments.coordinates_at(ids)))
     return np.fromiter(map(_object_between, start, end, t.tolist()), object, len(t))
 
 
@@ -81,3 +84,60 @@ def _object_between(start: object, end: object, t: float) -> object:
     else:
         value = start + (end - start) * t  # type: ignore[operator]
     return value if value == value else None
+
+
+# What `_constants_and_samples` gave, for the later batches of an answer.
+_known: WeakKeyDictionary[Segments, dict[str, tuple[Values, Values]]] = WeakKeyDictionary()
+
+
+def kept_at(segments: Segments, name: str, ids: Ints, t: Floats) -> Typed:
+    """The attribute at t along each of these segments. Its type is the same for any segments."""
+    features = segments.features_at(ids)
+    if not segments.has_vertex_column(name):
+        return segments.typed_attribute(name)[features]
+    known = _known.setdefault(segments, {})
+    if name not in known:
+        known[name] = _constants_and_samples(segments, name)
+    constants, samples = known[name]
+    varies = segments.in_vertex_column(name, ids)
+    values = np.where(varies, values_at(segments, name, ids, t), constants[features])
+    values[values != values] = None
+    return Typed.of(np.concatenate([samples, values]))[len(samples) :]
+
+
+def _constants_and_samples(segments: Segments, name: str) -> tuple[Values, Values]:
+    """Each feature's value in the inputs where none varies, and a sample of every type of value.
+
+    One file of tracks may have a speed that varies, and the next the text "8" in every row. That
+    is then a number too.
+    """
+    ids = np.arange(len(segments))
+    varying = segments.values_at_ends(name, ids).ravel()
+    samples = _one_of_each_type(varying) if varying.dtype == object else [0.0]
+    constants = np.full(segments.feature_count, None)
+    features = np.unique(segments.features[~segments.in_vertex_column(name, ids)])
+    if len(features):
+        given = segments.attribute_values(name)[features]
+        if all(isinstance(sample, datetime) for sample in samples):
+            given = np.array(Typed.of(given, parse_times=True).tolist(), object)
+        elif all(isinstance(sample, float) for sample in samples):
+            with suppress(TypeError, ValueError):
+                given = np.array([None if each in (None, "") else float(each) for each in given])
+        constants[features] = given
+    return constants, np.fromiter([*samples, *_one_of_each_type(constants)], object)
+
+
+def _one_of_each_type(values: Values) -> list[object]:
+    """A time with a zone and one without count as two types."""
+    present = (value for value in values.tolist() if value is not None)
+    return list({(type(each), getattr(each, "tzinfo", None)): each for each in present}.values())
+
+
+def warn_of_first_rows(segments: Segments, keep: Sequence[str]) -> None:
+    """For a table that shows one value for each feature."""
+    for name in keep:
+        if segments.has_vertex_column(name):
+            warn(
+                f'"{name}" changes along a path, and this shows the value of its first row; '
+                "find --by-pair (intersections_by_pair in Python) gives the value at each point"
+            )

@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from sweep.messages import those_found
 from sweep.model.arrays import Ints
 from sweep.model.columns import Columns
 from sweep.model.kinds import ENDPOINT, KINDS
+from sweep.model.messages import those_found
 from sweep.model.numbers import ExactPoint, Point, rounded
 from sweep.model.scene import Scene
-from sweep.results.intersection import Intersection, each_intersection
-from sweep.results.intersections import Intersections
-from sweep.results.tables import caption_of, coordinate_columns
-from sweep.table.table import Table
+from sweep.model.table import Table
+from sweep.queries.intersections import Intersection, Intersections, each_intersection
+from sweep.queries.report import caption_of, coordinate_columns
 
 
 class FaultKind(StrEnum):

@@ -1,17 +1,80 @@
 """The pairs of segments that meet in a set of results, and the test for a joint."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import repeat
 
 import numpy as np
 
 from sweep.geometry.predicates import cross_sign
-from sweep.model.arrays import Bools, Ints, Lists, changes, distinct_pairs, offsets_of, stable_order
-from sweep.model.layers import features_at
-from sweep.model.limits import refuse_past
+from sweep.model.arrays import (
+    Bools,
+    Ints,
+    Lists,
+    Values,
+    changes,
+    distinct_pairs,
+    offsets_of,
+    ranges,
+    stable_order,
+)
+from sweep.model.errors import refuse_past
+from sweep.model.kinds import OVERLAP
 from sweep.model.scene import Scene
-from sweep.results.pairing import Pairing, pairs_that_differ
+
+# Pairs of items that are in one group and differ in a key, counted before they are listed.
+#
+# A thousand lines through one point make half a million pairs. Sorting by group and key puts each
+# item's partners in a range, so the count is known at once, and equal keys cost nothing.
+
+
+_PAIRS_AT_A_TIME = 2_000_000
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """Item ones[i] is paired with counts[i] of the `others`, from starts[i] on."""
+
+    ones: Ints
+    others: Ints
+    starts: Ints
+    counts: Ints
+
+    def __len__(self) -> int:
+        return int(self.counts.sum())
+
+    def chunks(self) -> Iterator[tuple[Ints, Ints]]:
+        """The pairs as two columns, in one chunk or more."""
+        cuts = np.flatnonzero(np.diff(np.cumsum(self.counts) // _PAIRS_AT_A_TIME)) + 1
+        for part in np.split(np.arange(len(self.ones)), cuts):
+            counts = self.counts[part]
+            yield np.repeat(self.ones[part], counts), self.others[ranges(self.starts[part], counts)]
+
+
+def pairs_that_differ(
+    groups: Ints, keys: Ints, ones: Bools, others: Bools | None = None
+) -> Pairing:
+    """Each pair once: among `ones`, or with one item in each of two disjoint sets.
+
+    Groups and keys are natural numbers, one of each for every item.
+    """
+    width = int(keys.max(initial=0)) + 1
+    places = groups * width + keys
+
+    def in_order(chosen: Bools) -> Ints:
+        items = np.flatnonzero(chosen)
+        return items[np.argsort(places[items], kind="stable")]
+
+    first = in_order(ones)
+    second = first if others is None else in_order(others)
+    find, own, group = places[second].searchsorted, places[first], groups[first] * width
+    after_key, after_group = find(own + 1), find(group + width)
+    if others is None:
+        return Pairing(first, second, after_key, after_group - after_key)
+    group_start = find(group)
+    starts = np.concatenate([group_start, after_key])
+    counts = np.concatenate([find(own) - group_start, after_group - after_key])
+    return Pairing(np.tile(first, 2), second, starts, counts)
 
 
 def are_consecutive(scene: Scene, one: Ints, other: Ints) -> Bools:
@@ -37,7 +100,7 @@ def feature_pairs(scene: Scene, members: Lists, limit: int | None) -> Ints:
     One would show which other features it meets. Three also show whether it meets itself: a joint
     is only two segments, so among three at one point there is a pair that is no joint.
     """
-    rows, features = members.rows, partial(features_at, scene.segments)
+    rows, features = members.rows, scene.segments.features_at
     run = np.cumsum(changes(rows, features(members.values)))
     kept = np.ones(len(rows), np.bool_)
     kept[3:] = run[3:] != run[:-3]
@@ -99,3 +162,14 @@ def _double_back(scene: Scene, one: Ints, other: Ints) -> Bools:
     columns = np.hstack([a[opposed], b[opposed]]).T.tolist()
     opposed[opposed] = np.fromiter(map(cross_sign, *columns, repeat(scene.decimal)), int) == 0
     return opposed
+
+
+def meets_own_path(scene: Scene, kinds: Values, members: Lists) -> Bools:
+    """For each segment in each row, whether it meets an earlier one of its path there."""
+    ids, rows = members.values, members.rows
+    second_or_later = ~changes(rows, scene.segments.paths[ids])
+    # A path's first two segments at a point may be only a joint. A third means that it came back.
+    third_or_later = np.roll(second_or_later, 1)
+    joint = are_consecutive(scene, np.roll(ids, 1), ids) & (kinds[rows] != OVERLAP)
+    meets: Bools = second_or_later & (~joint | third_or_later)
+    return meets

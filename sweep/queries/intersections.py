@@ -1,0 +1,240 @@
+"""Intersections as Python objects, built when they are asked for, and as a table."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+
+from sweep.geometry.integers import crossing_of
+from sweep.model.arrays import Ints, Lists, Values, offsets_of
+from sweep.model.columns import Columns
+from sweep.model.kinds import KINDS, Kind
+from sweep.model.messages import those_found
+from sweep.model.numbers import ExactPoint, Point, exact_point
+from sweep.model.scene import Scene
+from sweep.model.segments import Segments
+from sweep.model.table import Column, Joined, Table, cells, text_positions
+from sweep.queries.interpolation import warn_of_first_rows
+from sweep.queries.meeting_pairs import feature_pairs, meets_own_path, segment_pairs
+from sweep.queries.report import Report, caption_of, coordinate_columns, make_table
+
+_CHUNK = 4096
+_NAMED = 6
+
+
+class Intersection:
+    """A point where segments meet, or a stretch that they cover together.
+
+    Equal when the kind, the exact point, the exact end and the segments are.
+    """
+
+    __slots__ = ("_at_vertex", "_end", "_kind", "_point", "_scene", "_segments")
+
+    def __init__(
+        self,
+        _scene: Scene,
+        _kind: Kind,
+        _at_vertex: bool,
+        _point: Point,
+        _end: Point | None,
+        _segments: tuple[int, ...],
+    ) -> None:
+        self._scene = _scene
+        self._kind = _kind
+        self._at_vertex = _at_vertex
+        self._point = _point
+        self._end = _end
+        self._segments = _segments
+
+    @property
+    def kind(self) -> Kind:
+        return self._kind
+
+    @property
+    def point(self) -> Point:
+        """The point, or an overlap's smaller end, correctly rounded."""
+        return self._point
+
+    @property
+    def end(self) -> Point | None:
+        """An overlap's larger end."""
+        return self._end
+
+    @property
+    def exact_point(self) -> ExactPoint:
+        if self._at_vertex:
+            return exact_point(self._point, self._scene.numbers)
+        return crossing_of(self._scene, self._segments)
+
+    @property
+    def exact_end(self) -> ExactPoint | None:
+        return self._end and exact_point(self._end, self._scene.numbers)
+
+    @property
+    def segments(self) -> tuple[int, ...]:
+        """The number of every segment through it, ascending."""
+        return self._segments
+
+    @property
+    def features(self) -> tuple[int, ...]:
+        """The positions in the input of those segments' features, ascending and each once."""
+        return tuple(dict.fromkeys(self._scene.segments.features_at(self._segments).tolist()))
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The labels of those features."""
+        return tuple(map(str, self._scene.segments.labels_at(np.array(self.features))))
+
+    def _sort_key(self) -> tuple[Any, ...]:
+        return self.exact_point, self.exact_end or (), self._segments
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Intersection):
+            return NotImplemented
+        return self._kind == other._kind and self._sort_key() == other._sort_key()
+
+    def __hash__(self) -> int:
+        # Equal exact points round alike, and floats are far cheaper to hash.
+        return hash((self._kind, self._point, self._end, self._segments))
+
+    def __repr__(self) -> str:
+        return f"<{self._kind} {self._place()}, segments {self._segments}>"
+
+    def __str__(self) -> str:
+        """The kind, the place and the features, in words."""
+        positions = text_positions(self._scene.segments, np.array([self._point]))
+        in_text = "".join(
+            f", {name} {cells(values)[0]}"
+            for name, values in positions.items()
+            if cells(values)[0] is not None
+        )
+        labels = self.labels
+        *others, last = (f'"{label}"' for label in labels[:_NAMED])
+        if len(labels) > _NAMED:
+            others, last = [*others, last], f"{len(labels) - _NAMED:,} more"
+        who = f"features {', '.join(others)} and {last}" if others else f"feature {last} and itself"
+        who += "".join(f'; "{label}" meets itself' for label in self._selves()[:1] if others)
+        return f"{self._kind} {self._place()}{in_text}, between {who}"
+
+    def _selves(self) -> list[str]:
+        """The labels of the features with a path that meets itself here."""
+        scene, ids = self._scene, np.array(self._segments)
+        if scene.second_layer is not None:
+            return []
+        kinds, members = np.array([KINDS.index(self._kind)]), Lists(ids, np.array([0, len(ids)]))
+        features = scene.segments.features[ids[meets_own_path(scene, kinds, members)]]
+        return list(map(str, scene.segments.label_values[features]))
+
+    def _place(self) -> str:
+        return f"from {self._point} to {self._end}" if self._end else f"at {self._point}"
+
+
+def each_intersection(scene: Scene, columns: Columns) -> Iterator[Intersection]:
+    for start in range(0, len(columns), _CHUNK):
+        chunk = columns.take(np.arange(start, min(start + _CHUNK, len(columns))))
+        for code, at_vertex, (x, y), (x2, y2), members in zip(
+            chunk.kinds.tolist(),
+            chunk.at_vertex.tolist(),
+            chunk.points.tolist(),
+            chunk.ends.tolist(),
+            chunk.members.tolist(),
+            strict=True,
+        ):
+            end = (x2, y2) if KINDS[code] is Kind.OVERLAP else None
+            yield Intersection(scene, KINDS[code], at_vertex, (x, y), end, tuple(members))
+
+
+class Intersections(Set[Intersection], Report):
+    """A set of intersections that iterates, and can be indexed, in sweep order."""
+
+    def __init__(self, _scene: Scene, _columns: Columns, _limit: int | None) -> None:
+        self._scene = _scene
+        self._columns = _columns
+        self._limit = _limit
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+    def __iter__(self) -> Iterator[Intersection]:
+        return each_intersection(self._scene, self._columns)
+
+    @overload
+    def __getitem__(self, index: int) -> Intersection: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Intersection]: ...
+    def __getitem__(self, index: int | slice) -> Intersection | list[Intersection]:
+        rows = np.array(range(len(self))[index], np.int64, ndmin=1)
+        hits = list(each_intersection(self._scene, self._columns.take(rows)))
+        return hits if isinstance(index, slice) else hits[0]
+
+    def __contains__(self, item: object) -> bool:
+        return isinstance(item, Intersection) and item in self._as_set
+
+    @cached_property
+    def _as_set(self) -> frozenset[Intersection]:
+        return frozenset(self)
+
+    @classmethod
+    def _from_iterable(cls, items: Iterable[Any]) -> frozenset[Any]:
+        return frozenset(items)
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{count:,} {kind}" for kind, count in self.counts().items() if count)
+        return f"<Intersections: {counts or 'none'}>"
+
+    def counts(self) -> dict[Kind, int]:
+        """How many there are of each kind."""
+        return counts_of(self._columns)
+
+    def pairs(self) -> Ints:
+        """The segments i < j that meet in these results, as sorted rows."""
+        return segment_pairs(self._scene, self._columns.members, self._limit)
+
+    def feature_pairs(self) -> Ints:
+        """The features i <= j that meet in these results, by position in the input."""
+        return feature_pairs(self._scene, self._columns.members, self._limit)
+
+    def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
+        segments, members = self._scene.segments, self._columns.members
+        warn_of_first_rows(segments, keep)
+        features = Lists(segments.features_at(members.values), members.offsets).without_repeats()
+        columns = {"segments": Joined(members, " "), "features": _labels(segments, features)}
+        return intersections_table(self._scene, self._columns, columns, features, keep, exact)
+
+
+def _labels(segments: Segments, features: Lists) -> Joined:
+    """Integer ids go to the writer as they are, which spares making a string of each."""
+    source, *others = segments.sources
+    as_text = source.integer_ids and not others
+    labels = source.labels[features.values] if as_text else segments.labels_at(features.values)
+    return Joined(Lists(labels, features.offsets), "|", as_text and labels.dtype != object)
+
+
+def counts_of(found: Columns) -> dict[Kind, int]:
+    return dict(zip(KINDS, np.bincount(found.kinds, minlength=len(KINDS)).tolist(), strict=True))
+
+
+def intersections_table(
+    scene: Scene,
+    found: Columns,
+    columns: Mapping[str, Column],
+    features: Lists,
+    keep: Sequence[str],
+    exact: bool,
+) -> Table:
+    """Each result's kind and place, and then the given columns."""
+    marks: Values = np.array([kind.value for kind in KINDS], object)[found.kinds]
+    exact_rows = None
+    if exact:
+        exact_rows = [(hit.exact_point, hit.exact_end) for hit in each_intersection(scene, found)]
+    places = np.hstack([found.points, found.ends])
+    given = ~np.isnan(places[:, ::2])
+    shapes = Lists(places.reshape(-1, 2)[given.ravel()], offsets_of(1 + given[:, 1]))
+    caption = caption_of(scene, "Intersections", those_found(counts_of(found).items()) or "none")
+    every = {"kind": marks, **coordinate_columns(places, exact_rows), **columns}
+    table = make_table(
+        "intersections", every, shapes, marks, features, scene.segments, keep, exact, caption
+    )
+    return replace(table, sphere=scene.sphere)

@@ -1,0 +1,209 @@
+"""Where a point is along a feature, and the angle between two segments. These decide nothing."""
+
+from functools import cached_property
+
+import numpy as np
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from sweep.crs.names import WGS84, degrees_per_unit, in_degrees, to_pyproj
+from sweep.geometry.runs import running_sums
+from sweep.model.arrays import Bools, Floats, Ints, Lists, changes, offsets_of, ranges
+from sweep.model.errors import InputError, require
+from sweep.model.scene import Scene, bearings, sine_and_cosine
+from sweep.model.segments import Segments
+from sweep.queries.interpolation import parameters_of, safe_scale
+from sweep.queries.through import ends_of
+
+
+def run_backwards(coordinates: Floats) -> Bools:
+    """Whether each row x1, y1, x2, y2 runs against the sweep: leftwards, or straight down."""
+    x1, y1, x2, y2 = coordinates.T
+    backwards: Bools = (x2 < x1) | ((x2 == x1) & (y2 < y1))
+    return backwards
+
+
+def in_sweep_direction(coordinates: Floats) -> Floats:
+    """Each row from its smaller end to its larger."""
+    return np.where(run_backwards(coordinates)[:, None], coordinates[:, [2, 3, 0, 1]], coordinates)
+
+
+def tangents(arcs: Floats, points: Floats) -> Floats:
+    """The direction of each great-circle arc at a point on it: east and north, of any length.
+
+    These are floats. But equal arcs get equal or opposite tangents, and arcs along one meridian
+    or the equator get parallel ones, so those that overlap on the sphere do here too.
+    """
+    found = bearings(points, arcs[:, 2:]) - bearings(points, arcs[:, :2])
+    lon, lat, next_lon, next_lat = arcs.T
+    on_meridian = ((next_lon - lon) % 180 == 0) | (np.abs(lat) == 90) | (np.abs(next_lat) == 90)
+    polar = np.flatnonzero((np.abs(points[:, 1]) == 90) & found.any(axis=1))
+    found[on_meridian, 0] = 0
+    # At a pole all arcs are meridians, and the longitude of an end gives the direction.
+    arrives = np.abs(next_lat[polar]) == 90
+    towards = np.where(arrives, lon[polar], next_lon[polar])
+    east, cosine = sine_and_cosine(towards % 180)
+    signs = np.where(arrives == (towards % 360 < 180), -1.0, 1.0)[:, None]
+    found[polar] = signs * np.column_stack([east, -np.sign(points[polar, 1]) * cosine])
+    return found
+
+
+_WGS84_ECCENTRICITY_SQUARED = 0.0066943799901413165
+_SHORT = 0.008  # radians, or about 50 km
+
+
+def is_geographic(segments: Segments) -> bool:
+    """GeoJSON that names no CRS is WGS 84 by its standard, unless its numbers cannot be degrees."""
+    if not in_degrees(segments.sources):
+        return False
+    box = None if segments.crs else segments.bounds
+    return not box or bool((np.abs(box) <= (360, 90, 360, 90)).all())
+
+
+def step_lengths(starts: Floats, ends: Floats, segments: Segments, sphere: bool = False) -> Floats:
+    """From each start to its end, which are in the CRS of `segments`.
+
+    In longitude and latitude, which `sphere` implies, a step is the geodesic of the ellipsoid.
+    """
+    if len(starts) and (sphere or is_geographic(segments)):
+        return _geodesics(starts, ends, segments.crs or WGS84)
+    return _plane_steps(starts, ends)
+
+
+def east_scale(latitudes: Floats, segments: Segments) -> Floats:
+    """On the ground at each latitude, the length of one unit of x over that of one unit of y."""
+    if not is_geographic(segments):
+        return np.ones(len(latitudes))
+    crs = segments.crs or WGS84
+    e2 = _WGS84_ECCENTRICITY_SQUARED if crs == WGS84 else to_pyproj(crs).get_geod().es
+    angles = np.radians(latitudes * degrees_per_unit(crs))
+    scales: Floats = np.cos(angles) * (1 - e2 * np.sin(angles) ** 2) / (1 - e2)
+    return scales
+
+
+def lengths_of(lines: Lists, segments: Segments) -> Floats:
+    """The length of each line, by `step_lengths`."""
+    return _sum_by_line(step_lengths(lines.values[:-1], lines.values[1:], segments), lines)
+
+
+def plane_lengths(lines: Lists) -> Floats:
+    return _sum_by_line(_plane_steps(lines.values[:-1], lines.values[1:]), lines)
+
+
+def _sum_by_line(steps: Floats, lines: Lists) -> Floats:
+    steps = np.append(steps, 0.0)
+    steps[lines.offsets[1:] - 1] = 0.0  # the step from one line's end to the next one's start
+    with np.errstate(over="ignore"):
+        return np.add.reduceat(steps, lines.offsets[:-1])
+
+
+def _plane_steps(starts: Floats, ends: Floats) -> Floats:
+    with np.errstate(over="ignore"):
+        lengths: Floats = np.hypot(ends[:, 0] - starts[:, 0], ends[:, 1] - starts[:, 1])
+    return lengths
+
+
+def _geodesics(starts: Floats, ends: Floats, crs: str) -> Floats:
+    require("pyproj", "gis", "measuring longitude and latitude in metres")
+    geod, unit = to_pyproj(crs).get_geod(), degrees_per_unit(crs)
+    for points in (starts, ends):
+        if (past := np.abs(points[:, 1] * unit) > 90).any():
+            x, y = points[past.argmax(), :2].tolist()
+            raise InputError(
+                f"({x}, {y}) is past a pole, so the line has no length in {crs:.60}; "
+                "x must be the longitude, and y the latitude"
+            )
+    starts, ends = starts[:, :2] * unit, ends[:, :2] * unit
+    lengths, turns = _along_chords(starts, ends, geod.a, geod.es)
+    long = np.flatnonzero(~(turns < _SHORT**2))
+    if len(long):
+        lengths[long] = geod.inv(*starts[long].T, *ends[long].T)[2]
+    return lengths
+
+
+def _along_chords(starts: Floats, ends: Floats, radius: float, e2: float) -> tuple[Floats, Floats]:
+    """The lengths of short geodesics, several times as fast as PROJ; and θ² for each.
+
+    Where the surface's normal turns by θ, the arc is 1 + θ²/24 times its chord. The terms left out
+    are about θ⁴/200 and e⁴θ²/100 of it: on the Earth, under 1e-10 while θ < `_SHORT`.
+    """
+    lat, next_lat = np.radians(starts[:, 1]), np.radians(ends[:, 1])
+    sin, cos, next_sin, next_cos = np.sin(lat), np.cos(lat), np.sin(next_lat), np.cos(next_lat)
+    # The square of the chord that the change in longitude cuts from a unit circle.
+    around = (2 * np.sin(np.radians(ends[:, 0] - starts[:, 0]) / 2)) ** 2
+    turns = (next_lat - lat) ** 2 + cos * next_cos * around
+    normal, next_normal = 1 / np.sqrt(1 - e2 * sin**2), 1 / np.sqrt(1 - e2 * next_sin**2)
+    out, next_out = normal * cos, next_normal * next_cos  # from the polar axis
+    up = (1 - e2) * (next_normal * next_sin - normal * sin)
+    chords = radius * np.sqrt((next_out - out) ** 2 + up**2 + out * next_out * around)
+    return chords * (1 + turns / 24), turns
+
+
+class Measures:
+    """One serves all the batches of an answer, so that no feature is measured twice."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+
+    def parameters(self, ids: Ints, points: Floats) -> Floats:
+        """How far along its segment each point is, from 0 to 1."""
+        coordinates = ends_of(self.scene, ids)
+        if not self.scene.sphere:
+            return parameters_of(coordinates, points)
+        before, after = (_arc_angles(points, ends) for ends in np.hsplit(coordinates, 2))
+        t: Floats = np.divide(before, before + after, out=np.zeros(len(ids)), where=before > 0)
+        return t
+
+    def angles(self, a: Ints, b: Ints, points: Floats) -> Floats:
+        """From 0 to 90 degrees, on the ground. NaN where a segment has length zero."""
+        (rx, ry), (sx, sy) = self._directions(a, points), self._directions(b, points)
+        cross, dot = np.abs(rx * sy - ry * sx), np.abs(rx * sx + ry * sy)
+        return np.where(cross + dot > 0, np.degrees(np.arctan2(cross, dot)), np.nan)
+
+    def along(self, ids: Ints, points: Floats) -> Floats:
+        """The length of each segment's feature, from its start to a point on that segment."""
+        segments = self.scene.segments
+        features = np.sort(segments.features[ids[np.isnan(self._before[ids])]])
+        self._measure(features[changes(features)])
+        starts = segments.coordinates.take(ids, axis=0)[:, :2]
+        with np.errstate(over="ignore"):
+            return self._before[ids] + step_lengths(starts, points, segments, self.scene.sphere)
+
+    @cached_property
+    def _before(self) -> Floats:
+        """The length of each segment's feature up to its start; NaN until that is measured."""
+        return np.full(len(self.scene.segments), np.nan)
+
+    def _measure(self, features: Ints) -> None:
+        segments = self.scene.segments
+        starts, stops = segments.features.searchsorted([features, features + 1])
+        self._before[starts] = 0
+        counts = stops - starts - 1
+        ids = ranges(starts, counts)
+        tails, heads = np.hsplit(segments.coordinates.take(ids, axis=0), 2)
+        steps = step_lengths(tails, heads, segments, self.scene.sphere)
+        self._before[ids + 1] = running_sums(vec[float](steps), vec[i64](offsets_of(counts)))
+
+    def _directions(self, ids: Ints, points: Floats) -> Floats:
+        """East and north, scaled so that their products neither overflow nor vanish."""
+        coordinates = ends_of(self.scene, ids)
+        if self.scene.sphere:
+            steps = tangents(coordinates, points)
+        else:
+            steps = np.subtract(*np.hsplit(coordinates * safe_scale(coordinates), 2))
+            steps[:, 0] *= east_scale(points[:, 1], self.scene.segments)
+        _, exponents = np.frexp(np.maximum(*np.abs(steps).T))
+        scaled: Floats = np.ldexp(steps.T, -exponents)
+        return scaled
+
+
+def _arc_angles(starts: Floats, ends: Floats) -> Floats:
+    """Half the angle between two longitudes and latitudes, seen from the globe's centre."""
+
+    def unit_vectors(points: Floats) -> Floats:
+        (sin_lon, cos_lon), (sin_lat, cos_lat) = map(sine_and_cosine, points.T)
+        return np.stack([cos_lat * cos_lon, cos_lat * sin_lon, sin_lat])
+
+    u, v = unit_vectors(starts), unit_vectors(ends)
+    angles: Floats = np.arctan2(np.linalg.norm(u - v, axis=0), np.linalg.norm(u + v, axis=0))
+    return angles

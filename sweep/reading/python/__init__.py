@@ -1,1 +1,0 @@
-"""Arrays, geo objects and Arrow tables that a caller passes from Python."""

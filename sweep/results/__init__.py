@@ -1,1 +1,0 @@
-"""What the queries return. Nothing here knows how it was found."""
