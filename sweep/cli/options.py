@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from sweep.model.numbers import READINGS
-from sweep.queries.query import Repeated
+from sweep.queries.groups import Repeated
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -6,7 +6,8 @@ from typing import final
 from mypy_extensions import i64, mypyc_attr
 
 from sweep.core.bundles import ActiveSegment
-from sweep.geometry.integers import compare_ratios, exact_crossing, ratio
+from sweep.geometry.exact import exact_crossing
+from sweep.geometry.integers import compare_ratios, ratio
 from sweep.geometry.rounding import quotient, rounded_crossing
 
 

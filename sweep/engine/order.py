@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sweep.geometry.integers import crossing_of
+from sweep.geometry.exact import crossing_of
 from sweep.model.arrays import Lists, changes
 from sweep.model.columns import Columns
 from sweep.model.numbers import ExactPoint, exact_point

@@ -5,7 +5,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from sweep.geometry.integers import nearest_on
+from sweep.geometry.exact import nearest_on
 from sweep.index.tree import INFINITY, NOWHERE, TINY, Slabs, Tree, length, outside, slack
 
 _USUAL_LEAVES: Final = 6  # on a map, a search visits fewer

@@ -6,7 +6,8 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from sweep.geometry.cases import COLLINEAR_OVERLAPPING, INTERSECTING, case_of
-from sweep.geometry.integers import crossing_parameter, scaled
+from sweep.geometry.exact import crossing_parameter
+from sweep.geometry.integers import scaled
 from sweep.geometry.predicates import apart, cross_error
 from sweep.geometry.rounding import quotient
 from sweep.geometry.segment import between

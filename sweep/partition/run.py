@@ -22,9 +22,10 @@ from sweep.partition.output import Output
 from sweep.partition.shuffle import Cutting, as_frame, cut
 from sweep.partition.survey import Survey, outline, repeat_warnings, survey
 from sweep.partition.sweeping import Breaks, Tally, Writing, find_breaks, sweep_strip
+from sweep.queries.groups import Repeated, terms_of
 from sweep.queries.input_checks import warn_if_no_shared_group
 from sweep.queries.intersections import Intersections
-from sweep.queries.query import Query, Repeated, build_scene, terms_of
+from sweep.queries.query import Query, build_scene
 from sweep.queries.question import Question, ask
 from sweep.queries.report import table_of
 from sweep.reading.files import Partition, validate

@@ -14,7 +14,7 @@ from sweep.model.arrays import Floats, Ints, Values, changes
 from sweep.model.errors import error_at
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
-from sweep.queries.query import Term, keys_in_part, numbered
+from sweep.queries.groups import Term, keys_in_part, numbered
 from sweep.reading.files import Partition, finish, parse
 
 

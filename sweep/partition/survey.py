@@ -14,9 +14,9 @@ from sweep.model.features import Features, Source
 from sweep.model.segments import Segments, segments_of
 from sweep.model.summed_warnings import summed
 from sweep.partition.borders import Budget, Sample
+from sweep.queries.groups import Repeated, keys_in_part, terms_of
 from sweep.queries.input_checks import warn_if_same_varies
 from sweep.queries.interpolation import warn_of_first_rows
-from sweep.queries.query import Repeated, keys_in_part, terms_of
 from sweep.reading.files import Partition, Summary, finish, joined, parse, without_features
 from sweep.reading.gdal_warnings import holding_gdal_warnings
 

@@ -19,11 +19,12 @@ from sweep.model.numbers import Reading
 from sweep.model.segments import Segments
 from sweep.model.table import Column, Table, claim_heading
 from sweep.model.values import Typed
+from sweep.queries.groups import Same
 from sweep.queries.interpolation import kept_at, values_at
 from sweep.queries.intersections import counts_of, intersections_table
 from sweep.queries.measures import Measures
 from sweep.queries.pair_rows import PairRows
-from sweep.queries.query import Query, Same, build_scene
+from sweep.queries.query import Query, build_scene
 from sweep.queries.question import Question, ask
 from sweep.queries.report import Report
 from sweep.queries.through import LEFT, RIGHT

@@ -9,8 +9,9 @@ from sweep.engine.cores import check_workers
 from sweep.engine.run import NO_RESULTS, Progress
 from sweep.model.errors import LIMIT
 from sweep.model.numbers import Reading
+from sweep.queries.groups import Same
 from sweep.queries.intersections import Intersections
-from sweep.queries.query import Query, Same, build_scene
+from sweep.queries.query import Query, build_scene
 from sweep.queries.question import Question, ask
 
 

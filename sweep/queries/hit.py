@@ -31,9 +31,10 @@ from sweep.model.numbers import ExactPoint, Misreadings, Point, Reading, rounded
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
 from sweep.model.table import Column, Joined, Table, cells
+from sweep.queries.groups import Same
 from sweep.queries.interpolation import kept_at, parameters_of
 from sweep.queries.pair import pair_of
-from sweep.queries.query import Query, Same, build_scene
+from sweep.queries.query import Query, build_scene
 from sweep.queries.report import Records, caption_of, coordinate_columns, make_table
 from sweep.reading.objects import as_segments, reading_for
 

@@ -10,7 +10,7 @@ from sweep.model.errors import InputError, warn
 from sweep.model.features import Source
 from sweep.model.messages import counted
 from sweep.model.segments import Box, Segments, bounds_of
-from sweep.queries.query import Repeated, Same, terms_of
+from sweep.queries.groups import Repeated, Same, terms_of
 
 
 def refuse_degrees_beside_metres(layers: Sequence[Segments]) -> None:

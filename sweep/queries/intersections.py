@@ -7,7 +7,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from sweep.geometry.integers import crossing_of
+from sweep.geometry.exact import crossing_of
 from sweep.model.arrays import Ints, Lists, Values, offsets_of
 from sweep.model.columns import Columns
 from sweep.model.kinds import KINDS, Kind

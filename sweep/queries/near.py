@@ -22,7 +22,8 @@ from sweep.model.numbers import ExactPoint, Point, Reading, rounded, to_length
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
 from sweep.model.table import Column, Table
-from sweep.queries.query import Query, Same, build_scene
+from sweep.queries.groups import Same
+from sweep.queries.query import Query, build_scene
 from sweep.queries.report import Records, caption_of, coordinate_columns, make_table
 
 

@@ -13,7 +13,7 @@ from librt.vecs import vec
 
 from sweep.crs.names import refuse_mixed_crs
 from sweep.geometry.cases import case_of, cases_of
-from sweep.geometry.integers import crossing_parameter
+from sweep.geometry.exact import crossing_parameter
 from sweep.geometry.segment import between
 from sweep.index.layers import BATCH
 from sweep.model.arrays import Floats, Ints

@@ -17,10 +17,9 @@ from sweep.model.columns import Columns
 from sweep.model.errors import refuse_past
 from sweep.model.kinds import CROSSING, ENDPOINT, KINDS, OVERLAP, TOUCH
 from sweep.model.scene import Scene
-from sweep.queries.measures import in_sweep_direction
 from sweep.queries.meeting_pairs import Pairing, pairs_that_differ
 from sweep.queries.question import SELF, Question
-from sweep.queries.through import NO_ARM, ends_of, passages_at, passes_through
+from sweep.queries.through import NO_ARM, ends_of, in_sweep_direction, passages_at, passes_through
 
 _NO_END = -1
 

@@ -20,7 +20,8 @@ from sweep.model.features import Features, Skipped, Source
 from sweep.model.segments import Segments, concatenate, segments_of
 from sweep.reading import folders
 from sweep.reading.inputs import HEAD, File, Input, is_blank
-from sweep.reading.registry import READERS, unread_content, unread_suffix
+from sweep.reading.registry import READERS
+from sweep.reading.unsupported import unread_content, unread_suffix
 from sweep.reading.where import Condition, check_present, conditions, described, select
 
 _OF_SOME_FORMATS = "layer", "columns", "encoding", "tolerance", "time_format", "walls", "corridors"

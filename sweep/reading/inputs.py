@@ -12,7 +12,7 @@ from pkgutil import resolve_name
 from typing import IO, Any, TypeAlias
 
 from sweep.model.errors import InputError, error_at
-from sweep.reading.registry import unread_content
+from sweep.reading.unsupported import unread_content
 
 File: TypeAlias = str | os.PathLike[str] | IO[Any]
 

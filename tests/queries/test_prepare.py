@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import sweep
 from sweep.engine import run
 from sweep.index import layers as index
-from sweep.model import layers
+from sweep.model import segments as model
 from sweep.queries import hit
 from sweep.queries.query import Query, build_scene
 from sweep.queries.report import table_of
@@ -116,7 +116,7 @@ def test_layers_that_meet_everywhere_are_swept_whole():
 def test_a_prepared_layer_is_not_read_again(path, monkeypatch):
     walls = sweep.prepare(hatch(100))
     expected = answers([path], walls)
-    for module, name in ((layers, "concatenate"), (index, "Tree")):
+    for module, name in ((model, "_joined_rows"), (index, "Tree")):
         monkeypatch.delattr(module, name)
     assert answers([path], walls) == expected
     sweep.intersections([path], walls, through=True).columns(exact=True)

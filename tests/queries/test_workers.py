@@ -10,13 +10,12 @@ import pytest
 from checking.strategies import any_paths
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sweep.queries.options import QueryOptions
-from sweep.queries.scene import build_scene
 
 import sweep
 from sweep.engine.cores import AvailableCores, workers_for
 from sweep.engine.jobs import job_for
 from sweep.engine.strips import Strips
+from sweep.queries.query import Query, build_scene
 
 lines = sweep.Segments.from_lines
 STARTS = np.random.default_rng(1).integers(0, 40, (1500, 2))
@@ -56,7 +55,7 @@ def test_crossings_on_the_borders_of_many_strips(numbers):
 
 
 def test_long_segments_are_not_copied_without_bound():
-    job = job_for(build_scene([(-i, i, 1000 + i, i) for i in range(1000)], None, QueryOptions()))
+    job = job_for(build_scene([(-i, i, 1000 + i, i) for i in range(1000)], None, Query()))
     with mock.patch("sweep.engine.strips._SEGMENTS_IN_A_STRIP", 10):
         assert sum(len(strip.coordinates) for strip in Strips(job, 2)) <= 2010
 
@@ -116,7 +115,7 @@ def test_on_a_dask_cluster(command):
 
 def test_available_cores_are_used_only_where_they_gain():
     def chosen(rows):
-        return workers_for(job_for(build_scene(rows, None, QueryOptions())), AvailableCores(2))
+        return workers_for(job_for(build_scene(rows, None, Query())), AvailableCores(2))
 
     random = np.random.default_rng(3)
     starts = random.uniform(0, 1000, (200_000, 2))

@@ -11,7 +11,7 @@ from sweep.queries.hit import summary_of
 
 
 @click.command()
-@click.argument("walls", type=options.FILE)
+@click.argument("wall_file", type=options.FILE, metavar="WALLS")
 @click.argument("paths", type=options.FILE)
 @options.same
 @writing.exact
@@ -20,7 +20,7 @@ from sweep.queries.hit import summary_of
 @cluster.options
 def hit(**given: Any) -> None:
     """Give each path's first contact with a wall."""
-    walls, paths = reading.read(given, [given["walls"]], [given["paths"]])
+    walls, paths = reading.read(given, [given["wall_file"]], [given["paths"]])
     with cluster.start(given) as workers, sweeping() as progress:
         contacts = sweep.hit(
             walls,

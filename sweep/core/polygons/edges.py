@@ -6,7 +6,8 @@ from mypy_extensions import i64
 
 from sweep.core.crossing import Crossing
 from sweep.core.polygons.number_sets import EMPTY, NumberSet
-from sweep.geometry.integers import exact_crossing, ratio
+from sweep.geometry.exact import exact_crossing
+from sweep.geometry.integers import ratio
 from sweep.geometry.segment import Segment
 
 OUTSIDE: Final = 0  # the uncovered region that reaches to infinity

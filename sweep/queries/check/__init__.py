@@ -12,8 +12,9 @@ from sweep.model.numbers import Reading
 from sweep.queries.check.baseline import Baseline
 from sweep.queries.check.faults import FaultFinder
 from sweep.queries.check.result import FAULT_KINDS, Faults
+from sweep.queries.groups import Same
 from sweep.queries.intersections import Intersection, Intersections
-from sweep.queries.query import Query, Same, build_scene
+from sweep.queries.query import Query, build_scene
 from sweep.reading.inputs import File
 
 _One = TypeVar("_One")

@@ -9,7 +9,7 @@ from sweep.model.columns import Columns
 from sweep.model.features import NODE_ID
 from sweep.model.scene import Scene
 from sweep.queries.check.result import FAULT_KINDS, FaultKind
-from sweep.queries.query import groups_at
+from sweep.queries.groups import groups_at
 
 
 def find_unjoined(scene: Scene) -> Columns:

@@ -14,6 +14,7 @@ from sweep.model.numbers import Reading, to_length
 from sweep.queries.check import Review
 from sweep.queries.check.baseline import Baseline
 from sweep.queries.check.faults import refuse_blank_input
+from sweep.queries.groups import Same
 from sweep.queries.polygons.faults import Survey
 from sweep.queries.polygons.result import (
     AREA_OVERLAP,
@@ -26,7 +27,7 @@ from sweep.queries.polygons.result import (
     PolygonFaults,
 )
 from sweep.queries.polygons.sweeping import Rings, warn_of_other_geometries
-from sweep.queries.query import Query, Same, build_scene
+from sweep.queries.query import Query, build_scene
 from sweep.reading.inputs import File
 
 _BYTES_FOR_EACH = 500  # the peak memory, for each feature that a fault lists

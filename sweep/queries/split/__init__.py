@@ -12,8 +12,9 @@ from sweep.model.errors import LIMIT, InputError, noting_warnings
 from sweep.model.features import Z
 from sweep.model.numbers import Reading, to_length
 from sweep.model.scene import Scene
+from sweep.queries.groups import Same
 from sweep.queries.measures import plane_lengths
-from sweep.queries.query import Query, Same, build_scene
+from sweep.queries.query import Query, build_scene
 from sweep.queries.split import losses
 from sweep.queries.split.cutting import ends_of, originals
 from sweep.queries.split.grid import choose_grid, largest_in

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from sweep.geometry.integers import crossing_of
+from sweep.geometry.exact import crossing_of
 from sweep.model.arrays import Bools, Floats, Ints, rank_points
 from sweep.model.columns import Columns
 from sweep.model.scene import Scene
-from sweep.queries.query import groups_at
+from sweep.queries.groups import groups_at
 from sweep.queries.split.grid import Grid
 
 

@@ -14,13 +14,13 @@ import numpy as np
 
 from sweep.engine.finding import find
 from sweep.engine.run import Progress, share_of
-from sweep.geometry.integers import comes_within, line_enters_cell
+from sweep.geometry.exact import comes_within, line_enters_cell
 from sweep.model.arrays import Bools, Ints, Lists, Values, changes, offsets_of, rank_points
 from sweep.model.columns import Columns
 from sweep.model.errors import refuse_past
 from sweep.model.kinds import OVERLAP, Kind
 from sweep.model.scene import Scene
-from sweep.queries.query import groups_at
+from sweep.queries.groups import groups_at
 from sweep.queries.split.close import close_pairs
 from sweep.queries.split.grid import Grid
 from sweep.queries.split.places import Places
