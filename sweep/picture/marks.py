@@ -45,6 +45,8 @@ _SQUARE = "m-6-6h12v12h-12z"
 _FRAME = "m-10-10h20v20h-20zm5 5v10h10v-10z"
 _DIAMOND = "m0-13 13 13-13 13-13-13z"
 _DOT = "m0-5c6.7 0 6.7 10 0 10s-6.7-10 0-10z"
+_DISC = "m0-7c3.9 0 7 3.1 7 7s-3.1 7-7 7-7-3.1-7-7 3.1-7 7-7z"
+_STAR = "m0-14 3.8 8.8 9.5 0.9-7.2 6.3 2.1 9.3-8.2-4.9-8.2 4.9 2.1-9.3-7.2-6.3 9.5-0.9z"
 _RING = (
     "m0-14c7.7 0 14 6.3 14 14s-6.3 14-14 14-14-6.3-14-14 6.3-14 14-14z"
     "m0 5c-5 0-9 4-9 9s4 9 9 9 9-4 9-9-4-9-9-9z"
@@ -67,6 +69,12 @@ MARKS = {
     "area_overlap": Mark("area overlap", "area overlaps", _VIOLET, _DIAMOND, 2, close_up=True),
     "unmatched": Mark("unmatched point", "unmatched points", _AMBER, _TRIANGLE),
     "gap": Mark("gap", "gaps", _GREEN, _RING, 2, close_up=True),
+    "dangle": Mark("dangle", "dangles", _PINK, _DISC),
+    # A junction's glyph has a corner for each arm.
+    "5+ arms": Mark("junction of 5+ arms", "junctions of 5+ arms", _VIOLET, _STAR),
+    "4 arms": Mark("junction of 4 arms", "junctions of 4 arms", _GREEN, _SQUARE),
+    "3 arms": Mark("junction of 3 arms", "junctions of 3 arms", _AMBER, _TRIANGLE),
+    "dead end": Mark("dead end", "dead ends", _PINK, _DISC),
 }
 
 
