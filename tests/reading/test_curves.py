@@ -10,6 +10,7 @@ import pytest
 
 import sweep
 from sweep.model.segments import segments_of
+from sweep.reading.formats.curves.flatten import flatten_circular_arcs
 from sweep.reading.formats.dxf import read_dxf
 from sweep.reading.formats.svg import read_svg
 
@@ -124,3 +125,26 @@ def test_the_ends_that_arcs_give_each_other_are_limited():
     arcs = (f"M{on_circle(n / 10)} A20 20 0 1 1 {on_circle(n / 10 + 300)}" for n in range(2000))
     with pytest.raises(sweep.InputError, match="more than 2,000,000 vertices"):
         read(f'<path d="{" ".join(arcs)}"/>')
+
+
+@pytest.mark.parametrize(
+    ("arc", "turns"),
+    [
+        ([(-5, 0), (0, 5), (5, 0)], -0.5),
+        ([(5, 0), (3, 4), (0, 5)], 0.25),
+        ([(5, 0), (3, -4), (0, 5)], -0.75),
+        ([(5, 0), (-5, 0), (5, 0)], 1),
+    ],
+)
+def test_an_arc_through_three_points_keeps_to_its_circle(arc, turns):
+    (inner,) = flatten_circular_arcs(np.array([arc], float) + 100, 0.01)
+    points = np.array([arc[0], *(inner - 100), arc[2]]) @ (1, 1j)
+    assert abs(points) == pytest.approx(5)
+    assert abs(points[1:] + points[:-1]).min() / 2 >= 4.99
+    assert np.angle(points[1:] / points[:-1]).sum() == pytest.approx(turns * math.tau)
+    assert complex(*arc[1]) in points
+
+
+def test_three_points_in_a_line_are_no_arc():
+    arcs = np.array([[(0, 0), (0.1, 0.3), (0.3, 0.9)]])
+    assert flatten_circular_arcs(arcs, 0.01)[0].tolist() == [[0.1, 0.3]]

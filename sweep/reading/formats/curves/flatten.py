@@ -2,17 +2,23 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from decimal import Decimal, localcontext
 from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
 
-from sweep.model.arrays import Ints, Lists, offsets_of
+from sweep.model.arrays import Floats, Ints, Lists, offsets_of
 from sweep.model.numbers import Point
 from sweep.reading.formats.curves.ellipses import PlacedArc, polygons_for
-from sweep.reading.formats.curves.parts import MAX_SIZE, DrawingError, Placed
-from sweep.reading.formats.curves.primitives import Arc, Bezier, ComputedEnd
-from sweep.reading.formats.curves.transform import IDENTITY
+from sweep.reading.formats.curves.parts import MAX_SIZE, DrawingError, Part, Placed
+from sweep.reading.formats.curves.primitives import Arc, Bezier, ComputedEnd, arc_through
+from sweep.reading.formats.curves.transform import ARITHMETIC, IDENTITY
+
+# In millimetres where a drawing states its unit, and else in the units of the coordinates.
+DEFAULT_TOLERANCE = 0.01
+
+OUT_OF_RANGE = "a coordinate or size is beyond the range of a float64; correct or remove the shape"
 
 # How far a computed end may move, as a part of the tolerance.
 _REACH = 1e-3
@@ -24,8 +30,29 @@ class Flattened(NamedTuple):
     fills: list[int]  # how many vertices each curve added
 
 
+def flatten_circular_arcs(arcs: Floats, tolerance: float) -> list[Floats]:
+    """The (m, 2) vertices between the ends of each arc, given as (n, 3, 2): start, middle, end.
+
+    The middle is one of them, and none is a corner of the arc. An arc that ends at its start is a
+    whole circle. Arcs of one call that lie on one circle coincide wherever they share a stretch.
+    Raises `DrawingError`.
+    """
+    try:
+        with localcontext(ARITHMETIC):
+            shapes = []
+            for number, arc in enumerate(arcs.tolist(), 1):
+                path = arc_through(*((Decimal(repr(x)), Decimal(repr(y))) for x, y in arc))
+                shapes.append(Placed(Part(paths=[path]), f"arc {number}", {}, IDENTITY))
+            paths = flatten(shapes, tolerance).paths
+    except ArithmeticError:
+        raise DrawingError(OUT_OF_RANGE) from None
+    return [paths[number][1:-1] for number in range(len(arcs))]
+
+
 def flatten(shapes: Sequence[Placed], tolerance: float) -> Flattened:
     """The vertices that the file gives are placed first. Curves then fill in between them."""
+    if not 0 < tolerance < math.inf:
+        raise DrawingError(f"the tolerance must be a positive number, not {tolerance}")
     points: list[Point] = []
     counts: list[int] = []
     owners, computed = [], []

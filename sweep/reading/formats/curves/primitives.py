@@ -96,6 +96,29 @@ def arc_between(start: Vertex, end: Vertex, axes: Transform, rise: Decimal, swee
     return Arc(frame, math.degrees(math.atan2(v + rise * u, u - rise * v)), sweep)
 
 
+def arc_through(start: Vertex, middle: Vertex, end: Vertex) -> Path:
+    """A circular arc in two parts. If it ends at its start, `middle` is opposite that point."""
+    ax, ay = middle[0] - start[0], middle[1] - start[1]
+    bx, by = end[0] - start[0], end[1] - start[1]
+    turn = 2 * (ax * by - ay * bx)
+    if turn:
+        a, b = ax * ax + ay * ay, bx * bx + by * by
+        x, y = (a * by - b * ay) / turn, (b * ax - a * bx) / turn
+    elif start == end != middle:
+        x, y = ax / 2, ay / 2
+    else:
+        return [start, middle, end]
+    radius = (x * x + y * y).sqrt()
+    frame = Transform(radius, ZERO, ZERO, radius, start[0] + x, start[1] + y)
+
+    def part(one: Vertex, other: Vertex) -> Arc:
+        (u, v), (p, q) = frame.undo(*one), frame.undo(*other)
+        sweep = math.degrees(math.atan2(u * q - v * p, u * p + v * q))
+        return Arc(frame, math.degrees(math.atan2(v, u)), sweep % (-360 if turn < 0 else 360))
+
+    return [start, part(start, middle), middle, part(middle, end), end]
+
+
 def spline_path(
     controls: Sequence[Vertex], weights: Sequence[Decimal], knots: Sequence[Decimal], degree: int
 ) -> Path:

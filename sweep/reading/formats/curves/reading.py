@@ -14,13 +14,9 @@ from sweep.model.errors import InputError, error_at, warn
 from sweep.model.features import Features, Geometries, Source
 from sweep.model.messages import counted
 from sweep.model.numbers import READINGS, Misreadings, exact
-from sweep.reading.formats.curves.flatten import Flattened, flatten
+from sweep.reading.formats.curves.flatten import DEFAULT_TOLERANCE, OUT_OF_RANGE, Flattened, flatten
 from sweep.reading.formats.curves.parts import DrawingError, Placed
 from sweep.reading.formats.curves.transform import ARITHMETIC, Transform
-
-DEFAULT_TOLERANCE = 0.01
-
-OUT_OF_RANGE = "a coordinate or size is beyond the range of a float64; correct or remove the shape"
 
 
 @contextmanager
@@ -62,8 +58,6 @@ def features_of(
 ) -> Features:
     """One feature for each shape. `columns` gives those of the vertices."""
     tolerance = DEFAULT_TOLERANCE if tolerance is None else tolerance
-    if not 0 < tolerance < math.inf:
-        raise InputError(f"the tolerance must be a positive number, not {tolerance}")
     flat = flatten(shapes, tolerance)
     if flat.fills:
         note = f"{counted(len(flat.fills), 'curve')} flattened to within {tolerance:g}"
