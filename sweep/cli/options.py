@@ -11,6 +11,36 @@ from sweep.queries.groups import Repeated
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
+# Help lists a command's own options first, and then these under their headings.
+_SECTIONS = {
+    "Which pairs meet": "--same --self --through --where --where-a --where-b",
+    "Reading": "--from --layer --columns --time-format --walls --corridors --tolerance --encoding "
+    "--numbers --partial --strict",
+    "Coordinate systems": "--sphere --plane --crs --assume-crs",
+    "Writing": "--format --keep --keep-all --exact --overwrite",
+    "Large inputs": "--limit --workers --memory --scheduler",
+}
+
+
+class _Sectioned(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = (each for each in self.get_params(ctx) if isinstance(each, click.Option))
+        records = {each.opts[-1]: each.get_help_record(ctx) for each in options}
+        sections = {
+            title: [records.pop(flag, None) for flag in flags.split()]
+            for title, flags in _SECTIONS.items()
+        }
+        for title, listed in {"Options": [*records.values()], **sections}.items():
+            if rows := [row for row in listed if row]:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
+
+
+def command(*examples: str) -> Callable[[Callable[..., Any]], click.Command]:
+    """A command whose help has its options in sections, and ends with these command lines."""
+    return click.command(cls=_Sectioned, epilog="\n  ".join(["\b\nExamples:", *examples]))
+
+
 def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for decorator in reversed(decorators):
@@ -46,8 +76,12 @@ same = click.option(
     metavar="NAME[=VALUE],...",
     multiple=True,
     callback=lambda _context, _option, given: Repeated(given) if given else None,
-    help="Only features that agree in these attributes meet. VALUE stands for a missing one.",
+    help="Only features that agree in these attributes meet. VALUE stands for a missing one. "
+    "none lets all meet.",
 )
+
+
+plane = click.option("--plane", is_flag=True, help="Take longitude and latitude for plain x and y.")
 
 
 def against(help: str) -> Callable[[Command], Command]:
@@ -64,4 +98,5 @@ def meeting(kinds_help: str) -> Callable[[Command], Command]:
         ),
         click.option("--through", is_flag=True, help="Only where paths pass through each other."),
         click.option("--sphere", is_flag=True, help="Take segments for great-circle arcs."),
+        plane,
     )

@@ -28,10 +28,10 @@ def tally(counts: Mapping[sweep.Kind, int], given: Options) -> dict[sweep.Kind, 
     return {kind: count for kind, count in counts.items() if every or kind in chosen}
 
 
-def sum_up(outcome: str, *inputs: sweep.Segments | None) -> None:
+def sum_up(outcome: str, *inputs: sweep.Segments | None, decided: Iterable[str] = ()) -> None:
     present = [segments for segments in inputs if segments is not None]
     notes = [note for segments in present for note in segments.notes]
-    tell_sum(sum(map(len, present)), outcome, notes)
+    tell_sum(sum(map(len, present)), outcome, [*decided, *notes])
 
 
 def tell_sum(size: int, outcome: str, notes: Iterable[str]) -> None:

@@ -1,9 +1,10 @@
 """One row for each pair of lines that meet."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ from sweep.queries.intersections import counts_of, intersections_table
 from sweep.queries.measures import Measures
 from sweep.queries.pair_rows import PairRows
 from sweep.queries.query import Query, build_scene
-from sweep.queries.question import Question, ask
+from sweep.queries.question import Batches, Question, ask
 from sweep.queries.report import Report
 from sweep.queries.through import LEFT, RIGHT
 
@@ -145,6 +146,7 @@ def intersections_by_pair(
     self_only: bool = False,
     through: bool = False,
     sphere: bool = False,
+    plane: bool = False,
     limit: int | None = LIMIT,
     progress: Progress | None = None,
 ) -> IntersectionsByPair:
@@ -153,11 +155,21 @@ def intersections_by_pair(
     The arguments are those of `intersections`. But `kinds` goes by each pair's own kind, and
     `limit` is the most rows that the answer may have.
     """
-    return pair_all(source, against, Query.among(locals()))
-
-
-def pair_all(source: Any, against: Any, options: Query) -> IntersectionsByPair:
-    return IntersectionsByPair._join(list(pair_in_batches(source, against, options)))
+    batches = iter_intersections_by_pair(
+        source,
+        against,
+        kinds,
+        same,
+        numbers,
+        workers,
+        self_only=self_only,
+        through=through,
+        sphere=sphere,
+        plane=plane,
+        limit=limit,
+        progress=progress,
+    )
+    return IntersectionsByPair._join([batches.empty, *batches])
 
 
 def iter_intersections_by_pair(
@@ -171,35 +183,40 @@ def iter_intersections_by_pair(
     self_only: bool = False,
     through: bool = False,
     sphere: bool = False,
+    plane: bool = False,
     limit: int | None = None,
     progress: Progress | None = None,
-) -> Generator[IntersectionsByPair, None, None]:
+) -> Batches[IntersectionsByPair]:
     """As `intersections_by_pair`, in batches that follow one another in order. None is empty."""
-    batches = pair_in_batches(source, against, Query.among(locals()))
-    return (batch for batch in batches if len(batch))
+    query = Query(
+        kinds=kinds,
+        same=same,
+        numbers=numbers,
+        workers=workers,
+        self_only=self_only,
+        through=through,
+        sphere=sphere,
+        plane=plane,
+        has_sphere=True,
+        limit=limit,
+        progress=progress,
+    )
+    check_workers(workers)
+    question = ask(build_scene(source, against, query), query)
+    result = partial(IntersectionsByPair, Measures(question.scene))
+    nothing = result(NO_RESULTS, np.empty(0, np.int8))
+    return Batches(lambda: starmap(result, _rows(question)), nothing)
 
 
-def pair_in_batches(
-    source: Any, against: Any, options: Query
-) -> Generator[IntersectionsByPair, None, None]:
-    """The arguments are checked at once. An answer with no rows is one empty batch."""
-    check_workers(options.workers)
-    return _batches(ask(build_scene(source, against, options), options))
-
-
-def _batches(question: Question) -> Generator[IntersectionsByPair, None, None]:
+def _rows(question: Question) -> Iterator[tuple[Columns, Values]]:
     kinds = frozenset(found for kind in question.kinds for found in _FOUND_IN[kind])
     # The user's limit counts rows. The sweep may list more segments than that, up to its own.
     limit = question.options.limit
     options = replace(question.options, through=False, limit=limit and max(limit, LIMIT))
     results = Question(question.scene, kinds, options).batches()
-    rows, measures, empty = PairRows(question), Measures(question.scene), True
+    rows = PairRows(question)
     for found in results if question.scene.sphere else _whole_points(results):
-        for columns, directions in rows.of(found):
-            empty = False
-            yield IntersectionsByPair(measures, columns, directions)
-    if empty:
-        yield IntersectionsByPair(measures, NO_RESULTS, np.empty(0, np.int8))
+        yield from rows.of(found)
 
 
 def _whole_points(batches: Iterable[Columns]) -> Iterator[Columns]:

@@ -1,8 +1,8 @@
 """Every intersection in a set of segments."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Iterable
 from concurrent.futures import Executor
-from itertools import chain
+from functools import partial
 from typing import Any
 
 from sweep.engine.cores import check_workers
@@ -12,7 +12,7 @@ from sweep.model.numbers import Reading
 from sweep.queries.groups import Same
 from sweep.queries.intersections import Intersections
 from sweep.queries.query import Query, build_scene
-from sweep.queries.question import Question, ask
+from sweep.queries.question import Batches, ask
 
 
 def intersections(
@@ -26,6 +26,7 @@ def intersections(
     self_only: bool = False,
     through: bool = False,
     sphere: bool = False,
+    plane: bool = False,
     limit: int | None = LIMIT,
     progress: Progress | None = None,
 ) -> Intersections:
@@ -40,15 +41,25 @@ def intersections(
     self_only: report only where a feature meets itself.
     through: report only the points where two paths pass through each other.
     sphere: x and y are longitude and latitude, and a segment is the shorter great-circle arc.
+    plane: x and y are plain numbers, even if they are longitude and latitude.
     limit: the most segment numbers that the answer may list, or None.
     progress: called now and then with the share that is done, from 0 to 1.
     """
-    return find_all(source, against, Query.among(locals()))
-
-
-def find_all(source: Any, against: Any, options: Query) -> Intersections:
-    question = ask(build_scene(source, against, options), options)
-    return Intersections(question.scene, question.answer(), options.limit)
+    query = Query(
+        kinds=kinds,
+        same=same,
+        numbers=numbers,
+        workers=workers,
+        self_only=self_only,
+        through=through,
+        sphere=sphere,
+        plane=plane,
+        has_sphere=True,
+        limit=limit,
+        progress=progress,
+    )
+    question = ask(build_scene(source, against, query), query)
+    return Intersections(question.scene, question.answer(), limit)
 
 
 def iter_intersections(
@@ -62,27 +73,29 @@ def iter_intersections(
     self_only: bool = False,
     through: bool = False,
     sphere: bool = False,
+    plane: bool = False,
     limit: int | None = None,
     progress: Progress | None = None,
-) -> Generator[Intersections, None, None]:
+) -> Batches[Intersections]:
     """As `intersections`, in batches that follow one another in sweep order. None is empty.
 
     The sweep goes only as far as the batches that are taken. Since the answer is not held whole,
     `limit` has no default.
     """
-    batches = find_in_batches(source, against, Query.among(locals()))
-    return (batch for batch in batches if len(batch))
-
-
-def find_in_batches(
-    source: Any, against: Any, options: Query
-) -> Generator[Intersections, None, None]:
-    """The arguments are checked at once. An answer with no results is one empty batch."""
-    check_workers(options.workers)
-    return _batches(ask(build_scene(source, against, options), options))
-
-
-def _batches(question: Question) -> Generator[Intersections, None, None]:
-    batches = question.batches()
-    for columns in chain([next(batches, NO_RESULTS)], batches):
-        yield Intersections(question.scene, columns, question.options.limit or LIMIT)
+    query = Query(
+        kinds=kinds,
+        same=same,
+        numbers=numbers,
+        workers=workers,
+        self_only=self_only,
+        through=through,
+        sphere=sphere,
+        plane=plane,
+        has_sphere=True,
+        limit=limit,
+        progress=progress,
+    )
+    check_workers(workers)
+    question = ask(build_scene(source, against, query), query)
+    result = partial(Intersections, question.scene, _limit=limit or LIMIT)
+    return Batches(lambda: map(result, question.batches()), result(NO_RESULTS))

@@ -8,6 +8,7 @@ import numpy as np
 
 from sweep.model.arrays import Ints
 from sweep.model.errors import InputError
+from sweep.model.features import own_name
 from sweep.model.segments import Segments
 from sweep.model.values import value_key
 
@@ -48,13 +49,20 @@ def terms_of(same: str | Repeated, names: Iterable[str]) -> list[Term]:
 
 def keys_of(segments: Segments, terms: Sequence[Term]) -> list[tuple[str, ...]]:
     """Each feature's values of the terms. An attribute with no default must be in the input."""
-    known = {name.casefold() for name in segments.attribute_names}
-    columns = [
-        [default] * segments.feature_count
-        if default is not None and name.casefold() not in known
-        else [value_key(value) or default or "" for value in segments.attribute_values(name)]
-        for name, default in terms
-    ]
+    columns = []
+    for name, default in terms:
+        if segments.has_vertex_column(name):
+            raise InputError(
+                f'"{name}" changes along a path, so --same cannot group by it; '
+                "give each stretch with one value a path of its own"
+            )
+        if not default and name.casefold() == "layer" and _is_openstreetmap(segments):
+            default = "0"
+        if default is None or own_name(name, segments.attribute_names):
+            values = map(value_key, segments.attribute_values(name).tolist())
+            columns.append([value or default or "" for value in values])
+        else:
+            columns.append([default] * segments.feature_count)
     return list(zip(*columns, strict=True))
 
 
@@ -63,20 +71,37 @@ def keys_in_part(segments: Segments, terms: Sequence[Term]) -> list[tuple[str, .
     return keys_of(segments, [Term(name, default or "") for name, default in terms])
 
 
-def groups_of(segments: Segments, same: Same) -> Ints:
-    """The number of each feature's group."""
-    keys: Iterable[Hashable]
+class Grouping(NamedTuple):
+    name: str  # what the features of one group share
+    numbers: Ints  # of each feature's group
+
+
+def grouping_of(segments: Segments, same: Same | None, by_level: bool) -> Grouping | None:
+    if same is None:
+        return _levels(segments) if by_level and _is_openstreetmap(segments) else None
     if isinstance(same, str | Repeated):
-        keys = keys_of(segments, terms_of(same, segments.attribute_names))
-    elif not isinstance(same, Collection) or isinstance(same, Mapping | Set):
+        if str(same).casefold() == "none" and not own_name("none", segments.attribute_names):
+            return None
+        terms = terms_of(same, segments.attribute_names)
+        return Grouping(str(same), numbered(keys_of(segments, terms)))
+    if not isinstance(same, Collection) or isinstance(same, Mapping | Set):
         raise InputError(
             f"same is an attribute's name or a list of values, not a {type(same).__name__}"
         )
-    elif len(same) != segments.feature_count:
+    if len(same) != segments.feature_count:
         raise InputError(f"same has {len(same)} values for {segments.feature_count} features")
-    else:
-        keys = map(value_key, same)
-    return numbered(keys)
+    return Grouping("value", numbered(map(value_key, same)))
+
+
+def _is_openstreetmap(segments: Segments) -> bool:
+    return all(source.format == "osm" for source in segments.sources)
+
+
+def _levels(segments: Segments) -> Grouping:
+    """The sort of bridge or tunnel does not matter: a viaduct is on the level of a bridge."""
+    keys = keys_of(segments, [Term("layer", "0"), Term("bridge", "no"), Term("tunnel", "no")])
+    levels = ((layer, bridge != "no", tunnel != "no") for layer, bridge, tunnel in keys)
+    return Grouping("level", numbered(levels))
 
 
 def numbered(keys: Iterable[Hashable]) -> Ints:

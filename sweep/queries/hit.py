@@ -201,6 +201,7 @@ def hit(
     same: Same | None = None,
     numbers: Reading | None = None,
     workers: int | Executor = 1,
+    plane: bool = False,
     limit: int | None = LIMIT,
     progress: Progress | None = None,
 ) -> Contacts:
@@ -212,12 +213,12 @@ def hit(
     """
     walls = as_segments(walls)
     check_workers(workers)
-    if same is None and progress is None:
+    if same is None and progress is None and not plane:
         quick = _few_against_prepared(walls, paths, numbers, limit)
         if quick is not None:
             return quick
     paths = as_segments(paths)
-    scene = build_scene(walls, paths, Query(same=same, numbers=numbers))
+    scene = build_scene(walls, paths, Query(same=same, numbers=numbers, plane=plane))
     found = _by_turns(scene, walls, paths, workers, progress and _never_back(progress))
     refuse_past(limit, 2 * len(found))
     return Contacts([_on_a_path(walls, paths, each) for each in found], scene)

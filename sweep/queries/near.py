@@ -97,6 +97,7 @@ def near(
     against: Any = None,
     same: Same | None = None,
     numbers: Reading | None = None,
+    plane: bool = False,
     limit: int | None = LIMIT,
     progress: Progress | None = None,
 ) -> NearMisses:
@@ -109,7 +110,9 @@ def near(
     same: only lines of an end's own value count, and the loose ends of any value. An end that
         shares a vertex with a line of another value is not loose.
     """
-    scene = build_scene(source, against, Query.among(locals()))
+    scene = build_scene(
+        source, against, Query(same=same, numbers=numbers, plane=plane, by_level=True)
+    )
     finder = MissFinder(scene, to_length(within, "within", scene.numbers))
     return NearMisses(list(finder.misses(limit, progress)), scene, within)
 

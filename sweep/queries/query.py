@@ -12,7 +12,7 @@ from sweep.model.numbers import Reading
 from sweep.model.scene import Arcs, Scene
 from sweep.model.segments import Segments
 from sweep.queries import input_checks
-from sweep.queries.groups import Repeated, Same, groups_of
+from sweep.queries.groups import Grouping, Same, grouping_of
 from sweep.reading.inputs import File
 from sweep.reading.objects import as_segments, reading_for
 
@@ -31,6 +31,9 @@ class Query:
     workers: int | Executor = 1
     limit: int | None = LIMIT
     progress: Progress | None = None
+    # What the query itself can do.
+    has_sphere: bool = False  # without it, a layer that lies on the sphere is refused
+    by_level: bool = False  # unless `same` says otherwise, OpenStreetMap's levels are kept apart
     # Only a check has these; see `sweep.check`.
     near: Any = None
     gaps: Any = None
@@ -54,10 +57,10 @@ def build_scene(source: Any, against: Any, options: Query) -> Scene:
     if against is not None:
         refuse_mixed_crs(segments.sources)
     second_layer = None if against is None else len(layers[0])
-    groups = None if same is None else groups_of(segments, same)[segments.features]
+    grouping = grouping_of(segments, same, options.by_level and not self_only)
+    groups = grouping and grouping.numbers[segments.features]
     with noting_warnings() as warnings:
         input_checks.refuse_degrees_beside_metres(layers)
-        input_checks.warn_if_same_varies(segments, same)
         if sphere:
             input_checks.check_for_sphere(segments)
         else:
@@ -72,13 +75,14 @@ def build_scene(source: Any, against: Any, options: Query) -> Scene:
         reading_for(segments, options.numbers),
         second_layer,
         segments.features if self_only else groups,
-        _rules(layers, options),
+        _rules(layers, grouping, options),
+        decided=("by level",) if grouping and same is None else (),
         warnings=tuple(warnings),
         arcs=Arcs(segments) if sphere else None,
     )
 
 
-def _rules(layers: list[Segments], options: Query) -> tuple[str, ...]:
+def _rules(layers: list[Segments], grouping: Grouping | None, options: Query) -> tuple[str, ...]:
     """What limits the question, in words for a picture's caption."""
     rules = []
     if len(layers) == 2:
@@ -86,9 +90,8 @@ def _rules(layers: list[Segments], options: Query) -> tuple[str, ...]:
             ", ".join(source.name for source in layer.sources if source.name) for layer in layers
         )
         rules.append(f"only between {first or 'one layer'} and {second or 'another layer'}")
-    if (same := options.same) is not None:
-        attributes = same if isinstance(same, str | Repeated) else "value"
-        rules.append(f"only between features of the same {attributes}")
+    if grouping:
+        rules.append(f"only between features of the same {grouping.name}")
     if options.self_only:
         rules.append("only where a feature meets itself")
     if options.sphere:

@@ -1,7 +1,8 @@
 """Which intersections are asked for, and finding just those."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from sweep.model.scene import Scene
 from sweep.queries.meeting_pairs import meets_own_path
 from sweep.queries.query import Query
 from sweep.queries.through import passes_through
+
+Result = TypeVar("Result")
 
 SELF = "self"  # a path that meets itself, whatever the kind
 
@@ -58,6 +61,23 @@ class Question:
         job = job_for(scene, self.kinds)
         swept = stream(scene, job, options.workers, options.limit, options.progress)
         return filter(len, map(self.select, swept))
+
+
+class Batches(Generator[Result, None, None]):
+    """An answer in parts, none of them empty. The sweep starts when the first is taken."""
+
+    def __init__(self, start: Callable[[], Iterator[Result]], empty: Result) -> None:
+        def parts() -> Generator[Result, None, None]:
+            yield from start()
+
+        self._parts = parts()
+        self.empty = empty  # it gives the header where there is no part
+
+    def send(self, value: None) -> Result:
+        return self._parts.send(value)
+
+    def throw(self, *error: Any) -> Result:  # type: ignore[override]
+        return self._parts.throw(*error)
 
 
 def ask(scene: Scene, options: Query) -> Question:

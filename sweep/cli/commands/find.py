@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing
+from itertools import chain
 from typing import Any
 
 import click
@@ -16,17 +17,19 @@ from sweep.engine.cores import AvailableCores
 from sweep.model.errors import require
 from sweep.model.messages import counted
 from sweep.partition.borders import Budget
-from sweep.queries.by_pair import pair_all, pair_in_batches
-from sweep.queries.find import find_all, find_in_batches
 from sweep.queries.report import Report
 from sweep.writing.files import choose_format, write_batches
 from sweep.writing.registry import WRITERS
 
+_OF_THE_QUERY = "same", "numbers", "self_only", "through", "sphere", "plane", "limit"
 # What a task may use on a cluster whose workers have no limit.
 _USUAL_MEMORY = 2 * 10**9
 
 
-@click.command()
+@options.command(
+    "sweep find roads.gpkg --against rivers.gpkg -o crossings.gpkg",
+    "cat lines.wkt | sweep find - --count",
+)
 @options.files
 @options.meeting("Only these of crossing, touch, endpoint, overlap and self.")
 @click.option("--count", is_flag=True, help="Print only how many there are of each kind.")
@@ -65,17 +68,22 @@ def _streams(given: Options) -> bool:
 def _in_memory(given: Options) -> None:
     source, against = reading.read(given, given["files"], given["against"])
     with cluster.start(given, AvailableCores.here()) as workers, sweeping() as bar:
-        chosen = steps.query_options(given, workers=workers, progress=bar)
+        query = steps.pick(given, *_OF_THE_QUERY)
+        query |= {"kinds": given["kinds"] or None, "workers": workers, "progress": bar}
         if _streams(given):
-            in_batches = pair_in_batches if given["by_pair"] else find_in_batches
-            with closing(in_batches(source, against, chosen)) as batches:
-                counts, found = _write_batches(batches, bar, given), None
+            in_batches = (
+                sweep.iter_intersections_by_pair if given["by_pair"] else sweep.iter_intersections
+            )
+            with closing(in_batches(source, against, **query)) as batches:
+                first = next(batches, batches.empty)
+                counts = _write_batches(chain([first], batches), bar, given)
         else:
-            found = (pair_all if given["by_pair"] else find_all)(source, against, chosen)
-            counts = found.counts()
-    if found is not None:
-        writing.write(found, given)
-    steps.sum_up(_outcome(counts, given), source, against)
+            at_once = sweep.intersections_by_pair if given["by_pair"] else sweep.intersections
+            first = at_once(source, against, **query)
+            counts = first.counts()
+    if not _streams(given):
+        writing.write(first, given)
+    steps.sum_up(_outcome(counts, given), source, against, decided=first._scene.decided)
 
 
 def _write_batches(

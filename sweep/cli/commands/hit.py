@@ -10,10 +10,11 @@ from sweep.cli.progress import sweeping
 from sweep.queries.hit import summary_of
 
 
-@click.command()
+@options.command("sweep hit maze.txt route.wkt", "sweep hit coast.gpkg tracks.csv --keep time")
 @click.argument("wall_file", type=options.FILE, metavar="WALLS")
 @click.argument("paths", type=options.FILE)
 @options.same
+@options.plane
 @writing.exact
 @writing.options
 @reading.options
@@ -27,7 +28,7 @@ def hit(**given: Any) -> None:
             paths,
             workers=workers,
             progress=progress,
-            **steps.pick(given, "same", "numbers", "limit"),
+            **steps.pick(given, "same", "numbers", "plane", "limit"),
         )
     writing.write(contacts, given)
-    steps.sum_up(summary_of(contacts), walls, paths)
+    steps.sum_up(summary_of(contacts), walls, paths, decided=contacts._scene.decided)

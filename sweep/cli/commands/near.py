@@ -10,19 +10,22 @@ from sweep.cli.progress import sweeping
 from sweep.queries.near import summary_of
 
 
-@click.command()
+@options.command(
+    "sweep near roads.gpkg --within 2m", "sweep near plan.dxf --within 0.1 -o gaps.html"
+)
 @options.files
 @click.option("--within", type=float, required=True, help="The largest gap, in the file's units.")
 @options.against("A second layer: list the ends in FILE that almost meet one of its lines.")
 @options.same
+@options.plane
 @writing.exact
 @writing.options
 @reading.options
 def near(**given: Any) -> None:
     """List loose ends that almost meet a line."""
     source, against = reading.read(given, given["files"], given["against"])
-    settings = steps.pick(given, "within", "same", "numbers", "limit")
+    settings = steps.pick(given, "within", "same", "numbers", "plane", "limit")
     with sweeping() as progress:
         misses = sweep.near(source, against=against, progress=progress, **settings)
     writing.write(misses, given)
-    steps.sum_up(summary_of(misses), source, against)
+    steps.sum_up(summary_of(misses), source, against, decided=misses._scene.decided)

@@ -10,14 +10,18 @@ from sweep.cli.progress import sweeping
 from sweep.queries.split.pieces import summary_of
 from sweep.writing.registry import WRITERS
 
-_SETTINGS = "same", "grid", "merge", "nodes", "snap", "keep_z", "numbers", "limit"
+_SETTINGS = "same", "grid", "merge", "nodes", "snap", "keep_z", "numbers", "plane", "limit"
 _HINT = "this is a picture; for a drawing to cut, add --format svg-drawing or write -o FILE.dxf"
 
 
-@click.command()
+@options.command(
+    "sweep split roads.osm.pbf --where highway --nodes -o network.gpkg",
+    "sweep split part.svg --merge -o cut.dxf",
+)
 @options.files
 @options.against("Cut the lines only where they meet these, which are not written.")
 @options.same
+@options.plane
 @click.option("--grid", type=float, help="Round every point to cells of this size.")
 @click.option("--merge", is_flag=True, help="Of pieces that coincide, keep only the first.")
 @click.option("--nodes", is_flag=True, help="Add from_node, to_node and length, for routing.")
@@ -44,4 +48,4 @@ def split(**given: Any) -> None:
     outcome = summary_of(pieces)
     if format in ("svg", "html") and source and any(s.sheet for s in source.sources):
         outcome += f"; {_HINT}"
-    steps.sum_up(outcome, source, against)
+    steps.sum_up(outcome, source, against, decided=pieces._scene.decided)

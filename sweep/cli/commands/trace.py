@@ -10,7 +10,7 @@ from sweep.model.messages import counted
 from sweep.writing.trace import FORMATS
 
 
-@click.command()
+@options.command("sweep trace lines.wkt", "sweep trace lines.wkt -o steps.html")
 @options.files
 @click.option(
     "-o", "--output", "target", type=options.FILE, metavar="FILE", help="FILE.html is a page."

@@ -37,6 +37,7 @@ def split(
     snap: Any = None,
     keep_z: bool = False,
     numbers: Reading | None = None,
+    plane: bool = False,
     limit: int | None = LIMIT,
     progress: Progress | None = None,
 ) -> Pieces:
@@ -54,7 +55,10 @@ def split(
         other loose end to a line that is at most this far away.
     keep_z: give each vertex its Z as a third column, interpolated at the cuts.
     """
-    options, layer = Query.among(locals()), as_segments(source)
+    options = Query(
+        same=same, numbers=numbers, plane=plane, by_level=True, limit=limit, progress=progress
+    )
+    layer = as_segments(source)
     scene = build_scene(layer, against, options)
     if keep_z and len(layer) and not layer.has_vertex_column(Z):
         raise InputError("no Z was read from the input, so leave out --keep-z")

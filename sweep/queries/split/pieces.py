@@ -44,6 +44,7 @@ class Pieces(Report):
         self._lines = _lines
         self._ends = _ends  # (k, 2); equal where pieces join
         self._splitting = _splitting
+        self._scene = _splitting.scene
         self.features = _frozen(_features)
         """The position in the input of each piece's feature."""
         self.grid = _splitting.grid
