@@ -62,12 +62,34 @@ class TextGrid:
     rows: Floats
 
 
+class Pen(NamedTuple):
+    """How a line is drawn. A cutter or a plotter may treat the lines of each pen differently."""
+
+    layer: str = ""
+    color: str = ""  # one of DXF's numbers, or a colour of CSS
+    width: float | None = None  # in millimetres
+    dashes: tuple[float, ...] = ()  # the lengths of a dash, a gap, and so on, in drawing units
+
+
+class Fill(NamedTuple):
+    """An area of plain colour in a drawing."""
+
+    feature: int | None  # its outline, if that was read as a line
+    layer: str
+    color: str
+    rule: str  # as in SVG: nonzero or evenodd
+    rings: Sequence[Floats]
+
+
 @dataclass(frozen=True)
 class Sheet:
     """What a drawing must remember to be drawn again, besides its features' attributes."""
 
-    widths: Sequence[float | None] = ()  # of each feature's line, in millimetres
-    dashed: int = 0  # how many features have a dashed line
+    pens: Sequence[Pen] = ()  # of each feature
+    fills: Sequence[Fill] = ()
+    unwritten: tuple["Skipped", ...] = ()  # what shows, but cannot be drawn again, such as texts
+    partial: bool = False  # the user accepts a drawing without those
+    unit: float | None = None  # the millimetres in one unit, if the file states that
     # x and y lie at x·scale + offset millimetres, with y up. No scale: the unit is not known.
     scale: tuple[Decimal, Decimal] | None = None
     offset: tuple[Decimal, Decimal] = (Decimal(0), Decimal(0))
@@ -75,6 +97,18 @@ class Sheet:
     unit_code: int = 0  # a DXF's $INSUNITS
     layer_colors: Mapping[str, str] = field(default_factory=dict)  # a DXF's
     unplotted: frozenset[str] = frozenset()  # the layers of a DXF that show but do not plot
+
+    @property
+    def widths(self) -> list[float | None]:
+        return [pen.width for pen in self.pens]
+
+    def only(self, rows: list[int]) -> "Sheet":
+        """The same sheet with only the features at these positions, and nothing else on it."""
+        if not self.pens:
+            return self
+        new: dict[int | None, int] = {old: row for row, old in enumerate(rows)}
+        fills = [one._replace(feature=new[one.feature]) for one in self.fills if one.feature in new]
+        return replace(self, pens=[self.pens[row] for row in rows], fills=fills, unwritten=())
 
 
 class Skipped(NamedTuple):
@@ -105,6 +139,7 @@ class Source:
     blank: bool = False  # it holds nothing but white space
     has_polygons: bool = False  # some of its paths are the outlines of areas
     has_z: bool = False  # it has heights, even if its reader cannot give them as a Z column
+    tolerance: float | None = None  # to which its curves were flattened, if it has any
     notes: tuple[str, ...] = ()  # for the summary, such as how curves were flattened
     # What its reader left out. `reading/files.py` decides what follows from that.
     skipped: tuple[Skipped, ...] = ()
@@ -119,9 +154,7 @@ class Source:
 
     def only(self, rows: Ints) -> "Source":
         """The same input with only the features at these positions."""
-        sheet = self.sheet
-        if sheet and len(sheet.widths):
-            sheet = replace(sheet, widths=[sheet.widths[row] for row in rows.tolist()])
+        sheet = self.sheet and self.sheet.only(rows.tolist())
         attributes = rows_of(self.attributes, rows)
         return replace(self, labels=self.labels[rows], attributes=attributes, sheet=sheet)
 

@@ -61,7 +61,7 @@ def features_of(
     flat = flatten(shapes, tolerance)
     if flat.fills:
         note = f"{counted(len(flat.fills), 'curve')} flattened to within {tolerance:g}"
-        source = replace(source, notes=(note,))
+        source = replace(source, notes=(note,), tolerance=tolerance)
     if counts := ", ".join(f"{kind} ({count:,})" for kind, count in (+skipped).most_common()):
         warn(f"{source.name}: skipped {counts}")
     if clipped := _count_clipped(shapes, flat, tolerance):

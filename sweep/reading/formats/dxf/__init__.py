@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from sweep.model.arrays import Values
 from sweep.model.errors import require
-from sweep.model.features import Deferred, Features, Sheet, Source, Z
+from sweep.model.features import Deferred, Features, Pen, Sheet, Source, Z
 from sweep.reading.formats.curves.flatten import Flattened
 from sweep.reading.formats.curves.parts import DrawingError, Placed, place
 from sweep.reading.formats.curves.reading import features_of, labels_of, reading, shown_shapes
@@ -36,8 +36,16 @@ def read_dxf(data: bytes, name: str, tolerance: float | None, layer: str | None)
         patterned = dashed_types(loaded.document)
         unit = millimetres_in(loaded.unit_code)
         sheet = Sheet(
-            widths=[int(shape.traits["weight"]) / 100 or None for shape in shapes],
-            dashed=sum(shape.traits["type"] in patterned for shape in shapes),
+            pens=[
+                Pen(
+                    traits["layer"],
+                    traits["color"],
+                    int(traits["weight"]) / 100 or None,
+                    (1.0, 1.0) * (traits["type"] in patterned),
+                )
+                for traits in (shape.traits for shape in shapes)
+            ],
+            unit=float(unit) if unit else None,
             scale=(unit, unit) if unit else None,
             unit_code=loaded.unit_code if unit else 0,
             layer_colors=layers.colors(),

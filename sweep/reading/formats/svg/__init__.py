@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sweep.model.features import Features, Source
+from sweep.model.features import Features, Pen, Source
 from sweep.reading.formats.curves.colors import css_color
 from sweep.reading.formats.curves.parts import Placed, place
 from sweep.reading.formats.curves.reading import features_of, labels_of, reading, shown_shapes
 from sweep.reading.formats.svg.document import parse_document
-from sweep.reading.formats.svg.page import is_dashed, line_width, sheet_of
+from sweep.reading.formats.svg.page import dashes, line_width, sheet_of
 from sweep.reading.formats.svg.structure import Structure
 from sweep.reading.formats.svg.styles import MARKERS
 from sweep.reading.formats.svg.values import is_nothing
@@ -23,14 +23,18 @@ def read_svg(data: bytes, name: str, tolerance: float | None) -> Features:
         skipped["shapes with no stroke"] = len(shown) - len(shapes)
         skipped["the markers of shapes"] = sum(map(_has_markers, shown))
         sheet = sheet_of(document.root)
-        widths = [line_width(shape, sheet) for shape in shapes]
-        sheet = replace(sheet, widths=widths, dashed=sum(map(is_dashed, shapes)))
         attributes = {
             "layer": [shape.traits.get("layer") for shape in shapes],
             "stroke": _colors(shapes, "stroke"),
         }
         if shapes and not any(map(_is_stroked, shapes)):
             attributes["fill"] = _colors(shapes, "fill", "black")
+        colors = attributes.get("fill", attributes["stroke"])
+        pens = [
+            Pen(shape.traits.get("layer", ""), color or "", line_width(shape, sheet), dashes(shape))
+            for shape, color in zip(shapes, colors, strict=True)
+        ]
+        sheet = replace(sheet, pens=pens)
         source = Source(labels_of(shapes), name, attributes, y_down=True, sheet=sheet)
         return features_of(shapes, source, tolerance, skipped, structure.misreadings)
 

@@ -21,16 +21,21 @@ def sheet_of(root: Element) -> Sheet:
         width = width or (height * box[2] / box[3] if height else box[2])
         height = height or width * box[3] / box[2]
         to_pixels = elements.fit(root, box, width, height)
+    stated = any(root.get(key, "").strip().endswith(("m", "in", "pt", "pc")) for key in _PAGE[:2])
     return Sheet(
+        unit=float(_millimetres(to_pixels.a)) if stated else None,
         scale=(_millimetres(to_pixels.a), _millimetres(-to_pixels.d)),
         offset=(_millimetres(to_pixels.e), _millimetres(height - to_pixels.f)),
         page={key: root.attrib[key] for key in _PAGE if key in root.attrib},
     )
 
 
-def is_dashed(shape: Placed) -> bool:
-    lengths = shape.traits.get("stroke-dasharray", "none").replace(",", " ").split()
-    return lengths != ["none"] and not all(map(values.is_nothing, lengths))
+def dashes(shape: Placed) -> tuple[float, ...]:
+    try:
+        lengths = values.numbers(shape.traits.get("stroke-dasharray", ""))
+    except (DrawingError, ArithmeticError):
+        return ()
+    return tuple(map(float, lengths)) if any(lengths) else ()
 
 
 def line_width(shape: Placed, sheet: Sheet) -> float | None:

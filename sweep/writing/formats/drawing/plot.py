@@ -55,8 +55,8 @@ def plot_of(table: Table) -> Plot:
         raise error_at(drawn[0].name, None, "its page has no usable size; correct its viewBox")
     _warn_of_other_scales(drawn)
     for source in drawn:
-        if source.sheet and source.sheet.dashed:
-            warn(f"{source.name}: {counted(source.sheet.dashed, 'dashed line')} written as solid")
+        if source.sheet and (dashed := sum(bool(pen.dashes) for pen in source.sheet.pens)):
+            warn(f"{source.name}: {counted(dashed, 'dashed line')} written as solid")
     numbers: dict[Pen, int] = {}
     pens = [numbers.setdefault(pen, len(numbers)) for source in sources for pen in _pens(source)]
     known = list(numbers)
