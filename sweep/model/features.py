@@ -188,6 +188,9 @@ def notes_of(sources: Sequence[Source]) -> tuple[str, ...]:
 
 # The role of a path. A point is a LINE of one vertex, and a RING is a closed line with no area.
 LINE, RING, SHELL, HOLE = range(4)
+# A reader gives this to the shell of a polygon in a geometry collection. `Features.of` makes it a
+# SHELL, and records the rest in `Geometries.collected`.
+COLLECTED_SHELL = 4
 
 # Vertex columns with a fixed meaning. Z and M are floats, and NaN in a feature that has none.
 # Any other column is an attribute that varies along a path: floats, datetimes or other objects.
@@ -247,6 +250,9 @@ class Geometries:
     columns: Mapping[str, Values] = field(default_factory=dict)  # one value for each vertex
     crs: str | None = None  # where the geometry itself names one, as EWKT does
     misreadings: Misreadings = field(default_factory=dict)
+    # For each path, or None if it holds for no path:
+    unclosed: Bools | None = None  # it is a ring that the input did not close
+    collected: Bools | None = None  # it is the shell of a polygon in a geometry collection
 
     @staticmethod
     def of_lines(
@@ -293,7 +299,13 @@ class Geometries:
     def only(self, paths: Bools) -> "Geometries":
         rows = np.flatnonzero(np.repeat(paths, self.counts))
         kept = self._with_vertices(rows, self.counts[paths])
-        return replace(kept, owners=self.owners[paths], roles=self.roles[paths])
+        return replace(
+            kept,
+            owners=self.owners[paths],
+            roles=self.roles[paths],
+            unclosed=None if self.unclosed is None else self.unclosed[paths],
+            collected=None if self.collected is None else self.collected[paths],
+        )
 
     def without_empty_paths(self) -> "Geometries":
         """A hole whose shell is empty becomes a RING, so that no other polygon gains it."""
@@ -315,7 +327,7 @@ class Geometries:
         counts = self.counts.copy()
         counts[rings] += 1
         rows = np.insert(np.arange(offsets[-1]), offsets[rings + 1], offsets[rings])
-        return self._with_vertices(rows, counts)
+        return replace(self._with_vertices(rows, counts), unclosed=counts > self.counts)
 
     def _with_vertices(self, rows: Ints, counts: Ints) -> "Geometries":
         vertices, columns = self.vertices.take(rows, axis=0), rows_of(self.columns, rows)
@@ -356,6 +368,9 @@ class Features:
     def of(geometries: Geometries, source: Source, numbers: Reading = "decimal") -> "Features":
         """Bring geometries as they were parsed into this form. Their x and y must be finite."""
         geometries = geometries.without_empty_paths().with_closed_rings()
+        if (collected := geometries.roles == COLLECTED_SHELL).any():
+            roles = np.where(collected, np.uint8(SHELL), geometries.roles)
+            geometries = replace(geometries, roles=roles, collected=collected)
         source = replace(
             source,
             has_polygons=bool((geometries.roles >= SHELL).any()),
