@@ -20,7 +20,7 @@ def with_shapely(paths: Paths, numbers: str) -> list[Failure]:
     """The most serious way in which Shapely's pairs, or what they share, are not the exact ones."""
     import shapely
 
-    scene = oracle.Scene(paths, numbers)
+    scene = oracle.scene_of(paths, numbers)
     segments, rows = scene.segments, [*map(row_of, scene.segments)]
     ours = {
         pair: [rounded(point) for point in scene.shared[pair][1:3] if point]

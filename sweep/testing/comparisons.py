@@ -26,7 +26,7 @@ def with_brute_force(paths: Paths, numbers: Reading) -> list[Failure]:
 
     The first and the last segment also go through `sweep.classify`.
     """
-    scene = oracle.Scene(paths, numbers)
+    scene = oracle.scene_of(paths, numbers)
     expected = [
         (hit.kind, hit.point, hit.end, hit.segments, rounded(hit.point), rounded(hit.end))
         for hit in scene.intersections()

@@ -7,6 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -44,7 +45,11 @@ class Hit(NamedTuple):
     segments: tuple[int, ...]
 
 
-def exact(value: float, numbers: str) -> Fraction:
+@lru_cache(1024, typed=True)
+def exact(value: float | Fraction, numbers: str) -> Fraction:
+    """A reading is for floats. A Fraction is taken as it is."""
+    if isinstance(value, Fraction):
+        return value
     return Fraction(repr(float(value))) if numbers == "decimal" else Fraction(float(value))
 
 
@@ -72,9 +77,11 @@ def classify(a: Ends, b: Ends) -> Pair:
     unit, (p1, p2, p3, p4) = _over_one_denominator([*a[:2], *b[:2]])
     r, s, q = _minus(p2, p1), _minus(p4, p3), _minus(p3, p1)
     if turn := _cross(r, s):
-        t, u = Fraction(_cross(q, s), turn), Fraction(_cross(q, r), turn)
-        if 0 <= t <= 1 and 0 <= u <= 1:
-            return Pair(4, ((p1[0] + t * r[0]) / unit, (p1[1] + t * r[1]) / unit), None, t, u)
+        along = _cross(q, s)
+        t, u = Fraction(along, turn), Fraction(_cross(q, r), turn)
+        if 0 <= t.numerator <= t.denominator and 0 <= u.numerator <= u.denominator:
+            x, y = (Fraction(p1[k] * turn + along * r[k], turn * unit) for k in (0, 1))
+            return Pair(4, (x, y), None, t, u)
         return Pair(5, None, None, t, u)
     # Either direction may be zero, so both are asked.
     if _cross(q, r) or _cross(q, s):
@@ -176,6 +183,16 @@ class Scene:
 
     def _spans_layers(self, segments: Sequence[int]) -> bool:
         return self.layer is None or len({self.layer[i] for i in segments}) == 2
+
+
+def scene_of(paths: Paths, numbers: str) -> Scene:
+    """Checks of one input share a scene, and so do the two readings where they agree."""
+    values = {value for path in paths for point in path for value in point}
+    agree = all(exact(value, numbers) == value for value in values)
+    return _recent_scene(tuple(map(tuple, paths)), "binary" if agree else numbers)
+
+
+_recent_scene = lru_cache(2)(Scene)
 
 
 def _pairs_whose_boxes_meet(segments: Sequence[Segment]) -> Iterator[tuple[int, int]]:

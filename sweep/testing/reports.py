@@ -10,6 +10,7 @@ from sweep.testing.oracle import Paths, Point, Scene
 from sweep.testing.routines import ENDS_PYTHON, HANGS, Program
 from sweep.testing.runner import Counterexample
 from sweep.testing.shrinking import shrink
+from sweep.testing.tables import markdown as markdown
 
 # Shrinking a routine's input ends when this much work is done. The unit is a pair of segments,
 # since a simple routine tries them all. It is not a time, so that the result is always the same.

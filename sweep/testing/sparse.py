@@ -7,7 +7,7 @@ around it. All ends lie on a lattice of whole numbers, so rounding plays no part
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from sweep.testing import oracle
 from sweep.testing.families import Roll, pick
@@ -155,10 +155,11 @@ def _placed(segments: list[Ends], side: int, roll: Roll, integers: tuple[int, in
     return [[place(*end) for end in ends[:: pick(roll, (1, -1))]] for ends in segments]
 
 
-def _meet(a: Any, b: Any) -> bool:
-    for k in (0, 1):
-        if max(a[0][k], a[1][k]) < min(b[0][k], b[1][k]):
+def _meet(a: Ends, b: Ends) -> bool:
+    """Neither lies wholly to one side of the other. The brute force would be far slower here."""
+    for (p, q), (r, s) in (a, b), (b, a):
+        run, rise = q[0] - p[0], q[1] - p[1]
+        level = run * p[1] - rise * p[0]
+        if (run * r[1] - rise * r[0] - level) * (run * s[1] - rise * s[0] - level) > 0:
             return False
-        if max(b[0][k], b[1][k]) < min(a[0][k], a[1][k]):
-            return False
-    return oracle.classify(a, b).point is not None
+    return min(a) <= max(b) and min(b) <= max(a)
