@@ -17,14 +17,13 @@ if TYPE_CHECKING:
         intersections_by_pair,
         iter_intersections_by_pair,
     )
-    from sweep.queries.check import check
+    from sweep.queries.check import check, check_polygons
+    from sweep.queries.check.polygon_faults import PolygonFault, PolygonFaults
     from sweep.queries.find import intersections, iter_intersections
     from sweep.queries.hit import Contact, Contacts, hit
     from sweep.queries.intersections import Intersection, Intersections
     from sweep.queries.near import NearMiss, NearMisses, near
     from sweep.queries.pair import Pair, classify, classify_many
-    from sweep.queries.polygons import check_polygons
-    from sweep.queries.polygons.result import PolygonFault, PolygonFaults
     from sweep.queries.prepare import prepare
     from sweep.queries.split import split
     from sweep.queries.split.pieces import Pieces
@@ -77,14 +76,13 @@ _MODULES = {
     "model.kinds": "Case Kind",
     "model.segments": "Segments",
     "queries.by_pair": "IntersectionsByPair intersections_by_pair iter_intersections_by_pair",
-    "queries.check": "check",
+    "queries.check": "check check_polygons",
+    "queries.check.polygon_faults": "PolygonFault PolygonFaults",
     "queries.find": "intersections iter_intersections",
     "queries.hit": "Contact Contacts hit",
     "queries.intersections": "Intersection Intersections",
     "queries.near": "NearMiss NearMisses near",
     "queries.pair": "Pair classify classify_many",
-    "queries.polygons": "check_polygons",
-    "queries.polygons.result": "PolygonFault PolygonFaults",
     "queries.prepare": "prepare",
     "queries.split": "split",
     "queries.split.pieces": "Pieces",

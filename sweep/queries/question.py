@@ -7,12 +7,15 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sweep.engine.finding import find
+from sweep.engine.first import find_first
 from sweep.engine.jobs import job_for
+from sweep.engine.order import in_sweep_order
+from sweep.engine.run import NO_RESULTS
 from sweep.engine.stream import stream
-from sweep.model.arrays import Bools
+from sweep.model.arrays import Bools, Floats
 from sweep.model.columns import Columns
 from sweep.model.errors import InputError
-from sweep.model.kinds import KINDS, chosen_kinds
+from sweep.model.kinds import KINDS, Kind, chosen_kinds
 from sweep.model.scene import Scene
 from sweep.queries.meeting_pairs import meets_own_path
 from sweep.queries.query import Query
@@ -28,6 +31,7 @@ class Question:
     scene: Scene
     chosen: frozenset[str]  # of KINDS and SELF
     options: Query
+    left_out: frozenset[str] = frozenset()  # the kinds that SELF is not to bring in
 
     @property
     def kinds(self) -> Collection[str]:
@@ -40,12 +44,30 @@ class Question:
             wanted: Bools = np.array([kind in self.chosen for kind in KINDS])[found.kinds]
             meets = meets_own_path(self.scene, found.kinds, found.members)
             wanted[found.members.rows[meets]] = True
+            wanted &= np.array([kind not in self.left_out for kind in KINDS])[found.kinds]
             found = found.take(np.flatnonzero(wanted))
         if self.options.through:
             found = found.take(np.flatnonzero(passes_through(self.scene, found)))
         return found
 
     def answer(self) -> Columns:
+        return self._merged([part._all() for part in self._parts(Question._all)])
+
+    def first(self) -> Columns:
+        """Part of the answer, led by its first result. The sweep stops as soon as it can."""
+        return self._merged([part._first() for part in self._parts(Question._first)])
+
+    def batches(self) -> Iterator[Columns]:
+        """The answer as the sweep finds it, in batches of which none is empty."""
+        parts, options = self._parts(Question._all), self.options
+        if self.scene.sphere or len(parts) != 1:
+            return filter(len, [self._merged([part._all() for part in parts])])
+        (part,) = parts
+        job = job_for(part.scene, part.kinds)
+        swept = stream(part.scene, job, options.workers, options.limit, options.progress)
+        return filter(len, map(part.select, swept))
+
+    def _all(self) -> Columns:
         workers, limit, progress = self.options.workers, self.options.limit, self.options.progress
         if not self.scene.sphere:
             return self.select(find(self.scene, self.kinds, workers, limit, progress))
@@ -53,14 +75,32 @@ class Question:
 
         return self.select(find_on_sphere(self.scene, self.kinds, workers, limit, progress))
 
-    def batches(self) -> Iterator[Columns]:
-        """The answer as the sweep finds it, in batches of which none is empty."""
-        scene, options = self.scene, self.options
-        if scene.sphere:
-            return filter(len, [self.answer()])
-        job = job_for(scene, self.kinds)
-        swept = stream(scene, job, options.workers, options.limit, options.progress)
-        return filter(len, map(self.select, swept))
+    def _first(self) -> Columns:
+        if self.scene.sphere:  # its faces are not swept in the order of the results
+            return self._all()
+        return find_first(self.scene, self.kinds, self.select, self.options.progress)
+
+    def _parts(self, sweep: Callable[["Question"], Columns]) -> list["Question"]:
+        """Questions whose answers together are this one's, and that list less on the way.
+
+        One sweep for `self` would list every result and keep a few, but n nested overlaps list n²
+        segments. So each path is first swept alone, and then with the others only where it matters.
+        """
+        plain = not (self.options.through or self.options.self_only or self.scene.sphere)
+        if not plain or SELF not in self.chosen or Kind.OVERLAP in self.chosen:
+            return [self]
+        others = self.chosen - {SELF}
+        parts = [replace(self, chosen=others)] if others else []
+        selves = replace(self, chosen=frozenset([SELF]))
+        alone = replace(self.scene, groups=self.scene.segments.paths)
+        if len(found := sweep(replace(selves, scene=alone))):
+            parts.append(replace(selves, scene=_only_around(self.scene, found), left_out=others))
+        return parts
+
+    def _merged(self, answers: list[Columns]) -> Columns:
+        if len(answers) == 1:
+            return answers[0]
+        return in_sweep_order(self.scene, Columns.join([NO_RESULTS, *answers]))
 
 
 class Batches(Generator[Result, None, None]):
@@ -93,3 +133,30 @@ def ask(scene: Scene, options: Query) -> Question:
     if options.through:
         rules.append("only where paths pass through each other")
     return Question(replace(scene, rules=tuple(rules)), frozenset(chosen), options)
+
+
+def _only_around(scene: Scene, found: Columns) -> Scene:
+    """A scene that has the same results as this one, at the places of `found`.
+
+    A path that cannot reach any of them is put in a group of its own, where it meets nothing.
+    Rounding keeps order, so comparing the floats of a crossing leaves out no segment through it.
+    """
+    rows = scene.segments.coordinates
+    ends = np.where(np.isnan(found.ends), found.points, found.ends)
+    reaches = np.ones(len(rows), np.bool_)
+    for axis in (0, 1):
+        spans = np.column_stack([found.points[:, axis], ends[:, axis]])
+        reaches &= _meets_any(np.sort(rows[:, axis::2]), np.sort(spans))
+    paths = scene.segments.paths
+    is_kept = np.bincount(paths, reaches)[paths] > 0
+    groups = np.zeros_like(paths) if scene.groups is None else scene.groups
+    return replace(scene, groups=np.where(is_kept, groups, groups.max() + 1 + paths))
+
+
+def _meets_any(intervals: Floats, others: Floats) -> Bools:
+    """Whether each interval meets one of the others.
+
+    Count the others that have started by its end, and take away those that ended before its start.
+    """
+    started = np.searchsorted(np.sort(others[:, 0]), intervals[:, 1], "right")
+    return started > np.searchsorted(np.sort(others[:, 1]), intervals[:, 0])

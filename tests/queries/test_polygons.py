@@ -11,9 +11,9 @@ import shapely
 from click.testing import CliRunner
 
 import sweep
+from sweep import check_polygons
 from sweep.cli.main import main
 from sweep.core import COMPILED
-from sweep.queries.polygons import check_polygons
 from sweep.queries.report import table_of
 
 SQUARE = "(0 0, 8 0, 8 8, 0 8, 0 0)"

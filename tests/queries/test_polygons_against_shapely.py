@@ -8,7 +8,7 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sweep.queries.polygons import check_polygons
+from sweep import check_polygons
 from sweep.queries.report import table_of
 
 TINY = 1e-9  # far below any area on these grids, and far above GEOS's rounding of crossings

@@ -1,7 +1,7 @@
-"""The area that each two features share.
+"""The area that each two polygons share.
 
-The outline of A ∩ B is the edges of A inside B, and those of B inside A. So each edge of a feature
-adds its term to the feature's overlap with every other that covers the edge. Doing that edge by
+The outline of A ∩ B is the edges of A inside B, and those of B inside A. So each edge of a polygon
+adds its term to the polygon's overlap with every other that covers the edge. Doing that edge by
 edge would cost the number of those others each time. Instead the term goes to their set as a whole,
 and is handed down once through the nodes that the sets share.
 """
@@ -14,62 +14,67 @@ from typing import TypeAlias
 from sweep.core.polygons.edges import Border, Place
 from sweep.core.polygons.number_sets import NO_NUMBER, NumberSet
 from sweep.model.errors import refuse_past
-from sweep.queries.polygons.areas import Areas
+from sweep.queries.check.planimeter import Planimeter
 
 Pair: TypeAlias = tuple[int, int]
 
 
 class Overlaps:
-    def __init__(self, borders: list[Border], feature_count: int, second_layer: int | None) -> None:
-        """`second_layer` is its first feature. With one, only pairs across the layers count."""
-        self._count, self._second_layer = feature_count, second_layer
-        self._borders = [each for each in borders if self._first_partner(each) != NO_NUMBER]
+    def __init__(self, count: int, second_layer: int | None) -> None:
+        """`second_layer` is its first polygon. With one, only pairs across the layers count."""
+        self._count, self._second_layer = count, second_layer
+        self._borders: list[Border] = []
 
-    def _partners(self, feature: int) -> tuple[int, int]:
-        """The lowest and the highest feature that this one can be in a pair with."""
+    def __bool__(self) -> bool:
+        return bool(self._borders)
+
+    def add(self, borders: list[Border]) -> None:
+        self._borders += [each for each in borders if self._first_partner(each) != NO_NUMBER]
+
+    def _partners(self, polygon: int) -> tuple[int, int]:
+        """The lowest and the highest polygon that this one can be in a pair with."""
         if (second := self._second_layer) is None:
             return 0, self._count - 1
-        return (second, self._count - 1) if feature < second else (0, second - 1)
+        return (second, self._count - 1) if polygon < second else (0, second - 1)
 
     def _first_partner(self, border: Border) -> int:
         low, high = self._partners(border.owner)
         partner = border.features.first_from(low)
         return partner if partner <= high else NO_NUMBER
 
-    def first_pair(self, areas: Areas) -> Pair | None:
+    def first_pair(self, planimeter: Planimeter) -> Pair:
         """The pair that `measured` would give first in sweep order, without listing them all."""
-        if not self._borders:
-            return None
         x = min(border.edge.start.x for border in self._borders)
         leftmost = [border for border in self._borders if border.edge.start.x == x]
-        points = {place: areas.exact_point(place) for place in {b.edge.start for b in leftmost}}
+        points = {
+            place: planimeter.exact_point(place) for place in {b.edge.start for b in leftmost}
+        }
         return min(
             (points[b.edge.start], _pair(b.owner, self._first_partner(b))) for b in leftmost
         )[1]
 
     def measured(
-        self, areas: Areas, limit: int | None, only: Pair | None = None
+        self, planimeter: Planimeter, limit: int | None
     ) -> Iterator[tuple[Pair, Place, float]]:
         """Each pair, the first point of what the two share, and its area."""
         positions = defaultdict(list)
         for position, border in enumerate(self._borders):
             positions[border.owner].append(position)
         found: dict[Pair, tuple[int, int]] = {}
-        for feature in only or positions:
-            for other, first, total in self._shares(feature, positions[feature], areas):
-                pair = _pair(feature, other)
+        for polygon in positions:
+            for other, first, total in self._shares(polygon, positions[polygon], planimeter):
+                pair = _pair(polygon, other)
                 earlier, so_far = found.get(pair, (first, 0))
                 found[pair] = min(first, earlier), total + so_far
             refuse_past(limit, 2 * len(found), "features")
-        for pair in [only] if only else found:
-            first, total = found[pair]
-            yield pair, self._borders[first].edge.start, areas.of_sum(total)
+        for pair, (first, total) in found.items():
+            yield pair, self._borders[first].edge.start, planimeter.of_sum(total)
 
     def _shares(
-        self, feature: int, positions: list[int], areas: Areas
+        self, polygon: int, positions: list[int], planimeter: Planimeter
     ) -> Iterator[tuple[int, int, int]]:
         """For each partner: the first of these borders inside it, and the sum of all that are."""
-        low, high = self._partners(feature)
+        low, high = self._partners(polygon)
         totals: dict[NumberSet, int] = {}
         firsts: dict[NumberSet, int] = {}
         for position in positions:
@@ -79,7 +84,7 @@ class Overlaps:
                 if (node := unseen.pop()) not in totals and node.high >= low and node.low <= high:
                     totals[node], firsts[node] = 0, position
                     unseen += node.halves or ()
-            totals[border.features] += areas.term(border)
+            totals[border.features] += planimeter.term(border)
         for node in sorted(totals, key=attrgetter("serial"), reverse=True):
             for half in node.halves or ():
                 if half in totals:
@@ -87,14 +92,14 @@ class Overlaps:
             if node.size == 1:
                 yield node.low, firsts[node], totals[node]
 
-    def borders_by_pair(self, pairs: Collection[Pair], most: int) -> dict[Pair, list[Border]]:
-        """The outlines of these pairs' overlaps; or none, if that takes more than `most` edges."""
-        features = {feature for pair in pairs for feature in pair}
-        borders = [border for border in self._borders if border.owner in features]
-        if sum(border.features.size for border in borders) > most:
-            return {}
+    def borders_by_pair(
+        self, pairs: Collection[Pair], limit: int | None
+    ) -> dict[Pair, list[Border]]:
+        """The outlines of these pairs' overlaps."""
+        size = sum(border.features.size for border in self._borders)
+        refuse_past(limit, size - len(self._borders), "edges of overlaps")
         by_pair = defaultdict(list)
-        for border in borders:
+        for border in self._borders:
             for other in border.features.between(*self._partners(border.owner)):
                 if (pair := _pair(border.owner, other)) in pairs:
                     by_pair[pair].append(border)

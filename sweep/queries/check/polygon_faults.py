@@ -3,15 +3,18 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
-from sweep.model.arrays import Floats, Lists, offsets_of
+from sweep.model.arrays import Lists, offsets_of
 from sweep.model.features import HOLE, LINE, SHELL, Geometries
 from sweep.model.messages import those_found
 from sweep.model.numbers import ExactPoint, Point
 from sweep.model.scene import Scene
 from sweep.model.table import Column, Joined, Multipart, Table
+from sweep.queries.check.baseline import Comparison
 from sweep.queries.report import Records, caption_of, coordinate_columns, make_table
 
 POLYGON_KINDS = INVALID, AREA_OVERLAP, UNMATCHED, GAP = (
@@ -26,6 +29,8 @@ POLYGON_LIMIT = 4_000_000
 
 _NOUNS = "invalid feature", "area overlap", "unmatched point", "gap"
 _NAMED = 6  # the most features that a fault names in words
+
+Outline: TypeAlias = tuple[tuple[Point, ...], ...]  # a polygon's closed rings, the shell first
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +48,7 @@ class PolygonFault:
     """Why a feature is invalid."""
     area: float | None = None
     """Of an overlap or a gap; in square metres for a map in degrees."""
-    outline: tuple[tuple[Point, ...], ...] = field(default=(), repr=False)
+    outline: Outline = field(default=(), repr=False)
     """A gap's closed rings: its shell, and then its holes."""
 
     def __str__(self) -> str:
@@ -64,19 +69,21 @@ class PolygonFaults(Records[PolygonFault]):
         self,
         _records: list[PolygonFault],
         _scene: Scene,
-        _overlap_fills: Callable[[Sequence[PolygonFault]], dict[int, list[Floats]]] | None,
+        _comparison: Comparison,
+        _trace_overlaps: Callable[[], dict[int, list[Outline]]],  # their polygons, by position
     ) -> None:
         super().__init__(_records, _scene)
-        self._overlap_fills = _overlap_fills
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """The sweep's edges cannot be pickled, so a copy's picture shows overlaps as points."""
-        return PolygonFaults, (self._records, self._scene, None)
+        self.accepted, self.gone = _comparison.accepted, _comparison.gone
+        self._trace_overlaps = _trace_overlaps
 
     def counts(self) -> dict[str, int]:
         """How many there are of each kind."""
         found = Counter(fault.kind for fault in self)
         return {kind: found[kind] for kind in POLYGON_KINDS}
+
+    def _summary(self) -> str:
+        """As in "1 invalid feature, 2 gaps"."""
+        return those_found(zip(_NOUNS, self.counts().values(), strict=True))
 
     def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
         segments = self._scene.segments
@@ -96,35 +103,28 @@ class PolygonFaults(Records[PolygonFault]):
             "reason": np.array([fault.reason for fault in self], object),
             "area": np.array([fault.area for fault in self], np.float64),
         }
-        caption = caption_of(self._scene, "Polygon faults", summary_of(self) or "no fault")
-        shapes = self._shapes()
+        caption = caption_of(self._scene, "Polygon faults", self._summary() or "no fault")
+        shapes = self._shapes({})
         table = make_table(
             "polygon_faults", columns, shapes, kinds, features, segments, keep, exact, caption
         )
-        return replace(table, fills=self._fills)
+        return replace(table, areas=lambda: self._areas)
 
-    def _shapes(self) -> Multipart:
-        """A gap is a polygon, and any other fault a point."""
+    @cached_property
+    def _areas(self) -> Multipart:
+        """Tracing the overlaps takes another sweep, so it waits for an output that has geometry."""
+        return self._shapes(self._trace_overlaps())
+
+    def _shapes(self, overlaps: dict[int, list[Outline]]) -> Multipart:
+        """Gaps and these overlaps are polygons, and any other fault is a point."""
         paths, owners, roles = [], [], []
         for row, fault in enumerate(self):
-            for position, path in enumerate(fault.outline or [(fault.point,)]):
-                paths.append(path)
-                owners.append(row)
-                roles.append(LINE if not fault.outline else HOLE if position else SHELL)
+            for outline in overlaps.get(row, [fault.outline]):
+                for position, path in enumerate(outline or [(fault.point,)]):
+                    paths.append(path)
+                    owners.append(row)
+                    roles.append(LINE if not outline else HOLE if position else SHELL)
         vertices = np.array([point for path in paths for point in path]).reshape(-1, 2)
         counts = np.array(list(map(len, paths)), np.int64)
         shapes = Geometries(vertices, counts, np.array(owners, np.int64), np.array(roles, np.uint8))
         return Multipart.of(shapes, len(self))
-
-    def _fills(self) -> dict[int, list[Floats]]:
-        overlaps = self._overlap_fills(self) if self._overlap_fills else {}
-        return overlaps | {
-            row: [np.array(ring) for ring in fault.outline]
-            for row, fault in enumerate(self)
-            if fault.outline
-        }
-
-
-def summary_of(faults: PolygonFaults) -> str:
-    """As in "1 invalid feature, 2 gaps"."""
-    return those_found(zip(_NOUNS, faults.counts().values(), strict=True))

@@ -24,8 +24,8 @@ _WGS84_AXES = 6378137.0, 6356752.314245179  # in metres
 _DEGREE = 28  # of the polynomial that stands for the ellipsoid, to within 1e-14 of its peak
 
 
-class Areas:
-    """In the square of the map's unit, or in square metres for a map in degrees."""
+class Planimeter:
+    """Measures in the square of the map's unit, or in square metres for a map in degrees."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
