@@ -149,8 +149,8 @@ def _pair_moved(
     if now and before:
         if everything.size > few + _FURTHER_PAIRS:
             raise InputError(
-                f"--baseline-within is so large that {len(faults):,} moved faults would be compared "
-                f"with {everything.size:,} rows in all; give a distance nearer to their spacing"
+                f"--baseline-within is so large that {len(faults):,} moved faults would be "
+                f"compared with {everything.size:,} rows in all; give one nearer to their spacing"
             )
         row_of = pair_off(everything)
     return [(fault, rows[row]) for fault, row in row_of.items()]

@@ -75,7 +75,9 @@ def _angle(origin: ExactPoint, point: ExactPoint) -> Fraction:
 
 def _simple_rings(walk: _Ring) -> list[_Ring]:
     """Cut off each loop, as where a hole touches the shell. The ring of the first step leads."""
-    rings, path, position = [], [], {}
+    rings = []
+    path: _Ring = []
+    position: dict[Place, int] = {}
     for place in walk:
         if place in position:
             rings.append([*path[position[place] :], place])
@@ -96,7 +98,7 @@ def _is_anticlockwise(ring: _Ring, exact: _Exact) -> bool:
 
 
 def _surrounds(shell: _Ring, hole: _Ring, exact: _Exact) -> bool:
-    """By the even–odd rule, for the middle of one of the hole's edges, which is on no other ring."""
+    """By the even–odd rule, for the middle of an edge of the hole, which is on no other ring."""
     (ax, ay), (bx, by) = exact(hole[0]), exact(hole[1])
     x, y, above = (ax + bx) / 2, (ay + by) / 2, 0
     for (ax, ay), (bx, by) in pairwise(map(exact, shell)):
