@@ -189,11 +189,83 @@ def test_an_overlap_moves_with_both_ends_and_keeps_its_kind():
     assert not is_accepted("touch,0,0,,")
 
 
-def test_a_distance_needs_a_baseline_and_is_bounded_by_the_limit():
+def test_a_distance_needs_a_baseline():
     with pytest.raises(sweep.InputError, match="goes with --baseline"):
         sweep.check(OLD, baseline_within=1)
-    with pytest.raises(sweep.InputError, match="more than 500 pairs"):
-        new_crossings(range(30), range(30, 60), 99, limit=500)
+
+
+def test_a_distance_far_above_the_spacing_is_answered_or_refused_at_once():
+    before = [x / 20 for x in range(-1500, 1500)]
+    now = [x + 0.001 for x in before]
+    assert new_crossings([*now, 90], before, 1e6) == [90]
+    assert new_crossings([*now, 90], [*before, -90], 1e6) == []
+    with pytest.raises(sweep.InputError, match="--baseline-within is so large"):
+        new_crossings([*now, 90], [*before, -90], 100)
+
+
+def test_crowded_faults_are_paired_as_well_as_can_be():
+    """Each lies next to a row, but for the last to get one, all must take the row after that."""
+    before = [x / 10 for x in range(200)]
+    assert new_crossings([-5, *(x + 0.01 for x in before[:-1])], before, 6) == []
+
+
+PLOTS = """\
+POLYGON ((0 0, 4 0, 4 4, 0 4, 0 0))
+POLYGON ((4 0, 8 0, 8 4, 4 4, 4 0))
+POLYGON ((7 3, 10 4, 7 5, 7 3))
+POLYGON ((1 1, 2 1, 2 2, 1 1))
+POLYGON ((8 1, 9 0, 9 2, 8 1))
+"""
+# What commits e902338 and edfce7f both wrote for these with `check --all`.
+OF_OUTLINES = """\
+kind,x,y,x2,y2,segments,features
+overlap,4,0,4,4,1 7,1|2
+crossing,7,4,,,6 10,2|3
+touch,8,1,,,5 14 16,2|5
+crossing,8,3.3333333333333335,,,5 8,2|3
+"""
+# What commit edfce7f wrote with `check --polygons --all`.
+OF_AREAS = """\
+kind,x,y,x2,y2,features,reason,area
+area_overlap,1,1,,,1|4,,0.5
+area_overlap,7,3,,,2|3,,0.8333333333333334
+unmatched,8,1,,,2|5,,
+"""
+
+
+@pytest.mark.parametrize(
+    ("stored", "flags", "summary"),
+    [
+        (OF_OUTLINES, [], "4 accepted, 0 gone; polygons as outlines, as in the baseline"),
+        (OF_AREAS, [], "3 accepted, 0 gone; as areas"),
+        (OF_AREAS, ["--polygons"], "3 accepted, 0 gone"),
+    ],
+)
+def test_a_released_baseline_of_polygons_accepts_what_it_did(command, stored, flags, summary):
+    Path("plots.wkt").write_text(PLOTS)
+    Path("known.csv").write_text(stored)
+    done = command("check", "plots.wkt", "--baseline", "known.csv", *flags)
+    assert done.returncode == 0 and summary in done.stderr
+
+
+def test_the_header_of_an_empty_baseline_tells_outlines_from_areas(load):
+    island = load("island.wkt", "\n".join(PLOTS.splitlines()[::3]))
+    of_outlines, of_areas = (io.StringIO(each.split()[0]) for each in (OF_OUTLINES, OF_AREAS))
+    assert sweep.check(island, baseline=of_outlines) is None
+    assert sweep.check(island, baseline=of_areas).kind == "area_overlap"
+
+
+@pytest.mark.parametrize("moved", [False, True])
+@pytest.mark.parametrize(
+    ("area", "accepted"),
+    [("", True), ("9", True), ("0.833333", True), ("0.8333", False), ("0.833333001", False)],
+)
+def test_an_overlap_is_accepted_up_to_its_recorded_area(load, area, accepted, moved):
+    stored = OF_AREAS.replace("0.8333333333333334", area)
+    stored = io.StringIO(stored.replace(",7,3,", ",7.1,3,") if moved else stored)
+    new = sweep.check(load("plots.wkt", PLOTS), all=True, baseline=stored, baseline_within=0.2)
+    assert [fault.point for fault in new] == ([] if accepted else [(7, 3)])
+    assert new.accepted == 2 + accepted
 
 
 def test_the_command_counts_the_accepted_and_the_gone(command):

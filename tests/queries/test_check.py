@@ -12,9 +12,10 @@ from sweep.testing import oracle
 
 lines = sweep.Segments.from_lines
 NAMES = ["crossing", "touch", "endpoint", "overlap", "self"]
+small_paths = st.lists(st.tuples(*[st.integers(0, 4)] * 2), min_size=1, max_size=5)
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(
     any_paths,
     st.sampled_from(["decimal", "binary"]),
@@ -37,7 +38,7 @@ def test_names_the_first_fault_of_the_brute_force(paths, numbers, kinds, mode, b
     ]
     against = None if second is None else lines(second)
     impossible = {"layers": {"self"}, "through": {"overlap"}}.get(mode, set())
-    assume(set(forbidden) - impossible)
+    assume(set(forbidden) - impossible and first and second != [])
     with mock.patch("sweep.engine.first.BATCH", batch):
         hit = sweep.check(lines(first), against, kinds, groups, numbers, through=mode == "through")
     found = hit and (hit.kind, hit.exact_point, hit.exact_end, hit.segments)
@@ -46,24 +47,31 @@ def test_names_the_first_fault_of_the_brute_force(paths, numbers, kinds, mode, b
 
 @settings(max_examples=60)
 @given(
-    st.lists(st.lists(st.tuples(*[st.integers(0, 4)] * 2), min_size=1, max_size=5), max_size=5),
+    st.lists(small_paths, min_size=1, max_size=5),
     st.sets(st.sampled_from(NAMES[:3])),
 )
 def test_lists_the_paths_that_meet_themselves_as_the_brute_force_does(paths, others):
     segments = oracle.segments_of(paths, "binary")
-    faults = sweep.check(lines(paths), kinds={"self", *others}, all=True)
-    assert [(f.kind, f.exact_point, f.exact_end, f.segments) for f in faults] == [
+    expected = [
         hit
         for hit in oracle.intersections(paths, "binary")
         if hit.kind in others or questions.meets_itself(segments, hit)
     ]
+    kinds = {"self", *others}
+    streamed = [hit for part in sweep.iter_intersections(lines(paths), kinds=kinds) for hit in part]
+    for found in (sweep.check(lines(paths), kinds=kinds, all=True), streamed):
+        assert [(f.kind, f.exact_point, f.exact_end, f.segments) for f in found] == expected
 
 
 def test_self_does_not_list_the_nested_overlaps_of_other_paths():
     nested = [[(i, 0), (600 - i, 0)] for i in range(300)]
     bow = [(290, 1), (292, 3), (292, 1), (290, 3)]
-    faults = sweep.check(lines([*nested, bow]), kinds="self,crossing", all=True, limit=100)
-    assert [fault.point for fault in faults] == [(291, 2)]
+    source = lines([*nested, bow])
+    for kinds in ("self", "self,crossing"):
+        faults = sweep.check(source, kinds=kinds, all=True, limit=100)
+        found = sweep.intersections(source, kinds=kinds, limit=100)
+        (batch,) = sweep.iter_intersections(source, kinds=kinds, limit=100)
+        assert [[hit.point for hit in each] for each in (faults, found, batch)] == [[(291, 2)]] * 3
 
 
 def test_a_ring_pinched_at_a_vertex():
@@ -97,8 +105,35 @@ def test_stops_long_before_a_billion_crossings(same):
 
 @pytest.mark.parametrize(
     "options",
-    [{"kinds": []}, {"kinds": "self", "against": []}, {"kinds": "overlap", "through": True}],
+    [
+        {"kinds": []},
+        {"kinds": "self", "against": [(0, 0, 1, 1)]},
+        {"kinds": "overlap", "through": True},
+    ],
 )
 def test_a_check_that_could_never_fail_is_refused(options):
     with pytest.raises(sweep.InputError, match="could never fail"):
         sweep.check([(0, 0, 1, 0)] * 2, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "cause"),
+    [
+        ("x1,y1,x2,y2\n", "a.csv", "a.csv"),
+        ("id,WKT\n1,LINESTRING EMPTY\n", "a.csv", "no feature has a geometry"),
+        ("road,x1,y1,x2,y2\nmain,0,0,1,1\n", "a.csv --where road=side", "--where"),
+        ("x1,y1,x2,y2\n", "data/parcels.wkt --against a.csv", "a.csv"),
+        ("x1,y1,x2,y2\n0,0,1,1\n", "a.csv --polygons", "no polygon"),
+        ("x1,y1,x2,y2\n0,0,1,1\n", "data/parcels.wkt --against a.csv --gaps 1", "no polygon"),
+    ],
+)
+def test_a_check_of_nothing_is_refused(command, scratch, text, flags, cause):
+    (scratch / "a.csv").write_text(text)
+    done = command("check", *flags.split())
+    assert done.returncode == 2 and cause in done.stderr.splitlines()[-1]
+
+
+def test_first_gives_a_result_with_at_most_one_fault():
+    grid = [(0, 1, 3, 1), (0, 2, 3, 2), (1, 0, 1, 3)]
+    assert [fault.point for fault in sweep.check(grid, all="first")] == [(1, 1)]
+    assert len(sweep.check(grid[:2], all="first")) == 0

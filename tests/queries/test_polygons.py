@@ -2,19 +2,17 @@ import csv
 import pickle
 import sys
 from fractions import Fraction
+from pathlib import Path
 
 import geopandas
 import pyarrow
 import pyproj
 import pytest
 import shapely
-from click.testing import CliRunner
 
 import sweep
 from sweep import check_polygons
-from sweep.cli.main import main
 from sweep.core import COMPILED
-from sweep.queries.report import table_of
 
 SQUARE = "(0 0, 8 0, 8 8, 0 8, 0 0)"
 
@@ -39,10 +37,10 @@ def faults(load):
 
 
 @pytest.fixture
-def check(scratch):
+def check(command):
     def run(*arguments):
-        result = CliRunner().invoke(main, ["check", *arguments], catch_exceptions=False)
-        return result.exit_code, result.stdout, result.stderr
+        done = command("check", *arguments)
+        return done.returncode, done.stdout, done.stderr
 
     return run
 
@@ -149,12 +147,46 @@ def test_groups_and_layers_limit_the_pairs(faults, load):
     ]
 
 
-def test_lines_and_points_are_left_out_with_a_warning(faults):
-    with pytest.warns(sweep.InputWarning, match='2 features are left out, first "1"'):
-        found = faults(f"LINESTRING {SQUARE}", box(1, 1, 9, 9), "POINT (1 2)", box(1, 1, 9, 9))
-    assert rows(found) == [("area_overlap", (1, 3), 64)]
-    with pytest.warns(sweep.InputWarning, match="nothing to check"):
-        assert not faults("POINT (1 2)", gaps=1)
+def test_open_lines_and_points_are_counted_but_a_closed_line_may_be_an_area(check):
+    Path("a.wkt").write_text(f"LINESTRING (0 0, 9 9)\n{box(1, 1, 9, 9)}\nPOINT (1 2)\n")
+    assert check("a.wkt", "--polygons") == (0, "", "6 segments: clean; skipped 2 lines or points\n")
+    Path("a.wkt").write_text(f"{box(1, 1, 9, 9)}\nLINESTRING {SQUARE}\n")
+    status, _, message = check("a.wkt", "--polygons")
+    assert status == 2 and '1 closed line among the polygons, first in "2"' in message
+    status, _, summary = check("a.wkt", "--polygons", "--partial")
+    assert status == 0 and "partial answer" in summary
+
+
+def test_only_polygons_are_areas_unless_an_option_is_for_lines(check):
+    neighbours = [shapely.box(0, 0, 4, 4), shapely.box(4, 0, 8, 4)]
+    assert sweep.check(neighbours) is None
+    assert sweep.check(neighbours, [shapely.box(1, 1, 2, 2)]).kind == "area_overlap"
+    assert sweep.check(neighbours, [shapely.LineString([(1, 1), (1, 9)])]).kind == "crossing"
+    for option in ({"outlines": True}, {"near": 0.1}, {"kinds": "overlap"}):
+        assert sweep.check(neighbours, **option).kind == "overlap"
+    assert sweep.check([*neighbours, shapely.Point(9, 9)]).kind == "overlap"
+    assert sweep.check([*neighbours, shapely.Point(9, 9)], gaps=1) is None
+    assert check("data/parcels.wkt")[2].endswith("clean; as areas\n")
+    assert check("data/parcels.wkt", "--outlines")[0] == 1
+
+
+def test_areas_keep_their_own_limit_by_default(check):
+    Path("a.wkt").write_text(f"{box(0, 0, 1, 1)}\n" * 2100)
+    assert "more than 4,000,000 features" in check("a.wkt", "--all")[2]
+
+
+def test_a_ring_that_is_not_closed_is_invalid(faults):
+    found = faults(box(9, 9, 10, 10), f"POLYGON ({SQUARE}, (1 1, 2 1, 2 2))")
+    assert [(f.point, f.features, f.reason) for f in found] == [
+        ((1, 1), (1,), "Ring is not closed")
+    ]
+
+
+def test_overlaps_below_the_smallest_area_pass(faults):
+    layer = box(0, 0, 4, 4), box(-1, 1, 0.01, 2), box(3.9, 1, 5, 2)
+    assert rows(faults(*layer, min_area=0.1)) == [("area_overlap", (0, 2), 0.1)]
+    assert sweep.check(sweep.read("a.wkt"), min_area=0.05).features == (0, 2)
+    assert not faults(*layer, min_area=0.2)
 
 
 def test_frames_and_arrow_tables_are_checked():
@@ -177,9 +209,26 @@ def test_many_copies_are_refused_past_the_limit_but_the_first_fault_is_still_nam
     assert len(check_polygons(copies[:5], all=True, limit=20)) == 10
 
 
-def test_overlaps_are_not_filled_where_their_outlines_would_dwarf_the_input():
-    found = check_polygons([shapely.Point(0, 0).buffer(1, 25)] * 50, all=True)
-    assert len(found) == 50 * 49 / 2 and table_of(found).fills() == {}
+def squares(count):
+    return [shapely.box(0, 0, size, size) for size in range(1, count + 1)]
+
+
+def test_nested_squares_are_answered_or_refused_early():
+    layer, progress = squares(2500), []
+    assert rows([check_polygons(layer, progress=progress.append)]) == [("area_overlap", (0, 1), 1)]
+    with pytest.raises(sweep.InputError, match="more than 4,000,000 features"):
+        check_polygons(layer, all=True, progress=progress.append)
+    with pytest.raises(sweep.InputError, match="edges more than 1,000 times"):
+        check_polygons(layer, gaps=1, limit=4000, progress=progress.append)
+    assert max(progress) < 0.5
+    assert check_polygons(layer, kinds="invalid", limit=1) is None
+
+
+def test_a_flaw_before_the_first_overlap_is_named_though_it_shows_later():
+    hole_outside = shapely.Polygon(
+        shapely.box(50, 0, 51, 1).exterior, [[(-3, 0), (-2, 0), (-2, 1)]]
+    )
+    assert check_polygons([*squares(9), hole_outside]).reason == "Hole lies outside shell"
 
 
 def nested(count):
@@ -240,7 +289,8 @@ def test_a_gap_is_written_as_a_polygon(check, suffix):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--gaps 1", "--gaps goes with --polygons"),
+        ("--gaps 1 --outlines", "--outlines is for lines and --gaps for areas"),
+        ("--min-area 1 --kind invalid", "--min-area is for the kind area_overlap"),
         ("--polygons --sphere", "not for --polygons"),
         ("--polygons --gaps -1", "gaps must not be negative"),
         ("--polygons --kind gap", "with --gaps"),
@@ -259,7 +309,7 @@ def test_unmatched_points_are_refused_while_the_sweep_lists_them():
     batches = []
     with pytest.raises(sweep.InputError, match="more than 100 features"):
         check_polygons(layer, kinds="unmatched", all=True, limit=100, progress=batches.append)
-    assert not batches
+    assert max(batches) < 0.5
     first = check_polygons(layer, kinds="unmatched", limit=1)
     assert (first.point, first.features) == ((1, 1), tuple(range(31)))
 

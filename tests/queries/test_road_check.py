@@ -5,10 +5,8 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 import sweep
-from sweep.cli.main import main
 
 RULE = "layer=0,level=0"
 # Nodes 5, 6 and 7 are in one place, in the middle of the others.
@@ -120,8 +118,7 @@ def test_refusals(options, message):
         sweep.check(GAP, **options)
 
 
-def test_the_command_names_the_new_kinds(ways):
+def test_the_command_names_the_new_kinds(ways, command):
     ways("1 5", "6 2", "3 1")
-    result = CliRunner().invoke(main, ["check", "roads.osm", "--near", "1.5", "--all"])
-    assert result.exit_code == 1
-    assert "1 unjoined point, 2 near misses; distances are in degrees" in result.stderr
+    done = command("check", "roads.osm", "--all")
+    assert done.returncode == 1 and "not clean, 1 unjoined point; by level" in done.stderr

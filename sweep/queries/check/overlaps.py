@@ -8,6 +8,7 @@ and is handed down once through the nodes that the sets share.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import cache
 from operator import attrgetter
 from typing import TypeAlias
 
@@ -46,12 +47,9 @@ class Overlaps:
         """The pair that `measured` would give first in sweep order, without listing them all."""
         x = min(border.edge.start.x for border in self._borders)
         leftmost = [border for border in self._borders if border.edge.start.x == x]
-        points = {
-            place: planimeter.exact_point(place) for place in {b.edge.start for b in leftmost}
-        }
-        return min(
-            (points[b.edge.start], _pair(b.owner, self._first_partner(b))) for b in leftmost
-        )[1]
+        point = cache(planimeter.exact_point)
+        firsts = ((point(b.edge.start), _pair(b.owner, self._first_partner(b))) for b in leftmost)
+        return min(firsts)[1]
 
     def measured(
         self, planimeter: Planimeter, limit: int | None

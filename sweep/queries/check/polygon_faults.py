@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from sweep.model.arrays import Lists, offsets_of
+from sweep.model.arrays import Floats, Lists, offsets_of
 from sweep.model.features import HOLE, LINE, SHELL, Geometries
 from sweep.model.messages import those_found
 from sweep.model.numbers import ExactPoint, Point
@@ -108,7 +108,13 @@ class PolygonFaults(Records[PolygonFault]):
         table = make_table(
             "polygon_faults", columns, shapes, kinds, features, segments, keep, exact, caption
         )
-        return replace(table, areas=lambda: self._areas)
+        return replace(table, fills=self._fills)
+
+    def _fills(self) -> dict[int, list[Floats]]:
+        fills: dict[int, list[Floats]] = {}
+        for row, ring in zip(self._areas.owners.tolist(), self._areas.paths.tolist(), strict=True):
+            fills.setdefault(row, []).extend([np.array(ring)] if ring[1:] else [])
+        return {row: rings for row, rings in fills.items() if rings}
 
     @cached_property
     def _areas(self) -> Multipart:

@@ -122,9 +122,10 @@ def polygon_faults(
 
     faults, feature_of = [], rings.features.tolist()
     labels = scene.segments.labels if found else ()
-    for kind, place, polygons, *details in found:
+    for kind, place, polygons, reason, area, outline in found:
         features = tuple(dict.fromkeys([feature_of[polygon] for polygon in polygons]))
         names, point = tuple([labels[feature] for feature in features]), (place.x, place.y)
+        details = reason, area, outline
         faults.append(PolygonFault(kind, point, points(place), features, names, *details))
     pairs = {each.polygons: row for row, each in enumerate(found) if each.kind == AREA_OVERLAP}
     scene = replace(scene, rules=tuple(rules), decided=(*scene.decided, *left_out))
