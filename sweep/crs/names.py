@@ -10,13 +10,13 @@ import math
 import re
 import threading
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from importlib import import_module
 from typing import Any, Literal
 
-from sweep.model.errors import InputError, require, warn
+from sweep.model.errors import InputError, require
 from sweep.model.features import Source
 
 _network = threading.Lock()
@@ -30,7 +30,7 @@ def look_up(crs: str) -> Any:
     except ImportError:
         return None
     try:
-        return pyproj.CRS(int(crs) if crs.isdecimal() else str(crs))
+        return pyproj.CRS(_code(f"EPSG:{crs}" if crs.isdecimal() else crs) or str(crs))
     except (pyproj.exceptions.CRSError, UnicodeError):
         return None
 
@@ -95,8 +95,11 @@ def _moves_points(one: Any, other: Any) -> bool:
 WGS84 = "EPSG:4326"
 _ALIASES = {
     **dict.fromkeys(("OGC:CRS84", "OGC:CRS84H", "EPSG:4979"), WGS84),
-    **dict.fromkeys(("EPSG:900913", "EPSG:102100", "ESRI:102100"), "EPSG:3857"),
+    **dict.fromkeys(("EPSG:900913", "ESRI:102100"), "EPSG:3857"),
 }
+
+# A database's SRID is a bare number. EPSG has no CRS among these, and ESRI has many.
+_ESRI_CODES = range(32768, 200000)
 
 # EPSG's most used codes, whose kind is known without loading PROJ, or having it. All of the
 # geographic ones count in degrees.
@@ -125,10 +128,16 @@ def crs_name_of(about: Any) -> str | None:
         return crs_name(about)
     if isinstance(about, Mapping):
         code = _stated_code(about)
-        if code and (_common_kind(code) or not look_up(json.dumps(about))):
+        if code and (_is_wgs84(code, about) or not look_up(json.dumps(about))):
             return code
         about = to_pyproj(json.dumps(about))
     return _identified(about.srs)
+
+
+def _is_wgs84(code: str, projjson: Mapping[str, Any]) -> bool:
+    """Told without loading PROJ. Any other id may be left over from before an edit."""
+    datum = projjson.get("datum") or projjson.get("datum_ensemble") or {}
+    return code == WGS84 and str(datum.get("name")).startswith("World Geodetic System 1984")
 
 
 def _code(text: str) -> str | None:
@@ -139,6 +148,8 @@ def _code(text: str) -> str | None:
         if not (found := _CODE.fullmatch(part)):
             return None
         code = ":".join(found.groups()).upper()
+        if re.fullmatch(r"EPSG:\d{5,6}", code) and int(code[5:]) in _ESRI_CODES:
+            code = f"ESRI:{code[5:]}"
         codes.append(_ALIASES.get(code, code))
     return "+".join(codes).replace(f"+{codes[0].partition(':')[0]}:", "+")
 
@@ -207,17 +218,44 @@ def _horizontal_code(crs: str) -> str:
 
 
 def refuse_mixed_crs(sources: Iterable[Source]) -> None:
+    sources = list(sources)
     files = {source.crs: source.name or "an input" for source in sources if source.crs}
     distinct: list[str] = []
     for crs in files:
         if not any(same_plane(crs, other) for other in distinct):
             distinct.append(crs)
-    if len(distinct) < 2:
-        return
-    listed = ", ".join(f"{files[crs]} is in {short_name(crs)}" for crs in distinct)
-    if len(distinct) > 2 or compare(*distinct) != "unnamed datum":
+    if len(distinct) > 1:
+        listed = ", ".join(f"{files[crs]} is in {short_name(crs)}" for crs in distinct)
         raise InputError(f"the coordinate systems differ ({listed}); choose one with --crs")
-    warn(f"the coordinate systems are taken as one, though their datums may differ ({listed})")
+    _refuse_mixed_heights([source for source in sources if source.has_z and source.crs])
+
+
+def _refuse_mixed_heights(sources: list[Source]) -> None:
+    """`--crs` leaves Z as it was, unless it names a system of heights."""
+    if len({(source.crs, source.reprojected_from) for source in sources}) < 2:
+        return
+    axes = {
+        s.name or "an input": height_axis(s.crs) or height_axis(s.reprojected_from) for s in sources
+    }
+    units = {axis.unit_name: name for name, axis in axes.items() if axis}
+    if len(units) > 1:
+        listed = ", ".join(f"{unit} in {name}" for unit, name in units.items())
+        raise InputError(
+            f"the units of height differ ({listed}); convert them with a --crs that has heights, "
+            "such as EPSG:26918+5703"
+        )
+
+
+def height_axis(crs: str | None) -> Any:
+    """pyproj's third axis, if the CRS says how it measures heights."""
+    known = look_up(crs) if crs else None
+    return known.axis_info[2] if known and len(known.axis_info) > 2 else None
+
+
+def crs_member(sources: Sequence[Source]) -> dict[str, object]:
+    """As `geojson_members`, for an answer. Null says that its coordinates are no known ones."""
+    crs = next((source.answer_crs or source.crs for source in sources if source.crs), None)
+    return geojson_members(crs) if crs or in_degrees(sources) else {"crs": None}
 
 
 def geojson_members(crs: str | None) -> dict[str, object]:

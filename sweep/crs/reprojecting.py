@@ -1,41 +1,301 @@
-"""`--crs` and `--assume-crs`: every input in one coordinate system, through pyproj."""
+"""`--crs` and `--assume-crs`, through pyproj.
+
+Reading reprojects every vertex, and keeps the former coordinates. That bends a map slightly: a
+vertex that lay on a segment now lies beside it. So a query takes inputs of one CRS back to it with
+`in_own_crs`, sweeps them there, and has its answer `moved`.
+"""
 
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from sweep.crs.names import (
     WGS84,
+    crs_name,
     crs_name_of,
     degrees_per_unit,
+    height_axis,
+    is_projected,
     offline,
     same_plane,
     short_name,
     to_pyproj,
 )
-from sweep.model.arrays import Bools, Floats, Ints
+from sweep.model.arrays import Bools, Floats, Ints, Values
 from sweep.model.errors import InputError, error_at, warn
-from sweep.model.features import UNPROJECTED, Features, Geometries, Source
-from sweep.model.messages import counted
-from sweep.model.summed_warnings import Summable
+from sweep.model.features import UNPROJECTED, Features, Geometries, Source, Z
+from sweep.model.segments import Segments, concatenate, segments_of
 
-# Where a projection tears the map: along its seam, and at a pole that it sends to infinity.
-#
-# The sizes here tell a tear from a stretch. They decide a warning or a refusal, never an answer.
+UTM, NO_CRS = "utm", "none"
 
+# ---- The options
+
+
+def checked_crs(crs: object, option: str) -> str | None:
+    """An option's value as text. It may be anything that pyproj takes for a CRS."""
+    if crs is None:
+        return None
+    text = str(crs.to_wkt() if hasattr(crs, "to_wkt") else crs).strip()
+    if (option, text.lower()) in (("--crs", UTM), ("--assume-crs", NO_CRS)):
+        return text.lower()
+    try:
+        known = to_pyproj(text)
+    except InputError as error:
+        raise InputError(f"{option}: {error}") from None
+    if not (known.is_geographic or known.is_projected):
+        raise InputError(f"{option}: {text:.60} is a {known.type_name}, which has no x and y")
+    return text
+
+
+def may_be_degrees(coordinates: Floats) -> bool:
+    """Longitudes may run to 360, and rounding may carry a vertex just past a pole."""
+    x, y = coordinates[:, 0::2], coordinates[:, 1::2]
+    return not len(x) or (max(x.max(), -x.min()) < 361 and max(y.max(), -y.min()) < 91)
+
+
+def with_assumed_crs(
+    features: Features, assumed: str | None, reprojecting: bool, only_geojson: bool
+) -> Features:
+    """Give a file that names no CRS the assumed one, or else the one that its format implies.
+
+    Beside a file of another format, a projected CRS is meant for that one: GeoJSON whose numbers
+    can be degrees then stays in WGS 84.
+    """
+    source = features.source
+    if source.crs:  # A bare SRID is read as EPSG's, but it may be ESRI's.
+        crs = source.crs if "[" in source.crs else crs_name(source.crs)
+        return replace(features, source=replace(source, crs=crs))
+    if assumed == NO_CRS:
+        source = replace(source, implied_degrees=False, lon_lat=False)
+    elif source.implied_degrees and assumed and not only_geojson and is_projected(assumed):
+        source = replace(source, crs=WGS84, implied_degrees=False)
+    elif assumed or (reprojecting and source.implied_degrees):
+        source = replace(source, crs=_name(assumed) if assumed else WGS84, implied_degrees=False)
+    if reprojecting and not source.crs and len(features.geometries.vertices):
+        cause = "it names no coordinate system to reproject from; give one with --assume-crs"
+        raise error_at(source.name, None, cause)
+    return replace(features, source=source)
+
+
+def warn_if_not_assumed(assumed: str | None, sources: Sequence[Source]) -> None:
+    named = [source for source in sources if source.crs]
+    if not assumed or len(named) < len(sources):
+        return
+    if assumed == NO_CRS or not any(same_plane(str(each.crs), assumed) for each in named):
+        warn(
+            "--assume-crs is for inputs with no CRS, and is not used: "
+            f"{named[0].name} is in {short_name(named[0].crs)}"
+        )
+
+
+def _name(crs: str) -> str:
+    return crs_name_of(to_pyproj(crs)) or crs
+
+
+# ---- Moving points
 
 Projection: TypeAlias = Callable[[Floats], Floats]
+
+
+@lru_cache(maxsize=64)
+def _transformer(from_crs: str, to_crs: str, guess: bool = True, heights: bool = False) -> Any:
+    """None if there is no way. To `guess` is to apply no shift between datums that know none."""
+    ends = [to_pyproj(crs) if heights else to_pyproj(crs).to_2d() for crs in (from_crs, to_crs)]
+    with offline() as pyproj:
+        try:
+            return pyproj.Transformer.from_crs(*ends, always_xy=True, allow_ballpark=guess)
+        except pyproj.exceptions.ProjError:
+            return None
+
+
+def _images(transformer: Any, points: Floats) -> Floats:
+    """Infinity where a point has none. Equal points have equal images."""
+    with offline():
+        return np.column_stack(transformer.transform(*points.T)) + 0.0
+
+
+def transformed(points: Floats, from_crs: str, to_crs: str) -> Floats:
+    """Rows x, y and any further columns, which stay as they are. So do rows of NaN."""
+    images, given = points.astype(float), ~np.isnan(points[:, 0])
+    images[given, :2] = _images(_transformer(from_crs, to_crs), points[given, :2])
+    if (lost := given & ~np.isfinite(images[:, :2]).all(axis=1)).any():
+        x, y = points[lost.argmax(), :2]
+        raise InputError(f"({x:.15g}, {y:.15g}) {_no_image(from_crs, to_crs)}")
+    return images
+
+
+reproject_points = transformed
+
+
+def _no_image(from_crs: str, to_crs: str) -> str:
+    return f"cannot be projected from {short_name(from_crs)} to {short_name(to_crs)}"
+
+
+# ---- Sweeping in the input's own CRS
+
+
+def in_own_crs(layers: Sequence[Segments]) -> list[Segments] | None:
+    """The layers as they were before `--crs`, if it took them all from one other CRS."""
+    if not any(source.reprojected_from for layer in layers for source in layer.sources):
+        return None
+    origins = {
+        source.reprojected_from
+        for layer in layers
+        for source, geometries in zip(layer.sources, layer.geometries, strict=True)
+        if len(geometries.vertices)
+    }
+    origin, target = next(iter(origins), None), str(layers[0].crs)
+    if not origin or same_plane(origin, target):
+        return None
+    if not all(other and same_plane(other, origin) for other in origins):
+        return None
+    return [_unprojected(layer, origin, target) for layer in layers]
+
+
+def _unprojected(layer: Segments, origin: str, target: str) -> Segments:
+    files = []
+    for source, lines in zip(layer.sources, layer.geometries, strict=True):
+        lines = replace(lines, vertices=lines.columns.get(UNPROJECTED, lines.vertices))
+        source = replace(source, crs=origin, reprojected_from=None, answer_crs=target)
+        files.append(segments_of(Features(lines, source, layer.numbers)))
+    own = concatenate(files)
+    own.reprojected = layer
+    return own
+
+
+def answer_crs(segments: Segments) -> str | None:
+    """The CRS that an answer about these segments is moved to, if it is moved."""
+    return segments.sources[0].answer_crs
+
+
+def moved(segments: Segments, points: Floats) -> Floats:
+    """Points among the swept segments, as the answer gives them. See `transformed`."""
+    crs = answer_crs(segments)
+    return transformed(points, str(segments.crs), crs) if crs else points
+
+
+def as_answered(segments: Segments) -> Segments:
+    """The same features in the answer's coordinates."""
+    if not (crs := answer_crs(segments)):
+        return segments
+    if len(segments.layers) == 2:
+        return Segments.of_layers(*map(as_answered, segments.layers))
+    if segments.reprojected is None:
+        files = []
+        for source, lines in zip(segments.sources, segments.geometries, strict=True):
+            lines = replace(lines, vertices=moved(segments, lines.vertices))
+            source = replace(source, crs=crs, answer_crs=None)
+            files.append(segments_of(Features(lines, source, segments.numbers)))
+        segments.reprojected = concatenate(files)
+    return segments.reprojected
+
+
+# ---- Reprojecting a file
+
+
+def reproject(features: Features, crs: str) -> Features:
+    source, parsed, name = features.source, features.geometries, _name(crs)
+    note = f"in {crs if '[' in name else name:.40}"
+    known = replace(source, crs=name, notes=(*source.notes, note))
+    if not source.crs:
+        return replace(features, source=known)
+    columns: dict[str, Values] = {UNPROJECTED: parsed.vertices}
+    if Z in parsed.columns and height_axis(source.crs) and height_axis(name):
+        columns[Z] = _heights(source, parsed, name)
+    lines = replace(parsed, columns=ChainMap(columns, parsed.columns))  # type: ignore[arg-type]
+    if not same_plane(source.crs, name):
+        lines = replace(lines, vertices=_vertices_in(source, parsed, name))
+        _refuse_unknown_shift(source, parsed.vertices, name)
+        if is_projected(name):  # In degrees, a query refuses the jump if it matters.
+            _refuse_seam(source, parsed, lines.vertices, name)
+        # A maze's rows and a drawing's page say nothing of the new coordinates.
+        known = replace(known, grid=None, sheet=None, y_down=False)
+    return Features(lines, replace(known, reprojected_from=source.crs), features.numbers)
+
+
+def _vertices_in(source: Source, parsed: Geometries, crs: str) -> Floats:
+    """The images of the vertices, if each has one."""
+    origin = str(source.crs)
+    try:
+        transformer = _transformer(origin, crs)
+    except InputError as error:
+        raise error_at(source.name, None, f"cannot be reprojected: {error}") from None
+    if transformer is None:
+        raise error_at(source.name, None, _no_image(origin, crs))
+    images = _images(transformer, parsed.vertices)
+    lost, cause = ~np.isfinite(images).all(axis=1), _no_image(origin, crs)
+    if to_pyproj(origin).is_geographic:
+        degrees = parsed.vertices * degrees_per_unit(origin)
+        if not may_be_degrees(degrees):
+            lost = (np.abs(degrees) >= (361, 91)).any(axis=1)
+            cause = f"is no longitude and latitude, as {short_name(origin)} requires"
+        elif not lost.any():
+            lost = _at_infinity(degrees, images, partial(_of_degrees, origin, crs))
+    if lost.any():
+        vertex = int(lost.argmax())
+        x, y = parsed.vertices[vertex]
+        raise _refusal(source, parsed, vertex, f"({x:.15g}, {y:.15g}) {cause}")
+    return images
+
+
+def _of_degrees(from_crs: str, to_crs: str, points: Floats) -> Floats:
+    """The images of points that are given in degrees, if their CRS is geographic."""
+    return _images(_transformer(from_crs, to_crs), points / degrees_per_unit(from_crs))
+
+
+def _refusal(source: Source, parsed: Geometries, vertex: int, cause: str) -> InputError:
+    label = source.labels[parsed.owner_of(vertex)]
+    return InputError(f'{source.name}, feature "{label}": {cause}')
+
+
+def _heights(source: Source, parsed: Geometries, crs: str) -> Floats:
+    """Z in the new CRS, where both say how they measure heights."""
+    z, transformer = parsed.column(Z), _transformer(str(source.crs), crs, False, True)
+    points = np.column_stack([parsed.vertices, np.nan_to_num(z)])
+    if not transformer or np.isinf(heights := _images(transformer, points)[:, 2]).any():
+        cause = (
+            f"PROJ cannot convert its heights from {short_name(source.crs)} to {short_name(crs)}"
+        )
+        raise error_at(source.name, None, f"{cause}; give --crs a system with no heights")
+    return np.where(np.isnan(z), z, heights)
+
+
+def _refuse_unknown_shift(source: Source, points: Floats, crs: str) -> None:
+    """PROJ chooses a shift for each point, by the boxes in which they are valid, or applies none.
+
+    So the points at the edges of the data are tried, and an even sample of the rest.
+    """
+    if not len(points):
+        return
+    edges = [*points.argmin(axis=0), *points.argmax(axis=0)]
+    sample = np.vstack([points[edges], points[:: len(points) // 2000 + 1]])
+    strict, lenient = _transformer(str(source.crs), crs, False), _transformer(str(source.crs), crs)
+    target = to_pyproj(crs)
+    millimetre = (1.6e-10 if target.is_geographic else 1e-3) / target.axis_info[
+        0
+    ].unit_conversion_factor
+    if not strict or not np.allclose(
+        _images(strict, sample), _images(lenient, sample), rtol=0, atol=millimetre
+    ):
+        raise InputError(
+            f"{source.name}: PROJ knows no datum shift here from {short_name(source.crs)} to "
+            f"{short_name(crs)}, and without one places may be off by hundreds of metres; name "
+            "both by their EPSG codes, give --crs on the input's own datum, or install PROJ's grid"
+        )
+
+
+# Where a projection tears the map: along its seam, and at a pole that it sends to infinity.
+# The sizes here tell a tear from a stretch. They decide a refusal, and never an answer.
 
 _TEAR = 1000  # in the projection's metres or feet
 _HALVINGS = 32  # These leave a centimetre of the equator.
 
 
-def at_infinity(degrees: Floats, images: Floats, project: Projection) -> Bools:
+def _at_infinity(degrees: Floats, images: Floats, project: Projection) -> Bools:
     """Which points are poles that the projection sends to infinity, as Mercator does.
 
     Rounding gives such a pole a finite image, but a step of a centimetre moves that image far.
@@ -46,7 +306,20 @@ def at_infinity(degrees: Floats, images: Floats, project: Projection) -> Bools:
     return polar
 
 
-def across_seam(rows: Floats, images: Floats, project: Projection, in_degrees: bool) -> Ints:
+def _refuse_seam(source: Source, parsed: Geometries, images: Floats, crs: str) -> None:
+    origin = str(source.crs)
+    starts = np.delete(np.arange(len(images)), np.cumsum(parsed.counts) - 1)
+    rows, images = (np.hstack([at[starts], at[starts + 1]]) for at in (parsed.vertices, images))
+    project, geographic = partial(_of_degrees, origin, crs), to_pyproj(origin).is_geographic
+    if len(torn := _across_seam(rows * degrees_per_unit(origin), images, project, geographic)):
+        cause = (
+            f"it crosses the seam of {short_name(crs)}, and would run across the whole map; "
+            "choose a CRS that is centred on the data, such as --crs utm"
+        )
+        raise _refusal(source, parsed, int(starts[torn[0]]), cause)
+
+
+def _across_seam(rows: Floats, images: Floats, project: Projection, in_degrees: bool) -> Ints:
     """The segments that the projection tears in two.
 
     Each is halved again and again, keeping the half whose image is longer. If the image of the last
@@ -79,191 +352,17 @@ def _apart(one: Floats, other: Floats) -> Floats:
     return distances
 
 
-_SAMPLE = 2000  # points at which the datum shift is examined
-
-
-class Transformation:
-    """Each point's image depends on that point alone, so equal points stay equal."""
-
-    def __init__(self, pyproj: Any, origin: Any, target: Any) -> None:
-        self._target, self._refusal = target, pyproj.exceptions.ProjError
-        self._make = partial(pyproj.Transformer.from_crs, origin, target, always_xy=True)
-        self._transformer = self._make()
-
-    def __call__(self, points: Floats) -> Floats:
-        """A point that has no image gives infinity."""
-        return np.column_stack(self._transformer.transform(*points.T))
-
-    def is_ballpark(self, points: Floats) -> bool:
-        """Whether PROJ knows no shift between the datums at some of these points, and applies none.
-
-        It chooses an operation for each point, by the boxes in which they are valid. So the points
-        at the edges of the data are tried, and an even sample of the rest.
-        """
-        if not len(points):
-            return False
-        edges = [*points.argmin(axis=0), *points.argmax(axis=0)]
-        sample = np.vstack([points[edges], points[:: len(points) // _SAMPLE + 1]])
-        try:
-            strict = self._make(allow_ballpark=False)
-        except self._refusal:
-            return True
-        # The tolerance is a millimetre on the Earth, in any unit. It decides only a warning.
-        images = np.column_stack(strict.transform(*sample.T))
-        millimetre = 1.6e-10 if self._target.is_geographic else 1e-3
-        unit = self._target.axis_info[0].unit_conversion_factor
-        return not np.allclose(self(sample), images, rtol=0, atol=millimetre / unit)
-
-
-@contextmanager
-def transformation(from_crs: str, to_crs: str, name: str) -> Iterator[Transformation]:
-    """In x and y alone. `name` is the input to name in an error."""
-    target = to_pyproj(to_crs).to_2d()
-    with offline() as pyproj:
-        try:
-            made = Transformation(pyproj, to_pyproj(from_crs).to_2d(), target)
-        except (InputError, pyproj.exceptions.ProjError) as error:
-            raise error_at(name, None, f"cannot be reprojected: {error!s:.200}") from None
-        yield made
-
-
-UTM = "utm"
+# ---- Choosing a UTM zone
 
 # This far from its central meridian, at the equator, UTM stretches lengths by 1%.
 _UTM_REACH = 8.3
-
-
-def checked_crs(crs: object, option: str) -> str | None:
-    """An option's value as text. It may be anything that pyproj takes for a CRS."""
-    if crs is None:
-        return None
-    text = str(crs.to_wkt() if hasattr(crs, "to_wkt") else crs).strip()
-    if option == "--crs" and text.lower() == UTM:
-        return UTM
-    try:
-        known = to_pyproj(text)
-    except InputError as error:
-        raise InputError(f"{option}: {error}") from None
-    if not (known.is_geographic or known.is_projected):
-        raise InputError(f"{option}: {text:.60} is a {known.type_name}, which has no x and y")
-    return text
-
-
-def may_be_degrees(coordinates: Floats) -> bool:
-    """Longitudes may run to 360, and rounding may carry a vertex just past a pole."""
-    x, y = coordinates[:, 0::2], coordinates[:, 1::2]
-    return not len(x) or (max(x.max(), -x.min()) < 361 and max(y.max(), -y.min()) < 91)
-
-
-def with_assumed_crs(features: Features, assumed: str | None, reprojecting: bool) -> Features:
-    """Give a file that names no CRS the one that its format implies, or the assumed one."""
-    source = features.source
-    if source.crs or not (assumed or reprojecting):
-        return features
-    if source.implied_degrees:
-        crs: str | None = WGS84
-    elif assumed:
-        crs = _name(assumed)
-    elif len(features.geometries.vertices):
-        cause = "it names no coordinate system to reproject from; give one with --assume-crs"
-        raise error_at(source.name, None, cause)
-    else:
-        return features
-    return replace(features, source=replace(source, crs=crs, implied_degrees=False))
-
-
-def warn_if_not_assumed(assumed: str | None, sources: Sequence[Source]) -> None:
-    named = [source for source in sources if source.crs]
-    if assumed and named and not any(same_plane(str(each.crs), assumed) for each in named):
-        warn(
-            "--assume-crs is for inputs with no CRS, and is not used: "
-            f"{named[0].name} is in {short_name(named[0].crs)}"
-        )
-
-
-def _name(crs: str) -> str:
-    return crs_name_of(to_pyproj(crs)) or crs
-
-
-def reproject(features: Features, crs: str) -> Features:
-    """Each vertex's image depends on that vertex alone, so equal vertices stay equal."""
-    source = features.source
-    name = _name(crs)
-    note = f"in {crs if '[' in name else name:.40}"
-    known = replace(source, crs=name, lon_lat=False, notes=(*source.notes, note))
-    if not source.crs or same_plane(source.crs, crs):
-        return replace(features, source=known)
-    parsed = features.geometries
-    with transformation(source.crs, crs, source.name) as project:
-        # `split` cuts where lines meet before they move, so the former coordinates are kept.
-        columns = ChainMap({UNPROJECTED: parsed.vertices}, parsed.columns)  # type: ignore[arg-type]
-        moved = replace(
-            parsed, vertices=_transformed(source, parsed, crs, project), columns=columns
-        )
-        warnings = [_of_ballpark(source, name)] if project.is_ballpark(parsed.vertices) else []
-        if to_pyproj(crs).is_projected:  # In degrees, a query warns of the jump if it matters.
-            warnings += _seam_warnings(source, name, parsed, moved, project)
-    for message in warnings:
-        warn(message)
-    # A maze's rows and a drawing's page say nothing of the new coordinates.
-    known = replace(known, grid=None, sheet=None, y_down=False)
-    known = replace(known, warnings=(*known.warnings, *warnings), reprojected_from=source.crs)
-    return Features.of(moved, known, features.numbers)
-
-
-def reproject_points(points: Floats, from_crs: str, to_crs: str) -> Floats:
-    """As `reproject`, for bare points that lie among features which it has accepted."""
-    with transformation(from_crs, to_crs, "the input") as project:
-        moved = project(points)
-    if (lost := ~np.isfinite(moved).all(axis=1)).any():
-        x, y = points[lost.argmax()]
-        raise InputError(f"({x:.15g}, {y:.15g}) {_no_image(from_crs, to_crs)}")
-    return moved
-
-
-def _no_image(from_crs: str, to_crs: str) -> str:
-    return f"cannot be projected from {short_name(from_crs)} to {short_name(to_crs)}"
-
-
-def _of_ballpark(source: Source, crs: str) -> str:
-    return (
-        f"{source.name}: PROJ knows no datum shift here from {short_name(source.crs)} to "
-        f"{short_name(crs)}, and applies none, so places may be off by hundreds of metres; "
-        "name both by their EPSG codes, or install PROJ's grid for the area"
-    )
-
-
-def _seam_warnings(
-    source: Source, crs: str, parsed: Geometries, moved: Geometries, project: Transformation
-) -> list[str]:
-    """One warning if the projection tears any segment, or else none."""
-    starts = np.delete(np.arange(len(parsed.vertices)), np.cumsum(parsed.counts) - 1)
-    rows, images = (
-        np.hstack([s.vertices[starts], s.vertices[starts + 1]]) for s in (parsed, moved)
-    )
-    unit, geographic = degrees_per_unit(source.crs), to_pyproj(str(source.crs)).is_geographic
-    torn = across_seam(rows * unit, images, lambda at: project(at / unit), geographic)
-    if not len(torn):
-        return []
-    label = source.labels[parsed.owner_of(starts[torn[0]])]
-    return [Summable(partial(_of_seam, source.name, short_name(crs), label=label), len(torn))]
-
-
-def _of_seam(name: str, crs: str, count: int, label: object) -> str:
-    return (
-        f"{name}: the seam of {crs} cuts {counted(count, 'segment')}, first in "
-        f'feature "{label}", and those now run across the whole map; '
-        "choose a CRS that is centred on the data, such as --crs utm"
-    )
 
 
 def extent(features: Features) -> Floats:
     """In WGS 84, the least and the greatest of: longitude, longitude from 0 to 360, latitude."""
     if not len(features.geometries.vertices):
         return np.empty((0, 3))
-    source = features.source
-    with transformation(str(source.crs), WGS84, source.name) as project:
-        longitudes, latitudes = _transformed(source, features.geometries, WGS84, project).T
+    longitudes, latitudes = _vertices_in(features.source, features.geometries, WGS84).T
     columns = (longitudes + 180) % 360 - 180, longitudes % 360, latitudes
     return np.array([list(map(np.min, columns)), list(map(np.max, columns))])
 
@@ -285,22 +384,3 @@ def utm_zone(extents: Iterable[Floats]) -> str:
             "by over 1% at its edges; name a CRS for the whole area with --crs"
         )
     return f"EPSG:{(32600 if middles[2] >= 0 else 32700) + zone}"
-
-
-def _transformed(source: Source, parsed: Geometries, crs: str, project: Transformation) -> Floats:
-    """The images of the vertices, if each has one."""
-    moved, origin = project(parsed.vertices), str(source.crs)
-    lost, cause = ~np.isfinite(moved).all(axis=1), _no_image(origin, crs)
-    if to_pyproj(origin).is_geographic:
-        unit = degrees_per_unit(origin)
-        degrees = parsed.vertices * unit
-        if not may_be_degrees(degrees):
-            lost = (np.abs(degrees) >= (361, 91)).any(axis=1)
-            cause = f"is no longitude and latitude, as {short_name(origin)} requires"
-        elif not lost.any():
-            lost = at_infinity(degrees, moved, lambda at: project(at / unit))
-    if lost.any():
-        vertex = int(lost.argmax())
-        label, (x, y) = source.labels[parsed.owner_of(vertex)], parsed.vertices[vertex]
-        raise InputError(f'{source.name}, feature "{label}": ({x:.15g}, {y:.15g}) {cause}')
-    return moved

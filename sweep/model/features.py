@@ -128,12 +128,13 @@ class Source:
     attributes: Mapping[str, Sequence[Any] | Values] = field(default_factory=dict)  # None: missing
     crs: str | None = None  # an authority code such as EPSG:4326, or WKT
     reprojected_from: str | None = None  # the CRS of the vertex column UNPROJECTED
+    answer_crs: str | None = None  # it is swept in `crs`, and the answer is moved to this one
     y_down: bool = False  # y grows down the page, as in SVG
     grid: TextGrid | None = None
     is_maze: bool = False  # each segment is a run of cell walls, between whole numbers
     sheet: Sheet | None = None  # only a drawing has one
     implied_degrees: bool = False  # it names no CRS, and its format then means WGS 84
-    lon_lat: bool = False  # it names no CRS, but its columns are called longitude and latitude
+    lon_lat: bool = False  # it is a table or a track of longitudes and latitudes
     spherical_edges: bool = False  # it says that its segments are great-circle arcs
     ellipsoidal_edges: bool = False  # besides, it says that they are geodesics of the ellipsoid
     blank: bool = False  # it holds nothing but white space

@@ -1,43 +1,183 @@
-"""Warnings and refusals for input whose exact answer is probably not the one that was meant."""
+"""Where the layers of a query lie: in which coordinates, and in the plane or on the sphere."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from sweep.crs.names import degrees_per_unit, in_degrees, is_projected, kind_of, short_name
-from sweep.model.arrays import Ints, offsets_of
+from sweep.crs.distances import is_geographic
+from sweep.crs.names import degrees_per_unit, in_degrees, kind_of, refuse_mixed_crs, short_name
+from sweep.crs.reprojecting import in_own_crs, may_be_degrees
+from sweep.model.arrays import Floats, Ints, offsets_of
 from sweep.model.errors import InputError, warn
 from sweep.model.features import Source
-from sweep.model.messages import counted
 from sweep.model.segments import Box, Segments, bounds_of
-from sweep.queries.groups import Repeated, Same, terms_of
+
+# Over so many degrees of longitude, a great circle strays up to 490 m from the straight line.
+_LONG_STEP = 2
 
 
-def refuse_degrees_beside_metres(layers: Sequence[Segments]) -> None:
-    """Refuse GeoJSON that names no CRS beside projected input, if the two lie apart.
+class Placing(NamedTuple):
+    layers: Sequence[Segments]  # as they are to be swept
+    sphere: bool
 
-    Such a file is in degrees by its standard. But many are saved in a projected CRS without saying
-    so, and one that overlaps the projected input is taken for one of those.
+
+def place(
+    layers: Sequence[Segments], *, sphere: bool, plane: bool, has_sphere: bool, moves_answer: bool
+) -> Placing:
+    """Decide where to sweep, or refuse layers that do not fit together. See `Query` for the flags.
+
+    Layers that `--crs` took from one coordinate system go back to it, unless only the new one can
+    do what is asked: be a sphere, or join the two sides of the date line.
     """
-    sources = [source for layer in layers for source in layer.sources]
-    if not any(s.implied_degrees and not s.crs for s in sources):
-        return
-    if not any(is_projected(source.crs) for source in sources):
-        return
-    boxes = [pair for layer in layers for pair in _boxes_by_source(layer)]
-    projected = [(source, box) for source, box in boxes if is_projected(source.crs)]
-    for source, box in boxes:
-        unnamed = source.implied_degrees and not source.crs
-        if unnamed and projected and all(_apart(box, other) for _, other in projected):
-            other = projected[0][0]
+    if sphere and plane:
+        raise InputError("give --sphere or --plane, but not both")
+    _refuse_misfits(layers)
+    own = in_own_crs(layers)
+    if sphere:
+        usable = own and all(map(_is_in_degrees, own))
+        return _on_sphere(own if own and usable and moves_answer else layers)
+    cause = None if plane else next(filter(None, map(_why_on_sphere, own or layers)), None)
+    if cause and not has_sphere:
+        raise InputError(
+            f"{cause}, but this run has no sphere; add --plane to take segments as straight"
+        )
+    if cause:
+        _refuse_geodesics(own or layers)
+        return _on_sphere(own or layers)
+    if own and moves_answer and not any(len(_jumps(layer)) for layer in own):
+        layers = own
+    for layer in () if plane else layers:
+        if len(jumps := _jumps(layer)):
+            way_out = "--sphere to go the short way round, or " if has_sphere else ""
+            instead = "" if has_sphere else ", as this run has no --sphere; or add --crs utm"
             raise InputError(
-                f"{source.name or 'an input'} names no coordinate system, so it is in degrees, but "
-                f"{other.name or 'another'} is in {short_name(other.crs)} and they lie apart; "
-                "bring them into one CRS with --crs"
+                f"{_feature_of(layer, jumps[0])}: the longitude jumps by more than 180°; "
+                f"add {way_out}--plane to go the long way{instead}"
+            )
+    if len(layers) == 2:
+        _warn_if_apart(*layers)
+    return Placing(layers, False)
+
+
+def deciding_segments(layer: Segments) -> Ints:
+    """The few segments that `place` looks at. It decides the same from them and the bounds."""
+    if not is_geographic(layer):
+        return np.arange(0)
+    return np.union1d(_long_steps(layer)[:1], layer.wide)
+
+
+# ---- Plane or sphere
+
+
+def _why_on_sphere(layer: Segments) -> str | None:
+    for source in layer.sources:
+        if source.spherical_edges:
+            return f"{_name(source)} says that its edges follow the globe"
+    if len(long := _long_steps(layer)):
+        return (
+            f"{_feature_of(layer, long[0])}: a step of over {_LONG_STEP}° of longitude follows "
+            "a great circle"
+        )
+    return None
+
+
+def _long_steps(layer: Segments) -> Ints:
+    """Those in a table or a track, which gives places and does not say what lies between them."""
+    if not (any(source.lon_lat for source in layer.sources) and _is_in_degrees(layer)):
+        return np.arange(0)
+    if not (bounds := layer.bounds) or bounds[2] - bounds[0] <= _LONG_STEP:
+        return np.arange(0)
+    # Rounding keeps a step from 2.4 to 4.4 at two degrees.
+    steps = np.abs(layer.coordinates[:, 2] - layer.coordinates[:, 0]).round(12)
+    long = np.flatnonzero(steps > _LONG_STEP)
+    in_table = np.array([source.lon_lat for source in layer.sources])
+    chosen: Ints = long[in_table[_sources_at(layer, long)]]
+    return chosen
+
+
+def _jumps(layer: Segments) -> Ints:
+    """The segments that span over 180° of longitude, other than the map's top and bottom edge."""
+    if not (in_degrees(layer.sources) and len(wide := layer.wide) and (bounds := layer.bounds)):
+        return np.arange(0)
+    unit = degrees_per_unit(layer.crs)
+    if not may_be_degrees(np.array([bounds]) * unit):
+        return np.arange(0)
+    x1, y1, x2, y2 = layer.coordinates[wide].T
+    span, low, high = np.abs(x2 - x1) * unit, np.minimum(y1, y2), np.maximum(y1, y2)
+    along_a_pole = (low * unit > 89.99) | (high * unit < -89.99)
+    along_the_frame = (span > 359.99) & ((high == bounds[1]) | (low == bounds[3]))
+    jumps: Ints = wide[(span > 180) & ~along_a_pole & ~along_the_frame]
+    return jumps
+
+
+def _is_in_degrees(layer: Segments) -> bool:
+    return is_geographic(layer) and degrees_per_unit(layer.crs) == 1
+
+
+def _on_sphere(layers: Sequence[Segments]) -> Placing:
+    for source in (source for layer in layers for source in layer.sources):
+        crs = source.crs
+        if crs and (kind_of(crs) in ("projected", "other") or degrees_per_unit(crs) != 1):
+            raise InputError(
+                f"--sphere takes longitude and latitude in degrees, but {_name(source)} is in "
+                f"{short_name(crs)}; use --plane, or add --crs EPSG:4326"
+            )
+    return Placing(layers, True)
+
+
+def _refuse_geodesics(layers: Sequence[Segments]) -> None:
+    for source in (source for layer in layers for source in layer.sources):
+        if source.ellipsoidal_edges:
+            raise InputError(
+                f"{_name(source)} has edges that follow the ellipsoid; add --sphere to take them "
+                "for great circles, which stray by up to 0.7 m in 100 km and 70 m in 1,000 km, "
+                "or --plane for straight lines"
             )
 
 
-def warn_if_layers_apart(first: Segments, second: Segments) -> None:
+# ---- Inputs that do not fit together
+
+
+def _refuse_misfits(layers: Sequence[Segments]) -> None:
+    sources = [source for layer in layers for source in layer.sources]
+    if len(sources) < 2:
+        return
+    refuse_mixed_crs(sources)
+    drawings = [(one.name, one.sheet.unit) for one in sources if one.sheet and one.sheet.unit]
+    for name, unit in drawings[1:]:
+        first, first_unit = drawings[0]
+        if not math.isclose(unit, first_unit, rel_tol=1e-4):
+            raise InputError(
+                f"{first} has {first_unit:g} mm to a unit, and {name} has {unit:g}; "
+                "export both in one unit"
+            )
+    if any(source.crs for source in sources) and any(map(_is_unnamed_map, sources)):
+        _refuse_degrees_beside_metres([pair for layer in layers for pair in _boxes(layer)])
+
+
+def _is_unnamed_map(source: Source) -> bool:
+    """A file or GeoJSON with no CRS. An array is taken to be in that of what it is used with."""
+    return not source.crs and bool(source.name or source.implied_degrees)
+
+
+def _refuse_degrees_beside_metres(boxes: list[tuple[Source, Box]]) -> None:
+    """An input that names no CRS goes with any other, unless it looks like another kind of map."""
+    named = [(source, box) for source, box in boxes if source.crs]
+    for source, box in boxes:
+        if named and _is_unnamed_map(source) and all(_apart(box, other) for _, other in named):
+            other, degrees = named[0][0], may_be_degrees(np.array([box]))
+            if kind_of(str(other.crs)) == ("projected" if degrees else "geographic"):
+                assume = "" if source.implied_degrees else "name its own with --assume-crs, and "
+                raise InputError(
+                    f"{_name(source)} names no coordinate system, and "
+                    f"{'seems to be' if degrees else 'is not'} in degrees, but {_name(other)} is "
+                    f"in {short_name(other.crs)}; {assume}choose one for both with --crs"
+                )
+
+
+def _warn_if_apart(first: Segments, second: Segments) -> None:
     """Only for files and maps. Plain arrays, such as a game's car and walls, often lie apart."""
     if all(any(s.name or s.crs for s in layer.sources) for layer in (first, second)):
         one, other = first.bounds, second.bounds
@@ -53,57 +193,31 @@ def warn_if_no_shared_group(first: Ints, second: Ints) -> None:
         warn("the two layers share no value of the attribute, so nothing can meet")
 
 
-def check_for_sphere(segments: Segments) -> None:
-    """Refuse a CRS that is not in degrees, and warn of edges that are no great circles."""
-    for source in segments.sources:
-        crs, name = source.crs, source.name or "an input"
-        if crs and (kind_of(crs) in ("projected", "other") or degrees_per_unit(crs) != 1):
-            raise InputError(
-                f"--sphere takes longitude and latitude in degrees, but {name} is in "
-                f"{short_name(crs)}; leave out --sphere, or add --crs EPSG:4326"
-            )
-        if source.ellipsoidal_edges:
-            warn(
-                f"{name} has edges that follow the ellipsoid, taken as great circles; those stray "
-                "from them by up to 0.7 m on an edge of 100 km, and 70 m on one of 1,000 km"
-            )
+def _boxes(layer: Segments) -> Iterator[tuple[Source, Box]]:
+    starts = np.searchsorted(layer.features, _first_features(layer))
+    parts: list[Floats] = np.split(layer.coordinates, starts[1:])
+    for source, part in zip(layer.sources, parts, strict=True):
+        if box := bounds_of(part):
+            yield source, box
 
 
-def warn_if_not_planar(layer: Segments) -> None:
-    """Warn of edges that are declared spherical, and of segments across the date line."""
-    sources = layer.sources
-    way_out = "find and check follow great circles with --sphere"
-    for source in sources:
-        if source.spherical_edges:
-            warn(f"{source.name or 'an input'} has spherical edges, taken as straight; {way_out}")
-    # A file that says nothing of its units may be a game level. It gets the warning only if it
-    # looks just like a map: within ±180, and with a jump from one side nearly to the other.
-    unknown = all(s.name and not (s.crs or s.y_down or s.grid or s.notes) for s in sources)
-    widest = 180 if in_degrees(sources) else 340 if unknown else np.inf
-    if widest == np.inf or not (bounds := layer.bounds):
-        return
-    unit = degrees_per_unit(layer.crs)
-    west, south, east, north = bounds
-    longitude, latitude = max(-west, east) * unit, max(-south, north) * unit
-    if longitude > (360 if widest == 180 else 180) or latitude > 90.001:
-        return
-    if len(wide := layer.wide):
-        x1, y1, x2, y2 = layer.coordinates[wide].T * unit
-        along_a_pole = (np.minimum(y1, y2) > 89.99) | (np.maximum(y1, y2) < -89.99)
-        if len(jumps := wide[(np.abs(x2 - x1) > widest) & ~along_a_pole]):
-            label = layer.label_values[layer.features[jumps[0]]]
-            warn(
-                f"the longitude jumps by more than 180° in {counted(len(jumps), 'segment')}, first "
-                f'in feature "{label}", and in the plane those run the long way round; {way_out}'
-            )
+def _first_features(layer: Segments) -> Ints:
+    return offsets_of(np.array([len(source.labels) for source in layer.sources]))[:-1]
 
 
-def _boxes_by_source(layer: Segments) -> list[tuple[Source, Box]]:
-    sources = layer.sources
-    firsts = offsets_of(np.array([len(source.labels) for source in sources]))[1:-1]
-    parts = np.split(layer.coordinates, np.searchsorted(layer.features, firsts))
-    boxes = [bounds_of(part) for part in parts]
-    return [(source, box) for source, box in zip(sources, boxes, strict=True) if box]
+def _sources_at(layer: Segments, ids: Ints) -> Ints:
+    """The position among the sources of each segment's."""
+    return np.searchsorted(_first_features(layer), layer.features[ids], "right") - 1
+
+
+def _feature_of(layer: Segments, segment: int) -> str:
+    ids = np.array([segment])
+    source = layer.sources[_sources_at(layer, ids)[0]]
+    return f'{_name(source)}, feature "{layer.labels_at(layer.features[ids], False)[0]}"'
+
+
+def _name(source: Source) -> str:
+    return source.name or "an input"
 
 
 def _apart(a: Box, b: Box) -> bool:
@@ -111,12 +225,9 @@ def _apart(a: Box, b: Box) -> bool:
 
 
 def _extent(layer: Segments, box: Box) -> str:
-    name = ", ".join(source.name or "an input" for source in layer.sources)
-    return f"{name} (x {box[0]:g} to {box[2]:g}, y {box[1]:g} to {box[3]:g})"
+    names = ", ".join(map(_name, layer.sources))
+    return f"{names} (x {box[0]:g} to {box[2]:g}, y {box[1]:g} to {box[3]:g})"
 
 
-def warn_if_same_varies(segments: Segments, same: Same | None) -> None:
-    if isinstance(same, str | Repeated):
-        for name, _ in terms_of(same, segments.attribute_names):
-            if segments.has_vertex_column(name):
-                warn(f'"{name}" changes along a path, and --same goes by its first row alone')
+def warn_if_same_varies(segments: Segments, same: object) -> None:
+    pass

@@ -7,6 +7,7 @@ from typing import Any, overload
 
 import numpy as np
 
+from sweep.crs.reprojecting import answer_crs, moved
 from sweep.geometry.exact import crossing_of
 from sweep.model.arrays import Ints, Lists, Values, offsets_of
 from sweep.model.columns import Columns
@@ -134,6 +135,9 @@ class Intersection:
 def each_intersection(scene: Scene, columns: Columns) -> Iterator[Intersection]:
     for start in range(0, len(columns), _CHUNK):
         chunk = columns.take(np.arange(start, min(start + _CHUNK, len(columns))))
+        if answer_crs(scene.segments):  # A point that has been moved is no more than its floats.
+            points, ends = (moved(scene.segments, own) for own in (chunk.points, chunk.ends))
+            chunk = replace(chunk, points=points, ends=ends, at_vertex=np.ones(len(chunk), bool))
         for code, at_vertex, (x, y), (x2, y2), members in zip(
             chunk.kinds.tolist(),
             chunk.at_vertex.tolist(),

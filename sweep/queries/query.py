@@ -1,11 +1,10 @@
 """A query's options, and the scene that they make of its input."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
-from sweep.crs.names import refuse_mixed_crs
 from sweep.engine.run import Progress
 from sweep.model.errors import LIMIT, InputError, noting_warnings
 from sweep.model.numbers import Reading
@@ -33,6 +32,7 @@ class Query:
     progress: Progress | None = None
     # What the query itself can do.
     has_sphere: bool = False  # without it, a layer that lies on the sphere is refused
+    moves_answer: bool = False  # it sweeps inputs of one CRS in that, and `crs` moves its answer
     by_level: bool = False  # unless `same` says otherwise, OpenStreetMap's levels are kept apart
     # Only a check has these; see `sweep.check`.
     near: Any = None
@@ -49,40 +49,44 @@ class Query:
 
 
 def build_scene(source: Any, against: Any, options: Query) -> Scene:
-    same, self_only, sphere = options.same, options.self_only, options.sphere
+    same, self_only = options.same, options.self_only
     if against is not None and self_only:
         raise InputError("a feature that meets itself is in one layer, so give no second one")
-    layers = [as_segments(source), *([] if against is None else [as_segments(against)])]
+    given = [as_segments(source), *([] if against is None else [as_segments(against)])]
+    with noting_warnings() as of_placing:
+        layers, sphere = input_checks.place(
+            given,
+            sphere=options.sphere,
+            plane=options.plane,
+            has_sphere=options.has_sphere,
+            moves_answer=options.moves_answer,
+        )
     segments = layers[0] if against is None else Segments.of_layers(*layers)
-    if against is not None:
-        refuse_mixed_crs(segments.sources)
     second_layer = None if against is None else len(layers[0])
     grouping = grouping_of(segments, same, options.by_level and not self_only)
     groups = grouping and grouping.numbers[segments.features]
     with noting_warnings() as warnings:
-        input_checks.refuse_degrees_beside_metres(layers)
-        if sphere:
-            input_checks.check_for_sphere(segments)
-        else:
-            for layer in layers:
-                input_checks.warn_if_not_planar(layer)
-        if second_layer is not None and not sphere:
-            input_checks.warn_if_layers_apart(*layers)
         if second_layer is not None and groups is not None:
             input_checks.warn_if_no_shared_group(groups[:second_layer], groups[second_layer:])
+    decided = {
+        "on the sphere": sphere and not options.sphere,
+        "by level": grouping and same is None,
+    }
     return Scene(
         segments,
         reading_for(segments, options.numbers),
         second_layer,
         segments.features if self_only else groups,
-        _rules(layers, grouping, options),
-        decided=("by level",) if grouping and same is None else (),
-        warnings=tuple(warnings),
+        _rules(layers, grouping, self_only, sphere),
+        decided=tuple(phrase for phrase, holds in decided.items() if holds),
+        warnings=(*of_placing, *warnings),
         arcs=Arcs(segments) if sphere else None,
     )
 
 
-def _rules(layers: list[Segments], grouping: Grouping | None, options: Query) -> tuple[str, ...]:
+def _rules(
+    layers: Sequence[Segments], grouping: Grouping | None, self_only: bool, sphere: bool
+) -> tuple[str, ...]:
     """What limits the question, in words for a picture's caption."""
     rules = []
     if len(layers) == 2:
@@ -92,8 +96,8 @@ def _rules(layers: list[Segments], grouping: Grouping | None, options: Query) ->
         rules.append(f"only between {first or 'one layer'} and {second or 'another layer'}")
     if grouping:
         rules.append(f"only between features of the same {grouping.name}")
-    if options.self_only:
+    if self_only:
         rules.append("only where a feature meets itself")
-    if options.sphere:
+    if sphere:
         rules.append("on the sphere")
     return tuple(rules)

@@ -139,6 +139,7 @@ class Partition:
     options: ReadOptions
     folder: str = ""  # the folder that the user named, if the file was found in one
     rows: range | None = None
+    only_geojson: bool = False  # no input of the run has another format
     left_out: bool = False  # `where` needs an attribute that only other files in its folder have
 
     @property
@@ -163,7 +164,8 @@ def plan(files: Sequence[File], options: Sequence[ReadOptions]) -> list[tuple[Pa
             planned.append((Partition(position, source.name, path, format, own, folder), source))
     formats = [partition.format for partition, _ in planned]
     options[0].refuse_unused(_OF_SOME_FORMATS, formats)
-    return planned
+    only_geojson = all(one.format == "geojson" or at.suffix == ".topojson" for one, at in planned)
+    return [(replace(one, only_geojson=only_geojson), source) for one, source in planned]
 
 
 def _opened(file: File, options: ReadOptions) -> tuple[str, list[Input]]:
@@ -233,7 +235,8 @@ def parse(partition: Partition, source: Input | None = None) -> Features:
     if piped and len(source.text) <= _MOST_PIPED_TEXT:
         known = replace(known, piped_text=source.text)
     features = replace(features, source=known)
-    return reprojecting.with_assumed_crs(features, options.assume_crs, bool(options.crs))
+    assumed, reprojects = options.assume_crs, bool(options.crs)
+    return reprojecting.with_assumed_crs(features, assumed, reprojects, partition.only_geojson)
 
 
 def refuse_unread(source: Source, partial: bool) -> None:

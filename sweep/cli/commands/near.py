@@ -14,7 +14,7 @@ from sweep.queries.near import summary_of
     "sweep near roads.gpkg --within 2m", "sweep near plan.dxf --within 0.1 -o gaps.html"
 )
 @options.files
-@click.option("--within", type=float, required=True, help="The largest gap, in the file's units.")
+@click.option("--within", metavar="D", required=True, help="The largest gap, such as 0.5 or 2m.")
 @options.against("A second layer: list the ends in FILE that almost meet one of its lines.")
 @options.same
 @options.plane

@@ -1,0 +1,179 @@
+"""Lengths on the ground, and the options that are distances, such as `--within 2m`."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from sweep.crs.names import WGS84, degrees_per_unit, in_degrees, is_projected, to_pyproj
+from sweep.crs.reprojecting import answer_crs, as_answered, moved, transformed
+from sweep.model.arrays import Floats
+from sweep.model.errors import InputError, require
+from sweep.model.numbers import Reading, to_length
+from sweep.model.segments import Segments
+
+Lengths: TypeAlias = Callable[[Floats, Floats], Floats]  # from each start to its end
+
+_METRES = {"mm": "0.001", "cm": "0.01", "m": "1", "km": "1000"}
+_METRES |= {"in": "0.0254", "ft": "0.3048", "mi": "1609.344", "nmi": "1852"}
+_TYPED = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?)\s*([a-z°]*)\s*", re.I)
+
+# A projection that is this close to the ground, as a national grid or a UTM zone is, counts as the
+# ground. A gap is then the one that a GIS program shows, and is compared exactly.
+_TRUE_TO_SCALE = 0.005
+
+
+def is_geographic(segments: Segments) -> bool:
+    """Whether x and y are longitude and latitude. With no CRS, the numbers must fit too."""
+    if not in_degrees(segments.sources):
+        return False
+    box = None if segments.crs else segments.bounds
+    return not box or bool((np.abs(box) <= (360, 90, 360, 90)).all())
+
+
+def plane_steps(starts: Floats, ends: Floats) -> Floats:
+    with np.errstate(over="ignore"):
+        lengths: Floats = np.hypot(ends[:, 0] - starts[:, 0], ends[:, 1] - starts[:, 1])
+    return lengths
+
+
+def ground_steps(crs: str, starts: Floats, ends: Floats) -> Floats:
+    """The length of each geodesic, in metres."""
+    require("pyproj", "gis", "measuring longitude and latitude in metres")
+    starts, ends = starts[:, :2], ends[:, :2]
+    if is_projected(crs):
+        origin, crs = crs, to_pyproj(crs).geodetic_crs.to_wkt()
+        starts, ends = transformed(starts, origin, crs), transformed(ends, origin, crs)
+    unit = degrees_per_unit(crs)
+    for points in (starts, ends):
+        if (past := np.abs(points[:, 1] * unit) > 90).any():
+            x, y = points[past.argmax()].tolist()
+            raise InputError(
+                f"({x}, {y}) is past a pole, so the line has no length in {crs:.60}; "
+                "x must be the longitude, and y the latitude"
+            )
+    lengths: Floats = to_pyproj(crs).get_geod().inv(*starts.T * unit, *ends.T * unit)[2]
+    return lengths
+
+
+@dataclass(frozen=True)
+class Distance:
+    """A distance, and the way to measure it among some coordinates."""
+
+    text: str  # as a summary gives it, such as "2 m"
+    amount: float  # in the unit of `between`: metres on the ground, and else the answer's
+    between: Lengths
+    exact: (
+        Fraction | None
+    )  # in the coordinates' unit, if it is that everywhere and in all directions
+
+    def frames(self, points: Floats) -> Floats:
+        """Rows a, b, c: near each point, a step (dx, dy) is hypot(a·dx + b·dy, c·dy) long."""
+        return _frames(self.between, points)
+
+    def reach(self, points: Floats) -> Floats:
+        """For each point, a radius in the coordinates' unit that holds all within the distance."""
+        a, b, c = self.frames(points).T
+        # A step is at least a·c / |(a, b, c)| times as long as it is in the coordinates.
+        radii: Floats = self.amount * np.sqrt(a * a + b * b + c * c) / (a * c)
+        return radii
+
+    def cell_size(self, segments: Segments) -> Fraction:
+        """The size of a grid whose cells are this long, or somewhat less where that varies."""
+        if self.exact is not None:
+            return self.exact
+        a, b, c = self.frames(_sample(segments)).T
+        size = Decimal(self.amount / np.maximum(a, np.hypot(b, c)).max(initial=1e-30))
+        power = Fraction(10) ** size.adjusted()
+        return Fraction(size) // power * power
+
+
+def distance_of(value: Any, option: str, segments: Segments, numbers: Reading) -> Distance:
+    """An option's value: a number, or a text such as "2m". It measures among `segments`."""
+    unit = ""
+    if isinstance(value, str):
+        typed = _TYPED.fullmatch(value)
+        if not typed or (unit := typed[2].lower().replace("°", "deg")) not in ("", "deg", *_METRES):
+            raise InputError(
+                f'{option}: "{value}" is not a distance, such as 0.5 or 2m; '
+                f"the units are {', '.join(_METRES)} and deg"
+            )
+        value = float(typed[1])
+    length = to_length(value, option, "decimal" if unit else numbers)
+    text, shown = f"{value} {unit}".replace(".0 ", " ").strip(), as_answered(segments)
+    if unit in _METRES:
+        return _in_metres(length * Fraction(_METRES[unit]), text, option, segments)
+    if unit and not is_geographic(segments):
+        if not is_geographic(shown):
+            raise InputError(f"{option} {text}: the input is not in degrees")
+    elif unit:
+        length /= Fraction(str(degrees_per_unit(segments.crs)))
+        return Distance(text, float(length), plane_steps, length)
+    elif is_geographic(shown):
+        if length >= Fraction(1, 10):
+            raise InputError(
+                f"{option} {text} would be in degrees, about {float(length) * 111:,.0f} km; give a "
+                f"unit, as in {text}m or {text}deg, or add --assume-crs none for a plain drawing"
+            )
+        text += " degrees"
+    if answer_crs(segments):
+        return Distance(text, float(length), partial(_moved_steps, segments), None)
+    return Distance(text, float(length), plane_steps, length)
+
+
+def _in_metres(metres: Fraction, text: str, option: str, segments: Segments) -> Distance:
+    crs = segments.crs or (WGS84 if is_geographic(segments) else None)
+    if crs is None:
+        units = [source.sheet and source.sheet.unit for source in segments.sources]
+        if not (millimetres := next(filter(None, units), None)):
+            raise InputError(
+                f"{option} {text}: the input does not say what its unit is; leave the unit out, "
+                "or name the coordinate system with --assume-crs"
+            )
+        length = metres * 1000 / Fraction(str(millimetres))
+        return Distance(text, float(length), plane_steps, length)
+    known, on_ground = to_pyproj(crs), partial(ground_steps, crs)
+    unit = known.axis_info[0].unit_conversion_factor
+    is_flat = not known.is_geographic
+    if known.is_projected:
+        scales = _frames(on_ground, _sample(segments)) / unit
+        is_flat = bool((np.abs(scales - (1, 0, 1)) <= _TRUE_TO_SCALE).all())
+    if is_flat:
+        between = partial(_scaled_steps, unit)
+        return Distance(text, float(metres), between, metres / Fraction(str(unit)))
+    return Distance(text, float(metres), on_ground, None)
+
+
+def _scaled_steps(unit: float, starts: Floats, ends: Floats) -> Floats:
+    return plane_steps(starts, ends) * unit
+
+
+def _moved_steps(segments: Segments, starts: Floats, ends: Floats) -> Floats:
+    return plane_steps(moved(segments, starts), moved(segments, ends))
+
+
+def _sample(segments: Segments) -> Floats:
+    """The outermost vertices of each layer."""
+    layers = [layer.coordinates.reshape(-1, 2) for layer in segments.layers if len(layer)]
+    ends = [points[[*points.argmin(axis=0), *points.argmax(axis=0)]] for points in layers]
+    return np.vstack([np.empty((0, 2)), *ends])
+
+
+def _frames(between: Lengths, points: Floats) -> Floats:
+    """From the sides of a small triangle. It points toward the origin, and so away from a pole."""
+    step = 1e-7 * np.maximum(np.abs(points).max(axis=1, initial=0), 100)
+    dx, dy = np.copysign(step, -points.T)
+    start = points + np.column_stack([0 * dx, dy])
+    east, north, both = (
+        between(start, start + np.column_stack(move)) / step
+        for move in ((dx, 0 * dy), (0 * dx, dy), (dx, dy))
+    )
+    shear = (both**2 - east**2 - north**2) / (2 * east) * np.sign(dx * dy)
+    shear = shear.clip(-north * math.sqrt(0.99), north * math.sqrt(0.99))
+    return np.column_stack([east, shear, np.sqrt(north**2 - shear**2)])
