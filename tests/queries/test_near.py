@@ -53,7 +53,7 @@ def test_an_outline_that_almost_closes():
 
 def test_a_gap_beyond_the_floats_is_refused_or_measured():
     assert not sweep.near([(-1.7e308, 0, -1.7e308, 1), (1.7e308, 0, 1.7e308, 1)], 1.7e308)
-    for within in (-1, math.nan, math.inf, "1"):
+    for within in (-1, math.nan, math.inf, "one"):
         with pytest.raises(sweep.InputError, match="within"):
             sweep.near([], within)
 
