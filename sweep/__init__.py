@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from sweep.queries.find import intersections, iter_intersections
     from sweep.queries.hit import Contact, Contacts, hit
     from sweep.queries.intersections import Intersection, Intersections
+    from sweep.queries.junctions import Junction, Junctions, junctions
     from sweep.queries.near import NearMiss, NearMisses, near
     from sweep.queries.pair import Pair, classify, classify_many
     from sweep.queries.prepare import prepare
@@ -40,6 +41,8 @@ __all__ = [
     "Intersection",
     "Intersections",
     "IntersectionsByPair",
+    "Junction",
+    "Junctions",
     "Kind",
     "NearMiss",
     "NearMisses",
@@ -60,6 +63,7 @@ __all__ = [
     "intersections_by_pair",
     "iter_intersections",
     "iter_intersections_by_pair",
+    "junctions",
     "near",
     "prepare",
     "read",
@@ -81,6 +85,7 @@ _MODULES = {
     "queries.find": "intersections iter_intersections",
     "queries.hit": "Contact Contacts hit",
     "queries.intersections": "Intersection Intersections",
+    "queries.junctions": "Junction Junctions junctions",
     "queries.near": "NearMiss NearMisses near",
     "queries.pair": "Pair classify classify_many",
     "queries.prepare": "prepare",

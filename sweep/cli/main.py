@@ -16,7 +16,18 @@ from sweep.model.errors import warn
 BAD_INPUT = 2
 INTERRUPTED = 130
 
-_NAMES = ("find", "pair", "check", "hit", "split", "near", "view", "trace", "crosscheck")
+_NAMES = (
+    "find",
+    "junctions",
+    "pair",
+    "check",
+    "hit",
+    "split",
+    "near",
+    "view",
+    "trace",
+    "crosscheck",
+)
 _STRICT = click.Option(
     ["--strict"], is_flag=True, expose_value=False, help="Exit 2 at the first warning."
 )
@@ -89,7 +100,7 @@ class _Commands(click.Group):
         except click.NoSuchOption as error:
             if error.option_name != "--sphere":
                 raise
-            _fail("only find and check take --sphere; this command works in the plane")
+            _fail("only find, junctions and check take --sphere; this command works in the plane")
         except MemoryError:
             _fail("out of memory; sweep fewer segments at a time, or lower --limit")
         except BrokenPipeError:

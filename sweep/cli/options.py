@@ -81,6 +81,7 @@ same = click.option(
 )
 
 
+sphere = click.option("--sphere", is_flag=True, help="Take segments for great-circle arcs.")
 plane = click.option("--plane", is_flag=True, help="Take longitude and latitude for plain x and y.")
 
 
@@ -97,6 +98,6 @@ def meeting(kinds_help: str) -> Callable[[Command], Command]:
             "--self", "self_only", is_flag=True, help="Only features that meet themselves."
         ),
         click.option("--through", is_flag=True, help="Only where paths pass through each other."),
-        click.option("--sphere", is_flag=True, help="Take segments for great-circle arcs."),
+        sphere,
         plane,
     )

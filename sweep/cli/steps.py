@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
+import click
+
 import sweep
 from sweep.cli import streams
 from sweep.model.messages import counted
@@ -19,6 +21,11 @@ def pick(given: Options, *names: str) -> Options:
 def query_options(given: Options, **others: Any) -> Query:
     """The command's parameters as the library takes them. `others` replace those of their name."""
     return Query.among(given | {"kinds": given.get("kinds") or None, "workers": 1} | others)
+
+
+def refuse_output_with_count(given: Options) -> None:
+    if given["count"] and any(map(given.get, ("output", "format", "keep", "keep_all", "exact"))):
+        raise click.UsageError("--count goes without -o, --format, --keep and --exact")
 
 
 def tally(counts: Mapping[sweep.Kind, int], given: Options) -> dict[sweep.Kind, int]:

@@ -30,6 +30,9 @@ KINDS = tuple(Kind)
 CROSSING, TOUCH, ENDPOINT, OVERLAP = range(len(KINDS))
 
 
+SELF = "self"  # chooses the results in which a path meets itself, whatever their kind
+
+
 def chosen_kinds(kinds: str | Iterable[str], known: tuple[str, ...] = KINDS) -> set[str]:
     """Names given in a collection, or in one string with commas between them."""
     names = kinds.split(",") if isinstance(kinds, str) else kinds

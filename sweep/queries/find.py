@@ -59,7 +59,7 @@ def intersections(
         progress=progress,
     )
     question = ask(build_scene(source, against, query), query)
-    return Intersections(question.scene, question.answer(), limit)
+    return Intersections(question.scene, question.answer(), limit, question.chosen)
 
 
 def iter_intersections(
@@ -97,5 +97,5 @@ def iter_intersections(
     )
     check_workers(workers)
     question = ask(build_scene(source, against, query), query)
-    result = partial(Intersections, question.scene, _limit=limit or LIMIT)
+    result = partial(Intersections, question.scene, _limit=limit or LIMIT, _kinds=question.chosen)
     return Batches(lambda: map(result, question.batches()), result(NO_RESULTS))

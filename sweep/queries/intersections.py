@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain, repeat
 from typing import Any, overload
 
 import numpy as np
@@ -11,7 +12,7 @@ from sweep.crs.reprojecting import answer_crs, moved
 from sweep.geometry.exact import crossing_of
 from sweep.model.arrays import Ints, Lists, Values, offsets_of
 from sweep.model.columns import Columns
-from sweep.model.kinds import KINDS, Kind
+from sweep.model.kinds import KINDS, OVERLAP, Kind
 from sweep.model.messages import those_found
 from sweep.model.numbers import ExactPoint, Point, exact_point
 from sweep.model.scene import Scene
@@ -133,27 +134,40 @@ class Intersection:
 
 
 def each_intersection(scene: Scene, columns: Columns) -> Iterator[Intersection]:
-    for start in range(0, len(columns), _CHUNK):
-        chunk = columns.take(np.arange(start, min(start + _CHUNK, len(columns))))
-        if answer_crs(scene.segments):  # A point that has been moved is no more than its floats.
-            points, ends = (moved(scene.segments, own) for own in (chunk.points, chunk.ends))
-            chunk = replace(chunk, points=points, ends=ends, at_vertex=np.ones(len(chunk), bool))
-        for code, at_vertex, (x, y), (x2, y2), members in zip(
-            chunk.kinds.tolist(),
-            chunk.at_vertex.tolist(),
-            chunk.points.tolist(),
-            chunk.ends.tolist(),
-            chunk.members.tolist(),
-            strict=True,
-        ):
-            end = (x2, y2) if KINDS[code] is Kind.OVERLAP else None
-            yield Intersection(scene, KINDS[code], at_vertex, (x, y), end, tuple(members))
+    """Only built-in iterators run for each row, which is three times as fast as a loop."""
+
+    if answer_crs(scene.segments):  # A point that has been moved is no more than its floats.
+        points, ends = (moved(scene.segments, own) for own in (columns.points, columns.ends))
+        columns = replace(columns, points=points, ends=ends, at_vertex=np.ones(len(columns), bool))
+
+    def some(start: int) -> Iterator[Intersection]:
+        rows, offsets = slice(start, start + _CHUNK), columns.members.offsets[start:][: _CHUNK + 1]
+        kinds, ids = columns.kinds[rows], columns.members.values[offsets[0] : offsets[-1]].tolist()
+        ends: list[Any] = [None] * len(kinds)
+        for row in np.flatnonzero(kinds == OVERLAP).tolist():
+            ends[row] = tuple(columns.ends[start + row].tolist())
+        members: Iterator[Any] = zip(ids[::2], ids[1::2], strict=False)
+        if len(ids) != 2 * len(kinds) or (np.diff(offsets) != 2).any():
+            bounds = (offsets - offsets[0]).tolist()
+            members = map(tuple(ids).__getitem__, map(slice, bounds, bounds[1:]))
+        points: Iterator[Any] = zip(*columns.points[rows].T.tolist(), strict=True)
+        names, at_vertex = map(KINDS.__getitem__, kinds.tolist()), columns.at_vertex[rows].tolist()
+        return map(Intersection, repeat(scene), names, at_vertex, points, ends, members)
+
+    return chain.from_iterable(map(some, range(0, len(columns), _CHUNK)))
 
 
 class Intersections(Set[Intersection], Report):
     """A set of intersections that iterates, and can be indexed, in sweep order."""
 
-    def __init__(self, _scene: Scene, _columns: Columns, _limit: int | None) -> None:
+    def __init__(
+        self,
+        _scene: Scene,
+        _columns: Columns,
+        _limit: int | None,
+        _kinds: Set[str] = frozenset(KINDS),
+    ) -> None:
+        self._kinds = _kinds  # those that were asked for
         self._scene = _scene
         self._columns = _columns
         self._limit = _limit
@@ -193,22 +207,26 @@ class Intersections(Set[Intersection], Report):
         return counts_of(self._columns)
 
     def pairs(self) -> Ints:
-        """The segments i < j that meet in these results, as sorted rows."""
-        return segment_pairs(self._scene, self._columns.members, self._limit)
+        """The segments i < j that meet here in one of the kinds asked for, as sorted rows."""
+        return segment_pairs(self._scene, self._columns, self._limit, self._kinds)
 
     def feature_pairs(self) -> Ints:
         """The features i <= j that meet in these results, by position in the input."""
-        return feature_pairs(self._scene, self._columns.members, self._limit)
+        return feature_pairs(self._scene, self._columns, self._limit, self._kinds)
 
     def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
         segments, members = self._scene.segments, self._columns.members
         warn_of_first_rows(segments, keep)
-        features = Lists(segments.features_at(members.values), members.offsets).without_repeats()
-        columns = {"segments": Joined(members, " "), "features": _labels(segments, features)}
+        features = features_in(segments, members)
+        columns = {"segments": Joined(members, " "), "features": label_lists(segments, features)}
         return intersections_table(self._scene, self._columns, columns, features, keep, exact)
 
 
-def _labels(segments: Segments, features: Lists) -> Joined:
+def features_in(segments: Segments, members: Lists) -> Lists:
+    return Lists(segments.features_at(members.values), members.offsets).without_repeats()
+
+
+def label_lists(segments: Segments, features: Lists) -> Joined:
     """Integer ids go to the writer as they are, which spares making a string of each."""
     source, *others = segments.sources
     as_text = source.integer_ids and not others

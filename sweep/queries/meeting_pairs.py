@@ -1,7 +1,7 @@
 """The pairs of segments that meet in a set of results, and the test for a joint."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Set
+from dataclasses import dataclass, replace
 from itertools import repeat
 
 import numpy as np
@@ -18,16 +18,13 @@ from sweep.model.arrays import (
     ranges,
     stable_order,
 )
+from sweep.model.columns import Columns
 from sweep.model.errors import refuse_past
-from sweep.model.kinds import OVERLAP
+from sweep.model.kinds import CROSSING, ENDPOINT, KINDS, OVERLAP, SELF, TOUCH
 from sweep.model.scene import Scene
+from sweep.queries.through import NO_ARM, is_smooth, segments_at
 
-# Pairs of items that are in one group and differ in a key, counted before they are listed.
-#
-# A thousand lines through one point make half a million pairs. Sorting by group and key puts each
-# item's partners in a range, so the count is known at once, and equal keys cost nothing.
-
-
+_ALL = frozenset(KINDS)
 _PAIRS_AT_A_TIME = 2_000_000
 
 
@@ -54,9 +51,10 @@ class Pairing:
 def pairs_that_differ(
     groups: Ints, keys: Ints, ones: Bools, others: Bools | None = None
 ) -> Pairing:
-    """Each pair once: among `ones`, or with one item in each of two disjoint sets.
+    """The pairs of items that have the same group but different keys, both natural numbers.
 
-    Groups and keys are natural numbers, one of each for every item.
+    A pair is of two `ones`, or of one of those and one of the `others`. Sorting by group and key
+    puts each item's partners in a range, so the pairs are counted before any is listed.
     """
     width = int(keys.max(initial=0)) + 1
     places = groups * width + keys
@@ -90,42 +88,70 @@ def are_joints(scene: Scene, one: Ints, other: Ints) -> Bools:
     return joints
 
 
-def segment_pairs(scene: Scene, members: Lists, limit: int | None) -> Ints:
-    return _pairs(scene, members, lambda ids: ids, limit)
+def segment_pairs(scene: Scene, found: Columns, limit: int | None, kinds: Set[str] = _ALL) -> Ints:
+    return _pairs(scene, found, lambda ids: ids, limit, kinds)
 
 
-def feature_pairs(scene: Scene, members: Lists, limit: int | None) -> Ints:
+def feature_pairs(scene: Scene, found: Columns, limit: int | None, kinds: Set[str]) -> Ints:
     """A feature may have thousands of segments in one result, so only its first three are paired.
 
     One would show which other features it meets. Three also show whether it meets itself: a joint
     is only two segments, so among three at one point there is a pair that is no joint.
     """
-    rows, features = members.rows, scene.segments.features_at
-    run = np.cumsum(changes(rows, features(members.values)))
-    kept = np.ones(len(rows), np.bool_)
-    kept[3:] = run[3:] != run[:-3]
-    few = Lists(members.values[kept], offsets_of(kept)[members.offsets])
-    return _pairs(scene, few, features, limit)
+    members, features = found.members, scene.segments.features_at
+    if kinds >= _ALL:
+        run = np.cumsum(changes(members.rows, features(members.values)))
+        kept = np.ones(len(run), np.bool_)
+        kept[3:] = run[3:] != run[:-3]
+        few = Lists(members.values[kept], offsets_of(kept)[members.offsets])
+        found = replace(found, members=few)
+    return _pairs(scene, found, features, limit, kinds)
 
 
-def _pairs(scene: Scene, members: Lists, owners: Callable[[Ints], Ints], limit: int | None) -> Ints:
-    """The distinct pairs of owners whose segments are in one result and meet."""
+def _pairs(
+    scene: Scene, found: Columns, owners: Callable[[Ints], Ints], limit: int | None, kinds: Set[str]
+) -> Ints:
+    """The distinct pairs of owners whose segments are in one result, and meet in one of `kinds`."""
 
-    def distinct(found: list[Ints]) -> Ints:
-        pairs = distinct_pairs(*np.concatenate(found).T)
+    def distinct(listed: list[Ints]) -> Ints:
+        pairs = distinct_pairs(*np.concatenate(listed).T)
         refuse_past(limit, len(pairs), "pairs")
         return pairs
 
-    twos = members.take(np.flatnonzero(members.counts == 2)).values
-    found = [owners(_that_meet(scene, twos[::2], twos[1::2]))]
-    crowds = members.take(np.flatnonzero(members.counts > 2))
-    for one, other in _new_pairs(scene, crowds).chunks():
+    counts = found.members.counts
+    twos = found.members.take(np.flatnonzero(counts == 2)).values
+    listed = [owners(_that_meet(scene, twos[::2], twos[1::2]))]
+    crowds = found.take(np.flatnonzero(counts > 2))
+    is_chosen = None if kinds >= _ALL else _test_of_kind(scene, crowds, kinds)
+    for one, other in _new_pairs(scene, crowds.members).chunks():
         # Dropping repeats whenever the list has doubled bounds both the memory and the work.
-        if len(found) > 1 and sum(map(len, found)) >= 2 * len(found[0]):
-            found = [distinct(found)]
-        ids = crowds.values[one], crowds.values[other]
-        found.append(owners(_that_meet(scene, np.minimum(*ids), np.maximum(*ids))))
-    return distinct(found)
+        if len(listed) > 1 and sum(map(len, listed)) >= 2 * len(listed[0]):
+            listed = [distinct(listed)]
+        chosen = is_chosen(one, other) if is_chosen else slice(None)
+        ids = crowds.members.values[one[chosen]], crowds.members.values[other[chosen]]
+        listed.append(owners(_that_meet(scene, np.minimum(*ids), np.maximum(*ids))))
+    return distinct(listed)
+
+
+def _test_of_kind(scene: Scene, found: Columns, kinds: Set[str]) -> Callable[[Ints, Ints], Bools]:
+    """Tells of two positions among the members of one result whether that pair's kind is chosen."""
+    each = segments_at(scene, found)
+    results = found.kinds[each.rows]
+    inside = np.where(results == CROSSING, is_smooth(scene, each), each.inside).astype(np.int8)
+    arms = np.column_stack([each.behind, each.ahead])
+    is_chosen = np.array([kind in kinds for kind in KINDS])
+
+    def test(one: Ints, other: Ints) -> Bools:
+        shared = (arms[one, :, None] == arms[other, None, :]) & (arms[one, :, None] != NO_ARM)
+        own = np.array([ENDPOINT, TOUCH, CROSSING])[inside[one] + inside[other]]
+        own[shared.any(axis=(1, 2)) | (results[one] == OVERLAP)] = OVERLAP
+        chosen: Bools = is_chosen[own]
+        if SELF in kinds:
+            paths = scene.segments.paths[each.arriving]
+            chosen |= paths[one] == paths[other]
+        return chosen
+
+    return test
 
 
 def _new_pairs(scene: Scene, members: Lists) -> Pairing:

@@ -1,7 +1,7 @@
 """From the results of a sweep to one row for each pair that meets in them.
 
-Each kind of row is a pairing of the items in a result that differ in some key. So the rows are
-counted before any is made, and a pair that gives no row costs nothing.
+Rows are counted before any is made, so a point on a thousand lines is refused at once if its
+half a million rows are past the limit. Pairs that give no row are never listed.
 """
 
 from collections.abc import Iterator
@@ -19,7 +19,16 @@ from sweep.model.kinds import CROSSING, ENDPOINT, KINDS, OVERLAP, TOUCH
 from sweep.model.scene import Scene
 from sweep.queries.meeting_pairs import Pairing, pairs_that_differ
 from sweep.queries.question import SELF, Question
-from sweep.queries.through import NO_ARM, ends_of, in_sweep_direction, passages_at, passes_through
+from sweep.queries.through import (
+    NO_ARM,
+    Passages,
+    alternate,
+    ends_of,
+    in_sweep_direction,
+    is_smooth,
+    passages_at,
+    passes_through,
+)
 
 _NO_END = -1
 
@@ -93,9 +102,10 @@ class PairRows:
         lines = np.where((high != NO_ARM) & ((high - low) % half_turn == 0), low % half_turn, own)
         rays = np.where((high != NO_ARM) & (high == low), low, own)
 
-        # With two layers it is the layers that pass through each other, and all their pairs stay.
-        only_passing = self._question.options.through and self._scene.second_layer is None
-        at_vertex = ~inside & passages.have_two_sides if only_passing else ~inside
+        through, scene = self._question.options.through, self._scene
+        at_vertex = ~inside
+        if through and scene.second_layer is None:
+            at_vertex &= passages.have_two_sides
         pairings = [
             (kind, pairing)
             for kind, keys, ones, others in (
@@ -105,17 +115,31 @@ class PairRows:
             )
             for pairing in self._pairings(kind, ids, passages.rows, keys, ones, others)
         ]
-        if not only_passing:
+        sifted = through or self._question.has_curves
+        if not sifted:
             self._add(sum(len(pairing) for _, pairing in pairings))
+        points, smooth = found.points[results], is_smooth(scene, passages)
         for kind, pairing in pairings:
             for one, other in pairing.chunks():
                 a, b = np.minimum(one, other), np.maximum(one, other)
-                at, directions = results[passages.rows[a]], passages.directions(a, b)
-                rows = _Rows.of(at, _NO_END, ids[a], ids[b], kind, directions)
-                if only_passing:
-                    rows = rows.take(directions != 0)
+                directions = passages.directions(scene, points, a, b)
+                kinds = np.where(smooth[a] & smooth[b] & (directions != 0), CROSSING, kind)
+                rows = _Rows.of(
+                    results[passages.rows[a]], _NO_END, ids[a], ids[b], kinds, directions
+                )
+                if sifted:
+                    wanted = self._is_chosen(rows)
+                    if through:
+                        wanted &= (directions != 0) | _pass_by_their_ends(scene, passages, a, b)
+                    rows = rows.take(wanted)
                     self._add(len(rows.a))
                 yield rows
+
+    def _is_chosen(self, rows: _Rows) -> Bools:
+        chosen: Bools = np.array([kind in self._question.chosen for kind in KINDS])[rows.kinds]
+        if SELF in self._question.chosen:
+            chosen |= self._scene.segments.paths[rows.a] == self._scene.segments.paths[rows.b]
+        return chosen
 
     def _overlaps(self, found: Columns) -> tuple[_Rows, Floats]:
         """The rows, and the points that their `ends` stand for.
@@ -147,7 +171,8 @@ class PairRows:
     ) -> list[Pairing]:
         """As `pairs_that_differ` within each result, for just the pairs that were asked for."""
         scene, groups = self._scene, results
-        if KINDS[kind] not in self._question.chosen:
+        may_be_crossing = self._question.has_curves and KINDS[CROSSING] in self._question.chosen
+        if KINDS[kind] not in self._question.chosen and not (may_be_crossing and kind != OVERLAP):
             if SELF not in self._question.chosen:
                 return []
             groups = np.cumsum(changes(results, scene.segments.paths[ids]))
@@ -160,6 +185,23 @@ class PairRows:
     def _add(self, count: int) -> None:
         self._count += count
         refuse_past(self._question.options.limit, self._count, "pairs")
+
+
+def _pass_by_their_ends(scene: Scene, passages: Passages, a: Ints, b: Ints) -> Bools:
+    """Whether each pair is part of two layers passing through each other, though a path ends there.
+
+    A network is split at its junctions, so the paths of one layer that end at a point count as one.
+    """
+    passing = np.zeros(len(a), np.bool_)
+    if scene.second_layer is None or not len(a):
+        return passing
+    in_first, ends = passages.segments < scene.second_layer, ~passages.have_two_sides
+    ends &= passages.behind != passages.ahead
+    for a_ends, b_ends in (True, True), (True, False), (False, True):
+        alike = passages.take(ends == np.where(in_first, a_ends, b_ends))
+        at_point = alternate(scene, alike, passages.rows[-1] + 1)
+        passing |= (ends[a] == a_ends) & (ends[b] == b_ends) & at_point[passages.rows[a]]
+    return passing
 
 
 def _joined(parts: list[_Rows]) -> _Rows:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Generator, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,15 +16,15 @@ from sweep.engine.stream import stream
 from sweep.model.arrays import Bools, Floats
 from sweep.model.columns import Columns
 from sweep.model.errors import InputError
+from sweep.model.features import ON_CURVE
 from sweep.model.kinds import KINDS, Kind, chosen_kinds
+from sweep.model.kinds import SELF as SELF
 from sweep.model.scene import Scene
 from sweep.queries.meeting_pairs import meets_own_path
 from sweep.queries.query import Query
-from sweep.queries.through import passes_through
+from sweep.queries.through import passes_through, with_crossings_of_curves
 
 Result = TypeVar("Result")
-
-SELF = "self"  # a path that meets itself, whatever the kind
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,25 @@ class Question:
     @property
     def kinds(self) -> Collection[str]:
         """Those that the sweep must report."""
-        return KINDS if SELF in self.chosen else self.chosen
+        if SELF in self.chosen:
+            return KINDS
+        if self.has_curves and Kind.CROSSING in self.chosen:
+            return self.chosen | {Kind.TOUCH, Kind.ENDPOINT}
+        return self.chosen
+
+    @cached_property
+    def has_curves(self) -> bool:
+        return self.scene.segments.has_vertex_column(ON_CURVE)
 
     def select(self, found: Columns) -> Columns:
         """Of any results of those kinds, the ones that were asked for."""
-        if SELF in self.chosen:
+        if self.has_curves:
+            found = with_crossings_of_curves(self.scene, found)
+        if self.has_curves or SELF in self.chosen:
             wanted: Bools = np.array([kind in self.chosen for kind in KINDS])[found.kinds]
-            meets = meets_own_path(self.scene, found.kinds, found.members)
-            wanted[found.members.rows[meets]] = True
+            if SELF in self.chosen:
+                meets = meets_own_path(self.scene, found.kinds, found.members)
+                wanted[found.members.rows[meets]] = True
             wanted &= np.array([kind not in self.left_out for kind in KINDS])[found.kinds]
             found = found.take(np.flatnonzero(wanted))
         if self.options.through:
@@ -116,7 +128,7 @@ class Batches(Generator[Result, None, None]):
     def send(self, value: None) -> Result:
         return self._parts.send(value)
 
-    def throw(self, *error: Any) -> Result:  # type: ignore[override]
+    def throw(self, *error: Any) -> Result:
         return self._parts.throw(*error)
 
 

@@ -1,6 +1,11 @@
-"""The points where lines pass through each other, rather than meet and part on one side."""
+"""How paths go by the points where they meet, and whether they pass through each other there.
 
-from dataclasses import dataclass
+An *arm* is a ray from the point along which a segment runs. A *passage* is one time that a path
+goes by the point: a segment that has the point inside, or the one or two consecutive segments with
+a vertex there. A path that ends at the point has one arm, and a POINT has none.
+"""
+
+from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
 
@@ -9,18 +14,15 @@ from librt.vecs import vec
 from mypy_extensions import i64
 from sortedcontainers import SortedList
 
+from sweep.geometry.predicates import cross_sign
 from sweep.geometry.runs import slope_ranks
-from sweep.model.arrays import Bools, Floats, Ints, Values
+from sweep.model.arrays import Bools, Floats, Ints, Values, ranges
 from sweep.model.columns import Columns
-from sweep.model.kinds import CROSSING, OVERLAP
+from sweep.model.features import ON_CURVE
+from sweep.model.kinds import CROSSING, ENDPOINT, OVERLAP, TOUCH
+from sweep.model.numbers import Point
 from sweep.model.scene import Scene, bearings, sine_and_cosine
-
-# How paths go by the points where they meet.
-#
-# A *passage* is one time that a path goes by a point: a segment that has the point inside, or the
-# one or two consecutive segments with a vertex there. Its *arms* are the rays from the point along
-# which it arrives and leaves. A path that ends at the point has one arm, and a POINT has none.
-
+from sweep.model.segments import Segments
 
 NO_ARM = -1
 LEFT, RIGHT = 1, -1
@@ -35,11 +37,21 @@ class Passages:
     """
 
     rows: Ints  # the result that each is at
-    segments: Ints  # the lower number, where there are two
+    arriving: Ints  # its segment, and of two the one that ends at the point
+    leaving: Ints  # the same, or of two the one that starts there
     inside: Bools  # the point is inside its one segment
     behind: Ints  # the arm along which it arrives
     ahead: Ints  # the arm along which it leaves
     half_turn: int
+
+    @property
+    def segments(self) -> Ints:
+        """The lower number, where there are two."""
+        return np.minimum(self.arriving, self.leaving)
+
+    def take(self, chosen: Values) -> "Passages":
+        columns = {name: own[chosen] for name, own in vars(self).items() if name != "half_turn"}
+        return replace(self, **columns)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -50,9 +62,18 @@ class Passages:
         both: Bools = (self.behind != NO_ARM) & (self.ahead != NO_ARM) & (self.behind != self.ahead)
         return both
 
-    def directions(self, a: Ints, b: Ints) -> Values:
-        """The side of passage a to which passage b passes through it: LEFT, RIGHT or else 0."""
+    def directions(self, scene: Scene, points: Floats, a: Ints, b: Ints) -> Values:
+        """The side of passage a to which passage b passes through it: LEFT, RIGHT or else 0.
+
+        Between two layers, b may run along a for a while before it leaves on the other side.
+        """
         start, end = self._side(a, self.behind[b]), self._side(a, self.ahead[b])
+        if scene.second_layer is not None and not scene.sphere:
+            runs_along = (start != 0) & (end == 0) & (self.ahead[b] != NO_ARM)
+            for pair in np.flatnonzero(runs_along & self.have_two_sides[a]).tolist():
+                x, y = points[self.rows[a[pair]]].tolist()
+                line = self.arriving.item(a[pair]), self.leaving.item(a[pair])
+                end[pair] = _side_at_parting(scene, (x, y), *line, self.leaving.item(b[pair]))
         return np.where((start == -end) & self.have_two_sides[a], end, np.int8(0))
 
     def _side(self, passages: Ints, arms: Ints) -> Values:
@@ -70,8 +91,8 @@ def ends_of(scene: Scene, ids: Ints) -> Floats:
     return scene.arcs.places[ids] if scene.arcs else scene.segments.coordinates_at(ids)
 
 
-def passages_at(scene: Scene, found: Columns) -> Passages:
-    """The passages at results that are points."""
+def segments_at(scene: Scene, found: Columns) -> Passages:
+    """The arms of each segment in results that are points, as if each were a path of its own."""
     ids, rows = found.members.values, found.members.rows
     coordinates, points = ends_of(scene, ids), found.points.take(rows, axis=0)
     # A crossing may be rounded to the very floats of a vertex that it is not at.
@@ -87,12 +108,18 @@ def passages_at(scene: Scene, found: Columns) -> Passages:
     backwards = run_backwards(coordinates)
     ahead = np.where(ends, NO_ARM, slopes + half_turn * backwards)
     behind = np.where(starts, NO_ARM, slopes + half_turn * ~backwards)
+    return Passages(rows, ids, ids, ~(starts | ends), behind, ahead, half_turn)
 
-    arriving, leaving = _joined(scene, ids, rows, np.flatnonzero(ends))
-    ahead[arriving], behind[leaving] = ahead[leaving], behind[arriving]
-    kept = np.delete(np.arange(len(ids)), np.maximum(arriving, leaving))
-    inside = ~(starts | ends)
-    return Passages(rows[kept], ids[kept], inside[kept], behind[kept], ahead[kept], half_turn)
+
+def passages_at(scene: Scene, found: Columns) -> Passages:
+    """The passages at results that are points."""
+    each = segments_at(scene, found)
+    first, second = _joined(scene, each.arriving, each.rows, np.flatnonzero(each.ahead == NO_ARM))
+    arriving, leaving = each.arriving.copy(), each.leaving.copy()
+    leaving[first], arriving[second] = leaving[second], arriving[first]
+    each.ahead[first], each.behind[second] = each.ahead[second], each.behind[first]
+    joined = replace(each, arriving=arriving, leaving=leaving)
+    return joined.take(np.delete(np.arange(len(each)), np.maximum(first, second)))
 
 
 def _joined(scene: Scene, ids: Ints, rows: Ints, arriving: Ints) -> tuple[Ints, Ints]:
@@ -108,16 +135,43 @@ def _joined(scene: Scene, ids: Ints, rows: Ints, arriving: Ints) -> tuple[Ints, 
 
 def passes_through(scene: Scene, found: Columns) -> Bools:
     passing: Bools = found.kinds == CROSSING
-    # It takes four arms. Two segments have that many only where they cross.
+    # It takes more than two segments, unless they cross.
     rows = np.flatnonzero(~passing & (found.kinds != OVERLAP) & (found.members.counts > 2))
     if len(rows):
-        passages = passages_at(scene, found.take(rows))
-        if scene.second_layer is None:
-            passing[rows] = _paths_alternate(passages, len(rows))
-        else:
-            in_first = passages.segments < scene.second_layer
-            passing[rows] = _layers_alternate(passages, in_first, len(rows))
+        found = found.take(rows)
+        passages = passages_at(scene, found)
+        passing[rows] = alternate(scene, passages, len(rows))
+        if scene.second_layer is not None:
+            a, b = _running_along(passages, passages.segments < scene.second_layer)
+            parted = passages.directions(scene, found.points, a, b) != 0
+            passing[rows[passages.rows[a[parted]]]] = True
     return passing
+
+
+def is_smooth(scene: Scene, passages: Passages) -> Bools:
+    """Whether the point is no vertex of the file's own: at most one that flattening has made."""
+    if not scene.segments.has_vertex_column(ON_CURVE):
+        return passages.inside
+    tails, heads = scene.segments.values_at_ends(ON_CURVE, passages.arriving).T
+    at_head = (passages.arriving != passages.leaving) | (passages.ahead == NO_ARM)
+    smooth: Bools = passages.inside | (np.where(at_head, heads, tails) == 1)
+    return smooth
+
+
+def with_crossings_of_curves(scene: Scene, found: Columns) -> Columns:
+    """A line through a flattened curve is a crossing, even at one of the flattening's vertices."""
+    rows = np.flatnonzero(np.isin(found.kinds, (TOUCH, ENDPOINT)) & (found.members.counts > 2))
+    passages = passages_at(scene, found.take(rows))
+    kinds = found.kinds.copy()
+    kinds[rows[alternate(scene, passages.take(is_smooth(scene, passages)), len(rows))]] = CROSSING
+    return replace(found, kinds=kinds)
+
+
+def alternate(scene: Scene, passages: Passages, count: int) -> Bools:
+    """For each of so many points, whether the arms of two paths, or layers, take turns round it."""
+    if scene.second_layer is None:
+        return _paths_alternate(passages, count)
+    return _layers_alternate(passages, passages.segments < scene.second_layer, count)
 
 
 def _layers_alternate(passages: Passages, in_first: Bools, count: int) -> Bools:
@@ -128,7 +182,7 @@ def _layers_alternate(passages: Passages, in_first: Bools, count: int) -> Bools:
     arms = np.concatenate([passages.behind, passages.ahead])
     rows, in_first = np.tile(passages.rows, 2), np.tile(in_first, 2)
     none_left = 2 * passages.half_turn
-    alternate = np.zeros(count, np.bool_)
+    in_turn = np.zeros(count, np.bool_)
     for layer in (in_first, ~in_first):
         # Go round each point, each time to the very next arm of the layer whose turn it is.
         reached = np.full(count, NO_ARM)
@@ -136,8 +190,8 @@ def _layers_alternate(passages: Passages, in_first: Bools, count: int) -> Bools:
             further = turn & (arms > reached[rows])
             reached = np.full(count, none_left)
             np.minimum.at(reached, rows[further], arms[further])
-        alternate |= reached < none_left
-    return alternate
+        in_turn |= reached < none_left
+    return in_turn
 
 
 def _paths_alternate(passages: Passages, count: int) -> Bools:
@@ -150,16 +204,79 @@ def _paths_alternate(passages: Passages, count: int) -> Bools:
     # Among equal lows the widest goes first, so that those never count as starting inside another.
     order = np.lexsort((-highs, lows, passages.rows))
     order = order[passages.have_two_sides[order]]
-    alternate = np.zeros(count, np.bool_)
+    in_turn = np.zeros(count, np.bool_)
     intervals = np.column_stack([passages.rows, lows, highs])[order].tolist()
     for row, at_one_point in groupby(intervals, itemgetter(0)):
         earlier_highs: SortedList[int] = SortedList()
         for _, low, high in at_one_point:
             if earlier_highs.bisect_right(low) < earlier_highs.bisect_left(high):
-                alternate[row] = True
+                in_turn[row] = True
                 break
             earlier_highs.add(high)
-    return alternate
+    return in_turn
+
+
+def _running_along(passages: Passages, in_first: Bools) -> tuple[Ints, Ints]:
+    """Pairs of passages in which that of the second layer leaves along an arm of the first's."""
+    width = 2 * passages.half_turn + 1
+    ones = np.flatnonzero(in_first & passages.have_two_sides)
+    others = np.flatnonzero(~in_first & passages.have_two_sides)
+    arms = np.concatenate([passages.behind[ones], passages.ahead[ones]])
+    keys = np.tile(passages.rows[ones], 2) * width + arms
+    order = np.argsort(keys)
+    wanted = passages.rows[others] * width + passages.ahead[others]
+    starts, stops = keys[order].searchsorted([wanted, wanted + 1])
+    return np.tile(ones, 2)[order[ranges(starts, stops - starts)]], others.repeat(stops - starts)
+
+
+def _side_at_parting(scene: Scene, here: Point, arriving: int, leaving: int, moving: int) -> int:
+    """Follow a path that runs along a line of the first layer, to the side on which it leaves.
+
+    From `here` the path goes on by the segment `moving`. The line has its segments `arriving` and
+    `leaving` there. If either of them ends before they part, there is no side, which is 0.
+    """
+    lines, paths = scene.segments.layers[0], scene.segments.layers[-1]
+    skipped = len(scene.segments) - len(paths)
+    moving -= skipped
+
+    def turn(one: Point, other: Point) -> int:
+        return cross_sign(*here, *one, *here, *other, scene.decimal)
+
+    def on_one_ray(one: Point, other: Point) -> bool:
+        return turn(one, other) == 0 and (one < here) == (other < here)
+
+    while min(arriving, leaving, moving) >= 0:
+        behind, ahead = _end(lines, arriving, 0), _end(lines, leaving, 1)
+        target = _end(paths, moving, 1)
+        if on_one_ray(behind, ahead):
+            break
+        if not (on_one_ray(target, ahead) or on_one_ray(target, behind)):
+            # Left of a left turn is left of both its segments, and otherwise of either.
+            lefts = turn(ahead, target) > 0, turn(target, behind) > 0
+            return LEFT if (all(lefts) if turn(ahead, behind) > 0 else any(lefts)) else RIGHT
+        forwards = on_one_ray(target, ahead)
+        vertex = ahead if forwards else behind
+        here = min(vertex, target) if here < target else max(vertex, target)
+        arriving = leaving = leaving if forwards else arriving
+        if here == vertex and forwards:
+            leaving = lines.following.item(arriving)
+        elif here == vertex:
+            arriving = _preceding(lines, leaving)
+        if here == target:
+            moving = paths.following.item(moving)
+    return 0
+
+
+def _end(segments: Segments, segment: int, end: int) -> Point:
+    return segments.coordinates.item(segment, 2 * end), segments.coordinates.item(
+        segment, 2 * end + 1
+    )
+
+
+def _preceding(segments: Segments, segment: int) -> int:
+    """The segment before this in its path, or the last of a closed path, or else -1."""
+    last = int(segments.paths.searchsorted(segments.paths[segment], "right")) - 1
+    return next((i for i in (segment - 1, last) if segments.following[i] == segment), -1)
 
 
 def run_backwards(coordinates: Floats) -> Bools:

@@ -15,6 +15,7 @@ from sweep.cli.progress import Bar, sweeping
 from sweep.cli.steps import Options
 from sweep.engine.cores import AvailableCores
 from sweep.model.errors import require
+from sweep.model.kinds import ENDPOINT
 from sweep.model.messages import counted
 from sweep.partition.borders import Budget
 from sweep.queries.report import Report
@@ -45,8 +46,7 @@ _USUAL_MEMORY = 2 * 10**9
 @cluster.memory
 def find(**given: Any) -> None:
     """Report every intersection. A FILE may be a folder, and - is standard input."""
-    if given["count"] and any(steps.pick(given, "output", "format", "keep", "exact").values()):
-        raise click.UsageError("--count goes without -o, --format, --keep and --exact")
+    steps.refuse_output_with_count(given)
     if given["memory"] and (whole := _needing_the_whole_input(given)):
         raise click.UsageError(f"{whole} needs the whole input in memory; leave out --memory")
     can_partition = not _needing_the_whole_input(given) and cluster.workers_can_read(given)
@@ -67,6 +67,7 @@ def _streams(given: Options) -> bool:
 
 def _in_memory(given: Options) -> None:
     source, against = reading.read(given, given["files"], given["against"])
+    tally = _Tally()
     with cluster.start(given, AvailableCores.here()) as workers, sweeping() as bar:
         query = steps.pick(given, *_OF_THE_QUERY)
         query |= {"kinds": given["kinds"] or None, "workers": workers, "progress": bar}
@@ -76,26 +77,34 @@ def _in_memory(given: Options) -> None:
             )
             with closing(in_batches(source, against, **query)) as batches:
                 first = next(batches, batches.empty)
-                counts = _write_batches(chain([first], batches), bar, given)
+                _write_batches(map(tally.add, chain([first], batches)), bar, given)
         else:
             at_once = sweep.intersections_by_pair if given["by_pair"] else sweep.intersections
             first = at_once(source, against, **query)
-            counts = first.counts()
+            tally.add(first)
     if not _streams(given):
         writing.write(first, given)
-    steps.sum_up(_outcome(counts, given), source, against, decided=first._scene.decided)
+    outcome = _outcome(tally.counts, given)
+    if 2 * tally.forks > tally.counts.total():
+        outcome += "; to count the ways that meet at each, use sweep junctions"
+    steps.sum_up(outcome, source, against, decided=first._scene.decided)
 
 
-def _write_batches(
-    batches: Iterator[sweep.Intersections | sweep.IntersectionsByPair],
-    bar: Bar | None,
-    given: Options,
-) -> dict[sweep.Kind, int]:
-    counts = Counter(dict.fromkeys(sweep.Kind, 0))
+class _Tally:
+    def __init__(self) -> None:
+        self.counts = Counter(dict.fromkeys(sweep.Kind, 0))
+        self.forks = 0  # endpoints where three or more segments meet
 
-    def counting() -> Iterator[Report]:
+    def add(self, batch: sweep.Intersections | sweep.IntersectionsByPair) -> Report:
+        self.counts.update(batch.counts())
+        found = batch._columns
+        self.forks += int(((found.kinds == ENDPOINT) & (found.members.counts > 2)).sum())
+        return batch
+
+
+def _write_batches(batches: Iterator[Report], bar: Bar | None, given: Options) -> None:
+    def making_way() -> Iterator[Report]:
         for batch in batches:
-            counts.update(batch.counts())
             if bar and not given["count"] and given["output"] in (None, "-"):
                 bar.make_way()
             yield batch
@@ -103,13 +112,12 @@ def _write_batches(
             bar.make_way()
 
     if given["count"]:
-        for _ in counting():
+        for _ in making_way():
             pass
     else:
         contents = steps.pick(given, "format", "keep", "exact")
         several = not (given["self_only"] or given["by_pair"])
-        write_batches(counting(), given["output"] or "-", several=several, **contents)
-    return counts
+        write_batches(making_way(), given["output"] or "-", several=several, **contents)
 
 
 def _partitioned(given: Options) -> None:

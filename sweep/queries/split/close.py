@@ -118,6 +118,6 @@ def _meeting_squares(
         groups = np.concatenate([scene.groups[chosen], groups.repeat(4)])
     segments = segments_of(Features.of_rows(rows, Source(np.arange(len(rows))), scene.numbers))
     both = Scene(segments, scene.numbers, len(chosen), groups)
-    row, side = segment_pairs(both, find(both, KINDS, 1, limit, None).members, limit).T
+    row, side = segment_pairs(both, find(both, KINDS, 1, limit, None), limit).T
     point, row = distinct_pairs((side - len(chosen)) // 4, row).T
     return point, chosen[row]
