@@ -219,7 +219,7 @@ def test_nested_squares_are_answered_or_refused_early():
     with pytest.raises(sweep.InputError, match="more than 4,000,000 features"):
         check_polygons(layer, all=True, progress=progress.append)
     with pytest.raises(sweep.InputError, match="edges more than 1,000 times"):
-        check_polygons(layer, gaps=1, limit=4000, progress=progress.append)
+        check_polygons(layer, gaps=1, limit=10_000, progress=progress.append)
     assert max(progress) < 0.5
     assert check_polygons(layer, kinds="invalid", limit=1) is None
 

@@ -49,7 +49,8 @@ from sweep.queries.check.polygon_faults import (
 from sweep.queries.query import Query
 
 _BYTES_FOR_EACH = 500  # the peak memory, for each feature that a fault lists
-_BATCH = 64  # few events, since one may take a step for every polygon
+# The most events between two looks at the limit. One event may take a step for every polygon.
+_BATCH = 64
 _NOT_CLOSED = flaw.TOO_FEW_POINTS - 1  # it comes before any flaw that the sweep finds
 
 _REASONS = {  # in the words of GEOS
@@ -254,7 +255,7 @@ class _RingSweep:
         events, borders = 1, self.visitor.overlap_borders
         while self._sweep and not self._sweep.finished:
             self._sweep.advance(events)
-            events = min(2 * events, _BATCH)
+            events = 1 if len(borders) > _BATCH**2 else min(2 * events, _BATCH)
             yield borders
             borders.clear()
             if progress:
@@ -327,10 +328,10 @@ def _find(
 
 def _refuse_shared_edges(limit: int | None, steps: int) -> None:
     """An edge takes a step for each polygon that has it, so n nested squares can take n² steps."""
-    if limit is not None and steps > limit // 4:
+    if limit is not None and steps > limit // 10:
         raise InputError(
-            f"overlapping polygons run along each other's edges more than {limit // 4:,} times, "
-            "a quarter of the limit; check fewer together, or raise the limit (--limit, or limit= "
+            f"overlapping polygons run along each other's edges more than {limit // 10:,} times, "
+            "a tenth of the limit; check fewer together, or raise the limit (--limit, or limit= "
             "in Python)"
         )
 
