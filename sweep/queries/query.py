@@ -12,7 +12,6 @@ from sweep.model.scene import Arcs, Scene
 from sweep.model.segments import Segments
 from sweep.queries import input_checks
 from sweep.queries.groups import Grouping, Same, grouping_of
-from sweep.reading.inputs import File
 from sweep.reading.objects import as_segments, reading_for
 
 
@@ -34,12 +33,6 @@ class Query:
     has_sphere: bool = False  # without it, a layer that lies on the sphere is refused
     moves_answer: bool = False  # it sweeps inputs of one CRS in that, and `crs` moves its answer
     by_level: bool = False  # unless `same` says otherwise, OpenStreetMap's levels are kept apart
-    # Only a check has these; see `sweep.check`.
-    near: Any = None
-    gaps: Any = None
-    baseline: File | None = None
-    baseline_within: Any = None
-    encoding: str | None = None
 
     @staticmethod
     def among(arguments: Mapping[str, Any]) -> "Query":

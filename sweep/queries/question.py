@@ -1,6 +1,7 @@
 """Which intersections are asked for, and finding just those."""
 
 from collections.abc import Callable, Collection, Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -15,7 +16,7 @@ from sweep.engine.run import NO_RESULTS
 from sweep.engine.stream import stream
 from sweep.model.arrays import Bools, Floats
 from sweep.model.columns import Columns
-from sweep.model.errors import InputError
+from sweep.model.errors import LIMIT, InputError
 from sweep.model.features import ON_CURVE
 from sweep.model.kinds import KINDS, Kind, chosen_kinds
 from sweep.model.kinds import SELF as SELF
@@ -63,6 +64,8 @@ class Question:
         return found
 
     def answer(self) -> Columns:
+        if (found := self._if_few_meet()) is not None:
+            return found
         return self._merged([part._all() for part in self._parts(Question._all)])
 
     def first(self) -> Columns:
@@ -71,6 +74,8 @@ class Question:
 
     def batches(self) -> Iterator[Columns]:
         """The answer as the sweep finds it, in batches of which none is empty."""
+        if (found := self._if_few_meet()) is not None:
+            return filter(len, [found])
         parts, options = self._parts(Question._all), self.options
         if self.scene.sphere or len(parts) != 1:
             return filter(len, [self._merged([part._all() for part in parts])])
@@ -92,14 +97,28 @@ class Question:
             return self._all()
         return find_first(self.scene, self.kinds, self.select, self.options.progress)
 
+    def _drops_overlaps(self) -> bool:
+        """Whether one sweep would list every overlap, only to keep those of a path with itself.
+
+        That can be dear, since n nested overlaps list n² segments.
+        """
+        plain = not (self.options.through or self.options.self_only or self.scene.sphere)
+        return plain and SELF in self.chosen and Kind.OVERLAP not in self.chosen
+
+    def _if_few_meet(self) -> Columns | None:
+        """The answer from one such sweep, which is the quickest way unless it lists too much."""
+        if self._drops_overlaps():
+            few = min(4 * len(self.scene.segments), self.options.limit or LIMIT)
+            with suppress(InputError):
+                return replace(self, options=replace(self.options, limit=few))._all()
+        return None
+
     def _parts(self, sweep: Callable[["Question"], Columns]) -> list["Question"]:
         """Questions whose answers together are this one's, and that list less on the way.
 
-        One sweep for `self` would list every result and keep a few, but n nested overlaps list n²
-        segments. So each path is first swept alone, and then with the others only where it matters.
+        For `self`, each path is swept alone, and then with the others only where it meets itself.
         """
-        plain = not (self.options.through or self.options.self_only or self.scene.sphere)
-        if not plain or SELF not in self.chosen or Kind.OVERLAP in self.chosen:
+        if not self._drops_overlaps():
             return [self]
         others = self.chosen - {SELF}
         parts = [replace(self, chosen=others)] if others else []

@@ -28,7 +28,7 @@ def answers(first, second, **options):
         [(each, each.features, each.labels) for each in found],
         found.pairs().tolist(),
         found.feature_pairs().tolist(),
-        sweep.check(first, second, **options),
+        len(first) and len(second) and sweep.check(first, second, **options),
         list(sweep.hit(second, first, **options)),
     )
 

@@ -31,7 +31,7 @@ _FOR_BOTH = (
     "Forbid these. Of lines: crossing, touch, endpoint, overlap, self, unjoined, dangle. "
     "Of areas: invalid, area_overlap, unmatched."
 )
-@click.option("--near", type=float, metavar="D", help="Also forbid a loose end within D of a line.")
+@click.option("--near", metavar="D", help="Also forbid a loose end within D of a line, as in 2m.")
 @click.option("--outlines", is_flag=True, help="Check polygons as lines.")
 @click.option("--polygons", is_flag=True, help="Check areas, though the input has lines too.")
 @click.option(
@@ -44,9 +44,7 @@ _FOR_BOTH = (
 @click.option(
     "--baseline", type=options.FILE, metavar="FILE", help="Accept the faults in this CSV of --all."
 )
-@click.option(
-    "--baseline-within", type=float, metavar="D", help="An accepted fault may have moved this far."
-)
+@click.option("--baseline-within", metavar="D", help="An accepted fault may have moved this far.")
 @writing.exact
 @writing.options
 @reading.options

@@ -1,14 +1,16 @@
 """`check` and `check_polygons`: is the input clean, or at least no worse than a baseline?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any, Literal, TypeAlias, TypedDict, Unpack, overload
+from typing import Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
+from sweep.crs.reprojecting import answer_crs
 from sweep.engine.run import Progress
 from sweep.model.errors import LIMIT, InputError, error_at
 from sweep.model.features import SHELL
 from sweep.model.kinds import chosen_kinds
 from sweep.model.numbers import Reading
+from sweep.model.scene import Scene
 from sweep.model.segments import Segments
 from sweep.queries.check.baseline import Baseline
 from sweep.queries.check.lines import LINE_KINDS, Faults, line_faults
@@ -26,6 +28,7 @@ from sweep.reading.inputs import File
 from sweep.reading.objects import as_segments
 
 _Kinds: TypeAlias = str | Iterable[str] | None
+_Result = TypeVar("_Result", bound=Faults | PolygonFaults)
 
 
 class _PolygonOptions(TypedDict, total=False):
@@ -100,7 +103,8 @@ def check(
     kinds: the faults, by default "crossing", "touch", "overlap", "self" (a path meets itself) and
         "unjoined" (ways meet at different nodes). "endpoint" and "dangle" may be chosen too. With
         `self_only` or `through`, the default is the four kinds of intersection.
-    near: a loose end within this distance of a line is a fault too, of the kind "near".
+    near: a loose end within this distance of a line is a fault too, of the kind "near". A
+        distance is a number, or a text with a unit, such as "2m".
     outlines: check polygons as lines. Any option that is only for lines does that too.
     all: give every fault, in a result that is false when there is none. With "first", that result
         holds the first fault alone.
@@ -125,19 +129,21 @@ def check(
         through=through,
         sphere=sphere,
         plane=plane,
-        has_sphere=not as_areas,
+        has_sphere=sphere or not (as_areas or near is not None),
+        moves_answer=True,
         by_level=not as_areas,
         limit=POLYGON_LIMIT if as_areas and limit is LIMIT else limit,
         progress=progress,
     )
-    scene = build_scene(source, against, query)
-    scene = replace(scene, decided=(*decided, *scene.decided))
     only_first = all == "first" or not all
-    found: Faults | PolygonFaults
-    if as_areas:
-        found = polygon_faults(scene, query, gaps, min_area, partial, known, only_first)
-    else:
-        found = line_faults(scene, query, near, known, only_first)
+
+    def find(scene: Scene) -> Faults | PolygonFaults:
+        scene = replace(scene, decided=(*decided, *scene.decided))
+        if as_areas:
+            return polygon_faults(scene, query, gaps, min_area, partial, known, only_first)
+        return line_faults(scene, query, near, known, only_first)
+
+    found = _in_the_baselines_scene(find, source, against, query)
     return found if all else found[0] if found else None
 
 
@@ -201,12 +207,35 @@ def check_polygons(
         numbers=numbers,
         self_only=self_only,
         plane=plane,
+        moves_answer=True,
         limit=limit,
         progress=progress,
     )
-    scene, only_first = build_scene(source, against, query), all == "first" or not all
-    found = polygon_faults(scene, query, gaps, min_area, partial, known, only_first)
+    only_first = all == "first" or not all
+
+    def find(scene: Scene) -> PolygonFaults:
+        return polygon_faults(scene, query, gaps, min_area, partial, known, only_first)
+
+    found = _in_the_baselines_scene(find, source, against, query)
     return found if all else found[0] if found else None
+
+
+def _in_the_baselines_scene(
+    find: Callable[[Scene], _Result], source: Any, against: Any, query: Query
+) -> _Result:
+    """A baseline may be from a release that swept in the plane, across levels and after `crs`.
+
+    Its places are then a little off. So if it fits badly, try that way too, and keep the better.
+    """
+    scene = build_scene(source, against, query)
+    found = find(scene)
+    if not (found and found.gone and (scene.decided or answer_crs(scene.segments))):
+        return found
+    plain = replace(query, plane=not query.sphere, by_level=False, moves_answer=False)
+    again = find(
+        replace(build_scene(source, against, plain), decided=("swept as for the baseline",))
+    )
+    return again if again.accepted > found.accepted and len(again) <= len(found) else found
 
 
 def _layers(source: Any, against: Any) -> tuple[Segments, Segments | None]:

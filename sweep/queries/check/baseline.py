@@ -9,12 +9,16 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context
 from fractions import Fraction
-from itertools import product
+from itertools import compress, product
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
+from sweep.crs.distances import Distance, distance_of
+from sweep.crs.reprojecting import as_answered
 from sweep.model.arrays import Floats
 from sweep.model.errors import InputError
-from sweep.model.numbers import Reading, exact, to_length
+from sweep.model.numbers import Reading, exact
 from sweep.model.scene import Scene
 from sweep.reading.baseline import BaselineFile, Entry, coordinate_count, read_baseline
 from sweep.reading.inputs import File
@@ -55,7 +59,10 @@ class Baseline:
         places: Floats,
         areas: Sequence[float] | None = None,
     ) -> Comparison:
-        """Takes each fault's kind, its x, y, x2, y2, and its area. Most need only x and y."""
+        """Takes each fault's kind, its x, y, x2, y2, and its area. Most need only x and y.
+
+        The places are those of the answer, as it is written.
+        """
         faults = [
             Entry(kind, tuple(place[: coordinate_count(kind)]))
             for kind, place in zip(kinds, places.tolist(), strict=True)
@@ -67,7 +74,9 @@ class Baseline:
         spare = self._rows.copy()
         row_of = _rows_in_place(Counter(faults), spare)
         accepted = {at for at, one in enumerate(faults) if one in row_of and fits(at, row_of[one])}
-        if within := to_length(self._within or 0, "baseline_within", scene.numbers):
+        shown = as_answered(scene.segments) if self._within else scene.segments
+        within = distance_of(self._within or 0, "--baseline-within", shown, scene.numbers)
+        if within.amount:
             by_kind = defaultdict(list)
             for position, fault in enumerate(faults):
                 if fault not in row_of:
@@ -114,25 +123,32 @@ def _as_saved(entry: Entry) -> Iterator[Entry]:
 def _pair_moved(
     faults: dict[int, _Place],
     rows: Sequence[Entry],
-    within: Fraction,
+    within: Distance,
     numbers: Reading,
     fits: Callable[[int, Entry], bool],
 ) -> list[tuple[int, Entry]]:
     """As many pairs of a fault and a row as there can be, one to one. The nearest go first."""
     places = [*faults.values(), *(row.place for row in rows)]
+    reach = within.exact
+    if reach is None:  # on the globe, where it depends on the place and the direction
+        reach = Fraction(within.reach(np.array([place[:2] for place in places])).max())
     values = {value: exact(value, numbers) for place in places for value in place}
-    scale = math.lcm(within.denominator, *{value.denominator for value in values.values()})
+    scale = math.lcm(reach.denominator, *{value.denominator for value in values.values()})
     whole = {key: int(value * scale) for key, value in values.items()}
     now = {fault: [whole[value] for value in place] for fault, place in faults.items()}
     before = {at: [whole[value] for value in row.place] for at, row in enumerate(rows)}
 
     def pair_off(grid: _Grid) -> dict[int, int]:
-        return _matching(pair for pair in sorted(grid.pairs()) if fits(pair[1], rows[pair[2]]))
+        pairs = [pair for pair in sorted(grid.pairs()) if fits(pair[1], rows[pair[2]])]
+        if pairs and within.exact is None:
+            ends = np.array([(faults[fault], rows[row].place) for _, fault, row in pairs])
+            pairs = list(compress(pairs, _farthest_move(ends, within) <= within.amount))
+        return _matching(pairs)
 
     # A distance far above the faults' spacing would bring every fault near every row. So first use
     # shorter ones. If that leaves no fault over, or no row, no other pairing can do better.
     few = _ROWS_FOR_EACH * len(now)
-    everything = left = _Grid(now, before, int(within * scale))
+    everything = left = _Grid(now, before, int(reach * scale))
     row_of: dict[int, int] = {}
     while everything.size > few and left.size:
         grid = left
@@ -154,6 +170,17 @@ def _pair_moved(
             )
         row_of = pair_off(everything)
     return [(fault, rows[row]) for fault, row in row_of.items()]
+
+
+def _farthest_move(pairs: Floats, distance: Distance) -> Floats:
+    """How far apart the two places of each pair are. An overlap's ends may have changed places."""
+    now, before = (pairs[:, side].reshape(len(pairs), -1, 2) for side in (0, 1))
+    moves = [
+        distance.between(now.reshape(-1, 2), ends.reshape(-1, 2)).reshape(len(pairs), -1)
+        for ends in (before, before[:, ::-1])
+    ]
+    farthest: Floats = np.max(moves, axis=2).min(axis=0)
+    return farthest
 
 
 class _Grid:
@@ -183,7 +210,7 @@ class _Grid:
                     yield farthest, fault, row
 
 
-def _matching(pairs: Iterator[tuple[int, int, int]]) -> dict[int, int]:
+def _matching(pairs: list[tuple[int, int, int]]) -> dict[int, int]:
     """A maximum matching, as each fault's row. Takes distances, faults and rows, nearest first."""
     row_of: dict[int, int] = {}
     fault_of: dict[int, int] = {}

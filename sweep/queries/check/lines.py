@@ -9,23 +9,25 @@ from typing import Any, overload
 
 import numpy as np
 
+from sweep.crs.distances import distance_of
+from sweep.crs.reprojecting import answer_crs, moved
 from sweep.engine.order import in_sweep_order
-from sweep.engine.run import NO_RESULTS
 from sweep.model.arrays import Floats, Ints, Lists, changes, offsets_of, rank_points
 from sweep.model.columns import Columns
 from sweep.model.errors import InputError
 from sweep.model.features import NODE_ID
-from sweep.model.kinds import ENDPOINT, KINDS, Kind
+from sweep.model.kinds import ENDPOINT, KINDS, SELF, Kind
 from sweep.model.messages import those_found
-from sweep.model.numbers import ExactPoint, Point, rounded, to_length
+from sweep.model.numbers import ExactPoint, Point, exact_point, rounded
 from sweep.model.scene import Scene
 from sweep.model.table import Table
 from sweep.queries.check.baseline import Baseline, Comparison
 from sweep.queries.groups import groups_at
 from sweep.queries.intersections import Intersection, Intersections, each_intersection
+from sweep.queries.junctions import dead_ends
 from sweep.queries.near import MissFinder
 from sweep.queries.query import Query
-from sweep.queries.question import SELF, ask
+from sweep.queries.question import ask
 from sweep.queries.report import caption_of, coordinate_columns
 from sweep.queries.through import passes_through
 
@@ -120,7 +122,8 @@ def line_faults(
     scene: Scene, query: Query, near: Any, baseline: Baseline | None, only_first: bool
 ) -> Faults:
     forbidden = _forbidden_kinds(scene, query, near)
-    within = to_length(near, "near", scene.numbers) if NEAR in forbidden else None
+    segments = scene.segments
+    within = distance_of(near, "--near", segments, scene.numbers) if NEAR in forbidden else None
     may_stop = only_first and baseline is None
     parts, checked = [], {kind for kind in forbidden if kind in tuple(FaultKind)}
     rule = ", ".join(kind for kind in FaultKind if kind in checked)
@@ -133,15 +136,19 @@ def line_faults(
     if UNJOINED in forbidden:
         parts.append(_unjoined(scene, query.through))
     if DANGLE in forbidden:
-        parts.append(_dangles(scene, query))
+        ends = dead_ends(scene, query)
+        parts.append(replace(ends, kinds=np.full(len(ends), _CODES.index(DANGLE), np.uint8)))
     nearest = {}
     if within is not None:
         finder = MissFinder(scene, within, across_groups=not query.self_only)
         misses = list(islice(finder.misses(query.limit, query.progress), 1 if may_stop else None))
-        nearest = {miss.point: miss.exact_nearest for miss in misses}
         places = np.array([miss.point + miss.nearest for miss in misses]).reshape(-1, 4)
         pairs = [sorted([miss.segment, miss.nearest_segment]) for miss in misses]
         parts.append(_at_vertices(NEAR, places[:, :2], _lists(pairs), places[:, 2:]))
+        nearest = {miss.point: miss.exact_nearest for miss in misses}
+        if answer_crs(segments):
+            shown = moved(segments, places.reshape(-1, 2)).reshape(-1, 4).tolist()
+            nearest = {(x, y): exact_point((x2, y2), scene.numbers) for x, y, x2, y2 in shown}
 
     found = parts[0]
     if not swept or any(map(len, parts[1:])):  # the sweep's own results are in order already
@@ -149,7 +156,8 @@ def line_faults(
     comparison = Comparison()
     if baseline is not None:
         kinds = [_CODES[code] for code in found.kinds.tolist()]
-        comparison = baseline.compare(scene, checked, kinds, np.hstack([found.points, found.ends]))
+        places = np.hstack([moved(segments, found.points), moved(segments, found.ends)])
+        comparison = baseline.compare(scene, checked, kinds, places)
         found = found.take(np.array(comparison.new, np.int64))
         scene = replace(scene, rules=(*scene.rules, "only those not in the baseline"))
     if only_first:
@@ -166,7 +174,7 @@ def _forbidden_kinds(scene: Scene, query: Query, near: Any) -> set[str]:
     elif NEAR in chosen:
         raise InputError("the kind near needs a distance; give it with --near")
     if NEAR in chosen and scene.sphere:
-        raise InputError("--near measures in the plane; in place of --sphere, use --crs utm")
+        raise InputError("--near measures in the plane; leave out --sphere")
     if scene.second_layer is not None:
         chosen.discard(SELF)
     if query.self_only or not scene.segments.has_vertex_column(NODE_ID):
@@ -192,10 +200,6 @@ def _at_vertices(
 def _lists(rows: list[list[int]]) -> Lists:
     values = np.array([value for row in rows for value in row], np.int64)
     return Lists(values, offsets_of(np.array(list(map(len, rows)), np.int64)))
-
-
-def _dangles(scene: Scene, query: Query) -> Columns:
-    return NO_RESULTS
 
 
 def _unjoined(scene: Scene, only_through: bool) -> Columns:

@@ -55,6 +55,7 @@ class Overlaps:
         self, planimeter: Planimeter, limit: int | None
     ) -> Iterator[tuple[Pair, Place, float]]:
         """Each pair, the first point of what the two share, and its area."""
+        planimeter.prepare(self._borders)
         positions = defaultdict(list)
         for position, border in enumerate(self._borders):
             positions[border.owner].append(position)

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from sweep.core.polygons.edges import OUTSIDE, Border, Place
 from sweep.core.polygons.number_sets import NO_NUMBER
 from sweep.core.polygons.rings import RingChecks
 from sweep.core.polygons.visitor import PolygonVisitor, VertexOnEdge
+from sweep.crs.reprojecting import answer_crs, as_answered, moved
 from sweep.engine.run import Progress
 from sweep.model.arrays import Bools, Ints, Values, changes, offsets_of
 from sweep.model.errors import InputError, costing, error_at, refuse_past
@@ -104,6 +106,8 @@ def polygon_faults(
                 listed += len(each.polygons)
                 refuse_past(None if may_stop else query.limit, listed, "features")
     found.sort(key=sweep_order)
+    if answer_crs(scene.segments):
+        found = _as_answered(scene.segments, found)
 
     rules, comparison = [*scene.rules], Comparison()
     if query.kinds is not None:
@@ -129,8 +133,27 @@ def polygon_faults(
         details = reason, area, outline
         faults.append(PolygonFault(kind, point, points(place), features, names, *details))
     pairs = {each.polygons: row for row, each in enumerate(found) if each.kind == AREA_OVERLAP}
-    scene = replace(scene, rules=tuple(rules), decided=(*scene.decided, *left_out))
+    decided, shown = (*scene.decided, *left_out), as_answered(scene.segments)
+    scene = replace(scene, segments=shown, rules=tuple(rules), decided=decided)
     return PolygonFaults(faults, scene, comparison, partial(_trace, rings, pairs, query.limit))
+
+
+def _as_answered(segments: Segments, found: list[_Found]) -> list[_Found]:
+    """The faults in the answer's CRS. A point that has been moved is no more than its floats."""
+    points = np.array([(each.place.x, each.place.y) for each in found]).reshape(-1, 2)
+    outlines = _moved_outlines(segments, [each.outline for each in found])
+    return [
+        each._replace(place=Place(x, y, None), outline=outline)
+        for each, (x, y), outline in zip(
+            found, moved(segments, points).tolist(), outlines, strict=True
+        )
+    ]
+
+
+def _moved_outlines(segments: Segments, outlines: list[Outline]) -> list[Outline]:
+    points = np.array([point for each in outlines for ring in each for point in ring])
+    shown = map(tuple, moved(segments, points.reshape(-1, 2)).tolist())
+    return [tuple(tuple(islice(shown, len(ring))) for ring in each) for each in outlines]
 
 
 def _kinds_to_check(query: Query, gaps: Any, min_area: Any, two_layers: bool) -> list[str]:
@@ -275,7 +298,11 @@ def _trace(rings: _Rings, rows: dict[Any, int], limit: int | None) -> dict[int, 
     with costing(_BYTES_FOR_EACH):
         by_pair = overlaps.borders_by_pair(rows, limit)
     points = cache(Planimeter(rings.scene).exact_point)
-    return {rows[pair]: outlines_of(borders, points) for pair, borders in by_pair.items()}
+    traced = {rows[pair]: outlines_of(borders, points) for pair, borders in by_pair.items()}
+    if answer_crs(segments := rings.scene.segments):
+        shown = iter(_moved_outlines(segments, [each for own in traced.values() for each in own]))
+        return {row: list(islice(shown, len(own))) for row, own in traced.items()}
+    return traced
 
 
 def _find(
@@ -433,15 +460,10 @@ def _gaps(
     for border in visitor.gap_borders:
         if (region := visitor.regions.find(border.owner)) != OUTSIDE:
             regions[region].append(border)
-    bound = math.inf if largest is None else float(largest)
+    planimeter.prepare(border for borders in regions.values() for border in borders)
     for borders in regions.values():
         area = planimeter.of_sum(sum(map(planimeter.term, borders)))
-        # Floats that are equal may stand for areas that are not.
-        if area == bound and largest is not None and not planimeter.on_ellipsoid:
-            is_small = planimeter.exact_in_plane(borders) <= largest
-        else:
-            is_small = area <= bound
-        if is_small:
+        if largest is None or planimeter.is_at_most(borders, area, largest):
             sets = {border.features for border in borders}
             around = sorted({one for each in sets for one in each.between(each.low, each.high)})
             (outline,) = outlines_of(borders, planimeter.exact_point)
