@@ -268,6 +268,38 @@ def test_an_overlap_is_accepted_up_to_its_recorded_area(load, area, accepted, mo
     assert new.accepted == 2 + accepted
 
 
+IN_DEGREES = """\
+SRID=4326;LINESTRING (24 60, 24.4 60)
+SRID=4326;LINESTRING (24.2 59.9, 24.21 60.1)
+SRID=4326;LINESTRING (24.1 60.00001, 24.1 60.1)
+"""
+# What commit edfce7f wrote with `check --crs utm --all`. It reprojected before the sweep.
+REPROJECTED = """\
+kind,x,y,x2,y2,segments,features
+crossing,338279.8041453561,6654969.365712438,,,0 2,1|3
+crossing,344132.8156685841,6654721.456507396,,,0 1,1|2
+"""
+
+
+def test_a_baseline_under_crs_accepts_its_faults_whichever_release_wrote_it(command):
+    Path("a.wkt").write_text(IN_DEGREES)
+    Path("old.csv").write_text(REPROJECTED)
+    asked = "check", "a.wkt", "--crs", "utm"
+    command(*asked, "--all", "-o", "new.csv")
+    assert "no new fault, 1 accepted, 0 gone" in command(*asked, "--baseline", "new.csv").stderr
+    assert "no new fault, 2 accepted, 0 gone" in command(*asked, "--baseline", "old.csv").stderr
+    Path("a.wkt").write_text(IN_DEGREES + "SRID=4326;LINESTRING (24.3 59.9, 24.3 60.1)")
+    assert "1 new fault (1 crossing), 2 accepted" in command(*asked, "--baseline", "old.csv").stderr
+
+
+@pytest.mark.parametrize(("row", "accepted"), [("24.20503,60", True), ("24.205,60.00003", False)])
+def test_a_move_is_measured_on_the_ground(load, row, accepted):
+    """Here 0.00003° is 1.7 m eastwards, and 3.3 m northwards."""
+    stored = io.StringIO(f"{HEADER}crossing,{row},,\n")
+    fault = sweep.check(load("a.wkt", IN_DEGREES), baseline=stored, baseline_within="2m")
+    assert (fault is None) == accepted
+
+
 def test_the_command_counts_the_accepted_and_the_gone(command):
     Path("known.csv").write_text(STORED)
     text = "".join(f"{x1} {y1} {x2} {y2}\n" for x1, y1, x2, y2 in OLD[:2] + NEW)

@@ -33,7 +33,7 @@ def ways(load):
 
 def test_the_manual_gives_this_rule():
     guide = Path(__file__).parents[2] / "docs" / "guides" / "roads.md"
-    assert f"--same {RULE} " in guide.read_text("utf-8")
+    assert f"--same {RULE}`" in guide.read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -122,3 +122,24 @@ def test_the_command_names_the_new_kinds(ways, command):
     ways("1 5", "6 2", "3 1")
     done = command("check", "roads.osm", "--all")
     assert done.returncode == 1 and "not clean, 1 unjoined point; by level" in done.stderr
+
+
+def test_levels_are_kept_apart_by_default(ways):
+    roads = ways("1 2 bridge=yes", "3 4")
+    assert sweep.check(roads) is None
+    assert sweep.check(roads, same="none").kind == "crossing"
+
+
+def test_a_dead_end_is_a_fault_only_when_asked_for():
+    loop, spur = [(0, 0), (10, 0), (10, 3), (0, 0)], [(5, 0), (5, -2)]
+    paths = sweep.Segments.from_lines([loop, spur])
+    faults = sweep.check(paths, kinds="dangle,touch", all=True)
+    assert [(fault.kind, fault.point) for fault in faults] == [
+        ("dangle", (5, -2)),
+        ("touch", (5, 0)),
+    ]
+    assert str(faults[0]) == 'dangle at (5.0, -2.0), in feature "1"'
+    assert sweep.check(paths).kind == "touch"
+    stored = io.StringIO()
+    sweep.write(faults, stored)
+    assert not sweep.check(paths, kinds="dangle", baseline=io.StringIO(stored.getvalue()))

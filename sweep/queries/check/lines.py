@@ -58,6 +58,12 @@ class Fault(Intersection):
     def exact_end(self) -> ExactPoint | None:
         return self._nearest
 
+    def __str__(self) -> str:
+        words = super().__str__()
+        if str(self.kind) == DANGLE and len(self.labels) == 1:  # it is between nothing
+            return f'{words.partition(", between ")[0]}, in feature "{self.labels[0]}"'
+        return words
+
     def _selves(self) -> list[str]:
         return []
 
