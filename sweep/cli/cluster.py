@@ -3,18 +3,29 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
-from typing import Any
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 import sweep
+from sweep.cli import reading, writing
 from sweep.cli.options import together
+from sweep.cli.progress import sweeping
 from sweep.cli.steps import Options
 from sweep.model.errors import require, warn
-from sweep.partition.borders import LEAST_MEMORY
+from sweep.queries.query import Query
 from sweep.reading.folders import is_folder
 from sweep.reading.registry import READERS
+
+if TYPE_CHECKING:
+    from sweep.partition import Outcome
+
+_LEAST_MEMORY = 300_000_000
+# What a task may use on a cluster whose workers have no limit.
+_USUAL_MEMORY = 2 * 10**9
 
 
 def _size(_context: click.Context, _option: click.Parameter, text: str | None) -> int | None:
@@ -26,8 +37,8 @@ def _size(_context: click.Context, _option: click.Parameter, text: str | None) -
         raise
     except (ValueError, OverflowError):
         raise click.BadParameter(f'"{text}" is not a size, such as 2GB or 750MB') from None
-    if size < LEAST_MEMORY:
-        raise click.BadParameter(f"a worker needs at least {LEAST_MEMORY // 10**6}MB")
+    if size < _LEAST_MEMORY:
+        raise click.BadParameter(f"a worker needs at least {_LEAST_MEMORY // 10**6}MB")
     return size
 
 
@@ -49,8 +60,13 @@ memory = click.option(
 )
 
 
-def workers_can_read(given: Options) -> bool:
-    """Whether every input is GeoParquet or a folder."""
+def wants_partitions(given: Options) -> bool:
+    """With --memory, or on a cluster whose workers can read the input and write the output."""
+    whole = "--sphere" if given["sphere"] else "--by-pair" if given["by_pair"] else None
+    if given["memory"] and whole:
+        raise click.UsageError(f"{whole} needs the whole input in memory; leave out --memory")
+    if not given["scheduler"] or given["memory"] or whole or not writing.streams(given):
+        return bool(given["memory"])
     format = given["input_format"]
     return all(
         is_folder(name, format)
@@ -58,6 +74,29 @@ def workers_can_read(given: Options) -> bool:
         or (not format and name.lower().endswith(READERS["parquet"].suffixes))
         for name in (*given["files"], *given["against"])
     )
+
+
+def find_in_partitions(given: Options, query: Query) -> "Outcome":
+    """Read, sweep and write, on the cluster that is named or else on one of this machine."""
+    for module in ("distributed", "dask.dataframe", *["cryptography"] * (not given["scheduler"])):
+        require(module, "dask", "--memory" if given["memory"] else "--scheduler")
+    from sweep.partition import Budget, find_partitioned
+    from sweep.partition.cluster import local_cluster, memory_for_a_task
+    from sweep.partition.parts import Parts
+
+    if click.get_current_context().get_parameter_source("limit") is ParameterSource.DEFAULT:
+        query = replace(query, limit=None)
+    with ExitStack() as stack:
+        client = given["scheduler"] and stack.enter_context(connect(given))
+        memory = given["memory"] or memory_for_a_task(client) or _USUAL_MEMORY
+        budget = Budget.of(memory)
+        layers = reading.partitions(
+            given, given["files"], given["against"], vertices=budget.vertices
+        )
+        inputs = list({partition.path for layer in layers for partition in layer})
+        parts = None if given["count"] else Parts(writing.output_of(given), inputs)
+        client = client or stack.enter_context(local_cluster(memory, given["workers"]))
+        return find_partitioned(client, layers, query, parts, budget, sweeping)
 
 
 @contextmanager

@@ -43,7 +43,7 @@ def answer(text: str) -> None:
     """A short result on standard output."""
     if sys.stdout is None:
         raise InputError("standard output is closed")
-    from sweep.writing.streams import closed_pipe_is_broken  # not at the top: it loads NumPy
+    from sweep.writing.targets import closed_pipe_is_broken  # not at the top: it loads NumPy
 
     try:
         with closed_pipe_is_broken():

@@ -1,17 +1,15 @@
 """The options for output, and the step that writes it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import click
 
-import sweep
 from sweep.cli.options import FILE, name_list, together
 from sweep.cli.progress import waiting
 from sweep.cli.steps import Options
 from sweep.model.errors import LIMIT
 from sweep.queries.report import Report
-from sweep.writing.files import check_target
-from sweep.writing.registry import WRITERS
+from sweep.writing.files import WRITERS, Output
 
 options = together(
     click.option(
@@ -23,6 +21,12 @@ options = together(
         help="The output's format.",
     ),
     name_list("--keep", metavar="NAMES", help="Attributes to carry along, with commas between."),
+    click.option("--keep-all", is_flag=True, help="Carry every attribute along."),
+    click.option(
+        "--overwrite",
+        is_flag=True,
+        help="Replace a GeoPackage's layer or a Parquet folder that sweep did not write.",
+    ),
     click.option(
         "--limit",
         type=click.IntRange(1),
@@ -35,18 +39,28 @@ options = together(
 exact = click.option("--exact", is_flag=True, help="Write coordinates as fractions.")
 
 
+def output_of(given: Options) -> Output:
+    target = "-" if given["output"] is None else given["output"]
+    contents = given["keep"], given["keep_all"], given.get("exact", False)
+    return Output(target, given["format"], *contents, given["overwrite"])
+
+
 def check(given: Options, inputs: Sequence[str]) -> str | None:
     """Refuse an output that cannot be written, and return its format unless that is the default."""
-    # Only split, whose pieces have no one place, takes a grid.
-    contents = {"has_place": "grid" not in given, **_contents(given)}
-    return check_target(given["output"], given["format"], inputs, **contents)
+    # Only split takes a grid.
+    return output_of(given).check(inputs, are_pieces="grid" in given)
+
+
+def streams(given: Options) -> bool:
+    """Whether the output can be written batch by batch."""
+    return WRITERS[output_of(given).chosen_format() or "csv"].streams
+
+
+def write_batches(batches: Iterable[Report], given: Options) -> None:
+    output_of(given).write(batches)
 
 
 def write(result: Report, given: Options) -> None:
     # A bar would mix with results on the terminal.
     with waiting("writing", shown=given["output"] not in (None, "-")):
-        sweep.write(result, given["output"] or "-", format=given["format"], **_contents(given))
-
-
-def _contents(given: Options) -> Options:
-    return {"keep": given["keep"], "exact": given.get("exact", False)}
+        write_batches([result], given)

@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from sweep.model.arrays import Bools, Floats, Ints, Values, changes, offsets_of
+from sweep.model.cells import Column
 from sweep.model.errors import InputError
 from sweep.model.features import Features, Geometries, Source, notes_of, own_name, stacked, z_and_m
 from sweep.model.numbers import Misreadings, Reading, to_floats
-from sweep.model.values import Typed
 
 Box: TypeAlias = tuple[float, float, float, float]  # xmin, ymin, xmax, ymax
 Rows: TypeAlias = tuple[Floats, Ints, Ints]  # each segment's coordinates, path and feature
@@ -44,7 +44,7 @@ class Segments:
         self.index: object = None  # the tree of boxes that `sweep.prepare` adds
         self.reprojected: Segments | None = None  # the same in `Source.answer_crs`, once known
         self._attributes: dict[str, Values] = {}
-        self._typed_attributes: dict[str, Typed] = {}
+        self._typed_attributes: dict[str, Column] = {}
 
     @staticmethod
     def from_lines(polylines: Iterable[Any]) -> "Segments":
@@ -257,10 +257,12 @@ class Segments:
             self._attributes[name] = values
         return self._attributes[name]
 
-    def typed_attribute(self, name: str) -> Typed:
+    def typed_attribute(self, name: str) -> Column:
         """In one type for all features, so that any rows that are taken from it have that type."""
         if name not in self._typed_attributes:
-            self._typed_attributes[name] = Typed.of(self.attribute_values(name), parse_times=True)
+            self._typed_attributes[name] = Column.typed(
+                self.attribute_values(name), parse_times=True
+            )
         return self._typed_attributes[name]
 
     def _no_attribute(self, name: str) -> InputError:

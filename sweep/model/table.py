@@ -1,17 +1,159 @@
-"""Results of any query as named columns with a geometry: what writers and pictures take."""
+"""The result of any query as named columns with a shape for each row.
 
-import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+Arrow, pandas, the writers and the pictures all take this one table.
+"""
+
+import struct
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import time, timedelta
+from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
 from sweep.model.arrays import Floats, Ints, Lists, Values, offsets_of, ranges
+from sweep.model.cells import Cells, Column, arrow_bytes, packed
+from sweep.model.cells import as_text as as_text
 from sweep.model.features import HOLE, SHELL, Geometries
 from sweep.model.scene import DECIMALS
 from sweep.model.segments import Segments
-from sweep.model.values import Typed
+
+# The ordinates that a shape has besides x and y, by the number that `dimensions_of` gives.
+DIMENSIONS = ("", " Z", " M", " ZM")
+_COLUMNS = ([0, 1], [0, 1, 2], [0, 1, 3], [0, 1, 2, 3])
+
+# WKB numbers the types from 1 in this order, and ISO's flavour adds 1000 times the dimensions.
+_TYPES = ["Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon"]
+_LINE_HEADER = np.dtype([("little_endian", "u1"), ("type", "<u4"), ("count", "<u4")])
+
+
+@dataclass(frozen=True)
+class Caption:
+    """What a picture must say, so that its answer is not taken for more than it is."""
+
+    question: str = ""
+    summary: str = ""
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # such as intersections or pieces; it names the layer
+    columns: dict[str, Column]  # in the order they are written
+    # Each row's vertices: one is a point, and more are a line, unless this is a `Multipart`.
+    # Their columns are x, y, and perhaps z, or z and m. Those are NaN where an input had none.
+    shapes: Lists
+    marks: Values  # what a picture draws each row as: its kind, or a word such as piece
+    features: Lists  # the positions of each row's features in `segments`
+    segments: Segments  # what was swept
+    exact: bool = False  # the columns x, y, x2 and y2 hold fractions, as text
+    caption: Caption = Caption()
+    crs: str | None = None  # of the shapes; one that the input's format only implies counts too
+    sphere: bool = False  # lines are great-circle arcs
+    kept: Mapping[str, str] = field(default_factory=dict)  # by heading, the attribute it copies
+    units: Mapping[str, str] = field(default_factory=dict)  # by heading, where not the usual one
+    # Fuller shapes that take long to trace. `table_of` puts them in `shapes` where they are used.
+    areas: Callable[[], "Multipart"] | None = None
+    fills: Callable[[], Mapping[int, Sequence[Floats]]] | None = None
+    companions: tuple["Table", ...] = ()  # further layers, for a format that has layers
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "columns", {k: Column.of(v) for k, v in self.columns.items()})
+
+    def __len__(self) -> int:
+        return len(self.shapes)
+
+    def with_columns(self, columns: Mapping[str, Cells]) -> "Table":
+        """Each replaces the column of its name, or else comes last."""
+        given = {name: Column.of(cells) for name, cells in columns.items()}
+        return replace(self, columns=self.columns | given)
+
+    def with_ordinates(self, most: int) -> "Table":
+        """With 2, it has neither Z nor M, and with 3 no M."""
+        if self.shapes.values.shape[1] <= most:
+            return self
+        return replace(self, shapes=Lists(self.shapes.values[:, :most].copy(), self.shapes.offsets))
+
+    def without_z(self) -> "Table":
+        return self.with_ordinates(2)
+
+    @property
+    def has_place(self) -> bool:
+        """Whether the columns say where each row is. If not, only its shape does."""
+        return "x" in self.columns and "x" not in self.kept
+
+    @property
+    def planar_shapes(self) -> Lists:
+        """The shapes for a format that takes every line for straight."""
+        return cut_at_date_line(self.shapes) if self.sphere else self.shapes
+
+    def free_name(self, name: str) -> str:
+        """A name for one of a format's own columns that no column here has."""
+        while name in map(str.casefold, self.columns):
+            name += "_"
+        return name
+
+    def to_arrow(
+        self, shapes: Lists, own_types: Collection[type] = (bytes, Decimal, time, timedelta)
+    ) -> tuple[Any, set[str]]:
+        """The columns, and last the shapes as WKB; and the types of those, such as "Point Z".
+
+        An attribute whose values are all of one of `own_types` keeps it. In a table with lists,
+        objects are text: it may be one batch of an answer, and all batches must have one schema.
+        """
+        import pyarrow
+
+        has_lists = any(column.lists is not None for column in self.columns.values())
+        arrays = [
+            column.to_arrow()
+            if has_lists or column.missing is not None or name not in self.kept
+            else column.with_type().to_arrow(own_types)
+            for name, column in self.columns.items()
+        ]
+        wkb, types = as_wkb(shapes)
+        names = [name.encode(errors="backslashreplace") for name in self.columns]
+        names.append(self.free_name("geometry").encode())
+        return pyarrow.Table.from_arrays([*arrays, arrow_bytes(wkb, "binary")], names), types
+
+
+def listed_names(keep: str | Iterable[str] | None) -> list[str]:
+    """Attribute names given in a collection, or in one string with commas between them."""
+    if isinstance(keep, str):
+        return [name.strip() for name in keep.split(",") if name.strip()]
+    return [] if keep is None else list(keep)
+
+
+def claim_heading(name: str, used: set[str]) -> str:
+    """A heading for a kept attribute, which is added to `used`. GIS formats ignore letter case."""
+    while name.casefold() in used:
+        name = f"feature_{name}"
+    used.add(name.casefold())
+    return name
+
+
+def text_positions(segments: Segments, points: Floats) -> dict[str, Column]:
+    """The row and column of each point in the file, where the input holds one text maze.
+
+    A point outside the maze has neither.
+    """
+    grids = [source.grid for source in segments.sources if source.grid]
+    if len(grids) != 1:
+        return {}
+    corner = len(grids[0].columns) - 1, len(grids[0].rows) - 1
+    outside = np.asarray(((points < 0) | (points > corner)).any(axis=1))
+
+    def nearest(values: Floats, places: Floats) -> Column:
+        found = np.rint(np.interp(values, np.arange(len(places)), places)).astype(np.int64)
+        return Column(found, outside)
+
+    return {
+        "row": nearest(points[:, 1], grids[0].rows),
+        "column": nearest(points[:, 0], grids[0].columns),
+    }
+
+
+# ---- Shapes
 
 
 @dataclass(frozen=True)
@@ -41,25 +183,35 @@ class Multipart(Lists):
         return Multipart.of(taken, len(rows))
 
 
-def rows_with_z(shapes: Lists) -> Values:
-    """Whether each row has a third column, with a number at every vertex."""
-    if shapes.values.shape[1] < 3:
-        return np.zeros(len(shapes), np.bool_)
-    whole: Values = np.diff(offsets_of(np.isnan(shapes.values[:, 2]))[shapes.offsets]) == 0
-    return whole
+def dimensions_of(shapes: Lists) -> Ints:
+    """For each row, a position in DIMENSIONS. Z or M counts if every vertex has it."""
+    dimensions = np.zeros(len(shapes), np.int64)
+    for weight, ordinate in enumerate(shapes.values.T[2:], 1):
+        dimensions += weight * (np.diff(offsets_of(np.isnan(ordinate))[shapes.offsets]) == 0)
+    return dimensions
+
+
+def plain_vertices(shapes: Lists) -> tuple[Floats, int] | None:
+    """If these are points and lines of the same dimensions: their ordinates, and the dimensions."""
+    dimensions = dimensions_of(shapes)
+    first = int(dimensions[0]) if len(shapes) else 0
+    if isinstance(shapes, Multipart) or (dimensions != first).any():
+        return None
+    has_all = len(_COLUMNS[first]) == shapes.values.shape[1]
+    return shapes.values if has_all else shapes.values[:, _COLUMNS[first]], first
 
 
 def geojson_geometries(shapes: Lists) -> list[dict[str, Any]]:
-    """Each row's shape as a GeoJSON geometry."""
+    """Each row's shape as a GeoJSON geometry, with the ordinates that `dimensions_of` says."""
     if not isinstance(shapes, Multipart):
         lines = Geometries.of_lines(shapes.values, shapes.counts, np.arange(len(shapes)))
         shapes = Multipart.of(lines, len(shapes))
-    kinds, has_z = [""] * len(shapes), rows_with_z(shapes).tolist()
+    kinds, dimensions = [""] * len(shapes), dimensions_of(shapes).tolist()
     parts: list[list[Any]] = [[] for _ in kinds]
     paths = zip(shapes.paths.tolist(), shapes.roles.tolist(), shapes.owners.tolist(), strict=True)
     for path, role, row in paths:
-        if len(path[0]) > 2 and not has_z[row]:
-            path = [vertex[:2] for vertex in path]
+        if len(columns := _COLUMNS[dimensions[row]]) < len(path[0]):
+            path = [[vertex[column] for column in columns] for vertex in path]
         if role == HOLE:
             parts[row][-1].append(path)
         else:
@@ -71,6 +223,51 @@ def geojson_geometries(shapes: Lists) -> list[dict[str, Any]]:
         else {"type": kind, "coordinates": own[0]}
         for kind, own in zip(kinds, parts, strict=True)
     ]
+
+
+def as_wkb(shapes: Lists) -> tuple[Lists, set[str]]:
+    """The bytes of each shape, and the types that occur among them."""
+    if not (plain := plain_vertices(shapes)):
+        rows = list(zip(geojson_geometries(shapes), dimensions_of(shapes).tolist(), strict=True))
+        wkb = packed([_wkb(each["type"], each["coordinates"], own) for each, own in rows])
+        return wkb, {each["type"] + DIMENSIONS[own] for each, own in rows}
+    # All rows at once. Each is a header, which for a point has no count, and then its vertices.
+    (vertices, dimensions), counts = plain, shapes.counts
+    is_line = counts > 1
+    present = {"Point": not is_line.all(), "LineString": is_line.any()}
+    headers = np.ones(len(shapes), _LINE_HEADER)
+    headers["type"], headers["count"] = 1 + is_line + 1000 * dimensions, counts
+    header_bytes = headers.view(np.uint8).reshape(-1, 9)
+    vertex_bytes = np.ascontiguousarray(vertices, "<f8").view(np.uint8)
+    sizes = np.column_stack([5 + 4 * is_line, vertex_bytes.shape[1] * counts])
+    offsets = offsets_of(sizes[:, 0] + sizes[:, 1])
+    if len(shapes) and (counts == counts[0]).all():
+        data = np.hstack([header_bytes[:, : sizes[0, 0]], vertex_bytes.reshape(len(shapes), -1)])
+    else:
+        in_header = np.repeat(np.tile([True, False], len(shapes)), sizes.ravel())
+        data = np.empty(offsets[-1], np.uint8)
+        data[in_header] = header_bytes[np.arange(9) < sizes[:, :1]]
+        data[~in_header] = vertex_bytes.ravel()
+    types = {kind + DIMENSIONS[dimensions] for kind in present if present[kind]}
+    return Lists(data.ravel(), offsets), types
+
+
+def _wkb(kind: str, coordinates: list[Any], dimensions: int) -> bytes:
+    """One geometry, from its GeoJSON type and coordinates."""
+
+    def path(vertices: list[Any]) -> bytes:
+        return struct.pack("<I", len(vertices)) + np.array(vertices, "<f8").tobytes()
+
+    header = struct.pack("<BI", 1, 1 + _TYPES.index(kind) + 1000 * dimensions)
+    if kind == "Point":
+        return header + np.array(coordinates, "<f8").tobytes()
+    if kind == "LineString":
+        return header + path(coordinates)
+    if kind == "Polygon":
+        members = list(map(path, coordinates))
+    else:
+        members = [_wkb(kind.removeprefix("Multi"), part, dimensions) for part in coordinates]
+    return header + struct.pack("<I", len(members)) + b"".join(members)
 
 
 def cut_at_date_line(shapes: Lists) -> Lists:
@@ -123,134 +320,10 @@ def latitude_at(x1: Floats, y1: Floats, x2: Floats, y2: Floats, x: Floats) -> Fl
     return latitudes
 
 
-@dataclass(frozen=True)
-class Joined:
-    """A column with several values in each cell, such as the segments through a point."""
-
-    lists: Lists
-    separator: str
-    as_text: bool = False  # the values are integers, which a format with types must give as text
-
-    def __len__(self) -> int:
-        return len(self.lists)
-
-    def texts(self) -> list[str]:
-        return [self.separator.join(map(as_text, cell)) for cell in self.lists.tolist()]
+class Joined(Column):
+    def __init__(self, lists: Lists, separator: str, as_text: bool = False) -> None:
+        super().__init__(lists.values, None, False, lists.offsets, separator, as_text)
 
 
-def as_text(value: object) -> str:
-    """An attribute's value as it stands in a cell."""
-    if isinstance(value, dict | list):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    if isinstance(value, bytes):
-        return value.hex()
-    return "" if value is None else str(value)
-
-
-# An array holds integers, floats (NaN where missing) or objects (None where missing).
-Column: TypeAlias = Values | Joined | Typed
-
-
-def cells(column: Column) -> list[Any]:
-    """A column as Python values, with None for each that is missing. Typed times are text."""
-    if isinstance(column, Joined):
-        return column.texts()
-    if isinstance(column, Typed):
-        return column.with_times_as_text().tolist()
-    if column.dtype.kind == "f":
-        column = np.where(np.isnan(column), np.array(None), column)
-    values: list[Any] = column.tolist()
-    return values
-
-
-@dataclass(frozen=True)
-class Caption:
-    """What a picture must say, so that its answer is not taken for more than it is."""
-
-    question: str = ""
-    summary: str = ""
-    warnings: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Table:
-    name: str  # such as intersections or pieces; it names the layer
-    columns: dict[str, Column]  # in the order they are written
-    # Each row's vertices: one is a point, and more are a line, unless this is a `Multipart`.
-    # They have two columns, or three with Z, which is NaN where an input had none.
-    shapes: Lists
-    marks: Values  # what a picture draws each row as: its kind, or a word such as piece
-    features: Lists  # the positions of each row's features in `segments`
-    segments: Segments  # what was swept
-    exact: bool = False  # the columns x, y, x2 and y2 hold fractions, as text
-    caption: Caption = Caption()
-    has_place: bool = True  # the columns say where each row is; if not, only its shape does
-    sphere: bool = False  # lines are great-circle arcs
-    kept: tuple[str, ...] = ()  # the columns that only copy attributes of each row's features
-    # For pictures, and made only when asked: by row, closed rings to fill by the even-odd rule.
-    fills: Callable[[], Mapping[int, Sequence[Floats]]] | None = None
-    companions: tuple["Table", ...] = ()  # further layers, for a format that has layers
-
-    def __len__(self) -> int:
-        return len(self.shapes)
-
-    @property
-    def planar_shapes(self) -> Lists:
-        """The shapes for a format that takes every line for straight."""
-        return cut_at_date_line(self.shapes) if self.sphere else self.shapes
-
-    def without_z(self) -> "Table":
-        if self.shapes.values.shape[1] == 2:
-            return self
-        return replace(self, shapes=Lists(self.shapes.values[:, :2].copy(), self.shapes.offsets))
-
-
-def listed_names(keep: str | Iterable[str] | None) -> list[str]:
-    """Attribute names given in a collection, or in one string with commas between them."""
-    if isinstance(keep, str):
-        return [name.strip() for name in keep.split(",") if name.strip()]
-    return [] if keep is None else list(keep)
-
-
-def claim_heading(name: str, used: set[str]) -> str:
-    """A heading for a kept attribute, which is added to `used`. GIS formats ignore letter case."""
-    while name.casefold() in used:
-        name = f"feature_{name}"
-    used.add(name.casefold())
-    return name
-
-
-def kept_columns(
-    segments: Segments, features: Lists, keep: Sequence[str], taken: Sequence[str]
-) -> dict[str, Column]:
-    """The named attributes of each row's features, under names that no other column has."""
-    single = bool((features.counts == 1).all())
-    columns: dict[str, Column] = {}
-    # Rows with no place of their own are written with a column WKT.
-    used = {*taken} if "x" in taken else {*taken, "wkt"}
-    for name in dict.fromkeys(keep):
-        values = segments.attribute_values(name)[features.values]
-        heading = claim_heading(name, used)
-        columns[heading] = values if single else Joined(Lists(values, features.offsets), "|")
-    return columns
-
-
-def text_positions(segments: Segments, points: Floats) -> dict[str, Column]:
-    """The row and column of each point in the file, where the input holds one text maze.
-
-    A point outside the maze has neither.
-    """
-    grids = [source.grid for source in segments.sources if source.grid]
-    if len(grids) != 1:
-        return {}
-    corner = len(grids[0].columns) - 1, len(grids[0].rows) - 1
-    inside = ((points >= 0) & (points <= corner)).all(axis=1)
-
-    def nearest(values: Floats, places: Floats) -> Values:
-        found = np.rint(np.interp(values, np.arange(len(places)), places)).astype(np.int64)
-        return found if inside.all() else np.where(inside, found, np.array(None))
-
-    return {
-        "row": nearest(points[:, 1], grids[0].rows),
-        "column": nearest(points[:, 0], grids[0].columns),
-    }
+def cells(column: Cells) -> list[Any]:
+    return Column.of(column).json_values()

@@ -42,6 +42,8 @@ def local_cluster(memory: int, workers: int | None) -> Iterator[Any]:
                 threads_per_worker=1,
                 memory_limit=memory,
                 host=_LOOPBACK,
+                # Dask runs whatever it is sent. A key made for this run keeps other users out.
+                security=True,
                 dashboard_address=f"{_LOOPBACK}:0",
                 scheduler_kwargs={"dashboard": False},
                 silence_logs=logging.CRITICAL + 1,

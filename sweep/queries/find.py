@@ -55,6 +55,7 @@ def intersections(
         sphere=sphere,
         plane=plane,
         has_sphere=True,
+        moves_answer=True,
         limit=limit,
         progress=progress,
     )
@@ -92,6 +93,7 @@ def iter_intersections(
         sphere=sphere,
         plane=plane,
         has_sphere=True,
+        moves_answer=True,
         limit=limit,
         progress=progress,
     )

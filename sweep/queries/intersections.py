@@ -11,13 +11,14 @@ import numpy as np
 from sweep.crs.reprojecting import answer_crs, moved
 from sweep.geometry.exact import crossing_of
 from sweep.model.arrays import Ints, Lists, Values, offsets_of
+from sweep.model.cells import Cells, Column
 from sweep.model.columns import Columns
 from sweep.model.kinds import KINDS, OVERLAP, Kind
 from sweep.model.messages import those_found
 from sweep.model.numbers import ExactPoint, Point, exact_point
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
-from sweep.model.table import Column, Joined, Table, cells, text_positions
+from sweep.model.table import Joined, Table, text_positions
 from sweep.queries.interpolation import warn_of_first_rows
 from sweep.queries.meeting_pairs import feature_pairs, meets_own_path, segment_pairs
 from sweep.queries.report import Report, caption_of, coordinate_columns, make_table
@@ -108,9 +109,9 @@ class Intersection:
         """The kind, the place and the features, in words."""
         positions = text_positions(self._scene.segments, np.array([self._point]))
         in_text = "".join(
-            f", {name} {cells(values)[0]}"
+            f", {name} {values.tolist()[0]}"
             for name, values in positions.items()
-            if cells(values)[0] is not None
+            if values.tolist()[0] is not None
         )
         labels = self.labels
         *others, last = (f'"{label}"' for label in labels[:_NAMED])
@@ -218,7 +219,10 @@ class Intersections(Set[Intersection], Report):
         segments, members = self._scene.segments, self._columns.members
         warn_of_first_rows(segments, keep)
         features = features_in(segments, members)
-        columns = {"segments": Joined(members, " "), "features": label_lists(segments, features)}
+        columns = {
+            "segments": Joined(members, " "),
+            "features": label_lists(segments, features),
+        }
         return intersections_table(self._scene, self._columns, columns, features, keep, exact)
 
 
@@ -226,12 +230,12 @@ def features_in(segments: Segments, members: Lists) -> Lists:
     return Lists(segments.features_at(members.values), members.offsets).without_repeats()
 
 
-def label_lists(segments: Segments, features: Lists) -> Joined:
+def label_lists(segments: Segments, features: Lists) -> Column:
     """Integer ids go to the writer as they are, which spares making a string of each."""
     source, *others = segments.sources
     as_text = source.integer_ids and not others
     labels = source.labels[features.values] if as_text else segments.labels_at(features.values)
-    return Joined(Lists(labels, features.offsets), "|", as_text and labels.dtype != object)
+    return Column.of_lists(Lists(labels, features.offsets), "|", as_text and labels.dtype != object)
 
 
 def counts_of(found: Columns) -> dict[Kind, int]:
@@ -241,7 +245,7 @@ def counts_of(found: Columns) -> dict[Kind, int]:
 def intersections_table(
     scene: Scene,
     found: Columns,
-    columns: Mapping[str, Column],
+    columns: Mapping[str, Cells],
     features: Lists,
     keep: Sequence[str],
     exact: bool,
@@ -256,7 +260,17 @@ def intersections_table(
     shapes = Lists(places.reshape(-1, 2)[given.ravel()], offsets_of(1 + given[:, 1]))
     caption = caption_of(scene, "Intersections", those_found(counts_of(found).items()) or "none")
     every = {"kind": marks, **coordinate_columns(places, exact_rows), **columns}
+    self_only = scene.groups is not None and scene.groups is scene.segments.features
     table = make_table(
-        "intersections", every, shapes, marks, features, scene.segments, keep, exact, caption
+        "intersections",
+        every,
+        shapes,
+        marks,
+        features,
+        scene.segments,
+        keep,
+        exact,
+        caption,
+        one_feature=self_only,
     )
     return replace(table, sphere=scene.sphere)

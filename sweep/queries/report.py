@@ -1,55 +1,98 @@
-"""What the results of every query have in common."""
+"""What the results of every query have in common: each becomes a `Table`, and leaves as that."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from importlib.util import find_spec
 from typing import Any, TypeVar, overload
 
 import numpy as np
 
-from sweep.crs.names import geojson_members
+from sweep.crs.names import WGS84, crs_member, kind_of, look_up
+from sweep.crs.reprojecting import answer_crs, as_answered, moved
 from sweep.model.arrays import Floats, Lists, Values
+from sweep.model.cells import Cells, Column, arrow_bytes
 from sweep.model.errors import require
 from sweep.model.numbers import ExactPoint
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
 from sweep.model.table import (
     Caption,
-    Column,
-    Joined,
+    Multipart,
     Table,
-    cells,
+    as_wkb,
+    claim_heading,
     geojson_geometries,
-    kept_columns,
     listed_names,
     text_positions,
 )
-from sweep.model.values import Typed
 
 
 class Report(ABC):
-    """Results that become NumPy columns, a pandas table, a GeoDataFrame or a picture."""
+    """A result. `keep` names attributes to carry along, and `keep_all` carries every one."""
+
+    _scene: Scene
+    _carries_attributes = False  # unless some are named, all go wherever there is a place for them
 
     @abstractmethod
     def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table: ...
 
-    def columns(self, *, keep: Sequence[str] = (), exact: bool = False) -> dict[str, Values]:
-        """The columns of the CSV output, as NumPy arrays."""
-        columns = self._table(listed_names(keep), exact).columns
-        return {name: _for_numpy(column) for name, column in columns.items()}
+    def _attribute_names(self) -> Sequence[str]:
+        return self._scene.segments.attribute_names
 
-    def to_pandas(self, *, keep: Sequence[str] = (), exact: bool = False) -> Any:
+    def columns(
+        self, *, keep: Sequence[str] = (), keep_all: bool = False, exact: bool = False
+    ) -> dict[str, Values]:
+        """The columns of the CSV output, as NumPy arrays."""
+        table = table_of(self, keep, exact, keep_all=keep_all, areas=False)
+        return {name: column.to_numpy() for name, column in table.columns.items()}
+
+    def to_pandas(
+        self, *, keep: Sequence[str] = (), keep_all: bool = False, exact: bool = False
+    ) -> Any:
         """The columns of the CSV output, as a `pandas.DataFrame`."""
         pandas = require("pandas", "pandas", "to_pandas()")
-        columns = self._table(listed_names(keep), exact).columns
-        return pandas.DataFrame({name: _for_pandas(each, pandas) for name, each in columns.items()})
+        table = table_of(self, keep, exact, keep_all=keep_all, areas=False)
+        return pandas.DataFrame(_for_pandas(table, pandas), copy=False)
+
+    def to_geopandas(
+        self, *, keep: Sequence[str] = (), keep_all: bool = False, exact: bool = False
+    ) -> Any:
+        """Those columns with each row's shape and the CRS, as a `geopandas.GeoDataFrame`."""
+        geopandas = require("geopandas", "geopandas", "to_geopandas()")
+        table = table_of(self, keep, exact, keep_all=keep_all)
+        columns = _for_pandas(table, geopandas.pd)
+        shapes, name = table.planar_shapes, table.free_name("geometry")
+        if shapes.values.shape == (len(shapes), 2):  # only points, which need no parsing
+            columns[name] = geopandas.points_from_xy(*shapes.values.T, crs=table.crs)
+        else:
+            require("pyarrow", "geopandas", "to_geopandas()")
+            wkb = arrow_bytes(as_wkb(shapes)[0], "binary").to_numpy(zero_copy_only=False)
+            columns[name] = geopandas.array.from_wkb(wkb, crs=table.crs)
+        return geopandas.GeoDataFrame(columns, geometry=name, copy=False)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """The columns, and the shapes as GeoArrow's WKB, for pyarrow, Polars or DuckDB."""
+        pyarrow = require("pyarrow", "gis", "an Arrow table")
+        table = table_of(self)
+        about: dict[str, object] = {"edges": "spherical"} if table.sphere else {}
+        if table.crs:
+            about["crs"] = known.to_json_dict() if (known := look_up(table.crs)) else table.crs
+        arrow, _ = table.to_arrow(table.shapes)
+        *fields, shapes = arrow.schema
+        shapes = shapes.with_metadata(
+            {"ARROW:extension:name": "geoarrow.wkb", "ARROW:extension:metadata": json.dumps(about)}
+        )
+        arrow = pyarrow.Table.from_arrays(arrow.columns, schema=pyarrow.schema([*fields, shapes]))
+        return arrow.__arrow_c_stream__(requested_schema)
 
     @property
     def __geo_interface__(self) -> dict[str, Any]:
-        """A GeoJSON feature collection, as `GeoDataFrame.from_features` takes it."""
-        table = self._table()
-        rows = zip(*map(cells, table.columns.values()), strict=True)
+        """A GeoJSON feature collection, as `GeoDataFrame.from_features` takes it. It has no M."""
+        table = table_of(self).with_ordinates(3)
+        rows = zip(*(column.json_values() for column in table.columns.values()), strict=True)
         features = [
             {
                 "type": "Feature",
@@ -58,34 +101,12 @@ class Report(ABC):
             }
             for geometry, row in zip(geojson_geometries(table.planar_shapes), rows, strict=True)
         ]
-        crs = geojson_members(table.segments.crs)
-        return {"type": "FeatureCollection", **crs, "features": features}
+        return {"type": "FeatureCollection", **geojson_crs(table), "features": features}
 
     def _repr_svg_(self) -> str:
         from sweep.picture.svg import paint
 
-        return paint(self._table().without_z())
-
-
-def table_of(report: Report, keep: Sequence[str] = (), exact: bool = False) -> Table:
-    return report._table(keep, exact)
-
-
-def _for_numpy(column: Column) -> Values:
-    if isinstance(column, Joined):
-        return np.array(column.texts(), object)
-    return column.to_numpy() if isinstance(column, Typed) else column.copy()
-
-
-def _for_pandas(column: Column, pandas: Any) -> Any:
-    """Whole numbers and booleans with gaps take pandas' nullable types."""
-    if isinstance(column, Typed) and column.utc:
-        return pandas.DatetimeIndex(column.to_numpy(), tz="UTC")
-    if isinstance(column, Typed) and column.values.dtype.kind in "biu" and column.missing.any():
-        is_boolean = column.values.dtype.kind == "b"
-        nullable = pandas.arrays.BooleanArray if is_boolean else pandas.arrays.IntegerArray
-        return nullable(column.values, column.missing, copy=True)
-    return _for_numpy(column)
+        return paint(table_of(self, carry=False).with_ordinates(2))
 
 
 Record = TypeVar("Record")
@@ -97,7 +118,7 @@ class Records(Sequence[Record], Report):
         self._setting = _scene
 
     @cached_property
-    def _scene(self) -> Scene:
+    def _scene(self) -> Scene:  # type: ignore[override]
         return self._setting if isinstance(self._setting, Scene) else self._setting()
 
     def __len__(self) -> int:
@@ -120,9 +141,120 @@ class Records(Sequence[Record], Report):
         return f"<{type(self).__name__}: {len(self):,}>"
 
 
+def table_of(
+    report: Report,
+    keep: Sequence[str] = (),
+    exact: bool = False,
+    *,
+    keep_all: bool = False,
+    carry: bool = True,
+    areas: bool = True,
+) -> Table:
+    """The one way out of a result.
+
+    Without `carry`, pieces leave out the attributes that were not asked for. Without `areas`, the
+    shapes may be mere points, which spares tracing them for an output that holds no geometry.
+    """
+    names = listed_names(keep)
+    if keep_all or (carry and report._carries_attributes and not names):
+        names += report._attribute_names()
+    table = report._table(list(dict.fromkeys(names)), exact)
+    return _moved(replace(table, shapes=table.areas()) if areas and table.areas else table)
+
+
+def _moved(table: Table) -> Table:
+    """In the CRS that the user asked for, if the input was swept in its own."""
+    segments, shapes = table.segments, table.shapes
+    if not (crs := answer_crs(segments)):
+        return table
+    places: dict[str, Cells] = {}
+    # Fractions are made from the result's records, which have been moved already.
+    for x, y in (("x", "y"), ("x2", "y2")) if table.has_place and not table.exact else ():
+        if x in table.columns and x not in table.kept:
+            points = np.column_stack([table.columns[x].values, table.columns[y].values])
+            places[x], places[y] = moved(segments, points).T
+    shapes = replace(shapes, values=moved(segments, shapes.values))
+    if isinstance(shapes, Multipart):
+        shapes = replace(shapes, paths=replace(shapes.paths, values=shapes.values))
+    return replace(
+        table.with_columns(places),
+        shapes=shapes,
+        # Pictures draw the input too. A strip of a partitioned run has none to draw.
+        segments=as_answered(segments) if segments.geometries else segments,
+        crs=crs,
+        sphere=table.sphere and kind_of(crs) == "geographic",
+        companions=tuple(map(_moved, table.companions)),
+    )
+
+
+def geojson_crs(table: Table) -> dict[str, object]:
+    """The member that names the CRS. An answer on the sphere is in degrees, whatever its input."""
+    return {} if table.sphere and not table.crs else crs_member(table.segments.sources)
+
+
+def _for_pandas(table: Table, pandas: Any) -> dict[str, Any]:
+    """Whole numbers and booleans with gaps take pandas' nullable types."""
+    arrays = {}
+    for name, column in table.columns.items():
+        column = column.with_type() if name in table.kept else column
+        kind = column.values.dtype.kind
+        if column.lists is not None:
+            # Arrow takes the text whole, with no Python string for each cell.
+            arrays[name] = column.to_arrow().to_pandas() if find_spec("pyarrow") else column.texts()
+        elif column.utc:
+            arrays[name] = pandas.DatetimeIndex(column.to_numpy(), tz="UTC")
+        elif kind in "biu" and column.gaps.any():
+            nullable = pandas.arrays.BooleanArray if kind == "b" else pandas.arrays.IntegerArray
+            arrays[name] = nullable(column.values, column.gaps, copy=True)
+        else:
+            arrays[name] = column.to_numpy()
+    return arrays
+
+
+# ---- For the queries, to make their tables
+
+
+def make_table(
+    name: str,
+    columns: Mapping[str, Cells],
+    shapes: Lists,
+    marks: Values | str,
+    features: Lists,
+    segments: Segments,
+    keep: Sequence[str],
+    exact: bool,
+    caption: Caption | None = None,
+    *,
+    varying: Mapping[str, Cells] | None = None,
+    one_feature: bool = False,
+) -> Table:
+    """The given columns, a maze's row and column, and the kept attributes of `features`.
+
+    Those are lists wherever a row may have several features, which `one_feature` rules out. An
+    attribute that varies along a path comes ready in `varying`, one value for each of `features`.
+    """
+    own = {heading: Column.of(cells) for heading, cells in columns.items()}
+    if "x" in own:
+        own |= text_positions(segments, shapes.values[shapes.offsets[:-1], :2])
+    has_lists = not one_feature and any(column.lists is not None for column in own.values())
+    offsets = features.offsets if keep and (has_lists or (features.counts != 1).any()) else None
+    # Rows with no place of their own are written with a column WKT.
+    used = {*own} if "x" in own else {*own, "wkt"}
+    kept = {claim_heading(attribute, used): attribute for attribute in dict.fromkeys(keep)}
+    for heading, attribute in kept.items():
+        if (values := (varying or {}).get(attribute)) is None:
+            values = segments.attribute_values(attribute)[features.values]
+        own[heading] = replace(Column.of(values), offsets=offsets)
+    if isinstance(marks, str):
+        marks = np.full(len(shapes), marks, object)
+    implied = any(source.implied_degrees for source in segments.sources)
+    crs, caption = segments.crs or (WGS84 if implied else None), caption or Caption()
+    return Table(name, own, shapes, marks, features, segments, exact, caption, crs, kept=kept)
+
+
 def coordinate_columns(
     places: Floats, exact_rows: Sequence[Sequence[ExactPoint | None]] | None
-) -> dict[str, Column]:
+) -> dict[str, Cells]:
     """x and y, then x2 and y2 if `places` has them: as floats, or as fractions if given."""
     cells: Values = places
     if exact_rows is not None:
@@ -141,25 +273,3 @@ def caption_of(scene: Scene, question: str, summary: str) -> Caption:
     warnings = (*scene.segments.warnings, *scene.warnings)
     summary = "; ".join([summary, *dict.fromkeys(scene.segments.notes)])
     return Caption("; ".join([question, *scene.rules]), summary, warnings)
-
-
-def make_table(
-    name: str,
-    columns: dict[str, Column],
-    shapes: Lists,
-    marks: Values | str,
-    features: Lists,
-    segments: Segments,
-    keep: Sequence[str],
-    exact: bool,
-    caption: Caption | None = None,
-) -> Table:
-    has_place = "x" in columns
-    if has_place:
-        columns |= text_positions(segments, shapes.values[shapes.offsets[:-1], :2])
-    kept = kept_columns(segments, features, keep, list(columns))
-    if isinstance(marks, str):
-        marks = np.full(len(shapes), marks, object)
-    said = caption or Caption()
-    table = Table(name, columns | kept, shapes, marks, features, segments, exact, said, has_place)
-    return replace(table, kept=tuple(kept))

@@ -1,1 +1,1 @@
-"""Results to files and streams. `files.py` has the steps, and `registry.py` the formats."""
+"""Results to files and streams. `files.py` has the steps and the table of formats."""

@@ -11,11 +11,12 @@ import pytest
 import shapely
 
 import sweep
-from sweep.partition import run
-from sweep.partition.borders import Budget
-from sweep.partition.output import Output
+from sweep import partition as run
+from sweep.partition import Budget
+from sweep.partition.parts import Parts
 from sweep.queries.query import Query
 from sweep.reading.files import ReadOptions, plan_for_workers
+from sweep.writing.files import Output
 
 TINY = Budget(vertices=12, usual=4, most=10_000)
 
@@ -59,14 +60,22 @@ def partitioned():
     """Runs in tiny partitions and strips."""
 
     def partitioned(
-        client, *layers, to="out.csv", read=None, budget=TINY, keep=(), exact=False, **rules
+        client,
+        *layers,
+        to="out.csv",
+        read=None,
+        budget=TINY,
+        keep=(),
+        exact=False,
+        overwrite=False,
+        **rules,
     ):
         request = Query(**{"limit": None} | rules)
         options = ReadOptions.checked(None, **(read or {}))
         planned = plan_for_workers(layers, [options] * len(layers), budget.vertices)
         partitions = [[one for one in planned if one.position == at] for at in range(len(layers))]
         inputs = [partition.path for partition in planned]
-        output = to and Output(to, None, inputs, keep, exact)
+        output = to and Parts(Output(to, None, keep, exact=exact, overwrite=overwrite), inputs)
         return run.find_partitioned(
             client, partitions, request, output, budget, lambda _: nullcontext()
         )

@@ -15,9 +15,9 @@ import pytest
 from click.testing import CliRunner
 
 import sweep
+from sweep import partition as run
 from sweep.cli.commands.find import find
-from sweep.partition import run
-from sweep.partition.borders import Budget
+from sweep.partition import Budget
 from sweep.partition.cluster import local_cluster
 
 STARTS = np.random.default_rng(1).integers(0, 12, (60, 1, 2))

@@ -11,8 +11,8 @@ import pandas
 import pytest
 
 import sweep
-from sweep.partition import output
-from sweep.partition.borders import Budget, Sample, choose_borders
+from sweep.partition import Budget, choose_borders
+from sweep.partition.worker import Sample
 
 CROSS = [[(0, 0), (4, 4)], [(0, 4), (4, 0)]]
 
@@ -117,7 +117,7 @@ def test_only_a_folder_of_parts_is_replaced_and_only_by_a_whole_one(
         return rename(path, target)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(output.Path, "rename", interrupted)
+        patch.setattr(Path, "rename", interrupted)
         partitioned(no_dask, save("a.parquet", CROSS), to="out.parquet")
     assert {part: part.read_bytes() for part in Path("out.parquet").iterdir()} == before
     with pytest.raises(sweep.InputError, match="also an input"):
@@ -127,8 +127,19 @@ def test_only_a_folder_of_parts_is_replaced_and_only_by_a_whole_one(
     assert os.listdir("out.parquet") == ["part-00000.parquet"]
     Path("out.parquet/notes.txt").touch()
     with pytest.raises(sweep.InputError, match="holds other files"):
-        partitioned(no_dask, "a.parquet", to="out.parquet")
+        partitioned(no_dask, "a.parquet", to="out.parquet", overwrite=True)
     assert sorted(os.listdir()) == ["a.parquet", "out.parquet"]
+
+
+@pytest.mark.parametrize("name", ["part-0.parquet", "part-00000.parquet", "year=1/a.parquet"])
+def test_a_data_set_of_the_users_needs_overwrite(no_dask, save, partitioned, name):
+    os.mkdir("out.parquet")
+    theirs = Path(save(f"out.parquet/{name}", CROSS, sales=[7, 8]))
+    with pytest.raises(sweep.InputError, match=r"did not write.*--overwrite"):
+        partitioned(no_dask, save("a.parquet", CROSS), to="out.parquet")
+    assert pandas.read_parquet(theirs)["sales"].tolist() == [7, 8]
+    partitioned(no_dask, "a.parquet", to="out.parquet", overwrite=True)
+    assert pandas.read_parquet("out.parquet")["kind"].tolist() == ["crossing"]
 
 
 def test_strips_follow_the_data():
@@ -136,7 +147,9 @@ def test_strips_follow_the_data():
     x = np.concatenate([random.uniform(0, 1000, 50_000), random.uniform(500, 501, 50_000)])
     rows = np.column_stack([x, x, x + 0.001, x])
     budget = Budget(0, 5_000, 15_000)
-    borders = choose_borders([Sample.of(some, budget) for some in np.split(rows, 10)], budget, 1)
+    borders = choose_borders(
+        [Sample.of(some, budget.usual) for some in np.split(rows, 10)], budget, 1
+    )
     sizes = np.bincount(np.searchsorted(borders, x, "right"))
     assert len(sizes) < 25
     assert sizes.max() < 5_500
@@ -145,4 +158,4 @@ def test_strips_follow_the_data():
 def test_too_many_on_one_vertical_line_are_refused():
     rows, budget = np.tile([7.0, 0, 7, 1], (100, 1)), Budget(0, 10, 30)
     with pytest.raises(sweep.InputError, match="about 100 segments reach the line x = 7,"):
-        choose_borders([Sample.of(rows, budget)], budget, 1)
+        choose_borders([Sample.of(rows, budget.usual)], budget, 1)

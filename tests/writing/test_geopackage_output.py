@@ -21,8 +21,7 @@ from sweep.writing.formats import gpkg
 def found(load):
     lines = load("a.wkt", "LINESTRING (0 0, 2 2)\nLINESTRING (0 2, 2 0)")
     points = geopandas.GeoDataFrame(geometry=[shapely.Point(5, 5)] * 3, crs=3857)
-    for name in ("wells", "Intersections"):
-        points.to_file("project.gpkg", layer=name)
+    points.to_file("project.gpkg", layer="wells")
     return sweep.intersections(lines)
 
 
@@ -31,27 +30,53 @@ def sizes():
     return {name: len(pyogrio.read_dataframe("project.gpkg", layer=name)) for name in names}
 
 
-def test_only_the_layer_of_that_name_is_replaced(found):
+def test_only_our_layer_of_that_name_is_replaced(found):
+    sweep.write(sweep.intersections([(0, 0, 1, 1)]), "project.gpkg")
     with warnings.catch_warnings(action="error"):
         sweep.write(found, "project.gpkg")
     assert sizes() == {"wells": 3, "intersections": 1}
     assert sorted(os.listdir()) == ["a.wkt", "project.gpkg"]
 
 
-def test_companions_are_further_layers(found):
-    table = table_of(found)
-    table = replace(table, companions=(replace(table, name="nodes"),))
-    gpkg.update_geopackage(table, "project.gpkg")
-    assert sizes() == {"wells": 3, "intersections": 1, "nodes": 1}
-    Path("project.gpkg").write_bytes(gpkg.write_geopackage(table))
-    assert sizes() == {"intersections": 1, "nodes": 1}
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "ALTER TABLE nodes ADD COLUMN remark TEXT",
+        "UPDATE gpkg_contents SET description = 'Surveyed' WHERE table_name = 'nodes'",
+        None,
+    ],
+)
+def test_a_layer_of_the_users_needs_overwrite(found, command, statement):
+    line = "split", "a.wkt", "--nodes", "-o", "project.gpkg"
+    if statement:
+        assert command(*line).returncode == 0
+        with closing(sqlite3.connect("project.gpkg", isolation_level=None)) as gis:
+            gis.execute(statement)
+    else:
+        geopandas.read_file("project.gpkg").to_file("project.gpkg", layer="Nodes")
+    before = Path("project.gpkg").read_bytes()
+    refused = command(*line)
+    assert (refused.returncode, "--overwrite" in refused.stderr) == (2, True)
+    assert Path("project.gpkg").read_bytes() == before
+    assert command(*line, "--overwrite").returncode == 0
+    assert sizes() == {"wells": 3, "pieces": 4, "nodes": 5}
+
+
+def test_a_layer_without_our_mark_is_known_by_its_fields(found):
+    frame = geopandas.GeoDataFrame.from_features(found, crs=3857)
+    frame.iloc[[0, 0]].to_file("project.gpkg", layer="intersections")
+    sweep.write(found, "project.gpkg")
+    assert sizes() == {"wells": 3, "intersections": 1}
+    frame.drop(columns="segments").to_file("project.gpkg", layer="intersections")
+    with pytest.raises(sweep.InputError, match="not as sweep wrote it"):
+        sweep.write(found, "project.gpkg")
 
 
 def test_a_failure_after_the_first_layer_changes_nothing(found):
     table, before = table_of(found), Path("project.gpkg").read_bytes()
     with pytest.raises(sweep.InputError, match="GDAL cannot write"):
         gpkg.update_geopackage(
-            replace(table, companions=(replace(table, name="gpkg_contents"),)), "project.gpkg"
+            replace(table, companions=(replace(table, name="gpkg_contents"),)), "project.gpkg", True
         )
     assert Path("project.gpkg").read_bytes() == before
 
@@ -71,7 +96,7 @@ def test_a_locked_file_is_refused(found, monkeypatch):
         gis.execute("BEGIN IMMEDIATE")
         with pytest.raises(sweep.InputError, match="locked"):
             sweep.write(found, "project.gpkg")
-    assert sizes() == {"wells": 3, "Intersections": 3}
+    assert sizes() == {"wells": 3}
 
 
 def test_another_database_is_refused_and_any_other_file_replaced(found):
@@ -85,7 +110,13 @@ def test_another_database_is_refused_and_any_other_file_replaced(found):
     assert sizes() == {"intersections": 1}
 
 
-def test_nodes_that_outlast_their_pieces_get_a_warning(found):
-    sweep.write(sweep.split(sweep.read("a.wkt"), nodes=True), "project.gpkg")
-    with pytest.warns(sweep.InputWarning, match="keeps its layer nodes"):
-        sweep.write(sweep.split(sweep.read("a.wkt")), "project.gpkg")
+def test_our_nodes_go_with_their_pieces_and_the_users_stay(found):
+    lines = sweep.read("a.wkt")
+    for nodes in (True, False, True, False):
+        sweep.write(sweep.split(lines, nodes=nodes), "project.gpkg")
+        assert sizes() == {"wells": 3, "pieces": 4} | ({"nodes": 5} if nodes else {})
+    with closing(sqlite3.connect("project.gpkg")) as database:
+        assert not any("nodes" in line for line in database.iterdump())
+    geopandas.read_file("project.gpkg", layer="wells").to_file("project.gpkg", layer="nodes")
+    sweep.write(sweep.split(lines), "project.gpkg")
+    assert sizes() == {"wells": 3, "pieces": 4, "nodes": 3}

@@ -17,12 +17,12 @@ import shapely
 
 import sweep
 from sweep.model.arrays import Lists, offsets_of
+from sweep.model.cells import Column
 from sweep.model.features import HOLE, LINE, SHELL, Geometries
 from sweep.model.table import Multipart
-from sweep.model.values import Typed
 from sweep.queries.report import Report, table_of
-from sweep.writing import texts
-from sweep.writing.files import write_batches
+from sweep.writing.files import Output
+from sweep.writing.formats import text
 
 
 class Rows(Report):
@@ -92,14 +92,14 @@ HEIGHTS = ["LINESTRING Z (0 0 1, 1 1 2.5, 2 0 3)", "POINT Z (1 2 3)", "LINESTRIN
 )
 def test_shapes_come_back(tmp_path, monkeypatch, suffix, make, wkts):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(texts, "_CHUNK", 14)
+    monkeypatch.setattr(text, "_CHUNK", 14)
     assert [shape.wkt for shape in read_back(Rows(make(shapely.from_wkt(wkts))), suffix)] == wkts
 
 
 def test_z_is_declared_in_parquet_kept_in_dxf_and_dropped_from_pictures(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lines = ["LINESTRING Z (0 0 1, 1 1 2)", "LINESTRING Z (1 1 7, 2 0 8)", "LINESTRING (5 5, 6 6)"]
-    result = Rows(with_z(shapely.from_wkt(lines)))
+    result = sweep.split(shapely.from_wkt(lines), keep_z=True)
     for name in ("a.parquet", "a.dxf", "a.svg", "a.html"):
         sweep.write(result, name)
     geo = json.loads(pyarrow.parquet.read_schema("a.parquet").metadata[b"geo"])
@@ -125,7 +125,7 @@ AS_JSON = [2**53 + 1, True, 0.5, "2024-05-01T12:00:00.250000Z", NOON.isoformat()
 def typed_rows(rows):
     points = Lists(np.zeros((len(rows), 2)), np.arange(len(rows) + 1))
     columns = {
-        name: Typed.of(np.array(each, object))[np.array(rows)] for name, each in VALUES.items()
+        name: Column.typed(np.array(each, object))[np.array(rows)] for name, each in VALUES.items()
     }
     return Rows(points, **columns)
 
@@ -133,7 +133,7 @@ def typed_rows(rows):
 def test_a_first_batch_without_values_has_the_types_of_the_rest(tmp_path):
     for name in ("a.parquet", "a.jsonl", "a.csv"):
         batches = [typed_rows([0]), typed_rows([1])]
-        write_batches(batches, tmp_path / name, format=None, keep=(), exact=False)
+        Output(tmp_path / name).write(batches)
     table = pyarrow.parquet.read_table(tmp_path / "a.parquet", columns=list(VALUES))
     assert table.to_pydict() == VALUES
     assert (table["whole"].type, table["truth"].type) == ("int64", "bool")
@@ -176,4 +176,4 @@ def test_types_in_geopackage_pandas_and_the_geo_interface(tmp_path):
     ],
 )
 def test_text_is_taken_for_times_only_where_nothing_is_lost(given, expected):
-    assert Typed.of(np.array(given, object), parse_times=True).tolist() == (expected or given)
+    assert Column.typed(np.array(given, object), parse_times=True).tolist() == (expected or given)

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import sweep
-from sweep.writing.files import check_target
-from sweep.writing.formats import csv
+from sweep.writing.files import Output
+from sweep.writing.formats import text
 
 CROSS = "LINESTRING (0 0, 4 4)\nLINESTRING (0 4, 4 0)\n"
 CSV = "kind,x,y,x2,y2,segments,features\ncrossing,2,2,,,0 1,1|2\n"
@@ -55,7 +55,7 @@ def test_a_stream_gets_csv_but_for_pieces(found, capsys):
 def test_refusals_come_before_and_after_the_run(found, target, options, message):
     os.link("in.wkt", "link.wkt")
     with pytest.raises(sweep.InputError, match=message):
-        check_target(target, options.get("format"), ["in.wkt"], exact="exact" in options)
+        Output(target, **options).check(["in.wkt"])
     with pytest.raises(sweep.InputError, match=message):
         sweep.write(found, target, **options)
     assert sorted(os.listdir()) == ["in.wkt", "link.wkt"]
@@ -68,16 +68,27 @@ def test_an_input_is_known_from_another_folder(found, tmp_path, monkeypatch):
         sweep.write(found, tmp_path / "in.wkt")
 
 
-def test_each_file_of_a_shapefile_is_an_input(tmp_path):
-    (tmp_path / "a.dbf").touch()
-    with pytest.raises(sweep.InputError, match="also an input"):
-        check_target(tmp_path / "a.dbf", "csv", [tmp_path / "a.shp"])
+@pytest.mark.parametrize(
+    ("source", "side"),
+    [
+        *(("a.shp", side) for side in ("a.dbf", "A.PRJ", "a.qix", "a.shp.xml")),
+        ("a.gpkg", "a.gpkg-wal"),
+        ("a.mif", "a.mid"),
+        ("a.gdb", "a.gdb/a00000001.gdbtable"),
+    ],
+)
+def test_a_side_file_belongs_to_its_input(tmp_path, source, side):
+    (Path.mkdir if source == "a.gdb" else Path.touch)(tmp_path / source)
+    with pytest.raises(sweep.InputError, match=f"belongs to the input {source}"):
+        Output(tmp_path / side, "csv").check([tmp_path / source])
+    for other in ("a.csv", "b.dbf", "ab.prj"):
+        assert Output(tmp_path / other, "csv").check([tmp_path / source]) == "csv"
 
 
 def test_a_missing_extra_is_named_before_the_run(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyogrio", None)
     with pytest.raises(sweep.InputError, match="extra 'gis'"):
-        check_target(tmp_path / "a.gpkg", None, [])
+        Output(tmp_path / "a.gpkg").check([])
 
 
 @pytest.mark.parametrize(
@@ -85,11 +96,11 @@ def test_a_missing_extra_is_named_before_the_run(tmp_path, monkeypatch):
     [(OSError(28, "No space left"), sweep.InputError), (KeyboardInterrupt(), KeyboardInterrupt)],
 )
 def test_a_failure_halfway_loses_nothing(found, monkeypatch, failure, raised):
-    def half(table):
+    def half(*_tables):
         yield "kind"
         raise failure
 
-    monkeypatch.setattr(csv, "write_csv", half)
+    monkeypatch.setattr(text, "write_csv", half)
     Path("out.csv").write_text("before")
     with pytest.raises(raised):
         sweep.write(found, "out.csv")

@@ -2,29 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import closing
 from itertools import chain
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 import sweep
 from sweep.cli import cluster, options, reading, steps, streams, writing
 from sweep.cli.progress import Bar, sweeping
 from sweep.cli.steps import Options
 from sweep.engine.cores import AvailableCores
-from sweep.model.errors import require
 from sweep.model.kinds import ENDPOINT
 from sweep.model.messages import counted
-from sweep.partition.borders import Budget
+from sweep.queries.query import Query
 from sweep.queries.report import Report
-from sweep.writing.files import choose_format, write_batches
-from sweep.writing.registry import WRITERS
 
 _OF_THE_QUERY = "same", "numbers", "self_only", "through", "sphere", "plane", "limit"
-# What a task may use on a cluster whose workers have no limit.
-_USUAL_MEMORY = 2 * 10**9
 
 
 @options.command(
@@ -47,22 +41,12 @@ _USUAL_MEMORY = 2 * 10**9
 def find(**given: Any) -> None:
     """Report every intersection. A FILE may be a folder, and - is standard input."""
     steps.refuse_output_with_count(given)
-    if given["memory"] and (whole := _needing_the_whole_input(given)):
-        raise click.UsageError(f"{whole} needs the whole input in memory; leave out --memory")
-    can_partition = not _needing_the_whole_input(given) and cluster.workers_can_read(given)
-    if given["memory"] or (given["scheduler"] and can_partition and _streams(given)):
-        _partitioned(given)
+    if cluster.wants_partitions(given):
+        query = Query(kinds=given["kinds"] or None, **steps.pick(given, *_OF_THE_QUERY))
+        found = cluster.find_in_partitions(given, query)
+        steps.tell_sum(found.size, _outcome(found.counts, given), found.notes)
     else:
         _in_memory(given)
-
-
-def _needing_the_whole_input(given: Options) -> str | None:
-    """The flag, if one is given, that rules out a run in partitions."""
-    return "--sphere" if given["sphere"] else "--by-pair" if given["by_pair"] else None
-
-
-def _streams(given: Options) -> bool:
-    return WRITERS[choose_format(given["output"], given["format"]) or "csv"].streams
 
 
 def _in_memory(given: Options) -> None:
@@ -71,7 +55,7 @@ def _in_memory(given: Options) -> None:
     with cluster.start(given, AvailableCores.here()) as workers, sweeping() as bar:
         query = steps.pick(given, *_OF_THE_QUERY)
         query |= {"kinds": given["kinds"] or None, "workers": workers, "progress": bar}
-        if _streams(given):
+        if writing.streams(given):
             in_batches = (
                 sweep.iter_intersections_by_pair if given["by_pair"] else sweep.iter_intersections
             )
@@ -82,7 +66,7 @@ def _in_memory(given: Options) -> None:
             at_once = sweep.intersections_by_pair if given["by_pair"] else sweep.intersections
             first = at_once(source, against, **query)
             tally.add(first)
-    if not _streams(given):
+    if not writing.streams(given):
         writing.write(first, given)
     outcome = _outcome(tally.counts, given)
     if 2 * tally.forks > tally.counts.total():
@@ -115,37 +99,7 @@ def _write_batches(batches: Iterator[Report], bar: Bar | None, given: Options) -
         for _ in making_way():
             pass
     else:
-        contents = steps.pick(given, "format", "keep", "exact")
-        several = not (given["self_only"] or given["by_pair"])
-        write_batches(making_way(), given["output"] or "-", several=several, **contents)
-
-
-def _partitioned(given: Options) -> None:
-    for module in ("distributed", "dask.dataframe"):
-        require(module, "dask", "--memory" if given["memory"] else "--scheduler")
-    from sweep.partition.cluster import local_cluster, memory_for_a_task
-    from sweep.partition.output import Output
-    from sweep.partition.run import find_partitioned
-
-    by_default = (
-        click.get_current_context().get_parameter_source("limit") is ParameterSource.DEFAULT
-    )
-    chosen = steps.query_options(given, limit=None if by_default else given["limit"])
-    with ExitStack() as stack:
-        client = given["scheduler"] and stack.enter_context(cluster.connect(given))
-        memory = given["memory"] or memory_for_a_task(client) or _USUAL_MEMORY
-        budget = Budget.of(memory)
-        layers = reading.partitions(
-            given, given["files"], given["against"], vertices=budget.vertices
-        )
-        output = None
-        if not given["count"]:
-            inputs = list({partition.path for layer in layers for partition in layer})
-            target = given["output"] or "-"
-            output = Output(target, given["format"], inputs, given["keep"], given["exact"])
-        client = client or stack.enter_context(local_cluster(memory, given["workers"]))
-        outcome = find_partitioned(client, layers, chosen, output, budget, sweeping)
-    steps.tell_sum(outcome.size, _outcome(outcome.counts, given), outcome.notes)
+        writing.write_batches(making_way(), given)
 
 
 def _outcome(counts: Mapping[sweep.Kind, int], given: Options) -> str:

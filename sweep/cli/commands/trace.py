@@ -7,7 +7,7 @@ import click
 import sweep
 from sweep.cli import options, reading, steps
 from sweep.model.messages import counted
-from sweep.writing.trace import FORMATS
+from sweep.writing.files import TRACE_FORMATS
 
 
 @options.command("sweep trace lines.wkt", "sweep trace lines.wkt -o steps.html")
@@ -16,7 +16,9 @@ from sweep.writing.trace import FORMATS
     "-o", "--output", "target", type=options.FILE, metavar="FILE", help="FILE.html is a page."
 )
 @click.option(
-    "--format", type=click.Choice(list(FORMATS), case_sensitive=False), help="The output's format."
+    "--format",
+    type=click.Choice(list(TRACE_FORMATS), case_sensitive=False),
+    help="The output's format.",
 )
 @reading.options_of_one_layer
 def trace(**given: Any) -> None:

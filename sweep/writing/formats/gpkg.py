@@ -3,25 +3,32 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import pyogrio
 
-from sweep.model.arrays import Bools, Values
-from sweep.model.errors import InputError, warn
-from sweep.model.table import Column, Table
-from sweep.model.values import Typed
-from sweep.writing.binary import as_wkb, crs_of, free_name
-from sweep.writing.cells import cell_texts
+from sweep.model.errors import InputError, error_at
+from sweep.model.table import Table
 
 # GDAL's own entry for "no CRS". Given None instead, pyogrio warns.
 _UNDEFINED = 'LOCAL_CS["Undefined SRS"]'
 _SQLITE = b"SQLite format 3\0"
 _SECONDS_FOR_A_LOCK = 5
-_UTC = 100  # GDAL's flag for that time zone
+_MEASURED = {"M": "Measured", "ZM": "Measured 3D"}  # pyogrio's names
+
+# The description of our layers. The count shows when someone has added a field of their own.
+_MARK = "Written by sweep, with {} fields"
+# Release 1.0 left no description, so its layers are known by their names and first fields.
+_UNMARKED = {
+    "intersections": "kind x y x2 y2 segments features",
+    "pairs": "kind x y x2 y2 a b a_segment b_segment",
+    "polygon_faults": "kind x y x2 y2 features reason area",
+    "near_misses": "x y x2 y2 gap feature nearest_feature",
+    "contacts": "x y path wall case segment",
+    "pieces": "feature",
+    "nodes": "node x y degree",
+}
 
 
 def write_geopackage(table: Table) -> bytes:
@@ -30,7 +37,7 @@ def write_geopackage(table: Table) -> bytes:
         return draft.read_bytes()
 
 
-def update_geopackage(table: Table, path: str) -> bool:
+def update_geopackage(table: Table, path: str, overwrite: bool) -> bool:
     """Replace the table's layers in an existing file, or return False if it is no database.
 
     SQLite copies the file to a draft, GDAL writes there, and SQLite copies the draft back in one
@@ -43,11 +50,17 @@ def update_geopackage(table: Table, path: str) -> bool:
     try:
         connection = sqlite3.connect(path, timeout=_SECONDS_FOR_A_LOCK)
         with closing(connection) as original, _draft() as draft:
-            version, layers = _version(original), _layers(original)
-            if table.name == "pieces" and "nodes" in layers and not table.companions:
-                warn(f"{path} keeps its layer nodes, which may not fit the new pieces; see --nodes")
+            version = _version(original)
+            for layer in () if overwrite else (table, *table.companions):
+                if (name := _spelling(original, layer.name)) and not _is_ours(original, name):
+                    cause = f'its layer "{name}" is not as sweep wrote it'
+                    way_out = "write to another file, or add --overwrite to replace that layer"
+                    raise error_at(path, None, f"{cause}; {way_out}")
             with closing(sqlite3.connect(draft)) as copy:
                 original.backup(copy, progress=_refuse_if_locked)
+                if table.name == "pieces" and not table.companions and _is_ours(copy, "nodes"):
+                    _drop_nodes(copy)
+                layers = _layers(copy)
             _write_layers(table, draft)
             with closing(sqlite3.connect(draft)) as copy:
                 # pyogrio starts afresh where GDAL cannot open the file.
@@ -59,6 +72,33 @@ def update_geopackage(table: Table, path: str) -> bool:
     except sqlite3.Error as error:
         raise OSError(f"SQLite cannot update it as a GeoPackage ({error})") from None
     return True
+
+
+def _spelling(database: sqlite3.Connection, name: str) -> str | None:
+    """SQLite ignores letter case, so a table Nodes stands in the way of nodes."""
+    query = "SELECT name FROM sqlite_master WHERE lower(name) = ?"
+    return next((own for (own,) in database.execute(query, [name])), None)
+
+
+def _is_ours(database: sqlite3.Connection, name: str) -> bool:
+    query = "SELECT description FROM gpkg_contents WHERE table_name = ?"
+    if not (listed := database.execute(query, [name]).fetchone()):
+        return False
+    query = "SELECT name FROM pragma_table_info(?) WHERE cid > 1"  # after the key and the geometry
+    fields = [own for (own,) in database.execute(query, [name])]
+    if listed[0]:
+        return bool(listed[0] == _MARK.format(len(fields)))
+    return name in _UNMARKED and f"{' '.join(fields)} ".startswith(f"{_UNMARKED[name]} ")
+
+
+def _drop_nodes(database: sqlite3.Connection) -> None:
+    """They were the ends of the pieces that are being replaced. pyogrio cannot delete a layer."""
+    database.executescript("DROP TABLE nodes; DROP TABLE IF EXISTS rtree_nodes_geom")
+    lists = "geometry_columns", "extensions", "ogr_contents", "metadata_reference", "contents"
+    with database:
+        for name in lists:
+            if _spelling(database, f"gpkg_{name}"):
+                database.execute(f"DELETE FROM gpkg_{name} WHERE table_name = 'nodes'")
 
 
 def _version(database: sqlite3.Connection) -> object:
@@ -92,36 +132,24 @@ def _write_layers(table: Table, path: Path) -> None:
 
 
 def _write_layer(table: Table, path: Path) -> None:
-    columns = {
-        name: Typed.of(column) if isinstance(column, np.ndarray) else column
-        for name, column in table.columns.items()
-    }
-    fields, masks = zip(*map(_field, columns.values()), strict=True)
-    in_utc = [name for name, column in columns.items() if isinstance(column, Typed) and column.utc]
-    names, (wkb, types) = list(columns), as_wkb(table.planar_shapes)
-    data = wkb.values.tobytes()
-    pyogrio.raw.write(
+    typed = table.with_columns(
+        {name: table.columns[name].with_type() for name in table.kept if table.has_place}
+    )
+    arrow, types = typed.to_arrow(table.planar_shapes, own_types=[bytes])
+    kind, _, dimensions = min(types, default="Point").partition(" ")
+    kind = f"{_MEASURED[dimensions]} {kind}" if "M" in dimensions else f"{kind} {dimensions}"
+    pyogrio.raw.write_arrow(
+        arrow,
         str(path),
-        np.array([data[start:stop] for start, stop in pairwise(wkb.offsets.tolist())], object),
-        list(fields),
-        names,
-        field_mask=list(masks),
         layer=table.name,
         driver="GPKG",
-        geometry_type="Unknown" if len(types) > 1 else min(types, default="Point"),
-        crs=crs_of(table) or _UNDEFINED,
-        gdal_tz_offsets={name: np.full(len(table), _UTC) for name in in_utc},
+        geometry_name=arrow.column_names[-1],
+        geometry_type="Unknown" if len(types) > 1 else kind.strip(),
+        crs=table.crs or _UNDEFINED,
         layer_options={
-            "FID": free_name("fid", names),
-            "GEOMETRY_NAME": free_name("geom", names),
+            "FID": table.free_name("fid"),
+            "GEOMETRY_NAME": table.free_name("geom"),
+            "DESCRIPTION": _MARK.format(len(table.columns)),
             "OVERWRITE": "YES",
         },
     )
-
-
-def _field(column: Column) -> tuple[Values, Bools | None]:
-    """The values in a type that GDAL takes, and which of them are missing."""
-    if not isinstance(column, Typed):
-        return np.array(cell_texts(column), object), None
-    is_text = column.values.dtype == object
-    return np.array(cell_texts(column), object) if is_text else column.values, column.missing

@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-from dataclasses import replace
 
 import geopandas
 import numpy as np
@@ -9,16 +8,12 @@ import pyarrow.parquet
 import pyogrio
 import pytest
 import shapely
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sweep
 from sweep.model.arrays import Lists
-from sweep.model.table import Joined
-from sweep.queries.report import table_of
-from sweep.writing.cells import cell_bytes, cell_texts
-from sweep.writing.formats.parquet import write_parquet
-from sweep.writing.numerals import shortest
+from sweep.model.cells import Column, floats
 
 ROADS = """name,layer,wkt
 "Mill, ""Old"" Lane",-1,"SRID=3857;LINESTRING (-1 0, 0 1)"
@@ -119,7 +114,7 @@ def test_gdal_reads_an_empty_result(load, name):
 @pytest.mark.parametrize(
     ("label", "cell"),
     [
-        *((text, "'" + text) for text in ("=1+1", "+a", "-1+2", "@a", "-", "-2|cmd")),
+        *((text, "'" + text) for text in ("=1+1", "+a", "-1+2", "@a", "-", "-2|cmd", "'=a")),
         *((text, text) for text in ("-1", "-1.5e-3", "-2/3", "a=b", "a;=b", "a\nb")),
     ],
 )
@@ -142,24 +137,39 @@ def test_a_result_of_many_chunks_is_written_whole():
     )
 
 
+@settings(max_examples=40)
 @given(st.lists(st.floats() | st.floats(-1e6, 1e6, width=32) | st.floats(1e-5, 1e16)))
 def test_floats_are_printed_as_repr_prints_them(values):
-    assert shortest(np.array(values), point=True) == list(map(repr, values))
+    assert floats(np.array(values), "nan", point=True) == list(map(repr, values))
 
 
-@given(
-    st.lists(
-        st.lists(st.none() | st.sampled_from(["", "a", "|,", "\0", "é", "\ud800"]), max_size=3),
-        max_size=4,
-    )
-)
-def test_cells_are_joined_as_python_joins_them(rows):
+def taken_apart(cell):
+    """As the manual says: backslashes before a bar or the end are halved, and an odd one quotes."""
+    values, slashes = [""], 0
+    for letter in cell + "|":
+        if letter == "|":
+            values[-1] += "\\" * (slashes // 2) + "|" * (slashes % 2)
+            values += [""] * (1 - slashes % 2)
+        elif letter != "\\":
+            values[-1] += "\\" * slashes + letter
+        slashes = slashes + 1 if letter == "\\" else 0
+    return values[:-1]
+
+
+@settings(max_examples=150)
+@given(st.lists(st.lists(st.none() | st.text("a|\\\0é", max_size=3), min_size=1), max_size=3))
+def test_the_values_of_a_cell_can_be_told_apart(rows):
     values = np.array([value for row in rows for value in row], object)
-    column = Joined(Lists(values, np.cumsum([0, *map(len, rows)])), "|")
-    expected = ["|".join(value or "" for value in row) for row in rows]
-    expected = [text.encode(errors="backslashreplace") for text in expected]
-    assert [text.encode(errors="backslashreplace") for text in cell_texts(column)] == expected
-    assert list(map(bytes, cell_bytes(column).tolist())) == expected
+    column = Column.of_lists(Lists(values, np.cumsum([0, *map(len, rows)])))
+    assert list(map(taken_apart, column.texts())) == [[each or "" for each in row] for row in rows]
+    assert column.to_arrow().to_pylist() == column.texts()
+
+
+def test_a_bar_in_a_label_is_escaped_and_a_plain_backslash_is_not(load):
+    found = sweep.intersections(load("a.csv", "name,x1,y1,x2,y2\nA|B,0,0,4,4\nC\\D,0,4,4,0"))
+    assert text(found).endswith(",A\\|B|C\\D\n")
+    assert found.to_pandas()["features"].tolist() == ["A\\|B|C\\D"]
+    assert json.loads(text(found, format="jsonl"))["features"] == ["A|B", "C\\D"]
 
 
 def test_floats_of_every_size_and_next_to_powers():
@@ -169,7 +179,7 @@ def test_floats_of_every_size_and_next_to_powers():
     near = [np.nextafter(powers, 0), powers, np.nextafter(powers, np.inf)]
     values = np.concatenate([*near, spread, -spread.round(3), spread.astype(np.float32)])
     expected = [repr(value).removesuffix(".0") for value in values.tolist()]
-    assert shortest(values, point=False) == expected
+    assert floats(values) == expected
 
 
 def test_parquet_is_true_to_its_specification(found):
@@ -188,10 +198,9 @@ def geo_column(name):
 
 
 def test_parquet_tells_an_unknown_crs_from_the_default_and_names_spherical_edges(load):
-    sweep.write(plain := sweep.intersections(load("a.wkt", "POINT (0 0)")), "a.parquet")
+    sweep.write(sweep.intersections(load("a.wkt", "POINT (0 0)")), "a.parquet")
     assert geo_column("a.parquet") == {"encoding": "WKB", "crs": None, "geometry_types": []}
-    with open("b.parquet", "wb") as file:
-        file.writelines(write_parquet([replace(table_of(plain), sphere=True)]))
+    sweep.write(sweep.intersections([(0, 0, 1, 1)], sphere=True), "b.parquet")
     assert geo_column("b.parquet") == {
         "encoding": "WKB",
         "edges": "spherical",

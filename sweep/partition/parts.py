@@ -1,4 +1,4 @@
-"""The file that each strip's worker writes, and how those become the output, all or none."""
+"""How the files that the workers write, one for each strip, become the output: all or none."""
 
 import io
 import os
@@ -7,27 +7,31 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
+
+import pyarrow.parquet
 
 from sweep.model.errors import InputError, error_at
 from sweep.model.table import Table
-from sweep.writing.files import check_target, choose_format
-from sweep.writing.registry import WRITERS
-from sweep.writing.replacing import draft_name, is_stream, reporting
-from sweep.writing.streams import opened, write_chunks, write_tables
+from sweep.writing.files import WRITERS, Output
+from sweep.writing.targets import draft_name, is_stream, opened, reporting, write_chunks
 
-_OUR_FILE = re.compile(r"part-\d+\.parquet")
+_OUR_NAME = re.compile(r"part-\d{5,}\.parquet")
+_OUR_COLUMNS = ["kind", "x", "y", "x2", "y2", "segments", "features"]
+# Spark and Dask put records and checksums beside their Parquet files.
+_OF_A_DATA_SET = re.compile(r".*\.(parquet|crc)|_(SUCCESS|(common_)?metadata)")
 
 
-class Output:
+class Parts:
     """Parquet becomes a folder of files. Text is joined into one file or stream."""
 
-    def __init__(
-        self, target: str, format: str | None, inputs: list[str], keep: Sequence[str], exact: bool
-    ) -> None:
-        self.keep, self.exact = keep, exact
+    def __init__(self, output: Output, inputs: list[str]) -> None:
+        """Refuses an output that cannot be written."""
+        target = str(output.target)
         self._target = target.rstrip("/" + os.sep) or target
-        self.format = choose_format(self._target, format) or "csv"
+        self.format = replace(output, target=self._target).chosen_format() or "csv"
+        self.output = replace(output, format=self.format)
         if not WRITERS[self.format].streams:
             formats = ", ".join(name for name, writer in WRITERS.items() if writer.streams)
             raise InputError(f"{self.format} output is built whole, in memory; use {formats}")
@@ -41,24 +45,27 @@ class Output:
             target = str(self._path.with_name(draft_name()))
         elif self._is_folder:
             target = self._target
-        check_target(target, self.format, inputs, keep=keep, exact=exact)
+        replace(self.output, target=target).check(inputs)
 
     def _check_folder(self, inputs: list[str]) -> None:
-        with reporting(self._target):
-            files = list(self._path.iterdir())
-        if not all(_OUR_FILE.fullmatch(file.name) and file.is_file() for file in files):
-            raise error_at(self._target, None, "this folder holds other files; name a new one")
-        if any(Path(os.path.realpath(name)).parent == self._path for name in inputs):
+        if any(Path(os.path.realpath(name)).is_relative_to(self._path) for name in inputs):
             raise error_at(self._target, None, "this is also an input; write to another folder")
+        with reporting(self._target):
+            files = [file for file in self._path.rglob("*") if not file.is_dir()]
+            if not all(_OF_A_DATA_SET.fullmatch(file.name) for file in files):
+                raise error_at(self._target, None, "this folder holds other files; name a new one")
+            if not (self.output.overwrite or all(map(_is_ours, self._path.iterdir()))):
+                cause = "this folder holds a data set that sweep did not write"
+                raise error_at(self._target, None, f"{cause}; name a new one, or add --overwrite")
 
     @contextmanager
     def draft(self) -> Iterator[Path]:
-        """A hidden folder for the workers to write in."""
+        """A hidden folder for the workers to write in, which no other user can read."""
         beside = Path(tempfile.gettempdir()) if self._is_stream else self._path.parent
         folder = beside / draft_name()
         try:
             with reporting(self._target):
-                folder.mkdir()
+                folder.mkdir(0o700)
             yield folder
         finally:
             # Once it is renamed, a worker that has not yet stopped can add nothing to it.
@@ -69,7 +76,7 @@ class Output:
     def put_in_place(self, draft: Path, files: Sequence[Path], empty: Table) -> None:
         """`files` are those with rows, and `empty` is the answer's table without any."""
         blank = io.BytesIO()
-        write_tables(WRITERS[self.format], [empty], blank)
+        WRITERS[self.format].write(empty, [], blank)
         if not self._is_folder:
             with opened(self._target) as stream:
                 write_chunks(self._joined(files, blank.getvalue().decode()), stream)
@@ -111,3 +118,12 @@ class Output:
                     text = text[end:]
             file.unlink()
         yield writer.foot
+
+
+def _is_ours(file: Path) -> bool:
+    """Other programs name their files as we do, so the columns must be ours too."""
+    if _OUR_NAME.fullmatch(file.name) and file.is_file():
+        with suppress(pyarrow.ArrowInvalid), file.open("rb") as stream:
+            names = pyarrow.parquet.read_schema(stream).names
+            return bool(names[: len(_OUR_COLUMNS)] == _OUR_COLUMNS)
+    return False
