@@ -166,8 +166,8 @@ def line_faults(
         comparison = baseline.compare(scene, checked, kinds, places)
         found = found.take(np.array(comparison.new, np.int64))
         scene = replace(scene, rules=(*scene.rules, "only those not in the baseline"))
-    if only_first:
-        found = found.take(np.arange(min(len(found), 1)))
+    if only_first and len(found) > 1:
+        found = found.take(np.arange(1))
     return Faults(scene, found, query.limit, checked, nearest, comparison)
 
 

@@ -87,7 +87,7 @@ def polygon_faults(
 ) -> PolygonFaults:
     kinds = _kinds_to_check(query, gaps, min_area, scene.second_layer is not None)
     largest_gap = None if gaps in (None, math.inf) else to_length(gaps, "gaps", scene.numbers)
-    smallest_overlap = float(to_length(min_area or 0, "min_area", scene.numbers))
+    smallest_overlap = float(to_length(min_area, "min_area", scene.numbers)) if min_area else 0
     left_out = _what_is_left_out(scene.segments, leave_closed_lines)
     rings, planimeter = _Rings.of(scene), Planimeter(scene)
     may_stop = only_first and baseline is None and not smallest_overlap
@@ -180,6 +180,8 @@ def _kinds_to_check(query: Query, gaps: Any, min_area: Any, two_layers: bool) ->
 
 def _what_is_left_out(segments: Segments, leave_closed_lines: bool) -> list[str]:
     """Words for the summary. Points and open lines bound no area, but a closed line may."""
+    if not len(others := np.flatnonzero(segments.path_roles < SHELL)):
+        return []
     for layer in segments.layers:
         if not (layer.path_roles >= SHELL).any():
             raise error_at(
@@ -188,8 +190,6 @@ def _what_is_left_out(segments: Segments, leave_closed_lines: bool) -> list[str]
                 "it has no polygon, so there is no area to call clean; a closed line, as in SVG, "
                 "DXF or OpenStreetMap, is no polygon, and a check of lines finds its faults",
             )
-    if not len(others := np.flatnonzero(segments.path_roles < SHELL)):
-        return []
     first, last = segments.path_offsets[others], segments.path_offsets[others + 1] - 1
     closed = first[(segments.following[last] >= 0) & (last - first >= 2)]
     notes = [f"skipped {counted(len(others), 'line or point', 'lines or points')}"]
