@@ -117,9 +117,10 @@ def distance_of(value: Any, option: str, segments: Segments, numbers: Reading) -
         return Distance(text, float(length), plane_steps, length)
     elif is_geographic(shown):
         if length >= Fraction(1, 10):
+            or_plain = "" if shown.crs else ", or add --assume-crs none for a plain drawing"
             raise InputError(
                 f"{option} {text} would be in degrees, about {float(length) * 111:,.0f} km; give a "
-                f"unit, as in {text}m or {text}deg, or add --assume-crs none for a plain drawing"
+                f"unit, as in {text}m or {text}deg{or_plain}"
             )
         text += " degrees"
     if answer_crs(segments):

@@ -8,13 +8,13 @@ from collections import ChainMap
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
 
-from sweep.model.errors import error_at, warn
-from sweep.model.features import Source
+from sweep.model.errors import error_at
+from sweep.model.features import Skipped, Source
 from sweep.reading.registry import READERS
 
 # What shows that a folder is such a table. Its subfolders then belong to the table too.
@@ -75,6 +75,11 @@ _SIDE_FILES = {
     *(".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx", ".qmd", ".qml", ".xml"),
     *(".xsd", ".gfs", ".mid", ".gpkg-wal", ".gpkg-shm"),
 }
+_HOLDS_NO_LINES = re.compile(
+    r"(?:\.(?:md|html?|pdf|docx?|jpe?g|png|tiff?|qg[sz]|sld|lyrx?|log|lock|crc|ya?ml|py|db|ini)"
+    r"|\b(?:readme|licen[cs]e|copyright|version)[^/\\]*)$",
+    re.I,
+)
 # Spark keeps unfinished files here, under the suffixes of maps.
 _UNFINISHED = "_temporary"
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
@@ -87,10 +92,17 @@ def is_folder(file: object, format: str | None) -> bool:
     return os.path.isdir(file) and PurePath(file).suffix.lower() != ".gdb"
 
 
-def files_in(folder: str, format: str | None) -> list[str]:
+class PassedOver(NamedTuple):
+    """The files of a folder that are no maps, as `Source` gives what was left out."""
+
+    skipped: tuple[Skipped, ...] = ()
+    unread: tuple[str, ...] = ()
+
+
+def files_in(folder: str, format: str | None) -> tuple[list[str], PassedOver]:
     """The maps at any depth, by name, with part-2 before part-10. With a format, every file."""
     refuse_within_table(folder)
-    names = list(_walk(folder))
+    names = list(_walk(folder, set()))
     maps = [name for name in names if _suffix(name) not in _SIDE_FILES]
     maps = [name for name in maps if format or _suffix(name) in _MAPS]
     stems = {*maps, *map(_stem, maps)}
@@ -101,25 +113,34 @@ def files_in(folder: str, format: str | None) -> list[str]:
     ]
     if not maps:
         raise error_at(folder, None, "this is a folder with no map in it; name the files to read")
-    if others:
-        more = f" and {len(others) - 1:,} more" if len(others) > 1 else ""
-        warn(f"{folder}: skipped {min(others)}{more}, whose suffix is not that of a map")
-    return sorted(maps, key=_natural)
+    doubtful = sorted(name for name in others if not _HOLDS_NO_LINES.search(name))
+    unread = tuple(
+        f"{name}: its suffix is not that of a map, but it may be one; name the files to read"
+        for name in doubtful[:1]
+    )
+    skipped = Skipped(len(others) - len(doubtful), "file with no map", "files with no map")
+    return sorted(maps, key=_natural), PassedOver((skipped,), unread)
 
 
-def _walk(folder: str) -> Iterator[str]:
-    """Leaves out hidden files, and Spark's and Dask's own, whose names start as _SUCCESS does."""
+def _walk(folder: str, seen: set[str]) -> Iterator[str]:
+    """Leaves out hidden files, and Spark's and Dask's own, whose names start as _SUCCESS does.
+
+    Links are followed, but a folder that they reach twice is read once.
+    """
+    if (real := os.path.realpath(folder)) in seen:
+        return
+    seen.add(real)
     refuse_table(folder)
     try:
-        entries = list(os.scandir(folder))
+        entries = sorted(os.scandir(folder), key=lambda entry: (entry.is_symlink(), entry.name))
     except OSError as error:
         raise error_at(folder, None, f"cannot be read: {error.strerror}") from None
     for entry in entries:
         is_record = entry.name.startswith("_") and _suffix(entry.name) not in _MAPS - {".json"}
         if entry.name.startswith(".") or entry.name == _UNFINISHED:
             continue
-        if entry.is_dir(follow_symlinks=False) and _suffix(entry.name) != ".gdb":
-            yield from _walk(entry.path)
+        if entry.is_dir() and _suffix(entry.name) != ".gdb":
+            yield from _walk(entry.path, seen)
         elif not is_record:
             yield entry.path
 

@@ -30,7 +30,7 @@ READERS = {
     "svg": Reader("sweep.reading.formats.svg:read_svg", (".svg",), "bytes", ("tolerance",)),
     "dxf": Reader("sweep.reading.formats.dxf:read_dxf", (".dxf",), "bytes", ("tolerance", "layer")),
     "osm": Reader(
-        "sweep.reading.formats.osm.reader:read_osm", (".osm", ".pbf", ".opl"), "path", ("where",)
+        "sweep.reading.formats.osm:read_osm", (".osm", ".pbf", ".opl"), "path", ("where",)
     ),
     "parquet": Reader(
         "sweep.reading.formats.parquet:read_parquet",

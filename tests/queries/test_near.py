@@ -204,6 +204,6 @@ def test_a_loose_end_is_near_a_loose_end_of_another_value():
 def test_the_command_takes_against_and_names_degrees(command, scratch):
     (scratch / "a.wkt").write_text("SRID=4326;LINESTRING (1 9, 1 1)")
     (scratch / "b.wkt").write_text("LINESTRING (0 0, 5 0)")
-    done = command("near", "a.wkt", "--against", "b.wkt", "--within", "2")
+    done = command("near", "a.wkt", "--against", "b.wkt", "--within", "2deg")
     assert done.stdout.splitlines()[1:] == ["1,1,1,0,1,a.wkt:1,b.wkt:1,0,1"]
-    assert "1 near miss within 2.0 degrees" in done.stderr
+    assert "1 near miss within 2 deg" in done.stderr

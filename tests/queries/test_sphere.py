@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import sweep
-from sweep.engine.sphere import faces
+from sweep.engine import sphere as faces
 
 lines = sweep.Segments.from_lines
 MILLIMETRE = 1e-3 / 6_371_000

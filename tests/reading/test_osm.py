@@ -13,7 +13,7 @@ from click.testing import CliRunner
 import sweep
 from sweep.cli.main import main
 from sweep.model.features import NODE_ID
-from sweep.reading.formats.osm import extract, pbf
+from sweep.reading.formats import osm as reader
 
 NODES = "".join(
     f'<node id="{n}" version="1" lat="60.{n}" lon="24.000000{n}"/>' for n in range(1, 7)
@@ -74,13 +74,16 @@ def test_an_editors_new_and_deleted_ways(load):
         ([99, 1, 2], [(1, 2)], 1),
         ([1, 2, 99, 3, 4, -9, 5], [(1, 2), (3, 4)], 2),
         ([1, 2, 99, 3, 1], [(3, 1), (1, 2)], 1),
-        ([98, 99], [], 0),
     ],
 )
 def test_no_segment_spans_a_missing_node(load, refs, expected, paths):
-    with pytest.warns(sweep.InputWarning, match="lacks nodes of 1 way,"):
-        segments = load("a.osm", osm(NODES, way(10, refs)))
+    segments = load("a.osm", osm(NODES, way(10, refs)))
+    assert segments.notes == ("1 way cut where nodes are missing",)
     assert (nodes_of(segments), len(set(segments.paths))) == (expected, paths)
+
+
+def test_ways_without_any_of_their_nodes_are_refused(refusal):
+    assert "lacks the nodes of its ways" in refusal("a.osm", osm(way(10, [98, 99])))
 
 
 def test_what_overpass_writes(load, refusal):
@@ -138,7 +141,7 @@ def test_ways_that_share_an_id(load, refusal):
     assert nodes_of(load("a.osm", bare_first, where="highway")) == [(1, 2)]
 
 
-def test_overpass_centres_members_and_places_on_some_ways(load):
+def test_overpass_centres_members_and_places_on_some_ways(load, refusal):
     places = '<nd ref="7" lat="60.7" lon="1"/><nd ref="8" lat="60.8" lon="1"/>'
     member = '<member type="way" ref="{}" role="">\n<nd lat="1" lon="1"/></member>'.format
     text = osm(
@@ -147,9 +150,8 @@ def test_overpass_centres_members_and_places_on_some_ways(load):
         way(2, [1, 2]),
         f'<relation id="1">{member(2)}{member(3)}</relation>',
     )
-    with pytest.warns(sweep.InputWarning, match="skipped 1 way given only within") as caught:
-        assert nodes_of(load("a.osm", text)) == [(7, 8), (1, 2)]
-    assert len(caught) == 1
+    assert "1 way only within a relation" in refusal("a.osm", text)
+    assert nodes_of(load("a.osm", text, partial=True)) == [(7, 8), (1, 2)]
 
 
 def test_pbf_that_is_cut_where_a_block_starts(load, refusal):
@@ -173,7 +175,6 @@ def ids_of(segments):
     return list(map(tuple, segments.values_at_ends(NODE_ID, np.arange(len(segments)))))
 
 
-@pytest.mark.filterwarnings("ignore:.*lacks nodes")
 @pytest.mark.parametrize("crs", [None, "utm"])
 def test_each_vertex_has_its_node_id(load, crs):
     text = osm(
@@ -191,9 +192,9 @@ def test_each_vertex_has_its_node_id(load, crs):
     assert ids_of(pickle.loads(pickle.dumps(segments))) == ids_of(segments) == expected
 
 
-def test_a_large_file_may_be_deleted_before_it_is_checked(load):
+def test_a_file_may_be_deleted_before_it_is_checked(load):
     twin = "<node id='7' lat='60.2' lon='24.0000002'/>"  # where node 2 is
-    segments = load("a.osm", osm(NODES, twin, way(10, [1, 2]), way(11, [7, 3]), " " * 17_000_000))
+    segments = load("a.osm", osm(NODES, twin, way(10, [1, 2]), way(11, [7, 3])))
     Path("a.osm").unlink()
     assert [fault.kind for fault in sweep.check(segments, all=True)] == ["unjoined"]
 
@@ -229,8 +230,8 @@ def test_each_encoding_has_tags_places_and_node_ids(encoded):
 def conditions(request, monkeypatch, tmp_path):
     """Each of these sends the reader down another path."""
     if request.param == "as if large":
-        monkeypatch.setattr(pbf, "_PART_BYTES", 1)
-        monkeypatch.setattr(extract, "_WORTH_A_FILTER", 1)
+        monkeypatch.setattr(reader, "_PART_BYTES", 1)
+        monkeypatch.setattr(reader, "_WORTH_A_FILTER", 1)
     elif request.param != "usual":
         (tmp_path / "a,b").mkdir()
         folder = "a,b" if "comma" in request.param else "missing"

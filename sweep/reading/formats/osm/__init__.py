@@ -1,1 +1,0 @@
-"""OpenStreetMap's XML, PBF and OPL."""
