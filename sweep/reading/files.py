@@ -138,6 +138,7 @@ class Partition:
     format: str
     options: ReadOptions
     folder: str = ""  # the folder that the user named, if the file was found in one
+    passed_over: folders.PassedOver | None = None  # the first file of a folder carries this
     rows: range | None = None
     only_geojson: bool = False  # no input of the run has another format
     left_out: bool = False  # `where` needs an attribute that only other files in its folder have
@@ -152,28 +153,32 @@ def plan(files: Sequence[File], options: Sequence[ReadOptions]) -> list[tuple[Pa
     if not files:
         raise InputError("name at least one file to read")
     opened = list(map(_opened, files, options))
-    if [source.name for _, sources in opened for source in sources].count("<stdin>") > 1:
+    if [source.name for _, sources, _ in opened for source in sources].count("<stdin>") > 1:
         raise InputError("standard input (-) can be read only once")
     planned = []
-    for position, ((folder, sources), own) in enumerate(zip(opened, options, strict=True)):
+    for position, ((folder, sources, passed_over), own) in enumerate(
+        zip(opened, options, strict=True)
+    ):
         formats = [own.format or choose_format(source) for source in sources]
         if any(other.layer != own.layer for other in options):
             own.refuse_unused(["layer"], formats)
         for source, format in zip(sources, formats, strict=True):
             path = os.path.abspath(source.name)
-            planned.append((Partition(position, source.name, path, format, own, folder), source))
+            partition = Partition(position, source.name, path, format, own, folder, passed_over)
+            planned.append((partition, source))
+            passed_over = None
     formats = [partition.format for partition, _ in planned]
     options[0].refuse_unused(_OF_SOME_FORMATS, formats)
     only_geojson = all(one.format == "geojson" or at.suffix == ".topojson" for one, at in planned)
     return [(replace(one, only_geojson=only_geojson), source) for one, source in planned]
 
 
-def _opened(file: File, options: ReadOptions) -> tuple[str, list[Input]]:
+def _opened(file: File, options: ReadOptions) -> tuple[str, list[Input], folders.PassedOver | None]:
     source = Input(file, options.encoding)
     if not folders.is_folder(file, options.format):
-        return "", [source]
-    names = folders.files_in(source.name, options.format)
-    return source.name, [Input(name, options.encoding) for name in names]
+        return "", [source], None
+    names, passed_over = folders.files_in(source.name, options.format)
+    return source.name, [Input(name, options.encoding) for name in names], passed_over
 
 
 def plan_for_workers(
@@ -214,6 +219,8 @@ def parse(partition: Partition, source: Input | None = None) -> Features:
     source = source or Input(partition.path, options.encoding)
     with noting_warnings() as noted:
         features = _call_reader(partition, source)
+        if partition.passed_over and partition.starts_file:
+            features = replace(features, source=partition.passed_over.added_to(features.source))
         refuse_unread(features.source, options.partial)
         known, vertices = features.source, features.geometries.vertices
         saw_only_some = partition.rows or (

@@ -95,8 +95,13 @@ def is_folder(file: object, format: str | None) -> bool:
 class PassedOver(NamedTuple):
     """The files of a folder that are no maps, as `Source` gives what was left out."""
 
-    skipped: tuple[Skipped, ...] = ()
-    unread: tuple[str, ...] = ()
+    skipped: Skipped
+    unread: tuple[str, ...]
+
+    def added_to(self, source: Source) -> Source:
+        return replace(
+            source, skipped=(*source.skipped, self.skipped), unread=source.unread + self.unread
+        )
 
 
 def files_in(folder: str, format: str | None) -> tuple[list[str], PassedOver]:
@@ -119,7 +124,7 @@ def files_in(folder: str, format: str | None) -> tuple[list[str], PassedOver]:
         for name in doubtful[:1]
     )
     skipped = Skipped(len(others) - len(doubtful), "file with no map", "files with no map")
-    return sorted(maps, key=_natural), PassedOver((skipped,), unread)
+    return sorted(maps, key=_natural), PassedOver(skipped, unread)
 
 
 def _walk(folder: str, seen: set[str]) -> Iterator[str]:

@@ -40,3 +40,19 @@ def test_a_file_that_databricks_replaced_is_not_read():
         sweep.read("roads")
     Path("roads/old.wkt").unlink()
     assert len(sweep.read("roads")) == 1
+
+
+def test_a_linked_subfolder_is_read_once():
+    save("maps/a.wkt", "store/b.wkt")
+    Path("maps/east").symlink_to("../store")
+    Path("store/back").symlink_to("../maps")
+    Path("maps/west").symlink_to("../store")
+    assert [Path(label).parts[1] for label in sweep.read("maps").labels] == ["a.wkt:1", "east"]
+
+
+def test_only_a_file_that_may_be_a_map_stops_the_run():
+    save("maps/a.wkt", "maps/README.txt", "maps/photo.jpg")
+    assert sweep.read("maps").notes == ("skipped 2 files with no map",)
+    save("maps/walls.txt")
+    with pytest.raises(sweep.InputError, match=r"walls\.txt: its suffix"):
+        sweep.read("maps")

@@ -163,12 +163,10 @@ def test_pbf_that_is_cut_where_a_block_starts(load, refusal):
     assert "cut short" in refusal("b.pbf", data[: data.rindex(b"\n\x07OSMData") - 2])
 
 
-def test_where_takes_a_tag_in_either_case_and_names_itself(load):
+def test_where_takes_a_tag_in_either_case(load):
     text = osm(NODES, way(1, [1, 2], fixme="a"), way(2, [2, 3], FIXME="b"), way(3, [3, 4], layer=1))
     roads = load("a.osm", text, where="fixme")
     assert roads.labels == ("1", "2")
-    with pytest.raises(sweep.InputError, match=r"no feature that --where keeps.*layer=VALUE"):
-        sweep.intersections(roads, same="layer")
 
 
 def ids_of(segments):

@@ -113,7 +113,7 @@ def test_a_folder_is_its_maps_in_order(load, tmp_path):
     (tmp_path / "maps/9.prj").touch()
     assert [label[5:] for label in sweep.read("maps").labels] == ["9.csv:Café", "10.wkt:1"]
     (tmp_path / "maps/lone.dbf").touch()
-    with pytest.warns(sweep.InputWarning, match=r"skipped maps.lone\.dbf"):
+    with pytest.raises(sweep.InputError, match=r"maps.lone\.dbf: its suffix"):
         sweep.read("maps")
 
 
@@ -121,5 +121,6 @@ def test_no_map_in_a_folder_is_passed_over_in_silence(tmp_path):
     for name in ("m.wkt", "_new/b.wkt", "_temporary/c.wkt", "m.wkt.aux.xml", "m.prj", "m.new.xml"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("LINESTRING (0 0, 1 1)")
-    with pytest.warns(sweep.InputWarning, match=r"skipped \S*m.new.xml, whose"):
-        assert len(sweep.read(tmp_path)) == 2
+    with pytest.raises(sweep.InputError, match=r"m.new.xml: its suffix.*--partial"):
+        sweep.read(tmp_path)
+    assert len(sweep.read(tmp_path, partial=True)) == 2

@@ -51,13 +51,17 @@ def read_gpx(data: bytes, name: str, choose: Callable[[list[str]], int]) -> Feat
         # A point's name or description must not hide that of its track.
         if layer is not layers.get("waypoints") and key in (*own, *_TEXTS[:4], "type"):
             key = f"point_{key}"
-        starts = (values.item(a) if a < b else None for a, b in zip(firsts, firsts[1:], strict=False))
+        starts = (
+            values.item(a) if a < b else None for a, b in zip(firsts, firsts[1:], strict=False)
+        )
         attributes[key] = [value if value == value else None for value in starts]
         if varies(values, owners[paths]):
             columns[key] = values
     counts = np.bincount(paths, minlength=len(owners))
     source = Source(np.arange(len(layer.features)), name, attributes, WGS84, lon_lat=True)
-    return Features.of(Geometries.of_lines(vertices, counts, owners, None, columns), labelled(source))
+    return Features.of(
+        Geometries.of_lines(vertices, counts, owners, None, columns), labelled(source)
+    )
 
 
 def _parse(data: bytes, name: str) -> dict[str, _Layer]:
