@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from sweep.reading.formats.curves.flatten import OUT_OF_RANGE
 from sweep.reading.formats.curves.parts import (
     ANY_WINDOW,
     DrawingError,
@@ -11,7 +12,6 @@ from sweep.reading.formats.curves.parts import (
     refuse_deep,
     refuse_rebuilding,
 )
-from sweep.reading.formats.curves.reading import OUT_OF_RANGE
 from sweep.reading.formats.curves.transform import rotation, scaling, translation
 from sweep.reading.formats.dxf.entities import has_height, outline
 from sweep.reading.formats.dxf.layers import Layers
