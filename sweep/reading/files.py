@@ -88,6 +88,8 @@ _SIGNATURES = {
         rb"\0\0\0.\x0a\x09OSMHeader|\s*+(?=<).*?<osm[\s>]"
         rb"|[nw]-?\d++(?: [vdctiuT]\S*+)*+ (?:x[-.\d]*+ y[-.\d]*+|Nn-?\d\S*+)\r?\n"  # OPL
     ),
+    "npy": rb"\x93NUMPY",
+    "png": rb"\x89PNG",
     "parquet": rb"PAR1\x15",
     "svg": rb"\s*+(?=<).*?<(?:\w+:)?svg\b",
     "dxf": rb"AutoCAD Binary DXF|\s*+(?:999\s*\n[^\n]*\n\s*+)*+0\s*\nSECTION\b",
@@ -99,9 +101,16 @@ _BEFORE_WKT = re.compile(r'(?:\s*+#.*+)*+[\s"]*+')
 _CELL_AFTER_WKT = re.compile(r'\)"?[,;\t|] *+[^()#\s][^()#]*+$')
 
 
-def choose_format(source: Input) -> str:
+def choose_format(source: Input, options: ReadOptions) -> str:
     if _PACKED_SHAPEFILE.search(source.name):
         raise error_at(source.name, None, "a shapefile is several files; unpack them, or zip them")
+    if source.suffix in READERS["csv"].suffixes and not options.columns:
+        from sweep.reading.formats.maze import HEAD_CHARACTERS, looks_like_grid
+
+        if looks_like_grid(
+            source.data[:HEAD_CHARACTERS].decode("utf-8-sig", "replace"), options.walls
+        ):
+            return "maze"
     for format, reader in READERS.items():
         if source.suffix in reader.suffixes:
             return format
@@ -113,10 +122,10 @@ def choose_format(source: Input) -> str:
             return format
     if cause := unread_content(head):
         raise error_at(source.name, None, cause)
-    return _text_format(source.text, source.suffix)
+    return _text_format(source.text, source.suffix, options.walls)
 
 
-def _text_format(text: str, suffix: str) -> str:
+def _text_format(text: str, suffix: str, walls: str | None) -> str:
     from sweep.reading.formats.maze import looks_like_maze
     from sweep.reading.formats.wkt.grammar import OPENING
 
@@ -125,7 +134,7 @@ def _text_format(text: str, suffix: str) -> str:
     if (before := _BEFORE_WKT.match(text)) and OPENING.match(text, before.end()):
         has_more_columns = _CELL_AFTER_WKT.search(text[before.end() : HEAD].partition("\n")[0])
         return "csv" if has_more_columns else "wkt"
-    return "maze" if looks_like_maze(text) else "csv"
+    return "maze" if looks_like_maze(text, walls) else "csv"
 
 
 @dataclass(frozen=True)
@@ -159,7 +168,7 @@ def plan(files: Sequence[File], options: Sequence[ReadOptions]) -> list[tuple[Pa
     for position, ((folder, sources, passed_over), own) in enumerate(
         zip(opened, options, strict=True)
     ):
-        formats = [own.format or choose_format(source) for source in sources]
+        formats = [own.format or choose_format(source, own) for source in sources]
         if any(other.layer != own.layer for other in options):
             own.refuse_unused(["layer"], formats)
         for source, format in zip(sources, formats, strict=True):

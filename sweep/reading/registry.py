@@ -26,7 +26,12 @@ READERS = {
         "sweep.reading.formats.geojson.reader:read_geojson",
         (".geojson", ".geojsonl", ".geojsons", ".geojsonseq", ".jsonl", ".ndjson"),
     ),
-    "maze": Reader("sweep.reading.formats.maze:read_maze", (".maze", ".num")),
+    "maze": Reader(
+        "sweep.reading.formats.maze:read_maze", (".maze", ".num"), options=("walls", "corridors")
+    ),
+    # These two are known by their first bytes. With a suffix, a folder of maps would take them in.
+    "npy": Reader("sweep.reading.formats.maze:read_npy", (), "bytes", ("walls", "corridors")),
+    "png": Reader("sweep.reading.formats.maze:read_png", (), "bytes", ("corridors",)),
     "svg": Reader("sweep.reading.formats.svg:read_svg", (".svg",), "bytes", ("tolerance",)),
     "dxf": Reader("sweep.reading.formats.dxf:read_dxf", (".dxf",), "bytes", ("tolerance", "layer")),
     "osm": Reader(

@@ -5,7 +5,7 @@ import re
 _SHEET = "spreadsheets are not read; save the sheet as CSV"
 _DWG = "DWG is not read; save the drawing as DXF"
 _PAGE = "PDF, PostScript and the like are not read; export the drawing as SVG"
-_PIXELS = "pixels are not read; trace the picture to SVG"
+_PIXELS = "pixels are not read; save a maze as PNG, or trace the picture to SVG"
 _GRAPH = "graph files (GraphML, GEXF, DOT) are not read; export the edges as GeoJSON or x1,y1,x2,y2"
 _TILED = "Tiled maps are not read; export the walls as SVG, or list them as x1,y1,x2,y2"
 _MAZ = "a binary .maz maze is not read; save it as a text maze or as .num"
@@ -18,12 +18,12 @@ _SUFFIXES = {
     ".o5m": _O5M,
     ".osc .o5c": _CHANGES,
     ".pdf .ai .eps .cdr": _PAGE,
-    ".png .jpg .jpeg .gif .bmp .tif .tiff .webp .pbm .pgm .ppm": _PIXELS,
+    ".jpg .jpeg .gif .bmp .tif .tiff .webp .pbm .pgm .ppm": _PIXELS,
     ".graphml .gexf .dot .gv": _GRAPH,
     ".tmx .tmj": _TILED,
     ".stl .obj .ply .step .stp .iges .igs .3mf": "3D models are not read; export a view as DXF",
     ".gcode .ngc .hpgl .plt": "tool paths are not read; give the drawing, as SVG or DXF",
-    ".npy .npz": "NumPy files are not read; in Python, pass numpy.load(...) to sweep",
+    ".npz": "NumPy archives are not read; in Python, pass numpy.load(...) to sweep",
     ".feather .arrow": "Arrow files are not read; save the table as GeoParquet",
     ".prj .cpg .qix .sbn": "this is a side file of a shapefile; name the .shp",
     ".mid": "this is a side file of a MapInfo map; name the .mif",
@@ -38,7 +38,7 @@ _SIGNATURES = {
     rb"\xff\xe0\x04o5": _O5M,
     rb"\s*+(?=<).*?<osmChange\b": _CHANGES,
     rb"%PDF-|%!PS": _PAGE,
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0{4}": _PIXELS,
+    rb"\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0{4}": _PIXELS,
     rb"\s*+(?=<).*?<(?:graphml|gexf)\b|\s*+(?:strict )?(?:di)?graph\b[^\n{]*+\{": _GRAPH,
     rb'\s*+[<{](?=.*?\btilewidth"?\s*+[=:])(?!.*?"(?:Feature|coordinates)")': _TILED,
     # One byte for each cell of a half-size or classic micromouse maze, with a bit for each wall.

@@ -63,7 +63,7 @@ def test_an_archive_that_grows_without_end(load, refusal, monkeypatch):
         ("a.json", b'{"layers": [], "tilewidth": 32}', "Tiled"),
         ("a.xml", b'<?xml version="1.0"?>\n<walls/>', "this kind of XML"),
         ("a", b"<!DOCTYPE html>\n<p>Not found", "web page"),
-        ("a", b"\x89PNG\r\n\x1a\n", "pixels"),
+        ("a", b"GIF89a", "pixels"),
         ("a.csv", b"\xd0\xcf\x11\xe0\xa1", "spreadsheets"),
         ("a.maz", bytes([14, 10, 9, 3] * 64), "binary .maz"),
         ("a.bin", b"\1\2\0\0\xff", "binary format that is not read"),

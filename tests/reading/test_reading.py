@@ -71,7 +71,7 @@ def test_what_cannot_be_read(refusal, tmp_path):
             sweep.read(*files)
 
 
-@pytest.mark.parametrize(("name", "way"), [("a.dwg", "DXF"), ("a.pdf", "SVG"), ("a.PNG", "SVG")])
+@pytest.mark.parametrize(("name", "way"), [("a.dwg", "DXF"), ("a.pdf", "SVG"), ("a.JPG", "SVG")])
 def test_a_drawing_in_another_format_is_not_blamed_on_its_encoding(refusal, name, way):
     assert refusal(name, b"\x89\0").endswith(way)
 
@@ -81,7 +81,9 @@ def test_an_empty_name():
         sweep.read("")
 
 
-@pytest.mark.parametrize("suffix", [reader.suffixes[0] for reader in READERS.values()] + [".txt"])
+@pytest.mark.parametrize(
+    "suffix", [one.suffixes[0] for one in READERS.values() if one.suffixes] + [".txt"]
+)
 @pytest.mark.parametrize("text", ["", "\ufeff \r\n\t"])
 def test_white_space_is_no_input_in_any_format(load, suffix, text):
     with pytest.warns(sweep.InputWarning):
