@@ -1,7 +1,8 @@
-"""Right routines of four designs, each with faults that can be planted in it by name.
+"""Sound routines of several designs, each with faults that can be planted in it by name.
 
 They are written as a user would write them, in plain Python, and share no code with `sweep`.
-Without a fault they are exact, since they first scale all coordinates to whole numbers.
+Most are exact, since they first scale all coordinates to whole numbers. `OPTIONS` has what each of
+the others must be checked with.
 """
 
 import math
@@ -89,10 +90,56 @@ def pair_point(a, b, fault=None):
         Fraction(cross(*line, ends[0]), cross(*line, ends[0]) - cross(*line, ends[1]))
         for line, ends in ((b, a), (a, b))
     )
+    if fault == "t and u exchanged":
+        t, u = u, t
+    if fault == "u from the far end":
+        u = 1 - u
     if fault == "u used for t":
         point = [p + u * (q - p) for p, q in zip(*a, strict=True)]
     x, y = (value // scale if fault == "integer division" else value / scale for value in point)
     return (float(x), float(y)), t, u
+
+
+def in_floats(a, b, fault=None):
+    """The test of the algorithms books, on the coordinates as they come."""
+    return meets(a, b, fault)
+
+
+def five_cases(a, b, fault=None):
+    (a, b), _ = whole([a, b])
+    touching = meets(a, b)
+    if crossing(a, b):
+        strict = "strict sides" if fault == "an end is outside" else None
+        return 4 if meets(a, b, strict) else 5
+    if cross(*a, b[0]) or (cross(*b, a[0]) and fault != "a point is on every line"):
+        return 5 if fault == "parallel is case 5" else 3
+    if fault == "one shared end is case 4" and (min(a) == max(b) or min(b) == max(a)):
+        return 4
+    return 1 if touching else 3 if fault == "disjoint is case 3" else 2
+
+
+def crosses_properly(a, b, fault=None):
+    (a, b), _ = whole([a, b])
+    first, second = (cross(*p, q[0]) * cross(*p, q[1]) for p, q in ((a, b), (b, a)))
+    if fault == "overlaps count" and not crossing(a, b):
+        return meets(a, b)
+    if fault == "shared ends count" and {*a} & {*b}:
+        return True
+    return first < 0 and (second <= 0 if fault == "a touch counts one way" else second < 0)
+
+
+def records(segments, fault=None):
+    """(i, j, point) for each pair that meets."""
+    if fault == "positions after sorting":
+        segments = sorted(segments)
+    pairs = combinations(enumerate(segments), 2)
+    hits = [(i, j, hit[0]) for (i, a), (j, b) in pairs if (hit := pair_point(a, b))]
+    if fault == "points sorted by themselves":
+        points = sorted(point for _, _, point in hits)
+        return [(i, j, point) for (i, j, _), point in zip(hits, points, strict=True)]
+    if fault == "one record for each point":
+        return list({point: (i, j, point) for i, j, point in hits}.values())
+    return hits
 
 
 def all_pairs(segments, fault=None):
@@ -212,6 +259,53 @@ def bentley_ottmann(segments, fault=None):
     return found[:64] if fault == "room for 64 results" else found
 
 
+def textbook_sweep(segments, fault=None):
+    """Bentley–Ottmann in floats, as a first course has it: only for general position."""
+    lines = [sorted(ends) for ends in segments]
+    slopes = [(q[1] - p[1]) / (q[0] - p[0]) for p, q in lines]
+    events = [(p[0], "start", i, i) for i, (p, _) in enumerate(lines)]
+    events += [(q[0], "end", i, i) for i, (_, q) in enumerate(lines)]
+    heapify(events)
+    status, found, scheduled = [], [], set()
+
+    def y_at(i, x):
+        return lines[i][0][1] + slopes[i] * (x - lines[i][0][0])
+
+    def schedule(upper):
+        if not 0 < upper < len(status):
+            return
+        i, j = status[upper - 1], status[upper]
+        if fault == "steep pairs not tested" and max(slopes[i], slopes[j]) < -1:
+            return
+        if frozenset((i, j)) not in scheduled and meets(lines[i], lines[j]):
+            scheduled.add(frozenset((i, j)))
+            x = lines[i][0][0]
+            heappush(events, (x + (y_at(j, x) - y_at(i, x)) / (slopes[i] - slopes[j]), "x", i, j))
+
+    while events:
+        x, what, i, j = heappop(events)
+        if what == "start":
+            column = lines[i][0][0] if fault != "status ordered at x = 0" else 0
+            at = bisect_left(status, y_at(i, column), key=lambda k: y_at(k, column))
+            status.insert(at, i)
+            schedule(at)
+            schedule(at + 1)
+        elif what == "end":
+            at = status.index(i)
+            del status[at]
+            if fault != "no test after an end":
+                schedule(at)
+        else:
+            found.append((x, y_at(i, x)))
+            low, high = sorted((status.index(i), status.index(j)))
+            if fault != "no swap at a crossing":
+                status[low], status[high] = status[high], status[low]
+            schedule(low)
+            if fault != "one new neighbour after a swap":
+                schedule(high + 1)
+    return found
+
+
 # A uniform grid
 
 
@@ -266,6 +360,36 @@ FAULTS = {
         "integer division",
         "u used for t",
         "overlap starts too early",
+        "t and u exchanged",
+        "u from the far end",
+    ],
+    in_floats: [
+        "strict sides",
+        "straddling tested one way",
+        "collinear means apart",
+        "collinear means meeting",
+        "containment forgotten",
+        "collinear compared by x",
+    ],
+    five_cases: [
+        "an end is outside",
+        "a point is on every line",
+        "parallel is case 5",
+        "one shared end is case 4",
+        "disjoint is case 3",
+    ],
+    crosses_properly: ["overlaps count", "shared ends count", "a touch counts one way"],
+    records: [
+        "positions after sorting",
+        "points sorted by themselves",
+        "one record for each point",
+    ],
+    textbook_sweep: [
+        "no test after an end",
+        "no swap at a crossing",
+        "one new neighbour after a swap",
+        "steep pairs not tested",
+        "status ordered at x = 0",
     ],
     all_pairs: ["duplicates merged"],
     shamos_hoey: [
@@ -304,3 +428,13 @@ FAULTS = {
         "a segment paired with itself",
     ],
 }
+
+# The keywords of `assert_agrees` that a routine needs.
+OPTIONS = {
+    in_floats: {"allow_rounding": True},
+    five_cases: {"answers": "case"},
+    crosses_properly: {"only": "crossing"},
+    textbook_sweep: {"general_position": True},
+}
+# Sound logic in floats, which `allow_rounding` is meant to pass.
+OF_ROUNDING = {"float cross products"}

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from sweep.testing import oracle
-from sweep.testing.comparisons import Failure, describe_shared, raised, rounded, row_of
-from sweep.testing.oracle import Paths, Point
-from sweep.testing.runner import Check
+from sweep.testing.judge import describe_shared
+from sweep.testing.oracle import Paths, Point, rounded
+from sweep.testing.reports import Check
+from sweep.testing.routines import Failure, raised
 
 MISROUNDS = "misrounds a point"
 WRONG, ONLY_MISROUNDS = "Shapely wrong", "Shapely only misrounds"
@@ -21,11 +22,9 @@ def with_shapely(paths: Paths, numbers: str) -> list[Failure]:
     import shapely
 
     scene = oracle.scene_of(paths, numbers)
-    segments, rows = scene.segments, [*map(row_of, scene.segments)]
-    ours = {
-        pair: [rounded(point) for point in scene.shared[pair][1:3] if point]
-        for pair in scene.meeting_pairs()
-    }
+    segments = scene.segments
+    rows = [(rounded(each.tail), rounded(each.head)) for each in segments]
+    ours = {pair: scene.shared[pair].shared for pair in scene.meeting_pairs()}
     try:
         theirs = shared_by_shapely(rows, [each.following for each in segments])
     except shapely.errors.GEOSException as error:
@@ -47,10 +46,14 @@ def with_shapely(paths: Paths, numbers: str) -> list[Failure]:
         for i, j in sorted(ours.keys() | theirs.keys()):
             our, their = ours.get((i, j)), theirs.get((i, j))
             if differ(our, their):
-                said = f"Shapely: {describe_shared(their)}\nbrute force: {describe_shared(our)}"
+                said = f"Shapely: they {_shared(their)}\nexpected: they {_shared(our)}"
                 column = ONLY_MISROUNDS if fault == MISROUNDS else WRONG
                 return [Failure(fault, f"segments {i} and {j}\n{said}", column, wrong=False)]
     return []
+
+
+def _shared(points: list[Point] | None) -> str:
+    return "meet, but share nothing" if points == [] else describe_shared(points or [])
 
 
 SHAPELY = Check("Shapely", "binary", with_shapely, columns=(WRONG, ONLY_MISROUNDS))

@@ -1,212 +1,380 @@
-"""Reading what a routine returns or prints. Each function gives None for what it cannot read."""
+"""Reading what a routine returns or prints. All of an answer is read, or it is `Unreadable`."""
 
 import json
 import math
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from decimal import Decimal
+from enum import Enum
 from fractions import Fraction
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sweep.model.kinds import Case
-from sweep.testing.oracle import Point
+from sweep.model.kinds import KINDS, Case
+from sweep.testing.oracle import Point, nearest
 
-_NUMBER = re.compile(
-    r"(?<![\w.])[-+]?(?:\d+/\d+|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|(?:nan|inf|infinity)\b)", re.I
-)
-# Text to ignore: a prompt such as "Enter 4 points:", and a label such as "segment 1".
-_PROMPTS = re.compile(r"\b(?:enter|input|type)\b[^:\n]*:?|\b(?:segment|line|case) #?\d\b", re.I)
-# Whether a text says yes or no. The first pattern that matches decides.
-_WORDS = [
-    (False, r"\b(?:no|n|none|not|non|never|false|null|nil|undefined|empty)\b|n't|\bno[nt]?_"),
-    (False, r"outside|disjoint"),
-    (True, r"\b(?:yes|y|true)\b(?! ?[=:])|overlap|coincid|\binf"),
-    (False, r"parallel"),
-    (True, r"intersect|meet|cross|touch"),
-]
-# What leads from a GeoJSON object towards its coordinates.
-_GEOJSON_MEMBERS = ("features", "geometry", "geometries", "coordinates")
-_NUMBERS = (float, int, Real, Decimal)  # the first two are quicker to test for
-_DEEPEST = 16
 SHOWN = 300  # characters of an answer or of an error message
 NOTHING = "(nothing)"  # how an empty output is shown
 
+# What the numbers of a record mean. "x y" may be followed by an overlap's other end, or by t and u.
+POINTS, PAIRS, SEGMENTS = "x y", "i j", "x1 y1 … x4 y4"
+PAIR_THEN_POINT, POINT_THEN_POSITIONS = "i j x y", "x y i j …"
+_WIDTHS = {POINTS: 2, PAIRS: 2, SEGMENTS: 8}  # these may also run on, with no break between records
 
-class Answer(NamedTuple):
-    """One answer, read in every way that it might be meant. None: it cannot be read so."""
+_FIELDS = ("meets", "case", "kind", "i", "j", "segments", "x", "y", "point", "end", "t", "u")
+_GEOJSON_MEMBERS = ("features", "geometry", "geometries", "coordinates")
+_DEEPEST = 16
+
+_NUMBER = re.compile(
+    r"(?<![\w.])[-+]?(?:\d+/0*[1-9]\d*|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|(?:nan|inf|none|null)\b)"
+)
+_PROMPT = r"\b(?:enter|input)\b[^:\n]*:?|\bcase #\d+"
+_YES = re.compile(r"\b(?:yes|true)\b|^y$")
+_NO = re.compile(r"\b(?:no|not|non|never|false|nil|undefined|empty|disjoint|outside)\b|n't|^n$")
+_MEETING = re.compile(r"intersect|meet|cross|touch|overlap|^(?:end)?point$")
+_RELATIONS = re.compile(r"(?<!no )(?<!no[nt] )\b(?:parallel|collinear|overlap)")
+_CASE_NAMES = re.compile("|".join(case.name.lower().replace("_", " ") for case in Case))
+
+
+class Unreadable(Exception):
+    """Its message says which part of the answer could not be read."""
+
+
+class Reply(NamedTuple):
+    """An answer as plain data, which can be sent between processes."""
 
     text: str  # for messages
-    yes: bool | None
-    number: int | None
-    points: list[Point] | None  # or pairs of positions, which look the same
-    record_points: list[Point] | None  # the first item of each record, as in (point, t, u)
-    rounding: float
+    value: Any  # None, bools, floats and text, in lists and dicts; or an Unreadable
 
 
-def read(answer: Any, of_a_pair: bool) -> Answer:
-    if answer is None or isinstance(answer, bool):  # the commonest answers, and the same as below
-        points: list[Point] | None = None if answer else []
-        return Answer(repr(answer), bool(answer), None, points, points, 0.0)
-    text, rounding = shown(answer), rounding_of(answer)
+def reply_of(answer: Any) -> Reply:
     if isinstance(answer, str):
-        answer = _from_json(answer)
-    records = as_points(_first_items(answer, of_a_pair))
-    return Answer(text, as_any(answer), as_count(answer), as_points(answer), records, rounding)
+        text = " / ".join(answer.strip()[:SHOWN].splitlines()) or NOTHING
+        if re.match(r"[\s\[]*[\[{]", answer):  # JSON, as one document or one on each line
+            for document in answer, f"[{','.join(filter(str.strip, answer.splitlines()))}]":
+                with suppress(ValueError, RecursionError):
+                    answer = json.loads(document)
+                    break
+    else:
+        text = " ".join(f"{answer!r:.{SHOWN}}".split())
+    try:
+        return Reply(text, _plain(answer, 0))
+    except Unreadable as error:
+        return Reply(text, error)
 
 
-def shown(answer: Any) -> str:
-    if isinstance(answer, str):
-        return " / ".join(answer.strip()[:SHOWN].splitlines()) or NOTHING
-    return " ".join(f"{answer!r:.{SHOWN}}".split())
+def _plain(value: Any, depth: int) -> Any:
+    if value is None or type(value) in (bool, float, str):
+        return value
+    if isinstance(value, Case):
+        return {"case": float(value)}
+    if isinstance(value, np.ndarray | np.generic) and not isinstance(value, Real):
+        return _plain(value.tolist(), depth)
+    if isinstance(value, Real | Decimal):
+        return nearest(value)
+    if isinstance(value, str | Enum):
+        return str(value) if isinstance(value, str) and not isinstance(value, Enum) else value.name
+    if isinstance(value, complex):
+        return [value.real, value.imag]
+    if type(value) not in (tuple, list):
+        value = _contents(value)
+    if depth > _DEEPEST or isinstance(value, bytes) or not isinstance(value, Iterable):
+        raise Unreadable(f"a {type(value).__name__} is no known form of answer")
+    if not isinstance(value, Mapping):
+        return [_plain(item, depth + 1) for item in value]
+    for name in value.keys() - _FIELDS:
+        raise Unreadable(f'its field "{name}" cannot be checked')
+    if value.keys() == {"x", "y"}:
+        return _plain((value["x"], value["y"]), depth)
+    return {name: _plain(value[name], depth + 1) for name in _FIELDS if name in value}
 
 
-def as_any(answer: Any) -> bool | None:
-    """Whether it says that there is an intersection."""
-    if isinstance(answer, Case):
-        return answer in (Case.COLLINEAR_OVERLAPPING, Case.INTERSECTING)
-    if answer is None or isinstance(answer, int | np.integer | np.bool_):
-        return bool(answer)
-    if _is_flagged(answer):
-        return bool(answer[0])
-    if not isinstance(answer, str):
-        return getattr(answer, "meets", None)
-    text = _PROMPTS.sub(" ", answer)
-    said = next((said for said, words in _WORDS if re.search(words, text, re.I)), None)
-    return {"1": True, "0": False, "-1": False}.get(" ".join(_NUMBER.findall(text)), said)
+def _contents(value: Any) -> Any:
+    """The coordinates of a geometry, the named fields of an object, or the items of a dict."""
+    if hasattr(value, "geom_type"):  # Shapely's
+        value = value.__geo_interface__
+    if isinstance(value, Mapping):
+        for member in value.keys() & _GEOJSON_MEMBERS:
+            if value.get("properties"):
+                raise Unreadable("a feature's properties cannot be checked")
+            return _contents(value[member] or ())
+        return value if any(isinstance(key, str) for key in value) else list(value.items())
+    if isinstance(value, tuple):
+        names = getattr(value, "_fields", ())
+        return dict(zip(names, value, strict=True)) if names and {*names} <= {*_FIELDS} else value
+    if not any(hasattr(value, name) for name in ("x", "point", "i", "case")):
+        return value
+    ours = type(value).__module__.startswith("sweep.")  # their other fields say the same again
+    others = [] if ours else [name for name in getattr(value, "__dict__", ()) if name[0] != "_"]
+    return {name: getattr(value, name) for name in (*_FIELDS, *others) if hasattr(value, name)}
 
 
-def as_count(answer: Any) -> int | None:
-    if isinstance(answer, str):
-        numbers = " ".join(_numbers(answer))
-        if not numbers and as_any(answer) is False:
+@dataclass
+class Claim:
+    """What one record of an answer says. What it does not say is empty."""
+
+    meets: bool | None = None
+    positions: list[int] = field(default_factory=list)  # of segments, counted from 0
+    points: list[Point] = field(default_factory=list)  # one, or the ends of an overlap
+    t_and_u: tuple[float, float] | None = None
+    names: set[str] = field(default_factory=set)  # a case, a kind, "parallel" or "collinear"
+    segments: list[set[Point]] = field(default_factory=list)  # in place of positions
+
+
+class _Record:
+    """The parts of one record, sorted by their type. A `Form` gives them their meaning."""
+
+    def __init__(self, value: Any, names_a_case: bool = False) -> None:
+        self.flags: list[bool] = []  # each plain yes or no
+        self.numbers: list[Any] = []  # None holds the place of a point, t or u that is absent
+        self.fields: dict[str, Any] = {}
+        self.names: set[str] = set()
+        self.implied: bool | None = None  # by words such as "intersect", if nothing else tells
+        self._names_a_case = names_a_case
+        if isinstance(value, str):
+            for line in value.splitlines():
+                self._add_text(line)
+        else:
+            self._add(value)
+
+    def _add(self, value: Any) -> None:
+        if isinstance(value, bool):
+            self.flags.append(value)
+        elif isinstance(value, list):
+            for item in value:
+                self._add(item)
+        elif isinstance(value, dict):
+            if self.fields:
+                raise Unreadable("it has several records where one is expected")
+            self.fields = value
+        elif not isinstance(value, str):
+            self.numbers.append(value)
+        elif not self._add_text(value):
+            raise Unreadable(f'"{value}" cannot be checked')
+
+    def _add_text(self, text: str) -> bool:
+        """Whether any of it means something. Other words are labels, as in "x = 1"."""
+        text = re.sub(_PROMPT, " ", text.lower())
+        numbers = list(map(_number, _NUMBER.findall(text)))
+        self.numbers += numbers
+        words = " ".join(re.findall(r"[a-z']+", _NUMBER.sub(" ", text)))
+        if self._names_a_case and (name := _CASE_NAMES.search(words.replace("not ", "non "))):
+            self.names.add(name[0].upper().replace(" ", "_"))
+            return True
+        relations = _RELATIONS.findall(words)
+        self.names |= {words} if words in KINDS else {*relations}
+        no, yes, meeting = (bool(each.search(words)) for each in (_NO, _YES, _MEETING))
+        if (no or yes) and not (numbers and len(words) == 1):
+            self.flags.append(not no)
+        elif meeting or "parallel" in relations:
+            self.implied = meeting
+        return bool(numbers or relations or no or yes or meeting)
+
+
+@dataclass(frozen=True)
+class Form:
+    """How a routine's answers are read."""
+
+    answers: str | None  # as the option has it; None: for a pair, yes, no or the point
+    of_a_pair: bool  # the answer is one record, about the only two segments
+    layout: str = POINTS
+    first: int = 0  # the position of the first segment
+    t_and_u: bool = False  # what two numbers after a point are, if not an overlap's other end
+
+    def read(self, value: Any) -> list[Claim]:
+        if isinstance(value, Unreadable):
+            raise value
+        if not self.of_a_pair:
+            return self._claims(records_in(value))
+        if isinstance(value, str):  # labels, and no positions
+            value = re.sub(r"(?i)\b(?:segment|line) #?[12]\b", " ", value)
+        return [self._claim_of_a_pair(_Record(value, self.answers == "case"), _is_blank(value))]
+
+    def count(self, value: Any) -> int:
+        if isinstance(value, Unreadable):
+            raise value
+        record = _Record(value)
+        if isinstance(value, str) and record.flags == [False] and not record.numbers:
             return 0
-        return int(numbers) if re.fullmatch(r"-?\d{1,99}", numbers) else None
-    whole = isinstance(answer, Real) and not isinstance(answer, bool) and answer % 1 == 0
-    return int(float(answer)) if whole else None
+        if record.flags or record.fields or len(record.numbers) != 1 or isinstance(value, list):
+            raise Unreadable("it is not one number")
+        return _whole(record.numbers)[0]
+
+    def _claim_of_a_pair(self, record: _Record, blank: bool) -> Claim:
+        numbers = record.numbers
+        # A number that is left over leads: a case, a 1 or 0, or how many points follow.
+        if sum(each is not None for each in numbers) % 2 and numbers[0] is not None:
+            lead = numbers.pop(0)
+            if self.answers == "case":
+                record.names.add(_case_name(lead))
+            elif lead in (-1, 0, 1, len(numbers) / 2):
+                record.flags.append(lead > 0)
+            else:
+                raise Unreadable(f"{lead:g} is no yes or no; for a case, give --answers case")
+        claim = self._claim(record)
+        if self.answers == "case" and not claim.names & Case.__members__.keys():
+            raise Unreadable("it names none of the five cases")
+        if claim.meets is None and not blank:
+            raise Unreadable("it says neither yes nor no")
+        claim.positions = claim.positions or [0, 1]
+        return claim
+
+    def _claims(self, records: list[_Record]) -> list[Claim]:
+        counts = [each.numbers.pop() for each in records if len(each.numbers) == 1]
+        flags = {flag for each in records for flag in each.flags}
+        claims = []
+        for record in records:
+            numbers = record.numbers = [each for each in record.numbers if each is not None]
+            if numbers and (width := _WIDTHS.get(self.layout)) and not record.fields:
+                for start in range(0, len(numbers), width):
+                    record.numbers = numbers[start : start + width]
+                    claims.append(self._claim(record))
+            elif numbers or record.fields:
+                claims.append(self._claim(record))
+        claims = [each for each in claims if each.meets]
+        counts = [max(each or 0, 0) for each in counts]
+        implied = any(each.implied for each in records)
+        yes = bool(claims or True in flags or any(counts) or (implied and not (counts or flags)))
+        if len(flags) > 1 or (yes and False in flags):
+            raise Unreadable("it says both yes and no")
+        if any(each != (yes if self.answers == "any" else len(claims)) for each in counts):
+            raise Unreadable("a number by itself is not the count of its records")
+        if records and not (yes or flags or counts):
+            raise Unreadable("it says neither yes nor no")
+        if self.answers == "any":
+            return claims or [Claim(meets=True)] * yes
+        part = "points" if self.answers == "points" else "positions"
+        if yes and not (claims and all(getattr(each, part) for each in claims)):
+            raise Unreadable(f"it gives no {part}")
+        return claims
+
+    def _claim(self, record: _Record) -> Claim:
+        claim, numbers = Claim(names=set(record.names)), record.numbers
+        flags = record.flags + self._add_fields(claim, record.fields)
+        cases = claim.names & Case.__members__.keys()
+        if len(set(flags)) > 1 or len(record.flags) > 2:
+            raise Unreadable("it says yes or no more than once")
+        if numbers and self.layout == SEGMENTS:
+            ends = _points(numbers, 4)
+            claim.segments, numbers = [{*ends[:2]}, {*ends[2:]}], []
+        elif numbers and self.layout != POINTS:
+            positions, numbers = numbers[:2], numbers[2:]
+            if self.layout == POINT_THEN_POSITIONS:
+                positions, numbers = numbers, positions
+            claim.positions += self._positions(positions)
+        values = [each for each in numbers if each is not None]
+        if len(values) == 2 and numbers[0] is None:
+            claim.t_and_u = values[0], values[1]
+        elif values and False not in flags:  # what follows a no only holds a place
+            if len(values) == 4 and self.t_and_u:
+                claim.t_and_u, values = (values[2], values[3]), values[:2]
+            claim.points += _points(values, 1, 2)
+        claim.points = [each for each in claim.points if not all(map(math.isnan, each))]
+        if flags or cases:
+            claim.meets = flags[0] if flags else Case[min(cases)] in (1, 4)
+        elif numbers or record.fields or claim.positions or claim.segments:
+            claim.meets = bool(claim.points or claim.positions or claim.segments)
+        else:
+            claim.meets = record.implied
+        if claim.t_and_u and not (self.of_a_pair or len(claim.positions) == 2):
+            raise Unreadable("t and u can be checked only beside the positions of their pair")
+        return claim
+
+    def _add_fields(self, claim: Claim, fields: dict[str, Any]) -> list[bool]:
+        """Returns the yes or no among them."""
+
+        def numbers(*names: str) -> list[float]:
+            record = _Record([fields.get(name) for name in names])
+            if record.flags or record.fields or record.names:
+                raise Unreadable(f"its {' and '.join(names)} should be numbers")
+            return [each for each in record.numbers if each is not None]
+
+        if not fields:
+            return []
+        claim.points += _points(numbers("x", "y", "point", "end"), 0, 1, 2)
+        claim.t_and_u = next(iter(_points(numbers("t", "u"), 0, 1)), None)
+        if positions := numbers("i", "j", "segments"):
+            claim.positions += self._positions(positions)
+        if (case := fields.get("case")) is not None:
+            claim.names.add(_case_name(case))
+        if (kind := fields.get("kind")) is not None:
+            if str(kind).lower() not in KINDS:
+                raise Unreadable(f'"{kind}" is none of the four kinds')
+            claim.names.add(kind.lower())
+        return [] if fields.get("meets") is None else [bool(fields["meets"])]
+
+    def _positions(self, numbers: list[Any]) -> list[int]:
+        if len(numbers) < 2:
+            raise Unreadable("a record has fewer than two positions")
+        return [each - self.first for each in _whole(numbers)]
 
 
-def as_points(answer: Any) -> list[Point] | None:
-    """A stretch gives its two ends, and a point that is all NaN stands for none."""
-    try:
-        if _is_flagged(answer):
-            answer = answer[1:] if answer[0] else None
-        points = _points_in(answer) if isinstance(answer, str) else _points(answer, 0)
-    except (TypeError, ValueError, ArithmeticError):
-        return None
-    return points and [point for point in points if not all(map(math.isnan, point))]
+def records_in(value: Any) -> list[_Record]:
+    """The lines of a text, or the items of a list. Anything else is one record."""
+    if isinstance(value, str):
+        return [_Record(line) for line in value.splitlines() if not _is_blank(line)]
+    if is_list_of_records(value):
+        return [_Record(item) for item in value if item]
+    if isinstance(value, list) and len(value) == 2 and is_list_of_records(value[1]):
+        return [_Record(value[0]), *records_in(value[1])]  # after a yes, or a count
+    return [_Record(value)]
 
 
-def as_pairs(points: list[Point] | None, first: int) -> list[tuple[int, int]] | None:
-    """Positions that were counted from `first`, now from 0, with the lower of each pair first."""
-    if points is None or any(value % 1 != 0 for point in points for value in point):
-        return None
-    return [(int(min(pair)) - first, int(max(pair)) - first) for pair in points]
+def is_list_of_records(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, list | dict | None) for each in value)
 
 
-def is_many_answers(answer: Answer) -> bool:
-    """Whether a program printed just yes or no, as for many tests: both, or three times."""
-    said = [None if " " in line else as_any(line) for line in answer.text.split(" / ")]
-    return None not in said and (len(said) > 2 or len(set(said)) == 2)
+def is_silent(value: Any) -> bool:
+    """Whether a program printed nothing, or only a prompt."""
+    return isinstance(value, str) and not re.sub(_PROMPT, "", value.lower()).strip()
 
 
-def _from_json(text: str) -> Any:
-    """JSON objects, in one document or one on each line. Any other text is left as it is."""
-    if re.match(r"[\s\[]*\{", text):
-        for document in text, f"[{','.join(filter(str.strip, text.splitlines()))}]":
-            with suppress(ValueError, RecursionError):
-                return json.loads(document)
-    return text
-
-
-def _first_items(answer: Any, of_a_pair: bool) -> Any:
-    """The point that leads each record, as in (point, t, u), (x, y, i, j) or a printed line.
-
-    A routine for a pair gives one record, and any other gives a list of them.
-    """
-    if isinstance(answer, str):
-        rows = [_numbers(line) for line in ([answer] if of_a_pair else answer.splitlines())]
-        return "\n".join(" ".join(row[:2]) for row in rows if len(row) > 1) or answer
-    if _is_flagged(answer):
-        answer = answer[1:] if answer[0] else None
-    try:
-        records = [answer] if of_a_pair else answer
-        return [each[:2] if isinstance(each[0], _NUMBERS) else each[0] for each in records]
-    except (TypeError, LookupError):
-        return answer
-
-
-def rounding_of(answer: Any) -> float:
-    """How far printing may have moved a number: to a fixed count of decimals, or to six digits."""
-    if not isinstance(answer, str):
+def printing_error(value: Any, size: float) -> float:
+    """How far printing may move a number of this size: to fixed decimals, or to six digits."""
+    if not isinstance(value, str):
         return 0.0
-    words = _numbers(answer)
-    numbers = [Decimal(word) for word in words if "/" not in word and word[-1] in "0123456789."]
+    words = [word for word in _NUMBER.findall(value.lower()) if not re.search("[/n]", word)]
     places = {len(found[1]) for word in words if (found := re.search(r"\.(\d+)$", word))}
     fixed = 0.5 * 10.0 ** -min(places) if len(places) == 1 and min(places) >= 2 else 0.0
-    if not numbers or any(len(number.as_tuple().digits) > 6 for number in numbers):
-        return fixed
-    return max(fixed, 5e-6 * min(float(max(map(abs, numbers))), 1e308))
+    digits = (len(re.sub(r"e.*|\D", "", word).lstrip("0")) for word in words)
+    return max(fixed, 5e-6 * min(size, 1e308)) if max(digits, default=7) <= 6 else fixed
 
 
-def _is_flagged(answer: Any) -> bool:
-    """As in (True, point), (True, x, y) or (False, None)."""
-    return isinstance(answer, tuple) and len(answer) > 1 and isinstance(answer[0], bool | np.bool_)
+def _is_blank(value: Any) -> bool:
+    if isinstance(value, str):
+        return is_silent(re.sub(r"[][{}(),]|set", "", value))
+    return isinstance(value, list) and all(map(_is_blank, value))
 
 
-def _numbers(text: str) -> list[str]:
-    return _NUMBER.findall(_PROMPTS.sub(" ", text))
+def _number(word: str) -> float | None:
+    if word.endswith(("none", "null")):
+        return None
+    try:
+        return nearest(Fraction(word)) if "/" in word else float(word)
+    except ValueError:  # Python reads no whole number of thousands of digits
+        raise Unreadable("a fraction is too long") from None
 
 
-def _points_in(text: str) -> list[Point] | None:
-    rows = [numbers for line in text.splitlines() if (numbers := _numbers(line))]
-    if not rows:
-        silent = not _PROMPTS.sub("", text).strip(" \t\r\n[]{}()")
-        return [] if silent or as_any(text) is False else None
-    words = [word for row in rows for word in row]
-    # A count may lead, as it does in the input.
-    counts = (len(rows) - 1, (len(words) - 1) / 2, -1 if len(words) == 1 else math.nan)
-    if len(words) % 2 and len(rows[0]) == 1 and _number(words[0]) in counts:
-        words = words[1:]
-    values = list(map(_number, words))
-    return list(zip(values[::2], values[1::2], strict=True))
+def _whole(numbers: list[Any]) -> list[int]:
+    if any(each is None or each % 1 != 0 for each in numbers):
+        raise Unreadable("a position or a count is not a whole number")
+    return list(map(int, numbers))
 
 
-def _number(word: str) -> float:
-    return float(Fraction(word)) if "/" in word else float(word)
+def _points(numbers: list[float], *counts: int) -> list[Point]:
+    if len(numbers) / 2 not in counts:
+        raise Unreadable("some of its numbers have no known meaning")
+    return list(zip(numbers[::2], numbers[1::2], strict=True))
 
 
-def _points(answer: Any, depth: int) -> list[Point]:
-    if answer is None or (answer is False and not depth):
-        return []
-    items = list(answer if type(answer) in (tuple, list) else _unwrapped(answer))
-    if depth > _DEEPEST:
-        raise TypeError
-    if len(items) in (2, 4) and all(isinstance(item, _NUMBERS) for item in items):
-        return list(zip(map(float, items[::2]), map(float, items[1::2]), strict=True))
-    return [point for item in items for point in _points(item, depth + 1)]
-
-
-def _unwrapped(answer: Any) -> Iterable[Any]:
-    """The coordinates or the parts of an object that may stand for points."""
-    if hasattr(answer, "geom_type"):  # Shapely's
-        answer = answer.__geo_interface__
-    if isinstance(answer, Mapping):
-        if member := next((name for name in _GEOJSON_MEMBERS if name in answer), None):
-            return [answer[member] or ()]
-        if "point" in answer:
-            return answer["point"], answer.get("end")
-        if {"x", "y"} <= answer.keys():
-            return answer["x"], answer["y"]
-    elif hasattr(answer, "point"):
-        return answer.point, getattr(answer, "end", None)
-    elif hasattr(answer, "x") and hasattr(answer, "y"):
-        return answer.x, answer.y
-    elif isinstance(answer, complex):
-        return answer.real, answer.imag
-    if isinstance(answer, str | bytes) or not isinstance(answer, Iterable):
-        raise TypeError
-    return answer
+def _case_name(case: Any) -> str:
+    """Of a case that is given by its number or its name."""
+    case = case.get("case") if isinstance(case, dict) else case
+    for each in Case:
+        if case == each or re.sub(r"[\s-]", "_", str(case).upper()) == each.name:
+            return each.name
+    raise Unreadable("it names none of the five cases")

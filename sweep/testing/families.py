@@ -1,26 +1,33 @@
-"""Small inputs that are hard for a sweep, made from nothing but a source of whole numbers.
+"""Inputs that are hard for a sweep, made from nothing but a source of whole numbers.
 
 `random.Random(seed).randint` is such a source, and so is Hypothesis (see `strategies`). The lowest
 roll always means the simplest choice, and a list ends on its own roll, so that examples shrink.
 
-A family yields points without end. Points 2i and 2i + 1 make one of its typical segments.
+A family of small inputs yields points without end. Points 2i and 2i + 1 make one of its typical
+segments.
 """
 
 import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
 
-from sweep.testing.oracle import Point
+from sweep.testing.oracle import Paths, Point, Vector
 
 T = TypeVar("T")
 Roll = Callable[[int, int], int]  # a whole number between two bounds, both included
 Points = Iterator[Point]
+Ends: TypeAlias = tuple[Vector, Vector]
 
 MOST_PATHS = 12
 # Where floats run out, and where products of two or three of them do.
 EXTREME_POWERS_OF_TEN = (200, -200, 307, -323, -310, -308, 153, 154, -155, -162, 102, -105, 0)
 EXTREME_POWERS_OF_TWO = (600, -600, 1021, -1074, -1024, 510, -512, -538, 340, -350, 0)
+_COLUMNS = 6  # where the ends of a large input share their x, its lattice is this many steps wide
+
+
+# Small inputs in floats
 
 
 def grid(roll: Roll) -> Points:
@@ -180,3 +187,224 @@ def _extreme_scale(roll: Roll) -> Callable[[float], float]:
         return lambda value: math.ldexp(2 * value - 7, power)
     exponent, step = pick(roll, EXTREME_POWERS_OF_TEN), pick(roll, (1, 5))
     return lambda value: min(float(f"{step * int(value - 3)}e{exponent}"), sys.float_info.max)
+
+
+# Small inputs in whole numbers from low to high
+
+
+def _whole_grid(roll: Roll, low: int, high: int) -> Points:
+    """A few places near zero, or against either end of the range."""
+    x0, y0 = (pick(roll, (min(max(0, low), high - 7), low, high - 7)) for _ in "xy")
+    for x, y in grid(roll):
+        yield float(max(x0 + int(x), low)), float(max(y0 + int(y), low))
+
+
+def _whole_lattice(roll: Roll, low: int, high: int) -> Points:
+    """On and next to a lattice that spans the range, so that products are as large as can be."""
+    size = min(roll(1, 6), high - low)
+
+    def coordinate() -> float:
+        value = low + (high - low) * roll(0, size) // size + pick(roll, (0, 0, 0, 1, -1))
+        return float(min(max(value, low), high))
+
+    while True:
+        yield coordinate(), coordinate()
+
+
+def _whole_near_parallel(roll: Roll, low: int, high: int) -> Points:
+    """On and next to one long line, so that large products almost cancel."""
+    size = min(8, high - low)
+    run, transposed = (high - low) // size, roll(0, 1)
+    rise = run - roll(0, run)
+    while True:
+        along = roll(0, size)
+        x, y = float(low + along * run), float(min(low + along * rise + roll(0, 2) // 2, high))
+        yield (y, x) if transposed else (x, y)
+
+
+def hairline(roll: Roll, low: int, high: int) -> Points:
+    """A long segment, and then one that starts as near to it as whole numbers can."""
+    span = high - low
+    while True:
+        run, rise = (span - roll(0, span // 2) for _ in "xy")
+        run, rise = run // math.gcd(run, rise), rise // math.gcd(run, rise)
+        # There the cross product is 1, and on the other side of the middle it is -1.
+        y = pow(run, -1, rise) or 1
+        x = (run * y - 1) // rise
+        near = (x, y) if roll(0, 1) else (run - x, rise - y)
+        for x, y in (0, 0), (run, rise), near, (roll(0, span), roll(0, span)):
+            yield float(low + x), float(low + y)
+
+
+def scattered(roll: Roll, low: int, high: int) -> Points:
+    """Anywhere in the range: plain crossings, at points that are far from whole."""
+    while True:
+        yield float(roll(low, high)), float(roll(low, high))
+
+
+WHOLE_POINTS: dict[str, Callable[[Roll, int, int], Points]] = {
+    "grid": _whole_grid,
+    "large_integers": _whole_lattice,
+    "near_parallel": _whole_near_parallel,
+    "hairline": hairline,
+    "scattered": scattered,
+}
+
+
+# Large inputs, in which no two segments meet or exactly one pair does.
+#
+# Nearly every large input of the other families has an intersection, so it cannot test a yes. Here
+# a family plants one contact where sweeps tend to lose it, and segments that meet nothing are added
+# around it. All ends lie on a lattice of whole numbers, so rounding plays no part.
+
+
+@dataclass
+class _Lattice:
+    """The points from (0, 0) to (side, side), and the sort of segment that is drawn on them."""
+
+    roll: Roll
+    side: int
+    reach: Vector  # the most that a segment runs and rises
+    x_step: int = 1  # every x is a multiple of this
+    verticals: bool = False  # whether a third of the segments are vertical
+
+    def point(self) -> Vector:
+        return self.roll(0, self.side // self.x_step) * self.x_step, self.roll(0, self.side)
+
+    def moved(self, point: Vector, direction: Vector, times: int = 1) -> Vector:
+        """It stops at the lattice's border."""
+        x, y = (min(max(point[k] + times * direction[k], 0), self.side) for k in (0, 1))
+        return x - x % self.x_step, y
+
+    def segment(self, shortened: int = 1) -> Ends:
+        run, rise = (max(each // shortened, 1) for each in self.reach)
+        run = 0 if self.verticals and not self.roll(0, 2) else self.roll(0, run + self.x_step)
+        start = self.point()
+        return start, self.moved(start, (run, self.roll(-rise, rise)))
+
+    def through(self, point: Vector, direction: Vector) -> Ends:
+        """A segment that has the point inside it, or at either end."""
+        back, forth = pick(self.roll, ((1, 1), (2, 1), (1, 2), (1, 0), (0, 1), (2, 0), (0, 2)))
+        return self.moved(point, direction, -back), self.moved(point, direction, forth)
+
+    def slant(self) -> Vector:
+        """A direction up and to the right."""
+        most = max(self.side // 6, 1)
+        return self.roll(1, most), self.roll(1, most)
+
+
+# Each family returns the two segments that are to meet, and then any that help to hide them.
+
+
+def no_contact(lattice: _Lattice) -> list[Ends]:
+    lattice.verticals = not lattice.roll(0, 2)
+    return []
+
+
+def one_contact(lattice: _Lattice) -> list[Ends]:
+    """Two segments like all the others, or two on one line."""
+    if not lattice.roll(0, 3):
+        point, direction = lattice.point(), lattice.slant()
+        return [lattice.through(point, direction), lattice.through(point, direction)]
+    while not _meet(*(pair := [lattice.segment(), lattice.segment()])):
+        pass
+    return pair
+
+
+def late_contact(lattice: _Lattice) -> list[Ends]:
+    """An X with a segment in each of its four angles, which stops short of the middle.
+
+    From whichever side a sweep comes, the two become neighbours only when that segment ends.
+    """
+    point, rising, (run, fall) = lattice.point(), lattice.slant(), lattice.slant()
+    between = [
+        (lattice.moved(point, way, lattice.roll(1, 2)), lattice.moved(point, way, lattice.side))
+        for way in ((1, 0), (-1, 0), (0, 1), (0, -1))
+    ]
+    return [lattice.through(point, rising), lattice.through(point, (run, -fall)), *between]
+
+
+def vertical_contact(lattice: _Lattice) -> list[Ends]:
+    """A vertical is one of the two, and other verticals and ends share its x."""
+    lattice.verticals, lattice.x_step = True, max(lattice.side // (3 * _COLUMNS), 1)
+    point, (run, rise) = lattice.point(), lattice.slant()
+    other = pick(lattice.roll, (0, 1, run, run)) * lattice.x_step, lattice.roll(-rise, rise)
+    return [lattice.through(point, (0, rise)), lattice.through(point, other)]
+
+
+def tied_contact(lattice: _Lattice) -> list[Ends]:
+    """All ends have one of a few values of x, and so has the contact."""
+    lattice.x_step = max(lattice.side // _COLUMNS, 1)
+    point, (_, rise) = lattice.point(), lattice.slant()
+    return [lattice.through(point, (lattice.x_step, lattice.roll(-rise, rise))) for _ in range(2)]
+
+
+LARGE: dict[str, Callable[[_Lattice], list[Ends]]] = {
+    family.__name__: family
+    for family in (no_contact, one_contact, late_contact, vertical_contact, tied_contact)
+}
+
+
+def large_example(
+    family: str, roll: Roll, nth: int, integers: tuple[int, int] | None, distinct_x: bool = False
+) -> Paths:
+    """The family's nth input, as loose segments. With `distinct_x`, no two ends share their x.
+
+    The size goes by n and not by chance, so that every run has some long inputs, but only a few:
+    a routine that tries every pair is slow on them.
+    """
+    longest = nth % 100 == 12
+    count = roll(130, 140) if longest else roll(33, 70) if nth % 16 == 7 else roll(8, 32)
+    side = (16 if distinct_x else 4) * count
+    side = min(side, integers[1] - integers[0]) if integers else side
+    reach = pick(roll, ((side, side), (side, side // 8), (side // 4, side // 4), (side // 8, side)))
+    lattice = _Lattice(roll, side, reach)
+
+    def tied(*segments: Ends) -> bool:
+        return distinct_x and len({x for ends in segments for x, _ in ends}) < 2 * len(segments)
+
+    for _ in range(1000):
+        planted = LARGE[family](lattice)
+        pair = planted[:2]
+        if not pair or (all(a != b for a, b in pair) and _meet(*pair) and not tied(*pair)):
+            break
+
+    others: list[Ends] = []
+    waiting, refusals = planted[2:], 0
+    for _ in range(10 * count):  # a narrow range of integers may have no room for them all
+        if len(pair) + len(others) == count:
+            break
+        new = waiting.pop() if waiting else lattice.segment(shortened=2**refusals)
+        kept = *pair, *others
+        if new[0] == new[1] or tied(new, *kept) or any(_meet(new, old) for old in kept):
+            refusals += 1
+        else:
+            others.insert(roll(0, len(others)), new)
+            refusals = 0
+
+    # The two stand at both ends of the input, together at its end, or anywhere.
+    places = pick(roll, ((0, count), (count, count), (roll(0, count), roll(0, count))))
+    for at, segment in zip(places, pair, strict=False):
+        others.insert(at, segment)
+
+    # The figure is moved, scaled, and perhaps mirrored or transposed, all of it exactly.
+    origin, unit = pick(roll, (0, -side // 2, -side)), pick(roll, (1.0, 1.0, 0.125, 64.0))
+    if integers:
+        origin, unit = max(min(origin, integers[1] - side), integers[0]), 1.0
+    mirrored, transposed = roll(0, 1), not roll(0, 4) and not distinct_x
+
+    def place(x: int, y: int) -> Point:
+        point = (origin + x) * unit, (origin + (side - y if mirrored else y)) * unit
+        return point[::-1] if transposed else point
+
+    return [[place(*end) for end in ends[:: pick(roll, (1, -1))]] for ends in others]
+
+
+def _meet(a: Ends, b: Ends) -> bool:
+    """Neither lies wholly to one side of the other. The brute force would be far slower here."""
+    for (p, q), (r, s) in (a, b), (b, a):
+        run, rise = q[0] - p[0], q[1] - p[1]
+        level = run * p[1] - rise * p[0]
+        if (run * r[1] - rise * r[0] - level) * (run * s[1] - rise * s[0] - level) > 0:
+            return False
+    return min(a) <= max(b) and min(b) <= max(a)

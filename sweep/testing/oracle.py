@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 import numpy as np
 
@@ -37,6 +37,11 @@ class Pair(NamedTuple):
     t: Fraction | None = None
     u: Fraction | None = None
 
+    @property
+    def shared(self) -> list[Point]:
+        """In floats: nothing, the point, or the two ends of the overlap."""
+        return [rounded(point) for point in (self.point, self.end) if point]
+
 
 class Hit(NamedTuple):
     kind: str
@@ -57,6 +62,18 @@ def exact_point(point: Point, numbers: str) -> ExactPoint:
     return exact(point[0], numbers), exact(point[1], numbers)
 
 
+def nearest(value: SupportsFloat) -> float:
+    """Correctly rounded, so infinite beyond the largest float."""
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf  # type: ignore[operator]
+
+
+def rounded(point: ExactPoint) -> Point:
+    return nearest(point[0]), nearest(point[1])
+
+
 def segments_of(paths: Paths, numbers: str) -> list[Segment]:
     segments: list[Segment] = []
     for number, path in enumerate(paths):
@@ -74,7 +91,7 @@ def segments_of(paths: Paths, numbers: str) -> list[Segment]:
 
 def classify(a: Ends, b: Ends) -> Pair:
     """Which of the five cases two exact segments are in, and what they share."""
-    unit, (p1, p2, p3, p4) = _over_one_denominator([*a[:2], *b[:2]])
+    unit, (p1, p2, p3, p4) = over_one_denominator([*a[:2], *b[:2]])
     r, s, q = _minus(p2, p1), _minus(p4, p3), _minus(p3, p1)
     if turn := _cross(r, s):
         along = _cross(q, s)
@@ -90,6 +107,11 @@ def classify(a: Ends, b: Ends) -> Pair:
     if start > stop:
         return Pair(2)
     return Pair(1, start, stop if start < stop else None)
+
+
+def kind_of(a: Ends, b: Ends, pair: Pair) -> str:
+    """The kind of what two segments share, which must be something."""
+    return "overlap" if pair.end else POINT_KINDS[(pair.point in a[:2]) + (pair.point in b[:2])]
 
 
 def contains(segment: Ends, point: ExactPoint) -> bool:
@@ -133,7 +155,7 @@ class Scene:
         self.layer = None if against is None else [each.path >= len(paths) for each in segments]
         self.shared: dict[tuple[int, int], Pair] = {}
         self.overlapping: dict[int, list[int]] = defaultdict(list)
-        for i, j in _pairs_whose_boxes_meet(segments):
+        for i, j in pairs_whose_boxes_meet(segments):
             if self.group[i] == self.group[j]:
                 pair = classify(segments[i][:2], segments[j][:2])
                 if pair.point:
@@ -195,9 +217,9 @@ def scene_of(paths: Paths, numbers: str) -> Scene:
 _recent_scene = lru_cache(2)(Scene)
 
 
-def _pairs_whose_boxes_meet(segments: Sequence[Segment]) -> Iterator[tuple[int, int]]:
-    """Exact, since either reading keeps the order of the floats that it reads."""
-    ends = np.array([[*map(float, each.tail + each.head)] for each in segments]).reshape(-1, 2, 2)
+def pairs_whose_boxes_meet(segments: Sequence[Segment]) -> Iterator[tuple[int, int]]:
+    """It misses none, since rounding to floats never reverses the order of two numbers."""
+    ends = np.array([[*map(nearest, each.tail + each.head)] for each in segments]).reshape(-1, 2, 2)
     order = np.argsort(ends[:, :, 0].min(axis=1))
     (left, bottom), (right, top) = ends[order].min(axis=1).T, ends[order].max(axis=1).T
     for rank, stop in enumerate(np.searchsorted(left, right, "right").tolist()):
@@ -206,7 +228,7 @@ def _pairs_whose_boxes_meet(segments: Sequence[Segment]) -> Iterator[tuple[int, 
             yield min(i, j), max(i, j)
 
 
-def _over_one_denominator(points: Sequence[ExactPoint]) -> tuple[int, list[Vector]]:
+def over_one_denominator(points: Sequence[ExactPoint]) -> tuple[int, list[Vector]]:
     """The denominator and the numerators, which multiply several times faster than Fractions."""
     ratios = [value.as_integer_ratio() for point in points for value in point]
     unit = math.lcm(*(bottom for _, bottom in ratios))

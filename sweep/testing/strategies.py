@@ -5,6 +5,8 @@ All three take these:
     integers: (lowest, highest), for only whole numbers in that range.
     bounds: (lowest, highest), for floats in that range.
     points: whether a segment may have length zero.
+    general_position: no vertical, no two ends with one x, no end on another segment, and no three
+        segments through a point.
 """
 
 import math
@@ -16,8 +18,8 @@ from sweep.model.errors import InputError, require
 from sweep.model.kinds import Case
 from sweep.model.numbers import Reading, check_reading
 from sweep.testing import oracle
-from sweep.testing.examples import Examples, Segment, choose_examples
 from sweep.testing.families import MOST_PATHS, Points, Roll, make_path, pick
+from sweep.testing.inputs import Inputs, Segment, choose_inputs
 from sweep.testing.oracle import Paths, Point
 
 if TYPE_CHECKING:
@@ -32,12 +34,13 @@ def segments(
     integers: tuple[int, int] | None = None,
     bounds: tuple[float, float] | None = None,
     points: bool = True,
+    general_position: bool = False,
 ) -> "SearchStrategy[list[Segment]]":
     """Lists of segments ((x1, y1), (x2, y2))."""
-    examples = choose_examples(families, integers, points, bounds, large=False)
+    inputs = choose_inputs(families, integers, points, bounds, general_position, large=False)
 
-    drawn = _lists(examples, lambda _, vertices: [next(vertices), next(vertices)])
-    return drawn.map(lambda paths: examples.as_given(examples.loose(examples.fit(paths))))
+    drawn = _lists(inputs, lambda _, vertices: [next(vertices), next(vertices)])
+    return drawn.map(lambda paths: inputs.as_given(inputs.loose(inputs.fit(paths))))
 
 
 def paths(
@@ -46,18 +49,19 @@ def paths(
     integers: tuple[int, int] | None = None,
     bounds: tuple[float, float] | None = None,
     points: bool = True,
+    general_position: bool = False,
 ) -> "SearchStrategy[list[list[Point]]]":
     """Lists of paths, each a list of (x, y): open, closed, or doubling back."""
-    examples = choose_examples(families, integers, points, bounds, large=False)
+    inputs = choose_inputs(families, integers, points, bounds, general_position, large=False)
     kind = int if integers else float
 
     def as_given(drawn: Paths) -> list[list[Point]]:
-        drawn = examples.fit(drawn)
+        drawn = inputs.fit(drawn)
         if not points:
             drawn = [[point for point, _ in groupby(path)] for path in drawn]
         return [[(kind(x), kind(y)) for x, y in path] for path in drawn if points or len(path) > 1]
 
-    return _lists(examples, make_path).map(as_given)
+    return _lists(inputs, make_path).map(as_given)
 
 
 def pairs(
@@ -68,26 +72,30 @@ def pairs(
     integers: tuple[int, int] | None = None,
     bounds: tuple[float, float] | None = None,
     points: bool = True,
+    general_position: bool = False,
 ) -> "SearchStrategy[tuple[Segment, Segment]]":
     """Two segments that are in one of the five cases, in the given reading; by default in any."""
     if case not in (None, *Case):
         raise InputError(f"case must be a sweep.Case, or 1 to 5, not {case!r}")
-    examples = choose_examples(families, integers, points, bounds, large=False)
+    if general_position and case == Case.COLLINEAR_OVERLAPPING:
+        raise InputError("no two segments in general position are in case 1")
+    inputs = choose_inputs(families, integers, points, bounds, general_position, large=False)
     reading = "binary" if integers else check_reading(numbers)
 
     def make(roll: Roll, _: object) -> tuple[Segment, Segment] | None:
-        wanted = case or roll(1, 5)
-        vertices = examples.vertices(pick(roll, examples.families), roll)
+        wanted = case or roll(1 + general_position, 5)
+        vertices = inputs.vertices(pick(roll, inputs.families), roll)
         for _ in range(4):
             figures = list(_figures(*(next(vertices) for _ in range(4))))
             start = roll(0, len(figures) - 1)
             for figure in figures[start:] + figures[:start]:
                 finite = all(math.isfinite(value) for point in figure for value in point)
-                if finite and (not integers or examples.allow([figure])):
-                    found = examples.loose(examples.fit([figure[:2], figure[2:]]))
+                pair = [figure[:2], figure[2:]]
+                if finite and not (integers and inputs.objection(pair)):
+                    found = inputs.loose(inputs.fit(pair))
                     exact = [[oracle.exact_point(end, reading) for end in each] for each in found]
                     if len(found) == 2 and oracle.classify(exact[0], exact[1]).case == wanted:
-                        first, second = examples.as_given(found)
+                        first, second = inputs.as_given(found)
                         return first, second
         return None
 
@@ -112,14 +120,12 @@ def _figures(p: Point, q: Point, r: Point, s: Point) -> Iterator[tuple[Point, ..
             yield tuple((y, x) if axis else (x, y) for x, y in ends)
 
 
-def _lists(
-    examples: Examples, one: Callable[[Roll, Points], list[Point]]
-) -> "SearchStrategy[Paths]":
+def _lists(inputs: Inputs, one: Callable[[Roll, Points], list[Point]]) -> "SearchStrategy[Paths]":
     """Hypothesis makes the list, so that it can drop and swap the items as it shrinks."""
     st = require("hypothesis.strategies", "testing", "a strategy")
 
     def make(roll: Roll, draw: Any) -> Paths:
-        vertices = examples.vertices(pick(roll, examples.families), roll)
+        vertices = inputs.vertices(pick(roll, inputs.families), roll)
         next(vertices), next(vertices)  # the family rolls its settings here, outside any item
         item = _strategy(lambda *_: one(roll, vertices))
         paths: Paths = draw(st.lists(item, max_size=MOST_PATHS))

@@ -2,8 +2,8 @@ import crosscheck
 import pytest
 import shapely
 
-from sweep.testing import comparisons, oracle
-from sweep.testing.shrinking import shrink
+from sweep.testing import oracle, runner
+from sweep.testing.reports import shrink
 
 
 @pytest.fixture
@@ -27,9 +27,9 @@ def kinds(paths):
 
 
 def lose_touches(monkeypatch):
-    real = comparisons.intersections
+    real = runner.intersections
     kept = ["crossing", "endpoint", "overlap"]
-    monkeypatch.setattr(comparisons, "intersections", lambda *a, **k: real(*a, kinds=kept, **k))
+    monkeypatch.setattr(runner, "intersections", lambda *a, **k: real(*a, kinds=kept, **k))
 
 
 def test_sweep_passes_whatever_the_number_of_jobs(run):
@@ -44,7 +44,7 @@ def test_a_planted_fault_is_caught_and_shrunk(run, monkeypatch):
     status, output = run("--examples", 10, "--family", "grid", "--numbers", "binary")
     assert status == 1
     assert output.startswith("sweep gives a wrong result (binary reading):")
-    assert "right: the brute force" in output
+    assert "brute force: touch of segments" in output
     assert "Shapely misses" not in output and "Shapely invents" not in output
     assert kinds(first_counterexample(output)) == ["touch"]
     assert sum(map(len, first_counterexample(output))) <= 4
@@ -66,7 +66,7 @@ def test_shapely_being_wrong_is_shown_but_is_no_failure(run, monkeypatch):
     status, output = run("--examples", 3, "--family", "grid", "--numbers", "binary")
     assert status == 0
     assert output.startswith("Shapely ")
-    assert "right: sweep, and the brute force agrees" in output
+    assert "expected: they share" in output
 
 
 def test_shrinking_simplifies_numbers():

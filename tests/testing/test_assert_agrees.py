@@ -37,7 +37,7 @@ def pairs(segments, test=meet):
 
 def as_geojson(points):
     features = [
-        {"type": "Feature", "properties": {"n": 7}, "geometry": {"coordinates": list(point)}}
+        {"type": "Feature", "properties": {}, "geometry": {"coordinates": list(point)}}
         for point in points
     ]
     return {"type": "FeatureCollection", "features": features}
@@ -176,7 +176,7 @@ def test_a_shape_that_could_be_two_needs_answers():
     ("routine", "way_out"),
     [
         (lambda segments: next(iter(pairs(segments)), None), "pairs, points or any"),
-        (lambda s: [(s[i], s[j]) for i, j in pairs(s)], "positions of those segments"),
+        (lambda s: [(s[i], s[j]) for i, j in pairs(s)], "pairs, points or any"),
     ],
 )
 def test_a_first_pair_or_the_segments_themselves_are_not_called_wrong(routine, way_out):
@@ -188,7 +188,7 @@ def test_a_first_pair_or_the_segments_themselves_are_not_called_wrong(routine, w
 def test_a_contact_that_another_segment_hides_is_named():
     source = [(0, 0, 4, 3), (9, 9, 8, 7), (1, 5, 3, -1)]
     text = failure(lambda segments: meet(*segments[:2]), source=source, kinds="crossing")
-    assert "sweep: True, since the pair (0, 2) meets" in text
+    assert "expected: segments (0, 2) share (" in text
     assert "mishandled: crossing, only among other segments" in text
 
 
@@ -208,7 +208,7 @@ def test_no_answer_to_the_plain_input_is_not_called_wrong(routine, came_back):
 @pytest.mark.parametrize("routine", [lambda segments: [], lambda a, b: None])
 def test_a_no_to_the_plain_input_is_wrong(routine):
     text = failure(routine)
-    assert "misses an intersection" in text and "wrong on a plain crossing too" in text
+    assert "misses an intersection" in text and "wrong on a plain input too" in text
     assert "mishandled" not in text
 
 
@@ -216,7 +216,7 @@ def test_a_later_answer_that_cannot_be_read_is_neither_right_nor_wrong():
     def routine(a, b):
         return "banana" if sweep.classify(a, b).end else meet(a, b)
 
-    with pytest.raises(sweep.InputError, match=r"(?s)could not be read.*routine: banana"):
+    with pytest.raises(sweep.InputError, match=r"(?s)could not be read.*it returns: banana"):
         assert_agrees(routine, families="grid", examples=5)
 
 
@@ -235,8 +235,8 @@ def test_repeats_are_warned_of(routine, words):
 @pytest.mark.parametrize(
     "wrap",
     [
-        lambda point: (point, 0.5, 0.5),
-        lambda point: (True, point, 0.5, 0.5),
+        lambda point: (point, None, None),
+        lambda point: (True, point),
         lambda point: as_geojson([point]),
     ],
 )

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from sweep.cli.main import main
-from sweep.testing import isolation, reports
+from sweep.testing import reports, routines
 
 ROUTINES = """\
 import os, signal, time
@@ -46,7 +46,7 @@ def crosscheck(scratch):
 
 def test_it_may_print_and_return_what_cannot_be_pickled(crosscheck):
     done = crosscheck("mine:talkative", "--workers", "2")
-    assert (done.exit_code, done.stderr) == (0, "right on 7 inputs\n")
+    assert (done.exit_code, done.stderr) == (0, "right on 7 inputs; read and checked: points\n")
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_the_check_survives_it(crosscheck, words, said, monkeypatch):
     monkeypatch.setattr(reports, "_BUDGET", 0)  # each try would start an interpreter
     done = crosscheck(*words)
     assert done.exit_code == 1 and all(each in done.stdout for each in said)
-    assert not isolation._running
+    assert not routines._running
 
 
 @pytest.mark.parametrize(

@@ -7,14 +7,14 @@ import pytest
 from checking import routines
 
 import sweep
-from sweep.testing import assert_agrees, sparse
+from sweep.testing import assert_agrees, families
 
 
 @pytest.mark.parametrize("integers", [None, (5, 17), (-(10**9), 10**9)])
-@pytest.mark.parametrize("family", sparse.FAMILIES)
+@pytest.mark.parametrize("family", families.LARGE)
 def test_how_many_pairs_meet(family, integers):
     for nth in range(4):
-        segments = sparse.example(family, random.Random(nth).randint, nth, integers)
+        segments = families.large_example(family, random.Random(nth).randint, nth, integers)
         assert len(segments) >= 8
         assert len(sweep.intersections(segments).pairs()) == (family != "no_contact")
         values = [value for ends in segments for end in ends for value in end]
@@ -32,7 +32,7 @@ def test_how_many_pairs_meet(family, integers):
     ],
 )
 def test_a_planted_fault_is_caught_and_shrunk(routine, fault, fewest):
-    assert_agrees(routine, examples=10, families=list(sparse.FAMILIES))
+    assert_agrees(routine, examples=10, families=list(families.LARGE))
     with pytest.raises(AssertionError) as caught:
         assert_agrees(partial(routine, fault=fault))
     assert str(caught.value).count("LINESTRING (") == fewest

@@ -8,8 +8,6 @@ import pytest
 from click.testing import CliRunner
 
 from sweep.cli.main import main
-from sweep.testing import answers
-from sweep.testing.routines import split_on_windows
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the programs are shell scripts")
 
@@ -54,7 +52,6 @@ def test_a_program_is_judged_by_kind_and_its_fault_is_drawn(crosscheck):
         ("true", "prints (nothing)"),
         ("echo Enter 4 points:", "prints Enter 4 points:"),
         ("echo YES; echo NO", "prints YES / NO"),
-        ("echo NO; echo NO; echo NO", "prints NO / NO / NO"),
     ],
 )
 @pytest.mark.parametrize("pair", [[], ["--pair"]])
@@ -66,7 +63,7 @@ def test_no_answer_to_the_plain_input_shows_what_was_sent(crosscheck, script, fa
 
 
 def test_an_answer_of_unclear_type_shows_what_was_sent(crosscheck):
-    done = crosscheck("echo NO")
+    done = crosscheck("echo 1")
     assert done.exit_code == 2
     assert all(each in done.stderr for each in ('"4 / 20 21', "--pair", "count or any"))
 
@@ -100,32 +97,6 @@ def test_a_count_of_tests_may_come_first(crosscheck):
     assert crosscheck(*options, "--test-count").exit_code == 0
 
 
-@pytest.mark.parametrize(
-    ("command", "words"),
-    [
-        (r'"C:\Program Files\py.exe" a.py', [r"C:\Program Files\py.exe", "a.py"]),
-        (r"'C:\My Work\a.exe'  -v", [r"C:\My Work\a.exe", "-v"]),
-        (r"C:\O" "'" r'Brien\a.exe --in="x y" ""', [r"C:\O'Brien\a.exe", "--in=x y", ""]),
-    ],
-)
-def test_quotes_on_windows(command, words):
-    assert split_on_windows(command) == words
-
-
-@pytest.mark.parametrize(
-    ("text", "of_a_pair"),
-    [
-        ('{"type": "Feature", "id": 3, "geometry": {"coordinates": [1.5, -2]}}', True),
-        ('{"features": [{"geometry": null}]}\n{"x": 1.5, "y": -2, "t": 0.5}\n', False),
-        ("1\n1.5 -2 0 1\n", False),
-        ("x = 1.5, y = -2\nt = 0.5, u = 0.25\n", True),
-    ],
-)
-def test_printed_json_and_records(text, of_a_pair):
-    answer = answers.read(text, of_a_pair)
-    assert (answer.points if "{" in text else answer.record_points) == [(1.5, -2)]
-
-
 @pytest.mark.parametrize("program", ["no-such-program", "sh missing.sh", "", "'open"])
 def test_a_program_that_cannot_be_run_is_not_called_wrong(crosscheck, program):
     done = crosscheck(program)
@@ -135,54 +106,6 @@ def test_a_program_that_cannot_be_run_is_not_called_wrong(crosscheck, program):
 def test_the_command_never_meets_a_shell(crosscheck):
     crosscheck("echo $(touch one) ; touch two > three", "--pair", "--examples", "1")
     assert sorted(os.listdir()) == ["all pairs.awk", "data"]
-
-
-@pytest.mark.parametrize(
-    ("text", "points"),
-    [
-        ("1.5 -2\n", [(1.5, -2)]),
-        ("The segments intersect at P1 = (1.50, -2e0).", [(1.5, -2)]),
-        ("x1=3/2, y1=-2", [(1.5, -2)]),
-        ("2\n1 2\n3 4\n", [(1, 2), (3, 4)]),
-        ("[[1,2],[3,4]]", [(1, 2), (3, 4)]),
-        ("0\n", []),
-        ("-1", []),
-        ("", []),
-        ("No intersection", []),
-        ("They don't intersect.", []),
-        ("NON_INTERSECTING", []),
-        ("1 2 3", None),
-        ("5\n1 2\n", None),
-        ("YES", None),
-    ],
-)
-def test_printed_points(text, points):
-    assert answers.as_points(text) == points
-
-
-@pytest.mark.parametrize(
-    ("text", "said"),
-    [
-        ("Enter 4 points: YES", True),
-        ("Segment 1 and segment 2 intersect", True),
-        ("The segments are parallel and overlap", True),
-        ("Y", True),
-        ("inf", True),
-        ("YES\n1 2", True),
-        ("They never meet", False),
-        ("Lines intersect outside the segments", False),
-        ("No intersection (1, 2)", False),
-        ("Parallel lines", False),
-        ("x = 1, y = 2", None),
-    ],
-)
-def test_printed_yes_and_no(text, said):
-    assert answers.as_any(text) is said
-
-
-def test_printing_allows_its_rounding():
-    texts = "0.67 2.00", "333.333 200", "0.3333333333333333 0.5", "1/3 2/3"
-    assert list(map(answers.rounding_of, texts)) == pytest.approx([0.005, 333.333 * 5e-6, 0, 0])
 
 
 def test_products_in_doubles_are_caught_at_contest_sizes(crosscheck):

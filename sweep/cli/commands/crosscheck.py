@@ -8,19 +8,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import sweep
-from sweep.cli import options, steps, streams
+from sweep.cli import options, streams
 from sweep.cli.progress import sweeping
-from sweep.model.messages import counted
-from sweep.model.numbers import READINGS
+from sweep.model.numbers import READINGS, Reading
 from sweep.writing.files import check_target
 
 if TYPE_CHECKING:
-    from sweep.testing.examples import Examples
+    from sweep.testing.inputs import Inputs
     from sweep.testing.runner import Suite
 
 WRONG = 1
 
-_FOR_A_ROUTINE = ("answers", "kinds", "no_points")
+_FOR_A_ROUTINE = ("answers", "kinds", "only", "no_points", "general_position", "allow_rounding")
 
 
 def _range(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
@@ -42,7 +41,10 @@ def _bounds(_context: click.Context, _option: click.Parameter, text: str | None)
     raise click.BadParameter("give two numbers, as in -180:180")
 
 
-@click.command()
+@options.command(
+    "sweep crosscheck --candidate mine:intersect --allow-rounding",
+    "sweep crosscheck --program ./a.out --integers 0:1000 --general-position",
+)
 @click.argument("files", nargs=-1, type=options.FILE, metavar="[FILE...]")
 @click.option("--candidate", metavar="MODULE:FUNCTION", help="A Python routine to check.")
 @click.option("--program", metavar="COMMAND", help="A program to check. No shell is used.")
@@ -50,10 +52,17 @@ def _bounds(_context: click.Context, _option: click.Parameter, text: str | None)
 @click.option("--test-count", is_flag=True, help="The program first reads a number of tests: 1.")
 @click.option(
     "--answers",
-    type=click.Choice(["points", "pairs", "count", "any"], case_sensitive=False),
+    type=click.Choice(["points", "pairs", "count", "any", "case"], case_sensitive=False),
     help="What it returns or prints, where a plain input does not tell.",
 )
 @options.name_list("--kind", "kinds", metavar="KINDS", help="The kinds that it must find.")
+@options.name_list("--only", metavar="KINDS", help="It must find these kinds and no others.")
+@click.option("--allow-rounding", is_flag=True, help="Pass answers that are wrong by rounding.")
+@click.option(
+    "--general-position",
+    is_flag=True,
+    help="No verticals, ends with one x, ends on a segment, or three through a point.",
+)
 @click.option("--integers", metavar="LOW:HIGH", callback=_range, help="Only such whole numbers.")
 @click.option("--bounds", metavar="LOW:HIGH", callback=_bounds, help="Only such floats.")
 @click.option("--no-points", is_flag=True, help="No segments of length zero.")
@@ -93,23 +102,24 @@ def crosscheck(**given: Any) -> None:
 
     It is tried on hard inputs, or on FILEs. With no routine, sweep itself is checked.
     """
-    from sweep.testing.asserting import regression_line
-    from sweep.testing.examples import choose_examples
-    from sweep.testing.reports import report, shrunk
-    from sweep.testing.runner import Results
+    from sweep.testing.inputs import choose_inputs
+    from sweep.testing.reports import report
+    from sweep.testing.runner import Results, regression_line
 
     _refuse_what_has_no_effect(given)
     drawing = given["output"]
     if drawing is not None:
         check_target(drawing, None, given["files"])
-    examples = choose_examples(
-        given["families"], given["integers"], not given["no_points"], given["bounds"]
+    inputs = choose_inputs(
+        given["families"],
+        given["integers"],
+        not given["no_points"],
+        given["bounds"],
+        given["general_position"],
     )
-    paths = examples.checked(sweep.read(*given["files"])) if given["files"] else None
+    paths = inputs.checked(sweep.read(*given["files"])) if given["files"] else None
     count = given["examples"] or (1000 if given["program"] is None else 300)
-    rules = steps.pick(given, "answers", "tolerance")
-    rules |= {"kinds": ",".join(given["kinds"]) or None, "numbers": given["numbers"] or "binary"}
-    suite = _suite(given, examples, rules)
+    suite = _suite(given, inputs)
     seeds = range(given["seed"], given["seed"] + given["seeds"])
     results = Results(suite.checks)
     with (
@@ -117,10 +127,10 @@ def crosscheck(**given: Any) -> None:
         closing(suite.run(count, seeds, given["workers"])) as made,
     ):
         for batch in made if paths is None else [[suite.run_on(" ".join(given["files"]), paths)]]:
-            for found in map(shrunk, results.add(batch)):
+            for found in results.add(batch):
                 text = report(found)
                 if given["candidate"] is not None:
-                    text += f"\n  as a test: {regression_line(found, examples, rules)}"
+                    text += f"\n  as a test: {regression_line(found)}"
                 if progress:
                     progress.make_way()
                 _show(f"{text}\n")
@@ -130,20 +140,24 @@ def crosscheck(**given: Any) -> None:
                     drawing = None
             if progress:
                 progress(results.inputs / count / len(seeds))
-    _show(results.table())
-    inputs = counted(results.inputs, "input")
+    # A script that calls this command may pass checks of other libraries as the context's obj.
+    if results.wrong or click.get_current_context().obj:
+        _show(results.table())
+    streams.tell(results.verdict())
     if results.wrong:
-        streams.tell(f"wrong on {results.wrong:,} of {inputs}")
         sys.exit(WRONG)
-    results.refuse_if_unread()
-    streams.tell(f"right on {inputs}")
 
 
-def _suite(given: steps.Options, examples: "Examples", rules: steps.Options) -> "Suite":
-    from sweep.testing import suites
-    from sweep.testing.isolation import Candidate
-    from sweep.testing.routines import Program
+def _suite(given: dict[str, Any], inputs: "Inputs") -> "Suite":
+    from sweep.testing.judge import Rules
+    from sweep.testing.routines import Candidate, Program
+    from sweep.testing.runner import suite_for, suite_for_sweep
 
+    kinds, only = (",".join(given[name]) or None for name in ("kinds", "only"))
+    numbers: Reading = given["numbers"] or "binary"
+    rules = Rules(
+        given["answers"], kinds, only, numbers, given["tolerance"], given["allow_rounding"]
+    )
     context = click.get_current_context()
     routine: Candidate | Program
     if given["candidate"] is not None:
@@ -152,9 +166,8 @@ def _suite(given: steps.Options, examples: "Examples", rules: steps.Options) -> 
     elif given["program"] is not None:
         routine = Program(given["program"], given["pair"], given["time_limit"], given["test_count"])
     else:
-        # A script that calls this command may pass checks of other libraries as the context's obj.
-        return suites.for_sweep(examples, given["numbers"], context.obj or ())
-    return suites.for_routine(routine, examples, **rules)
+        return suite_for_sweep(inputs, given["numbers"], context.obj or ())
+    return suite_for(routine, inputs, rules)
 
 
 def _show(text: str) -> None:
@@ -163,7 +176,7 @@ def _show(text: str) -> None:
         streams.answer(text)
 
 
-def _refuse_what_has_no_effect(given: steps.Options) -> None:
+def _refuse_what_has_no_effect(given: dict[str, Any]) -> None:
     routines = [name for name in ("candidate", "program") if given[name] is not None]
     if len(routines) == 2:
         raise click.UsageError("give --candidate or --program, not both")
@@ -171,8 +184,10 @@ def _refuse_what_has_no_effect(given: steps.Options) -> None:
         raise click.UsageError("--pair goes with --program; a function's parameters tell")
     if given["test_count"] and routines != ["program"]:
         raise click.UsageError("--test-count goes with --program")
-    if not routines and any(given[name] for name in _FOR_A_ROUTINE):
-        raise click.UsageError("--answers, --kind and --no-points need --candidate or --program")
+    for name in _FOR_A_ROUTINE:
+        if given[name] and not routines:
+            flag = "kind" if name == "kinds" else name.replace("_", "-")
+            raise click.UsageError(f"--{flag} needs --candidate or --program")
     shaping = any(given[name] for name in ("integers", "bounds", "families", "examples"))
     if given["files"] and (shaping or given["seeds"] > 1):
         raise click.UsageError(
