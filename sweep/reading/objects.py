@@ -4,6 +4,8 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from importlib.util import find_spec
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -14,28 +16,38 @@ from sweep.model.errors import InputError, require
 from sweep.model.features import Deferred, Features, Geometries, Source, feature_error, z_and_m
 from sweep.model.numbers import Misreadings, Reading, check_reading, refuse_misread, to_floats
 from sweep.model.segments import Segments, has_m, segments_of
-from sweep.reading.formats import wkb
+from sweep.reading.formats import column_roles, wkb
 from sweep.reading.formats.geoarrow import from_arrow
-from sweep.reading.formats.geojson.objects import FeatureParser
-from sweep.reading.labels import labelled
+from sweep.reading.formats.geojson import FeatureParser
+from sweep.reading.formats.table import TableOptions, find_features, parse_cells, tracks_among
+
+_FROM_PYTHON = TableOptions(numbers="binary")
 
 
 def is_geo(source: Any) -> bool:
-    """Whether this is a geo object, or a sequence or array of them."""
+    """Whether this is a geo object, or a sequence or array of them, or of WKT or WKB."""
     if _is_one(source):
         return True
-    holds_objects = getattr(source, "dtype", None) == np.dtype(object) and source.ndim == 1
+    holds_objects = _holds_objects(source)
     is_geometry_array = hasattr(source, "crs") and hasattr(source, "dtype")
     if isinstance(source, Sequence) or holds_objects or is_geometry_array:
-        return _is_one(next((item for item in source if item is not None), None))
+        first = next((item for item in source if item is not None and item is not np.nan), None)
+        return _is_one(first) or column_roles.is_geometry(first)
     return False
 
 
 def from_geo(source: Any) -> Features:
     """One geo object, or a sequence of them, with one feature for each geometry."""
     if hasattr(source, "index") and hasattr(source, "crs"):
-        return Features.of(_frame_geometries(source.geometry), _frame_source(source), "binary")
+        table, parsed = _frame_source(source), _frame_geometries(source.geometry)
+        tracks = tracks_among(table, parsed, feature_error, _FROM_PYTHON)
+        return tracks or Features.of(parsed, table, "binary")
     items = [source] if _is_one(source) else source
+    if not {str, np.str_, bytes}.isdisjoint(map(type, items)):
+        cells = [None if item != item else item for item in np.asarray(items, object).tolist()]
+        parsed = parse_cells(cells, feature_error, "binary")
+        table = Source(np.arange(len(cells)), crs=crs_name_of(parsed.crs))
+        return find_features(table, feature_error, _FROM_PYTHON, parsed)
     if all(map(_is_shapely_line_or_area, set(map(type, items)))):
         with suppress(InputError):  # The parser below says more of a coordinate that is at fault.
             parsed = wkb.parse((item.wkb for item in items), feature_error)
@@ -43,8 +55,15 @@ def from_geo(source: Any) -> Features:
     parser = FeatureParser(feature_error, from_text=False)
     for item in items:
         parser.add(item)
-    known = Source(np.arange(len(parser)), "", parser.attributes(), parser.crs)
-    return Features.of(parser.geometries(), labelled(known), "binary")
+    if parser.unread:
+        raise InputError(parser.unread[0])
+    table = Source(np.arange(parser.count), "", parser.attributes(), parser.crs)
+    return find_features(table, feature_error, _FROM_PYTHON, parser.geometries())
+
+
+def _holds_objects(source: Any) -> bool:
+    """Whether this is a flat array or series of objects or of text."""
+    return getattr(getattr(source, "dtype", None), "kind", "f") in "OUT" and source.ndim == 1
 
 
 def _is_shapely_line_or_area(kind: type) -> bool:
@@ -87,7 +106,26 @@ def _frame_source(frame: Any) -> Source:
     return Source(labels, "", Deferred(columns, _values), crs_name_of(frame.crs))
 
 
+def _from_frame(frame: Any) -> Features:
+    """A DataFrame. Its index is a column too if it has a name, or repeats as that of paths does."""
+    columns = {str(name): _copied(frame[name]) for name in frame.columns}
+    if hasattr(frame, "iloc") and (any(frame.index.names) or not frame.index.is_unique):
+        for at, name in enumerate(frame.index.names):
+            columns.setdefault(str(name or at + 1), frame.index.get_level_values(at))
+    table = Source(np.arange(len(frame)), "", Deferred(columns, _values))
+    return find_features(table, feature_error, _FROM_PYTHON)
+
+
+def _copied(column: Any) -> Any:
+    if getattr(column, "ndim", 1) > 1:
+        raise InputError(f"several columns are called {column.columns[0]}; rename them")
+    return column.copy() if hasattr(column, "isna") else np.array(column)
+
+
 def _values(column: Any) -> Values:
+    values: Values = np.asarray(column)
+    if not hasattr(column, "isna") or (values.dtype.kind in "iuf" and not column.isna().any()):
+        return values
     return np.where(column.isna(), np.array(None), column.to_numpy(object))
 
 
@@ -112,18 +150,22 @@ def _as_features(source: Any) -> Features:
         raise InputError(f"{source!s:.80} is a name or text, not segments; open it with sweep.read")
     if source is None:
         raise InputError(f"got None, but {_SHAPES}")
-    if _is_arrow(source):
-        table = require("pyarrow", "gis", "reading an Arrow table").table(source)
-        if (features := from_arrow(table)) is not None:
-            return features
-        _refuse_other_order(table.column_names)
-        source = np.asarray(table)
-    if not is_geo(source) and _needs_listing(source):
+    # An Arrow table needs pyarrow, unless NumPy can take it, as it can a frame of Polars.
+    is_arrow = hasattr(type(source), "__arrow_c_stream__") and not hasattr(source, "iloc")
+    if (
+        is_arrow
+        and not _is_one(source)
+        and (find_spec("pyarrow") or not hasattr(source, "__array__"))
+    ):
+        source = require("pyarrow", "gis", "reading an Arrow table").table(source)
+        if not _goes_by_position(source.column_names, source):
+            return from_arrow(source)
+    elif hasattr(source, "columns") and not _is_one(source):
+        if not _goes_by_position([str(name) for name in source.columns], source):
+            return _from_frame(source)
+    elif not is_geo(source) and _needs_listing(source):
         source = list(source)
-    if is_geo(source):
-        return from_geo(source)
-    _refuse_other_order([str(name) for name in getattr(source, "columns", ())])
-    return _from_numbers(source)
+    return from_geo(source) if is_geo(source) else _from_numbers(source)
 
 
 def _from_numbers(source: Any) -> Features:
@@ -139,32 +181,27 @@ def _from_numbers(source: Any) -> Features:
     )
 
 
-def _is_arrow(source: Any) -> bool:
-    """Whether this is a table that offers itself through Arrow, and may hold geometry."""
-    if not hasattr(type(source), "__arrow_c_stream__") or hasattr(source, "iloc"):
-        return False
-    if not hasattr(source, "__array__"):
-        return True
-    # What NumPy can take needs no pyarrow, unless a column holds more than a number.
-    return bool(re.search("binary|list|struct|extension", str(getattr(source, "schema", "")), re.I))
-
-
 def _needs_listing(source: Any) -> bool:
     """Whether NumPy would take this collection, or each row of it, for a single object."""
     if hasattr(source, "__array__"):
-        return getattr(source, "dtype", None) == np.dtype(object) and source.ndim == 1
+        return _holds_objects(source)
     return isinstance(source, Iterable) and not isinstance(source, Sequence | Mapping)
 
 
-def _refuse_other_order(names: list[str]) -> None:
-    """A table's columns go by position, which must not contradict their names."""
+def _goes_by_position(names: list[str], table: Any) -> bool:
+    """Four columns of numbers do, if their names are not known and do not contradict that."""
+    if len(names) != 4 or any(column_roles.by_header(names, None)):
+        return False
+    if len(table) and not all(isinstance(cell, Number) for cell in np.asarray(table[:1]).flat):
+        return False
     axes = "".join(
         axis for name in names for axis, word in _AXES.items() if re.search(word, name.lower())
     )
-    if len(names) == len(axes) == 4 and axes != "xyxy":
+    if len(axes) == 4 and axes != "xyxy":
         raise InputError(
             f"the columns are {', '.join(names)}; select them in the order x1, y1, x2, y2"
         )
+    return True
 
 
 def reading_for(segments: Segments, numbers: Reading | None) -> Reading:

@@ -7,7 +7,7 @@ import warnings
 import pytest
 
 import sweep
-from sweep.reading.formats.geojson import batches, reader
+from sweep.reading.formats import json as reader
 
 
 def line(*points, kind="LineString", **members):
@@ -51,7 +51,7 @@ LAYOUTS = {
 
 
 def outcome(text, size, monkeypatch):
-    monkeypatch.setattr(batches, "SIZE", size)
+    monkeypatch.setattr(reader, "BATCH", size)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         try:

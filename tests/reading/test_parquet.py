@@ -21,7 +21,7 @@ from sweep.reading.files import (
     plan_for_workers,
     validate,
 )
-from sweep.reading.formats import parquet
+from sweep.reading.formats import geoarrow as parquet
 
 LINE = shapely.LineString([(0.1, 0), (4, 4)]).wkb
 UNREGISTERED = "+proj=tmerc +lon_0=34.5 +ellps=GRS80"

@@ -4,21 +4,41 @@ Reading means finding where each path's vertices lie. `_walk_together` does that
 the common geometries at once. `_Walker` takes the rest one by one, and names their faults.
 """
 
+import math
 import struct
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from sweep.model.arrays import Bools, Floats, Ints, Values, offsets_of
 from sweep.model.errors import InputError
-from sweep.model.features import HOLE, LINE, SHELL, ErrorFor, Geometries, M, Z, ordinate_columns
+from sweep.model.features import (
+    COLLECTED_SHELL,
+    HOLE,
+    LINE,
+    ON_CURVE,
+    SHELL,
+    ErrorFor,
+    Geometries,
+    M,
+    Source,
+    Z,
+    ordinate_columns,
+)
+from sweep.model.messages import counted
 
 NESTING_LIMIT = 100
 TOO_DEEP = f"collections are nested more than {NESTING_LIMIT} deep"
 
-POINT, LINESTRING, _POLYGON, COLLECTION, _ARCS = 1, 2, 3, 7, 8
-_POLYGONS = (_POLYGON, 17)
-_COLLECTIONS = (4, 5, 6, COLLECTION, 15, 16)
+# Flags on the role of a piece of a curve: it is a string of arcs; it continues the piece before.
+ARCS, CONTINUED = 64, 128
+# A vertex column that is true in the middle of each arc's three points, until they are flattened.
+ARC_MIDDLE = "@arc"
+
+POINT, LINESTRING, _POLYGON, COLLECTION = 1, 2, 3, 7
+_CIRCULARSTRING, _COMPOUNDCURVE, _CURVEPOLYGON, _TRIANGLE = 8, 9, 10, 17
+_COLLECTIONS = (4, 5, 6, COLLECTION, 11, 12, 15, 16)
 _HAS_Z, _HAS_M, _HAS_SRID = 1 << 31, 1 << 30, 1 << 29
 CURVED_TYPES = {
     8: "CIRCULARSTRING",
@@ -35,10 +55,6 @@ _FEWEST_TOGETHER = 64
 
 # What the walkers note of each path: one row of an array for each of these.
 _START, _COUNT, _STRIDE, _OWNER, _ROLE, _BIG_ENDIAN, _Z = range(7)
-
-
-def curve_refusal(kind: str) -> str:
-    return f"{kind} is a curved type; convert it to lines first (ogr2ogr -nlt CONVERT_TO_LINEAR)"
 
 
 def parse(geometries: Iterable[bytes | None], error_for: ErrorFor) -> Geometries:
@@ -61,7 +77,7 @@ def parse_pieces(
     for walker.owner in np.flatnonzero(left).tolist():
         start, stop = offsets[walker.owner : walker.owner + 2].tolist()
         try:
-            if walker.read(memoryview(data)[:stop], start, 0) != stop:
+            if walker.read(memoryview(data)[:stop], start) != stop:
                 raise InputError(_DAMAGED)
         except InputError as fault:
             raise error_for(walker.owner, str(fault)) from None
@@ -73,14 +89,73 @@ def parse_pieces(
     if (np.diff(paths[_START]) < 0).any():
         paths = paths[:, np.argsort(paths[_START], kind="stable")]
     vertices, columns = _coordinates(data, paths)
-    return Geometries(
-        vertices,
-        paths[_COUNT],
-        paths[_OWNER],
-        paths[_ROLE].astype(np.uint8),
-        columns,
-        f"EPSG:{walker.srid}" if walker.srid else None,
-    ).checked(error_for)
+    roles, crs = paths[_ROLE].astype(np.uint8), f"EPSG:{walker.srid}" if walker.srid else None
+    parsed = Geometries(vertices, paths[_COUNT], paths[_OWNER], roles, columns, crs)
+    return with_curves_joined(parsed.checked(error_for), error_for)
+
+
+def with_curves_joined(pieces: Geometries, error_for: ErrorFor) -> Geometries:
+    """Make one path of the pieces of each compound curve, and mark the middles of the arcs."""
+    if not (pieces.roles >= ARCS).any():
+        return pieces
+    counts, offsets = pieces.counts, offsets_of(pieces.counts)
+    is_arcs, is_continued = pieces.roles & ARCS > 0, pieces.roles & CONTINUED > 0
+    if (wrong := is_arcs & (counts > 0) & ((counts % 2 == 0) | (counts == 1))).any():
+        cause = "a CIRCULARSTRING has three points, and two more for each further arc"
+        raise error_for(int(pieces.owners[wrong.argmax()]), cause)
+    joints = offsets[:-1][is_continued & (counts > 0)]
+    if (apart := (pieces.vertices[joints] != pieces.vertices[joints - 1]).any(axis=1)).any():
+        cause = "a piece of a COMPOUNDCURVE does not start where the one before it ends"
+        raise error_for(pieces.owner_of(joints[apart.argmax()]), cause)
+    is_second = (np.arange(offsets[-1]) - np.repeat(offsets[:-1], counts)) % 2 == 1
+    middles = is_second & np.repeat(is_arcs, counts)
+    firsts = np.flatnonzero(~is_continued)
+    return replace(
+        pieces,
+        counts=np.add.reduceat(counts, firsts),
+        owners=pieces.owners[firsts],
+        roles=pieces.roles[firsts] % ARCS,
+        columns={**pieces.columns, ARC_MIDDLE: middles} if middles.any() else pieces.columns,
+    )
+
+
+def with_arcs_flattened(
+    source: Source, curved: Geometries, tolerance: float | None
+) -> tuple[Source, Geometries]:
+    """With chords for each arc. Z and M change evenly between its three points."""
+    if ARC_MIDDLE not in curved.columns:
+        return source, curved
+    from sweep.reading.formats.curves.flatten import (
+        DEFAULT_TOLERANCE,
+        DrawingError,
+        flatten_circular_arcs,
+    )
+
+    is_middle = curved.columns[ARC_MIDDLE]
+    arcs = curved.vertices[np.flatnonzero(is_middle)[:, None] + (-1, 0, 1)]
+    if tolerance is None:
+        # The unit may be a degree, so small arcs are kept to a thousandth of the largest.
+        size = float(np.clip(np.ptp(arcs / 2, axis=1).max() * 2, 1e-300, 1e300))
+        tolerance = min(DEFAULT_TOLERANCE, float(f"1e{math.floor(math.log10(size)) - 3}"))
+    try:
+        fills = flatten_circular_arcs(arcs, tolerance)
+    except DrawingError as error:
+        raise InputError(f"{source.name}: {error}".removeprefix(": ")) from None
+    repeats = np.ones(len(is_middle), np.int64)
+    repeats[is_middle] = list(map(len, fills))
+    rows = np.repeat(np.arange(len(repeats)), repeats)
+    vertices = curved.vertices[rows]
+    vertices[is_middle[rows]] = np.concatenate(fills)
+    columns = {ON_CURVE: is_middle[rows].astype(np.float64)}
+    for name in curved.columns.keys() & {Z, M}:
+        along = np.append(0, np.hypot(*np.diff(vertices, axis=0).T).cumsum())
+        values, is_new = curved.columns[name][rows], (vertices != curved.vertices[rows]).any(axis=1)
+        values[is_new] = np.interp(along[is_new], along[~is_new], values[~is_new])
+        columns[name] = values
+    counts = np.diff(offsets_of(repeats)[offsets_of(curved.counts)])
+    note = f"{counted(len(arcs), 'curve')} flattened to within {tolerance:g}"
+    source = replace(source, tolerance=tolerance, notes=(*source.notes, note))
+    return source, replace(curved, vertices=vertices, counts=counts, columns=columns)
 
 
 def kind_of(data: bytes | memoryview) -> int:
@@ -100,7 +175,7 @@ def members(data: bytes) -> list[bytes]:
         if kind_of(view[at:]) == COLLECTION:
             at += 9
         else:
-            at = _Walker(allows_curves=True).read(view, at, 0)
+            at = _Walker().read(view, at)
             found.append(data[start:at])
     return found
 
@@ -187,28 +262,28 @@ def _walk_together(data: bytes | memoryview, offsets: Ints) -> tuple[Ints, Bools
 
 
 class _Walker:
-    def __init__(self, allows_curves: bool = False) -> None:
-        self._allows_curves = allows_curves
+    def __init__(self) -> None:
         self.paths: list[tuple[int, ...]] = []
         self.owner = 0
         self.srid = 0
 
-    def read(self, data: memoryview, at: int, depth: int) -> int:
-        """Read the geometry that starts at an offset, and return the offset after it."""
+    def read(
+        self, data: memoryview, at: int, depth: int = 0, role: int = LINE, shell: int = SHELL
+    ) -> int:
+        """Read the geometry that starts at an offset, and return the offset after it.
+
+        `role` is that of a line or curve, and `shell` that of a polygon's first ring.
+        """
         order = "><"[data[at]]
         (code,) = struct.unpack_from(order + "I", data, at + 1)
         at += 5
         if code & _HAS_SRID:
-            (srid,) = struct.unpack_from(order + "I", data, at)
-            if srid and self.srid not in (0, srid):
-                raise InputError(f"SRID {srid} follows SRID {self.srid}; reproject to one first")
-            self.srid, at = srid or self.srid, at + 4
+            (srid,) = struct.unpack_from(order + "i", data, at)
+            self.srid, at = common_srid(self.srid, srid), at + 4
         # ISO adds 1000 for Z, 2000 for M and 3000 for both; PostGIS and GDAL set flags.
         extra, kind = divmod(code & 0xFFFF, 1000)
         stride = 8 * ((2, 3, 3, 4)[extra] + bool(code & _HAS_Z) + bool(code & _HAS_M))
         traits = (order == ">", extra in (1, 3) or code >= _HAS_Z)
-        if self._allows_curves and kind in CURVED_TYPES:
-            kind = LINESTRING if kind == _ARCS else COLLECTION  # They are laid out alike.
         if kind == POINT:
             x, y = struct.unpack_from(order + "2d", data, at)
             if x == x or y == y:  # An empty point is all NaN.
@@ -216,22 +291,33 @@ class _Walker:
             return at + stride
         (count,) = struct.unpack_from(order + "I", data, at)
         at += 4
-        if kind == LINESTRING:
-            self.paths.append((at, count, stride, self.owner, LINE, *traits))
+        if kind in (LINESTRING, _CIRCULARSTRING):
+            role |= ARCS * (kind == _CIRCULARSTRING)
+            self.paths.append((at, count, stride, self.owner, role, *traits))
             return int(at + count * stride)
-        if kind in _POLYGONS:
+        if kind in (_POLYGON, _TRIANGLE):
             for ring in range(count):
-                role = HOLE if ring else SHELL
+                role = HOLE if ring else shell
                 (length,) = struct.unpack_from(order + "I", data, at)
                 self.paths.append((at + 4, length, stride, self.owner, role, *traits))
                 at += 4 + length * stride
-        elif kind in _COLLECTIONS:
-            if depth > NESTING_LIMIT:
-                raise InputError(TOO_DEEP)
-            for _ in range(count):
-                at = self.read(data, at, depth + 1)
-        else:
-            raise InputError(
-                curve_refusal(CURVED_TYPES[kind]) if kind in CURVED_TYPES else _DAMAGED
-            )
+            return at
+        if kind not in (_COMPOUNDCURVE, _CURVEPOLYGON, *_COLLECTIONS):
+            raise InputError(_DAMAGED)
+        if depth > NESTING_LIMIT:
+            raise InputError(TOO_DEEP)
+        shell = COLLECTED_SHELL if kind == COLLECTION else shell
+        for member in range(count):
+            before = len(self.paths)
+            role = (HOLE if member else shell) if kind == _CURVEPOLYGON else role
+            at = self.read(data, at, depth + 1, role, shell)
+            if kind == _COMPOUNDCURVE and any(path[_COUNT] for path in self.paths[before:]):
+                role |= CONTINUED
         return at
+
+
+def common_srid(known: int, stated: int) -> int:
+    """The one SRID of a file, after a geometry has stated its own. 0 and -1 stand for none."""
+    if stated > 0 and known not in (0, stated):
+        raise InputError(f"SRID={stated} follows SRID={known}; reproject to one CRS first")
+    return max(known, stated)

@@ -1,1 +1,0 @@
-"""GeoJSON, and the mappings of the same shape that `__geo_interface__` gives."""
