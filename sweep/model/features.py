@@ -40,6 +40,14 @@ class Deferred(Mapping[str, Values]):
         return len(self._stored)
 
 
+def without_columns(columns: Mapping[str, Any], names: Collection[str]) -> Deferred:
+    """The other columns. What a `Deferred` stores for the named ones is let go."""
+    kept = [name for name in columns if name not in names]
+    if isinstance(columns, Deferred):
+        return Deferred({name: columns._stored[name] for name in kept}, columns._convert)
+    return Deferred({name: name for name in kept}, columns.__getitem__)
+
+
 def rows_of(columns: Mapping[str, Sequence[Any] | Values], rows: Ints) -> Mapping[str, Values]:
     """Some rows of each column, taken only when that column is asked for."""
     if not columns:

@@ -127,7 +127,7 @@ def choose_format(source: Input, options: ReadOptions) -> str:
 
 def _text_format(text: str, suffix: str, walls: str | None) -> str:
     from sweep.reading.formats.maze import looks_like_maze
-    from sweep.reading.formats.wkt.grammar import OPENING
+    from sweep.reading.formats.wkt import OPENING
 
     if _JSON.match(text) or (suffix == ".json" and "{" in text):
         return "geojson"
@@ -204,7 +204,7 @@ def _divide(partition: Partition, source: Input, vertices: int) -> list[Partitio
         raise error_at(partition.name, None, cause)
     if partition.format != "parquet" or not source.path or is_blank(source.path):
         return [partition]
-    from sweep.reading.formats.parquet import row_ranges
+    from sweep.reading.formats.geoarrow import row_ranges
 
     ranges = row_ranges(source.path, partition.name, partition.options.columns, vertices)
     return [replace(partition, rows=rows) for rows in ranges]

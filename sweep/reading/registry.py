@@ -17,14 +17,15 @@ class Reader:
         return option in self.options or (option == "encoding" and self.takes == "text")
 
 
+_OF_TABLES = ("columns", "time_format", "tolerance")
+
 READERS = {
-    "wkt": Reader("sweep.reading.formats.wkt:read_wkt", (".wkt", ".ewkt")),
-    "csv": Reader(
-        "sweep.reading.formats.tables:read_table", (".csv", ".tsv"), options=("columns",)
-    ),
+    "wkt": Reader("sweep.reading.formats.wkt:read_wkt", (".wkt", ".ewkt"), options=("tolerance",)),
+    "csv": Reader("sweep.reading.formats.csv:read_csv", (".csv", ".tsv"), options=_OF_TABLES),
     "geojson": Reader(
-        "sweep.reading.formats.geojson.reader:read_geojson",
+        "sweep.reading.formats.json:read_json",
         (".geojson", ".geojsonl", ".geojsons", ".geojsonseq", ".jsonl", ".ndjson"),
+        options=_OF_TABLES,
     ),
     "maze": Reader(
         "sweep.reading.formats.maze:read_maze", (".maze", ".num"), options=("walls", "corridors")
@@ -38,10 +39,10 @@ READERS = {
         "sweep.reading.formats.osm:read_osm", (".osm", ".pbf", ".opl"), "path", ("where",)
     ),
     "parquet": Reader(
-        "sweep.reading.formats.parquet:read_parquet",
+        "sweep.reading.formats.geoarrow:read_parquet",
         (".parquet", ".geoparquet", ".pq"),
         "path",
-        ("columns", "rows", "lazy"),
+        (*_OF_TABLES, "rows", "lazy"),
     ),
     "gis": Reader(
         "sweep.reading.formats.gis:read_gis",
