@@ -198,7 +198,7 @@ def test_frames_and_arrow_tables_are_checked():
 def test_faults_can_come_back_from_another_process(faults):
     found = faults(box(0, 0, 2, 2), box(1, 1, 3, 3))
     copy = pickle.loads(pickle.dumps(found))
-    assert rows(copy) == [("area_overlap", (0, 1), 1)] and copy.columns()["area"] == [1]
+    assert rows(copy) == [("area_overlap", (0, 1), 1)] and copy.to_geopandas().area[0] == 1
 
 
 def test_many_copies_are_refused_past_the_limit_but_the_first_fault_is_still_named():
@@ -277,13 +277,32 @@ def test_a_baseline_accepts_the_faults_that_it_lists(check):
 
 
 @pytest.mark.parametrize("suffix", ["geojson", "gpkg", "parquet"])
-def test_a_gap_is_written_as_a_polygon(check, suffix):
+def test_a_gap_and_an_overlap_are_written_as_polygons(check, suffix):
     asked = "data/estate.geojson", "--polygons", "--gaps", "50", "--all", "--keep", "owner"
     check(*asked, "-o", f"out.{suffix}")
     read = geopandas.read_parquet if suffix == "parquet" else geopandas.read_file
     written = read(f"out.{suffix}")
-    assert written.geom_type.tolist() == ["Point", "Polygon", "Point", "Point"]
-    assert written.geometry[1].area == written["area"][1] == 15
+    assert written.geom_type.tolist() == ["Polygon", "Polygon", "Point", "Point"]
+    assert written.area[:2].tolist() == written["area"][:2].tolist() == [30, 15]
+
+
+def test_crs_moves_the_faults_but_does_not_make_new_ones(load):
+    """Reprojected, the corner of the second would no longer lie on the side of the first."""
+    layer = box(24, 60, 25, 61), box(24.2, 59, 24.5, 60), box(24.9, 60.9, 26, 62)
+    plots = load("a.wkt", "\n".join(f"SRID=4326;{each}" for each in layer), crs="EPSG:3067")
+    written = sweep.check(plots, all=True).to_geopandas()
+    assert written["kind"].tolist() == ["unmatched", "unmatched", "area_overlap"]
+    overlap = geopandas.GeoSeries([shapely.box(24.9, 60.9, 25, 61)], crs=4326).to_crs(3067)[0]
+    assert written.geometry[2].symmetric_difference(overlap).area < 1e-3
+    assert written["area"][2] == pytest.approx(overlap.area)
+    assert (written["x"][2], written["y"][2]) in overlap.exterior.coords
+
+
+def test_only_an_output_with_geometry_traces_the_overlaps():
+    found = check_polygons([shapely.Point(0, 0).buffer(1, 25)] * 30, all=True, limit=1000)
+    assert len(found.to_pandas()) == 30 * 29 / 2
+    with pytest.raises(sweep.InputError, match="more than 1,000 edges of overlaps"):
+        found.to_geopandas()
 
 
 @pytest.mark.parametrize(

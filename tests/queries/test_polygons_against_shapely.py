@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sweep import check_polygons
-from sweep.queries.report import table_of
 
 TINY = 1e-9  # far below any area on these grids, and far above GEOS's rounding of crossings
 
@@ -94,14 +93,15 @@ def assert_overlaps(layer):
             expected.setdefault(pair, []).append(face)
     found, overlaps = faults_of(layer, "area_overlap")
     assert sorted(fault.features for _, fault in overlaps) == sorted(expected)
-    fills = table_of(found).fills()
+    drawn = [each["geometry"] for each in found.__geo_interface__["features"]]
     for row, fault in overlaps:
         shared = expected[fault.features]
         assert fault.area == pytest.approx(sum(face.area for face in shared))
         assert shapely.distance(shared, shapely.Point(fault.point)).min() < TINY
-        filled = [edge for ring in fills[row] for edge in pairwise(ring.tolist())]
+        polygon = shapely.geometry.shape(drawn[row])
+        assert polygon.area == pytest.approx(fault.area)
         for _, inside, covering in faces:
-            assert covers(filled, *inside) == covering.issuperset(fault.features)
+            assert shapely.contains_xy(polygon, *inside) == covering.issuperset(fault.features)
     assert check_polygons([shape_of(feature) for feature in layer]) == next(iter(found), None)
 
 
@@ -158,3 +158,25 @@ def test_a_features_validity_does_not_depend_on_the_others(layer):
         return {fault.features: fault.reason for fault in faults}
 
     assert reasons(invalid()) == reasons(invalid(self_only=True))
+
+
+cells = st.sets(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=9).map(
+    lambda corners: shapely.union_all([shapely.box(x, y, x + 1, y + 1) for x, y in corners])
+)
+targets = st.just(
+    shapely.MultiPolygon(
+        [
+            (box(i, i, 5 - 2 * i, 5 - 2 * i), [box(i + 0.5, i + 0.5, 4 - 2 * i, 4 - 2 * i)])
+            for i in (0, 1)
+        ]
+    )
+)
+
+
+@settings(max_examples=60)
+@given(cells | targets, cells | st.just(shapely.box(-1, -1, 6, 6)))
+def test_an_overlap_is_a_valid_polygon_though_its_parts_and_holes_touch(one, other):
+    found = check_polygons([one, other], kinds="area_overlap", all=True)
+    drawn = found.to_geopandas().geometry
+    assert drawn.is_valid.all()
+    assert drawn.union_all().symmetric_difference(one.intersection(other)).area == 0

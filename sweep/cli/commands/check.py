@@ -90,8 +90,8 @@ def check(**given: Any) -> None:
 
 
 def _refuse_mismatched_flags(given: steps.Options) -> None:
-    if not given["all"] and any(steps.pick(given, "output", "format", "keep", "exact").values()):
-        raise click.UsageError("-o, --format, --keep and --exact go with --all")
+    if not given["all"] and any(map(given.get, ("output", "format", "keep", "keep_all", "exact"))):
+        raise click.UsageError("-o, --format, --keep, --keep-all and --exact go with --all")
     for name in _FOR_LINES if given["polygons"] else ():
         if given[name] is not None and given[name] is not False:
             raise click.UsageError(f"--{name} is for lines, not for --polygons")

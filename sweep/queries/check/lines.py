@@ -13,6 +13,7 @@ from sweep.crs.distances import distance_of
 from sweep.crs.reprojecting import answer_crs, moved
 from sweep.engine.order import in_sweep_order
 from sweep.model.arrays import Floats, Ints, Lists, changes, offsets_of, rank_points
+from sweep.model.cells import Cells
 from sweep.model.columns import Columns
 from sweep.model.errors import InputError
 from sweep.model.features import NODE_ID
@@ -116,12 +117,12 @@ class Faults(Intersections):
         table = super()._table(keep, exact)
         marks = np.array([kind.value for kind in _CODES], object)[self._codes]
         caption = caption_of(self._scene, "Faults", self._summary() or "none")
-        columns = table.columns | {"kind": marks}
+        columns: dict[str, Cells] = {"kind": marks}
         if exact and self._nearest:
             exact_rows = [(fault.exact_point, fault.exact_end) for fault in self]
             places = np.hstack([self._columns.points, self._columns.ends])
             columns |= coordinate_columns(places, exact_rows)
-        return replace(table, columns=columns, marks=marks, caption=caption)
+        return replace(table.with_columns(columns), marks=marks, caption=caption)
 
 
 def line_faults(

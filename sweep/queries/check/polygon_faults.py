@@ -8,12 +8,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from sweep.model.arrays import Floats, Lists, offsets_of
+from sweep.model.arrays import Lists, offsets_of
+from sweep.model.cells import Cells, Column
 from sweep.model.features import HOLE, LINE, SHELL, Geometries
 from sweep.model.messages import those_found
 from sweep.model.numbers import ExactPoint, Point
 from sweep.model.scene import Scene
-from sweep.model.table import Column, Joined, Multipart, Table
+from sweep.model.table import Multipart, Table
 from sweep.queries.check.baseline import Comparison
 from sweep.queries.report import Records, caption_of, coordinate_columns, make_table
 
@@ -96,10 +97,10 @@ class PolygonFaults(Records[PolygonFault]):
         )
         labels = Lists(segments.labels_at(features.values), features.offsets)
         kinds = np.array([fault.kind for fault in self], object)
-        columns: dict[str, Column] = {
+        columns: dict[str, Cells] = {
             "kind": kinds,
             **coordinate_columns(places, exact_rows),
-            "features": Joined(labels, "|"),
+            "features": Column.of_lists(labels, "|"),
             "reason": np.array([fault.reason for fault in self], object),
             "area": np.array([fault.area for fault in self], np.float64),
         }
@@ -108,13 +109,7 @@ class PolygonFaults(Records[PolygonFault]):
         table = make_table(
             "polygon_faults", columns, shapes, kinds, features, segments, keep, exact, caption
         )
-        return replace(table, fills=self._fills)
-
-    def _fills(self) -> dict[int, list[Floats]]:
-        fills: dict[int, list[Floats]] = {}
-        for row, ring in zip(self._areas.owners.tolist(), self._areas.paths.tolist(), strict=True):
-            fills.setdefault(row, []).extend([np.array(ring)] if ring[1:] else [])
-        return {row: rings for row, rings in fills.items() if rings}
+        return replace(table, areas=lambda: self._areas)
 
     @cached_property
     def _areas(self) -> Multipart:

@@ -109,7 +109,7 @@ def polygon_faults(
     if answer_crs(scene.segments):
         found = _as_answered(scene.segments, found)
 
-    rules, comparison = [*scene.rules], Comparison()
+    rules, comparison = [*scene.rules, *left_out], Comparison()
     if query.kinds is not None:
         rules.append(f"only {', '.join(kinds)}")
     if GAP in kinds and largest_gap is not None:
