@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,8 @@ def value_key(value: Any) -> str:
     if value is None or type(value).__name__ in _MISSING_IN_PANDAS:
         return ""
     text = str(value).strip()
+    if isinstance(value, Decimal) and "." in (text := f"{value:f}"):
+        text = text.rstrip("0").rstrip(".")  # A database pads each to the decimals of its column.
     if text.lower() in ("true", "false"):
         return text.lower()
     if ":" in text and (stamp := _MOMENT.fullmatch(text)):
