@@ -1,6 +1,5 @@
 import json
 import math
-import re
 
 import geopandas
 import numpy as np
@@ -11,7 +10,7 @@ from click.testing import CliRunner
 import sweep
 from sweep.cli.main import main
 from sweep.crs import names as crs
-from sweep.model.features import Source
+from sweep.model.features import Source, Z
 
 
 def lines(*paths):
@@ -23,9 +22,8 @@ def mercator(longitude, latitude):
 
 
 @pytest.mark.parametrize("target", ["EPSG:3857", "epsg:3857", "3857", 3857, pyproj.CRS(3857)])
-@pytest.mark.filterwarnings("ignore:--assume-crs")
 def test_geojson_that_names_no_crs_is_wgs_84(load, target):
-    segments = load("a.geojson", lines([[24, 60], [-70, -33]]), crs=target, assume_crs=3067)
+    segments = load("a.geojson", lines([[24, 60], [-70, -33]]), crs=target)
     assert segments.coordinates[0] == pytest.approx([*mercator(24, 60), *mercator(-70, -33)])
     assert (segments.crs, segments.notes) == ("EPSG:3857", ("in EPSG:3857",))
 
@@ -104,14 +102,19 @@ def test_what_is_no_crs(refusal, options, message):
 
 
 def test_proj_stays_off_the_network(load, monkeypatch):
-    switched, make = [], pyproj.Transformer.from_crs
-    monkeypatch.setattr(pyproj.network, "is_network_enabled", lambda: True)
-    monkeypatch.setattr(pyproj.network, "set_network_enabled", switched.append)
-    monkeypatch.setattr(
-        pyproj.Transformer, "from_crs", lambda *a, **k: switched.append("made") or make(*a, **k)
-    )
-    load("a.wkt", "SRID=4326;POINT (0 0)", crs=3857)
-    assert re.fullmatch(r"(False (made )+True ?)+", " ".join(map(str, switched)))
+    allowed, seen = [True], []
+    monkeypatch.setattr(pyproj.network, "is_network_enabled", lambda: allowed[-1])
+    monkeypatch.setattr(pyproj.network, "set_network_enabled", allowed.append)
+    for name in ("from_crs", "transform"):
+        real = getattr(pyproj.Transformer, name)
+
+        def watched(*arguments, real=real, **options):
+            seen.append(allowed[-1])
+            return real(*arguments, **options)
+
+        monkeypatch.setattr(pyproj.Transformer, name, watched)
+    load("a.wkt", "SRID=4326;POINT (0 0)", crs=3395)
+    assert set(seen) == {False} and allowed[-1]
 
 
 def test_crss_that_differ_only_in_height_go_together(load):
@@ -160,11 +163,12 @@ def test_degrees():
         ("0 90, 10 80", 3413, False),
     ],
 )
-def test_a_segment_across_the_seam(load, recwarn, path, target, torn):
-    load("a.wkt", f"SRID=4326;POINT (170 1)\nSRID=4326;LINESTRING ({path})", crs=target)
-    assert ['cuts 1 segment, first in feature "2"' in str(w.message) for w in recwarn] == [
-        True
-    ] * torn
+def test_a_segment_across_the_seam(load, refusal, path, target, torn):
+    text = f"SRID=4326;POINT (170 1)\nSRID=4326;LINESTRING ({path})"
+    if torn:
+        assert 'feature "2": it crosses the seam' in refusal("a.wkt", text, crs=target)
+    else:
+        assert len(load("a.wkt", text, crs=target)) == 1 + path.count(",")
 
 
 def test_mercator_has_no_pole(refusal):
@@ -172,10 +176,57 @@ def test_mercator_has_no_pole(refusal):
     assert "(0, -90) cannot be projected" in refusal("a.wkt", text, crs=3857)
 
 
-def test_geojson_in_degrees_is_never_relabelled(load):
-    with pytest.warns(sweep.InputWarning, match="is not used"):
-        assert load("a.geojson", lines([[24, 60], [25, 60]]), assume_crs=3067).crs == "EPSG:4326"
-    assert load("a.geojson", lines([[0, 0], [5e5, 6e6]]), assume_crs=3067).crs == "EPSG:3067"
+def test_an_assumed_crs_overrides_what_geojson_implies(load):
+    assert load("a.geojson", lines([[24, 60], [25, 60]]), assume_crs=3067).crs == "EPSG:3067"
+    assert sweep.read("a.geojson", assume_crs=4230).crs == "EPSG:4230"
+    plan = load("b.geojson", lines([[0, 0], [6, 8]]), assume_crs="None")
+    assert sweep.split(plan, nodes=True).length.tolist() == [10]
+
+
+def test_a_projected_crs_that_is_assumed_for_a_table_leaves_geojson_in_degrees(load):
+    load("a.geojson", lines([[24, 59], [24, 61]]))
+    load("b.csv", "x1,y1,x2,y2\n{},{},{},{}".format(*mercator(23, 60), *mercator(25, 60)))
+    (found,) = sweep.intersections(sweep.read("a.geojson", "b.csv", assume_crs=3857, crs=4326))
+    assert found.point == pytest.approx((24, 60))
+
+
+def test_an_srid_of_esris(load):
+    segments = load("a.wkt", "SRID=102003;POINT (0 0)")
+    assert segments.crs == "ESRI:102003"
+    assert sweep.read("a.wkt", crs=4269).coordinates[0, :2] == pytest.approx([-96, 37.5])
+
+
+def test_heights_in_two_units_are_refused_or_converted(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, code, z in ("feet", 6360, 100), ("metres", 5703, 30):
+        line = geopandas.GeoSeries.from_wkt([f"LINESTRING Z (5e5 45e5 {z}, 5e5 46e5 {z})"])
+        line.set_crs(f"EPSG:26918+{code}").to_file(f"{name}.geojson")
+    for target in (None, 26918, 4326):
+        with pytest.raises(sweep.InputError, match="units of height differ"):
+            sweep.read("feet.geojson", "metres.geojson", crs=target)
+    both = sweep.read("feet.geojson", "metres.geojson", crs="EPSG:26918+5703")
+    assert both.values_at_ends(Z, np.arange(2))[:, 0] == pytest.approx([100 * 1200 / 3937, 30])
+
+
+# The second line ends on the first, and the third crosses it by less than it bends in UTM.
+BENT = lines([[24, 60], [24.4, 60]], [[24.1, 60], [24.1, 61]], [[24.2, 59.99995], [24.2, 60.00005]])
+
+
+def test_a_new_crs_moves_only_the_answer(load):
+    found = sweep.intersections(load("a.geojson", BENT, crs=32635))
+    to_utm = pyproj.Transformer.from_crs(4326, 32635, always_xy=True).transform
+    expected = [to_utm(24.1, 60), to_utm(24.2, 60)]
+    assert [(one.kind, one.point) for one in found] == [
+        *zip(["touch", "crossing"], expected, strict=True)
+    ]
+    assert [*zip(found.columns()["x"], found.columns()["y"], strict=True)] == expected
+    assert found.pairs().tolist() == [[0, 1], [0, 2]]
+
+
+def test_a_new_crs_joins_the_two_sides_of_the_date_line(load):
+    text = lines([[179.9, -17], [-179.9, -17]], [[179.95, -18], [179.95, -16]], [[9, -18], [9, 0]])
+    (found,) = sweep.intersections(load("a.geojson", text, crs=3832))
+    assert found.segments == (0, 1)
 
 
 def test_a_crs_with_no_datum_is_given_none(tmp_path):
@@ -184,11 +235,12 @@ def test_a_crs_with_no_datum_is_given_none(tmp_path):
     )
     frame = line.to_crs("+proj=utm +zone=35 +ellps=intl")
     frame.to_parquet(tmp_path / "a.parquet")
-    with pytest.warns(sweep.InputWarning, match="no datum shift"):
-        back = sweep.read(tmp_path / "a.parquet", crs=4326)
+    with pytest.raises(sweep.InputError, match="no datum shift"):
+        sweep.read(tmp_path / "a.parquet", crs=4326)
+    back = sweep.read(tmp_path / "a.parquet", crs="+proj=longlat +ellps=intl")
     assert back.coordinates[0] == pytest.approx([24, 60, 25, 61], abs=1e-9)
-    with pytest.warns(sweep.InputWarning, match="datums may differ"):
-        assert len(sweep.intersections(frame, against=frame.set_crs(23035, allow_override=True)))
+    with pytest.raises(sweep.InputError, match="systems differ"):
+        sweep.intersections(frame, against=frame.set_crs(23035, allow_override=True))
     for code in (3067, 2393, 27700, 4269):
         prj = pyproj.CRS(pyproj.CRS(code).to_wkt("WKT1_ESRI"))
         assert crs.crs_name_of(prj) == f"EPSG:{code}"
@@ -210,17 +262,20 @@ BRITISH = "+proj=tmerc +lat_0=49 +lon_0=-2 +k=0.9996012717 +x_0=400000 +y_0=-100
         (BRITISH, "530000 180000", "+proj=longlat +ellps=airy", False),
     ],
 )
-def test_a_ballpark_datum_shift_gets_a_warning(load, recwarn, origin, point, target, ballpark):
-    load("a.wkt", f"POINT ({point})", assume_crs=origin, crs=target)
-    assert ["knows no datum shift" in str(w.message) for w in recwarn] == [True] * ballpark
+def test_an_unknown_datum_shift_is_refused(load, refusal, origin, point, target, ballpark):
+    file, options = ("a.wkt", f"POINT ({point})"), {"assume_crs": origin, "crs": target}
+    if ballpark:
+        assert "knows no datum shift" in refusal(*file, **options)
+    else:
+        assert len(load(*file, **options)) == 1
 
 
-@pytest.mark.filterwarnings("error", "ignore:.*datum shift")
 def test_grads_are_not_taken_for_degrees(load):
     north = load("a.wkt", "SRID=4807;LINESTRING (-95 95, 95 95)")
     sweep.intersections(north)
-    assert sweep.read("a.wkt", crs=4275).coordinates[0, 1] == pytest.approx(85.5)
-    with pytest.warns(sweep.InputWarning, match="longitude jumps"):
+    paris = load("d.wkt", "SRID=4807;POINT (0 50)", crs=4275)
+    assert paris.coordinates[0, 1] == pytest.approx(45)
+    with pytest.raises(sweep.InputError, match="longitude jumps"):
         sweep.intersections(load("b.wkt", "SRID=4807;LINESTRING (-199 95, 199 95)"))
     for other in (north, load("c.wkt", "SRID=4978;POINT (0 0)")):
         with pytest.raises(sweep.InputError, match=r"in degrees, but .\.wkt is in EPSG:4.*--crs"):
