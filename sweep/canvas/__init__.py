@@ -1,9 +1,52 @@
-"""The canvas: a page that asks a local server for its answers."""
+"""The canvas: the page with drawing switched on, and the local server that answers its questions.
 
+Each question brings its own geometry, so the server stores no drawing.
+"""
+
+import base64
+import hashlib
+import json
+import secrets
+import sys
+import threading
+import webbrowser
+from contextlib import suppress
+from dataclasses import asdict
+from decimal import Context
+from fractions import Fraction
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 from typing import Any
 
-from sweep.model.numbers import Reading
+import numpy as np
+
+from sweep.canvas.saving import describe_saving
+from sweep.model.arrays import Values
+from sweep.model.errors import InputError
+from sweep.model.features import Features, Geometries, Source
+from sweep.model.numbers import Reading, check_reading, refuse_misread
+from sweep.model.segments import Segments, segments_of
+from sweep.model.table import Caption
+from sweep.picture.html import assemble
+from sweep.picture.look import full_caption
+from sweep.picture.payload import MOST_SEGMENTS, describe_input, describe_result
+from sweep.queries.find import intersections
+from sweep.queries.pair import classify
+from sweep.queries.report import table_of
 from sweep.reading.objects import as_segments, reading_for
+
+MOST_LISTED = 5_000_000  # segment numbers in one answer
+MOST_DRAWN = 100_000  # features added to those that were loaded
+# Attributes that the page lacks cannot be saved, so allow nearly the longest string of a browser.
+MOST_FEATURE_TEXT = 200_000_000
+_MOST_EXACT = 10_000  # results; fractions for more would hold up a drag
+# A request holds the whole drawing. A loaded segment takes at most 54 bytes of it.
+_BYTES_PER_SEGMENT = 54
+_BYTES_TO_DRAW = 8_000_000
+# Above the ports that browsers refuse, and below those that systems hand out at random.
+_USUAL_PORTS = range(20_000, 32_000)
+_WRONG_ADDRESS = "open the whole address that sweep view printed; it is new for each run"
 
 
 def view(
@@ -14,8 +57,231 @@ def view(
     With no source the canvas is empty and decimal. Port 0 picks a free port: the same one for the
     same input if it can, since the browser keeps edits by port.
     """
-    from sweep.canvas.server import serve
-
     segments = as_segments([] if source is None else source)
     reading = reading_for(segments, numbers or ("decimal" if source is None else None))
-    serve(segments, numbers=reading, port=port, open_browser=open_browser)
+    with CanvasServer(segments, reading, port) as server, suppress(KeyboardInterrupt):
+        print(f"The canvas is at {server.url} (Ctrl-C stops it)", file=sys.stderr, flush=True)
+        if open_browser:
+            # Some browsers do not return until they are closed.
+            threading.Thread(
+                target=webbrowser.open, args=(server.ticket_url(),), daemon=True
+            ).start()
+        server.serve_forever()
+
+
+class CanvasServer(ThreadingTCPServer):
+    daemon_threads = True
+    # On Windows this would let two servers share a port.
+    allow_reuse_address = sys.platform != "win32"
+
+    def __init__(self, segments: Segments, numbers: Reading | None = None, port: int = 0) -> None:
+        self.segments = segments
+        self.numbers = check_reading(numbers or segments.numbers)
+        refuse_misread(segments.misreadings, self.numbers)
+        if len(segments) > MOST_SEGMENTS:
+            raise InputError(
+                f"the canvas holds {MOST_SEGMENTS:,} segments, and the input has "
+                f"{len(segments):,}; draw it with sweep find -o result.svg"
+            )
+        self.largest_request = _BYTES_TO_DRAW + _BYTES_PER_SEGMENT * len(segments)
+        self.page, fingerprint = _opening_page(segments, self.numbers)
+        # A browser keeps its storage by port, so an input must get the same one to find its edits.
+        self._usual_port = _USUAL_PORTS[int(fingerprint, 16) % len(_USUAL_PORTS)]
+        try:
+            super().__init__(("127.0.0.1", port), _Handler)
+        except (OSError, OverflowError) as error:
+            cause = getattr(error, "strerror", None) or "ports run from 0 to 65535"
+            raise InputError(
+                f"cannot use port {port}: {cause}; choose another with --port"
+            ) from None
+        port = self.server_address[1]
+        # Any user of the machine can connect, so each request must start with a secret.
+        self.token = secrets.token_urlsafe(24)
+        self.url = f"http://127.0.0.1:{port}/{self.token}/"
+        self.tickets: set[str] = set()
+        # Browsers leave the default port out.
+        self.hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
+
+    def ticket_url(self) -> str:
+        """An address that leads to `url` just once, since all users can read a command line."""
+        self.tickets.add(ticket := secrets.token_urlsafe(24))
+        return self.url.replace(self.token, ticket)
+
+    def server_bind(self) -> None:
+        """For port 0, try the input's usual port first, and then any that is free."""
+        if self.server_address[1] == 0:
+            self.server_address = ("127.0.0.1", self._usual_port)
+            with suppress(OSError):
+                return super().server_bind()
+            self.server_address = ("127.0.0.1", 0)
+        return super().server_bind()
+
+
+class _Refusal(Exception):
+    def __init__(self, status: HTTPStatus, reason: str) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: CanvasServer
+    timeout = 30
+
+    def handle(self) -> None:
+        # A tab may be closed while its answer is on the way.
+        with suppress(ConnectionError):
+            super().handle()
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Keep the terminal quiet."""
+
+    def do_GET(self) -> None:
+        try:
+            self._check_sender()
+            self._send(HTTPStatus.OK, *self._route())
+        except _Refusal as refusal:
+            self._send(refusal.status, "text/plain", str(refusal))
+        except InputError as error:
+            self._send(HTTPStatus.BAD_REQUEST, "text/plain", str(error))
+
+    do_POST = do_GET
+
+    def _check_sender(self) -> None:
+        """Another site's page has a foreign Origin, or a foreign Host if it rebinds its name."""
+        host = self.headers.get("Host", "").lower()
+        own_origin = f"http://{host}"
+        if host not in self.server.hosts or self.headers.get("Origin", own_origin) != own_origin:
+            raise _Refusal(HTTPStatus.FORBIDDEN, _WRONG_ADDRESS)
+
+    def _route(self) -> tuple[str, str]:
+        server = self.server
+        token, slash, route = self.path.partition("?")[0].removeprefix("/").partition("/")
+        with suppress(KeyError):
+            server.tickets.remove(token)
+            return "text/html", f'<meta http-equiv="refresh" content="0; url={server.url}">'
+        if not secrets.compare_digest(token.encode(), server.token.encode()):
+            raise _Refusal(HTTPStatus.FORBIDDEN, _WRONG_ADDRESS)
+        match self.command, slash + route:
+            case "GET", "/":
+                return "text/html", server.page
+            case "POST", "/intersections":
+                answer = _find(self._question(), server.segments, server.numbers)
+            case "POST", "/pair":
+                answer = _compare(self._question(), server.numbers)
+            case _:
+                raise _Refusal(HTTPStatus.NOT_FOUND, f"the canvas is at {server.url}")
+        return "application/json", json.dumps(answer)
+
+    def _question(self) -> Any:
+        if self.headers.get_content_type() != "application/json":
+            raise _Refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "send application/json")
+        length = self.headers.get("Content-Length", "")
+        if not length.isdecimal():
+            raise _Refusal(HTTPStatus.LENGTH_REQUIRED, "send a Content-Length")
+        largest = self.server.largest_request
+        if float(length) > largest:
+            raise _Refusal(
+                HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"a request may have {largest:,} bytes"
+            )
+        try:
+            return json.loads(self.rfile.read(int(length)))
+        except (ValueError, RecursionError):
+            raise InputError("the request is not JSON") from None
+
+    def _send(self, status: HTTPStatus, media_type: str, text: str) -> None:
+        body = text.encode()
+        self.send_response(status)
+        self.send_header("Content-Type", f"{media_type}; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("Cache-Control", "no-store")
+        self.send_header("X-Content-Type-Options", "nosniff")
+        self.send_header("Content-Security-Policy", "frame-ancestors 'none'")
+        self.send_header("Cross-Origin-Resource-Policy", "same-origin")
+        self.end_headers()
+        self.wfile.write(body)
+
+
+def _opening_page(segments: Segments, numbers: Reading) -> tuple[str, str]:
+    """The page, and a fingerprint of the geometry in it."""
+    names, nobody = segments.attribute_names, np.empty(0, np.int64)
+    described = describe_input(segments, names, nobody, MOST_FEATURE_TEXT)
+    caption = Caption("", "; ".join(dict.fromkeys(segments.notes)))
+    # The browser keeps edits under this name, so that they never land on another input.
+    # Changing how it is made would strand the edits that browsers hold.
+    geometry = json.dumps([described[part] for part in ("vertices", "offsets", "features")])
+    fingerprint = hashlib.sha256(f"{geometry}{len(described['records'])}".encode()).hexdigest()
+    page = assemble(
+        input=described,
+        result=None,
+        caption=asdict(full_caption(caption, segments)),
+        sphere=False,
+        editable=True,
+        numbers=numbers,
+        fingerprint=fingerprint,
+        saving=describe_saving(segments, None in described["records"]),
+    )
+    return page, fingerprint
+
+
+def _find(question: Any, loaded: Segments, numbers: Reading) -> dict[str, Any]:
+    """The intersections of a drawing, whose features number on from those that were loaded."""
+    vertices = _vertices(question)
+    counts = _unpack(question, "counts", "<u4").astype(np.int64)
+    features = _unpack(question, "features", "<u4").astype(np.int64)
+    if counts.sum() != len(vertices) or len(counts) != len(features):
+        raise InputError("the paths do not match their vertices")
+    feature_count = int(features.max(initial=-1)) + 1
+    if (np.diff(features) < 0).any() or feature_count > loaded.feature_count + MOST_DRAWN:
+        raise InputError(f"features must ascend, and at most {MOST_DRAWN:,} may be added")
+    grids = [source.grid for source in loaded.sources if source.grid]
+    # The page has the labels and attributes, and finds them by each feature's position.
+    source = Source(np.arange(feature_count), grid=grids[0] if len(grids) == 1 else None)
+    segments = segments_of(
+        Features.of(Geometries.of_lines(vertices, counts, features), source, numbers)
+    )
+    try:
+        found = intersections(segments, limit=MOST_LISTED)
+    except InputError:
+        raise InputError(
+            f"the intersections list more than {MOST_LISTED:,} segments, too many for the canvas; "
+            "use sweep find"
+        ) from None
+    return describe_result(table_of(found, exact=len(found) <= _MOST_EXACT))
+
+
+def _compare(question: Any, numbers: Reading) -> dict[str, Any]:
+    """The case of two segments, their t and u, and what they share."""
+    vertices = _vertices(question)
+    if len(vertices) != 4:
+        raise InputError("a pair has four points")
+    pair = classify(vertices[:2], vertices[2:], numbers=numbers)
+    return {
+        "case": int(pair.case),
+        "t": _parameter(pair.t),
+        "u": _parameter(pair.u),
+        "shared": [[str(x), str(y)] for x, y in filter(None, (pair.exact_point, pair.exact_end))],
+    }
+
+
+def _parameter(value: Fraction | None) -> str | None:
+    if value is None:
+        return None
+    if value.denominator == 1:
+        return str(value)
+    # A Decimal, since the t of two nearly parallel segments may fit no float.
+    short = Context(prec=4).divide(value.numerator, value.denominator)
+    return f"{value} {'=' if short == value else '≈'} {short:g}"
+
+
+def _vertices(question: Any) -> Values:
+    values = _unpack(question, "vertices", "<f8")
+    if len(values) % 2 or not np.isfinite(values).all():
+        raise InputError("each vertex needs a finite x and y")
+    return values.reshape(-1, 2)
+
+
+def _unpack(question: Any, name: str, dtype: str) -> Values:
+    try:
+        return np.frombuffer(base64.b64decode(question[name], validate=True), dtype)
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f'"{name}" must be an array in base64') from None

@@ -1,4 +1,4 @@
-"""Colours and captions, which the SVG and the page share."""
+"""Colours, marks and captions, which the SVG and the page share."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ import numpy as np
 
 from sweep.model.arrays import Ints, offsets_of
 from sweep.model.segments import Segments
-from sweep.model.table import Caption
+from sweep.model.table import Caption, Table
 
 
 class Colour(NamedTuple):
@@ -72,3 +72,76 @@ def first_features(segments: Segments) -> Ints:
 def y_down(segments: Segments) -> bool:
     """Whether y points down. All inputs share their coordinates, so one SVG among them decides."""
     return any(source.y_down for source in segments.sources)
+
+
+class Mark(NamedTuple):
+    """A line along a row's shape, and a glyph at its place. A shape that is a polygon is filled."""
+
+    name: str
+    plural: str
+    colour: Colour
+    glyph: str = ""  # a relative SVG path around the origin, of radius about 10, without arcs
+    width: float = 0  # of the line, in pixels
+    dashed: bool = False  # the line spans a gap, which a solid one would seem to close
+    both_ends: bool = False  # the last vertex has the glyph too
+    close_up: bool = False  # its shape may be tiny, so choosing the row zooms in until it shows
+    tints_feature: bool = False  # the fault is the whole feature's, so its area is filled
+
+    def scaled(self, factor: float) -> str:
+        """The glyph, so many times as large."""
+        return re.sub(r"[\d.]+", lambda number: f"{float(number[0]) * factor:.3g}", self.glyph)
+
+
+FILL_OPACITY = 0.35
+TINT_OPACITY = 0.12
+
+_RED = Colour("#dc2f45", "#ff6b7a")
+_AMBER = Colour("#d98200", "#fbb63c")
+_GREEN = Colour("#0d9186", "#35cdbb")
+_VIOLET = Colour("#8450e0", "#b493ff")
+_ORANGE = Colour("#d95f00", "#ff9d4d")
+_PINK = Colour("#c0269b", "#f58ad9")
+
+_CROSS = "m0-4 6-6 4 4-6 6 6 6-4 4-6-6-6 6-4-4 6-6-6-6 4-4z"
+_TRIANGLE = "m0-11 10 17h-20z"
+_SQUARE = "m-6-6h12v12h-12z"
+_FRAME = "m-10-10h20v20h-20zm5 5v10h10v-10z"
+_DIAMOND = "m0-13 13 13-13 13-13-13z"
+_DOT = "m0-5c6.7 0 6.7 10 0 10s-6.7-10 0-10z"
+_DISC = "m0-7c3.9 0 7 3.1 7 7s-3.1 7-7 7-7-3.1-7-7 3.1-7 7-7z"
+_STAR = "m0-14 3.8 8.8 9.5 0.9-7.2 6.3 2.1 9.3-8.2-4.9-8.2 4.9 2.1-9.3-7.2-6.3 9.5-0.9z"
+_RING = (
+    "m0-14c7.7 0 14 6.3 14 14s-6.3 14-14 14-14-6.3-14-14 6.3-14 14-14z"
+    "m0 5c-5 0-9 4-9 9s4 9 9 9 9-4 9-9-4-9-9-9z"
+)
+
+_NEAR_MISS = Mark("near miss", "near misses", _ORANGE, _RING, 2, dashed=True, close_up=True)
+
+# In the legend's order. They are painted in the opposite one, so the gravest lie on top.
+MARKS = {
+    "crossing": Mark("crossing", "crossings", _RED, _CROSS),
+    "touch": Mark("touch", "touches", _AMBER, _TRIANGLE),
+    "endpoint": Mark("endpoint", "endpoints", _GREEN, _SQUARE),
+    "overlap": Mark("overlap", "overlaps", _VIOLET, width=6),
+    "contact": Mark("contact", "contacts", _RED, _DIAMOND),
+    "near miss": _NEAR_MISS,
+    "piece": Mark("piece", "pieces", _GREEN, _DOT, 1.8, both_ends=True),
+    "unjoined": Mark("unjoined point", "unjoined points", _PINK, _FRAME),
+    "near": _NEAR_MISS,
+    "invalid": Mark("invalid feature", "invalid features", _RED, _CROSS, 2, tints_feature=True),
+    "area_overlap": Mark("area overlap", "area overlaps", _VIOLET, _DIAMOND, 2, close_up=True),
+    "unmatched": Mark("unmatched point", "unmatched points", _AMBER, _TRIANGLE),
+    "gap": Mark("gap", "gaps", _GREEN, _RING, 2, close_up=True),
+    "dangle": Mark("dangle", "dangles", _PINK, _DISC),
+    # A junction's glyph has a corner for each arm.
+    "5+ arms": Mark("junction of 5+ arms", "junctions of 5+ arms", _VIOLET, _STAR),
+    "4 arms": Mark("junction of 4 arms", "junctions of 4 arms", _GREEN, _SQUARE),
+    "3 arms": Mark("junction of 3 arms", "junctions of 3 arms", _AMBER, _TRIANGLE),
+    "dead end": Mark("dead end", "dead ends", _PINK, _DISC),
+}
+
+
+def marks_of(table: Table) -> Ints:
+    """The position in MARKS of each row's mark."""
+    numbers = {kind: number for number, kind in enumerate(MARKS)}
+    return np.fromiter(map(numbers.__getitem__, table.marks.tolist()), np.int64, len(table))

@@ -1,9 +1,13 @@
 """A result as an SVG picture.
 
 Renderers work in 32-bit floats, so all geometry is first fitted to the picture and written in
-whole tenths of a pixel. A notebook puts the picture inside its own page, so it has no ids.
+whole tenths of a pixel. A notebook puts the picture inside its own page, so it has no ids,
+and its style rules apply only under its own class.
 """
 
+import re
+import textwrap
+import unicodedata
 from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import pairwise
@@ -15,20 +19,16 @@ from sweep.model.arrays import Ints, Lists, Values, changes, offsets_of
 from sweep.model.features import SHELL
 from sweep.model.messages import counted
 from sweep.model.table import Multipart, Table
-from sweep.picture import arcs, look
-from sweep.picture.legend import Legend
-from sweep.picture.look import LINES, PAPER
-from sweep.picture.marks import (
-    FILL_OPACITY,
-    MARKS,
-    TINT_OPACITY,
-    Mark,
+from sweep.picture import look
+from sweep.picture.look import FAINT, INK, LINES, MARKS, PAPER, WARNING, Colour, Mark
+from sweep.picture.shapes import (
+    curves,
     drawn_shapes,
-    marks_of,
-    places_of,
+    fit,
+    path_features,
+    polylines,
+    wrapped,
 )
-from sweep.picture.outlines import fit, path_features, polylines
-from sweep.picture.paints import dark_style, painted
 
 _TENTHS = 10
 # Lengths are in pixels.
@@ -57,7 +57,7 @@ class _Layer(NamedTuple):
 
 def paint(table: Table) -> str:
     """The input's lines, the result's marks over them, and a legend that says what they answer."""
-    marks, numbers = MARKS.values(), marks_of(table)
+    marks, numbers = MARKS.values(), look.marks_of(table)
     rows = {mark: np.flatnonzero(numbers == i) for i, mark in enumerate(marks) if i in numbers}
     counts = {mark: len(own) for mark, own in rows.items()}
     shapes = drawn_shapes(table)
@@ -72,12 +72,12 @@ def paint(table: Table) -> str:
     notes = [counted(len(table.segments), "segment")]
     if max(counts.values(), default=0) > _CROWD:
         notes.append(f"marks within {_CROWD_CELL} pixels may be drawn as one")
-    legend = Legend(table, counts, notes, range(_MARGIN, width - _MARGIN), top - 8)
+    legend = _Legend(table, counts, notes, range(_MARGIN, width - _MARGIN), top - 8)
     height = legend.bottom + 14
     body = "\n".join(
         [
             f"<title>{legend.title}</title>",
-            f'<rect width="{width}" height="{height}" rx="10" {painted(fill=PAPER)}/>',
+            f'<rect width="{width}" height="{height}" rx="10" {_painted(fill=PAPER)}/>',
             f'<g transform="scale({1 / _TENTHS})">',
             *(element for layer in layers for element in _draw(layer)),
             "</g>",
@@ -89,7 +89,7 @@ def paint(table: Table) -> str:
         f'width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
         'style="max-width:100%;height:auto" fill="none" stroke-linecap="round" '
         'stroke-linejoin="round" font-family="system-ui,Helvetica,Arial,sans-serif" '
-        f'font-size="13">\n{body}\n{dark_style(body)}\n</svg>\n'
+        f'font-size="13">\n{body}\n{_dark_style(body)}\n</svg>\n'
     )
 
 
@@ -108,11 +108,11 @@ def _results(table: Table, mark: Mark, rows: Ints, shapes: Multipart) -> Iterato
         owners = path_features(table.segments)
         paths = np.flatnonzero(np.isin(owners, table.features.take(rows).values))
         rings = polylines(table.segments).take(paths)
-        yield _Layer(rings, _NO_SPOTS, mark, areas=owners[paths], opacity=TINT_OPACITY)
+        yield _Layer(rings, _NO_SPOTS, mark, areas=owners[paths], opacity=look.TINT_OPACITY)
     if len(paths := np.flatnonzero(shapes.roles >= SHELL)):
         rings = shapes.paths.take(paths)
-        yield _Layer(rings, _NO_SPOTS, mark, areas=shapes.owners[paths], opacity=FILL_OPACITY)
-    spots = places_of(table, rows)
+        yield _Layer(rings, _NO_SPOTS, mark, areas=shapes.owners[paths], opacity=look.FILL_OPACITY)
+    spots = shapes.values[shapes.offsets[:-1]]
     if mark.both_ends:
         spots = np.concatenate([spots, shapes.values[shapes.offsets[1:] - 1]])
     size = float(np.interp(np.log10(len(rows)), [1.7, 4], [1, 0.33]))
@@ -127,8 +127,8 @@ def _curved(layers: list[_Layer]) -> list[_Layer]:
     tolerance = min(np.ptp(points, axis=0).max(), 360) / _MAP_SIZE[0] / 5
     return [
         layer._replace(
-            lines=arcs.curves(layer.lines, tolerance),
-            spots=np.column_stack([arcs.wrapped(layer.spots[:, 0]), layer.spots[:, 1]]),
+            lines=curves(layer.lines, tolerance),
+            spots=np.column_stack([wrapped(layer.spots[:, 0]), layer.spots[:, 1]]),
         )
         if layer.areas is None
         else layer
@@ -154,7 +154,7 @@ def _lay_out(layers: list[_Layer], table: Table) -> tuple[list[_Layer], int, int
 def _draw(layer: _Layer) -> list[str]:
     mark = layer.mark
     if layer.areas is not None:
-        fill = f'{painted(fill=mark.colour)} fill-opacity="{layer.opacity}" fill-rule="evenodd"'
+        fill = f'{_painted(fill=mark.colour)} fill-opacity="{layer.opacity}" fill-rule="evenodd"'
         areas = _areas(layer.lines, layer.areas)
         return [f'<g data-fill="{escape(mark.name)}" {fill}>', *areas, "</g>"]
     strokes = _strokes(layer.lines, mark, layer.size) if mark.width else ()
@@ -185,7 +185,7 @@ def _areas(rings: Lists, areas: Ints) -> Iterable[str]:
 
 def _strokes(lines: Lists, mark: Mark, size: float) -> Iterator[str]:
     width = mark.width * size * _TENTHS
-    attributes = f'{painted(stroke=mark.colour)} stroke-width="{width:.0f}"'
+    attributes = f'{_painted(stroke=mark.colour)} stroke-width="{width:.0f}"'
     if mark.dashed:
         attributes += f' stroke-dasharray="{width:.0f} {3 * width:.0f}"'
     return _paths(list(dict.fromkeys(_subpaths(lines))), attributes)
@@ -198,10 +198,140 @@ def _glyphs(points: Ints, mark: Mark, size: float) -> Iterator[str]:
     glyph = mark.scaled(0.6 * size * _TENTHS)
     subpaths = list(dict.fromkeys(f"M{x} {y}{glyph}" for x, y in points.tolist()))
     halo = f'stroke-width="{2.4 * size * _TENTHS:.0f}" paint-order="stroke"'
-    return _paths(subpaths, f"{painted(fill=mark.colour, stroke=PAPER)} {halo}")
+    return _paths(subpaths, f"{_painted(fill=mark.colour, stroke=PAPER)} {halo}")
 
 
 def _paths(subpaths: list[str], attributes: str) -> Iterator[str]:
     for start in range(0, len(subpaths), _SUBPATHS_PER_ELEMENT):
         data = "".join(subpaths[start : start + _SUBPATHS_PER_ELEMENT]).replace(" -", "-")
         yield f'<path {attributes} d="{data}"/>'
+
+
+def _painted(**colours: Colour) -> str:
+    """Attributes for a light `fill` or `stroke`, which every renderer knows, and a dark class."""
+    classes = " ".join(f"sweep-{role}-{colour.dark[1:]}" for role, colour in colours.items())
+    light = " ".join(f'{role}="{colour.light}"' for role, colour in colours.items())
+    return f'class="{classes}" {light}'
+
+
+def _dark_style(body: str) -> str:
+    """The rules for the colours that `_painted` put into the body."""
+    rules = "".join(
+        f".sweep-picture .sweep-{role}-{dark}{{{role}:#{dark}}}"
+        for role, dark in sorted(set(re.findall(r"sweep-(fill|stroke)-([0-9a-f]{6})", body)))
+    )
+    return f"<style>@media (prefers-color-scheme:dark){{{rules}}}</style>"
+
+
+# ---- The legend: the question, its summary, the key and the warnings
+
+# Lengths are in pixels. Nothing measures the text, so a character's width is a generous average.
+_CHARACTER = 7.2
+_LINE = 19
+_KEY_ROW = 24
+_LONGEST_NAME = 56
+_MOST_WARNINGS = 10
+_MOST_LINES = 8  # of one paragraph
+
+_REORDERING = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
+
+
+class _Legend:
+    """SVG `elements` that lie within the x range `span`, from `top` down to `bottom`."""
+
+    def __init__(
+        self, table: Table, counts: dict[Mark, int], notes: list[str], span: range, top: int
+    ) -> None:
+        self.elements: list[str] = []
+        self.bottom = top
+        self._span = span
+        caption = look.full_caption(table.caption, table.segments)
+        # A kind with no rows is not named, since it may have been filtered out.
+        found = {mark: counted(n, mark.name, mark.plural) for mark, n in counts.items() if n}
+        answer = ", ".join(found.values()) or "no " + table.name.replace("_", " ")
+        self.title = _text(": ".join(filter(None, [caption.question, answer])))
+        warnings = [f"Warning: {warning}" for warning in caption.warnings]
+        if len(warnings) > _MOST_WARNINGS:
+            warnings[_MOST_WARNINGS - 1 :] = [f"and {len(warnings) - _MOST_WARNINGS + 1} more"]
+
+        self._paragraph("question", caption.question, INK, bold=True)
+        # The key shows the counts, so drop the clause of the summary that repeats them.
+        clauses = [clause for clause in caption.summary.split("; ") if clause != answer]
+        self._paragraph("summary", "; ".join(clauses), FAINT)
+        self._key(
+            [
+                *[(_swatch(mark), text, INK) for mark, text in found.items()],
+                *([] if found else [("", answer, INK)]),
+                *_files(table),
+                *[("", note, FAINT) for note in notes],
+            ]
+        )
+        for warning in warnings:
+            self._paragraph("warning", warning, WARNING)
+
+    def _paragraph(self, role: str, text: str, colour: Colour, bold: bool = False) -> None:
+        # A wide character, as in Chinese, counts as two.
+        wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text) / max(len(text), 1)
+        columns = int(len(self._span) / _CHARACTER / (1.15 if bold else 1) / (1 + wide))
+        lines = textwrap.wrap(
+            text, columns, break_on_hyphens=False, max_lines=_MOST_LINES, placeholder=" …"
+        )
+        if not lines:
+            return
+        weight = ' font-weight="600"' if bold else ""
+        self.elements.append(f'<g data-role="{role}" {_painted(fill=colour)}{weight}>')
+        for line in lines:
+            self.bottom += _LINE
+            place = f'x="{self._span.start}" y="{self.bottom - 5}"'
+            self.elements.append(f"<text {place}>{_text(line)}</text>")
+        self.elements.append("</g>")
+
+    def _key(self, entries: list[tuple[str, str, Colour]]) -> None:
+        """Each entry is a swatch and its text. They run on in rows."""
+        x, y = self._span.start, self.bottom + _KEY_ROW // 2 + 2
+        self.elements.append('<g data-role="key">')
+        for swatch, text, colour in entries:
+            indent = 22 if swatch else 0
+            length = indent + round(_CHARACTER * len(text))
+            if x > self._span.start and x + length > self._span.stop:
+                x, y = self._span.start, y + _KEY_ROW
+            self.elements.append(
+                f'<g transform="translate({x} {y})">{swatch}'
+                f'<text x="{indent}" y="4.5" {_painted(fill=colour)}>{_text(text)}</text></g>'
+            )
+            x += length + 18
+        self.elements.append("</g>")
+        self.bottom = y + _KEY_ROW // 2 + 2
+
+
+def _files(table: Table) -> Iterator[tuple[str, str, Colour]]:
+    for number, name in enumerate(look.file_names(table.segments)):
+        if len(name) > _LONGEST_NAME:
+            # Cut the middle, since two names may differ in their first folder or at their end.
+            name = f"{name[: _LONGEST_NAME // 2]}…{name[1 - _LONGEST_NAME // 2 :]}"
+        if name:
+            yield _bar(LINES[number % len(LINES)], 2), name, FAINT
+
+
+def _text(text: str) -> str:
+    """Escape text for XML. Control codes, and those that change the text's direction, become ?."""
+    return escape(
+        "".join(
+            "?"
+            if unicodedata.category(c) in ("Cc", "Cs", "Cn")
+            or unicodedata.bidirectional(c) in _REORDERING
+            else c
+            for c in text
+        ),
+        quote=False,
+    )
+
+
+def _swatch(mark: Mark) -> str:
+    if not mark.glyph:
+        return _bar(mark.colour, mark.width)
+    return f'<path d="M8 0{mark.scaled(0.6)}" {_painted(fill=mark.colour)}/>'
+
+
+def _bar(colour: Colour, width: float) -> str:
+    return f'<path d="M2 0h12" {_painted(stroke=colour)} stroke-width="{width}"/>'

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 import sweep
-from sweep.canvas.server import CanvasServer
+from sweep.canvas import CanvasServer
 
 OFF_THE_NETWORK = [
     "--disable-background-networking",
@@ -26,7 +26,7 @@ WINDOWS = {
 }
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     # The headless shell is the same engine without a window, and opens a page in half the time.
     names = "chromium-headless-shell", "chromium", "chromium-browser"
@@ -34,12 +34,12 @@ def browser():
     if chromium is None:
         pytest.skip("there is no chromium on PATH")
     api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-    api.expect.set_options(timeout=20_000)
+    api.expect.set_options(timeout=10_000)
     with api.sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=OFF_THE_NETWORK)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def context_for(browser):
     @functools.cache
     def context(window):
@@ -58,11 +58,18 @@ def window():
 
 
 @pytest.fixture
-def tab(context_for, window):
+def dialogs():
+    """The type of each dialog that the tab has accepted."""
+    return []
+
+
+@pytest.fixture
+def tab(context_for, window, dialogs):
     """A browser tab. The test fails if a script in it does."""
     page = context_for(window).new_page()
     errors = []
     page.on("pageerror", lambda error: errors.append(error.stack))
+    page.on("dialog", lambda dialog: (dialogs.append(dialog.type), dialog.accept()))
     yield page
     for opened in page.context.pages:
         if opened.url.startswith("http"):
@@ -166,8 +173,8 @@ def roads(tmp_path):
 def show(tab, tmp_path):
     """Opens the page of a result."""
 
-    def open_page(result):
-        sweep.write(result, tmp_path / "page.html")
+    def open_page(result, **options):
+        sweep.write(result, tmp_path / "page.html", **options)
         tab.goto((tmp_path / "page.html").as_uri())
 
     return open_page

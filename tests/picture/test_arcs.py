@@ -8,7 +8,7 @@ import pytest
 
 import sweep
 from sweep.model.arrays import Lists
-from sweep.picture import arcs, html, svg
+from sweep.picture import html, shapes, svg
 from sweep.queries.report import table_of
 
 ARCS = {
@@ -68,7 +68,7 @@ def on_the_sphere(rows):
 @pytest.mark.parametrize("name", ARCS)
 def test_the_picture_follows_an_arc(name):
     line = Lists(np.array(ARCS[name][0], float).reshape(2, 2), np.array([0, 2]))
-    assert_follows(name, arcs.curves(line, 0.02).tolist())
+    assert_follows(name, shapes.curves(line, 0.02).tolist())
 
 
 def test_the_page_follows_every_arc(tab):

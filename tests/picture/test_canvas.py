@@ -1,9 +1,12 @@
+"""Drawing, dragging and keeping on the canvas."""
+
 import io
+import json
+import math
 
 import pytest
 
 import sweep
-from sweep.canvas import answers
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
 
@@ -61,13 +64,6 @@ def test_the_grid_gives_exact_decimals_and_can_be_switched_off(open_canvas):
     assert drawn == pytest.approx([-0.21, 0.61, -0.31, 0.71], abs=0.002)
 
 
-def test_a_new_end_snaps_to_a_vertex_off_the_grid(open_canvas):
-    canvas = open_canvas("LINESTRING (0.123456789 0.3, 10 10)")
-    canvas.press("Draw")
-    canvas.click((0.15, 0.33), (0, 5))
-    canvas.lists("endpoint (0.123457, 0.3)")
-
-
 def test_joints_stay_joints(open_canvas):
     canvas = open_canvas("POLYGON ((0 0, 6 0, 6 6, 0 6, 0 0))\nLINESTRING (1 3, 2 3, 3 3, 4 3)")
     canvas.click((3, 6), (3.5, 3))
@@ -119,12 +115,6 @@ def test_both_of_two_equal_segments_can_be_selected(tab, open_canvas):
     expect(tab.locator("#cases [aria-current=true] b")).to_have_text("Collinear overlapping")
 
 
-def test_a_maze_keeps_its_rows_and_columns(tab, open_canvas, facts):
-    open_canvas("+---+---+\n|   |   |\n+---+---+\n", "maze")
-    tab.locator(".row", has_text="touch (1, 0)").click()
-    assert facts("#facts")[0].items() >= {"row": "3", "column": "5"}.items()
-
-
 def test_the_page_has_no_answer_without_the_engine(tab, open_canvas):
     canvas = open_canvas()
     canvas.lists()
@@ -137,7 +127,7 @@ def test_the_page_has_no_answer_without_the_engine(tab, open_canvas):
 
 
 def test_too_large_an_answer_is_explained(tab, open_canvas, monkeypatch):
-    monkeypatch.setattr(answers, "MOST_LISTED", 3)
+    monkeypatch.setattr("sweep.canvas.MOST_LISTED", 3)
     open_canvas("MULTILINESTRING ((0 1, 3 1), (1 0, 1 2), (2 0, 2 2))")
     expect(tab.locator("#status")).to_contain_text("more than 3 segments")
 
@@ -145,9 +135,12 @@ def test_too_large_an_answer_is_explained(tab, open_canvas, monkeypatch):
 CROSS = "LINESTRING (0 2, 8 2)\nLINESTRING (4 0, 4 4, 4 8)"
 
 
-def test_a_point_beside_a_maze_has_no_row_or_column(tab, open_canvas, facts):
+def test_a_point_has_its_row_and_column_only_inside_a_maze(tab, open_canvas, facts):
     canvas = open_canvas("+---+---+\n|   |   |\n+---+---+\n", "maze")
-    tab.keyboard.press("-")
+    tab.locator(".row", has_text="touch (1, 0)").click()
+    assert facts("#facts")[0].items() >= {"row": "3", "column": "5"}.items()
+    for key in "f-":
+        tab.keyboard.press(key)
     canvas.press("Draw")
     canvas.click((-1, 0), (-1, 1), (-1.2, 0.4), (-0.6, 0.4))
     tab.locator(".row", has_text="crossing").click()
@@ -238,32 +231,10 @@ def test_an_answer_that_is_out_of_date_is_marked_until_the_next_comes(tab, open_
     expect(tab.locator("#cases")).to_have_css("opacity", "1")
 
 
-def test_leaving_is_questioned_even_after_a_save_and_a_reload_keeps_the_work(tab, open_canvas):
-    canvas = open_canvas(CROSS + "\nLINESTRING (0 7, 1 7)\nLINESTRING (0 8, 1 8)")
-    canvas.click((4, 1))
-    canvas.drag((4, 0), (2, 0))
-    canvas.click((0.5, 7))
-    canvas.press("Delete")
-    canvas.press("Draw")
-    canvas.click((6, 1), (6, 3))
-    edited = canvas.saved()
-    asked = []
-    tab.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
-    tab.reload()
-    assert asked == ["beforeunload"]
-    canvas.lists("crossing (3, 2)", "crossing (6, 2)")
-    assert canvas.saved() == edited
-    canvas.press("Reset")
-    tab.reload()
-    canvas.lists("crossing (4, 2)")
-    assert len(asked) == 1
-
-
 def test_kept_work_never_lands_on_another_input(tab, open_canvas, start_server):
     canvas = open_canvas()
     canvas.click((0, 0), (2, 2))
     canvas.server.page = start_server(sweep.Segments.from_lines([[(5, 5), (6, 7)]])).page
-    tab.on("dialog", lambda dialog: dialog.accept())
     tab.reload()
     assert canvas.saved() == ["LINESTRING (5 5, 6 7)"]
 
@@ -272,14 +243,6 @@ def test_a_browser_that_will_not_keep_the_work_is_reported(tab, open_canvas):
     tab.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
     open_canvas().click((0, 0), (2, 2))
     expect(tab.locator("#status")).to_contain_text("cannot keep the drawing")
-
-
-def test_the_warnings_of_the_input_are_shown(tab, open_canvas):
-    with pytest.warns(sweep.InputWarning):
-        open_canvas(
-            '<svg xmlns="http://www.w3.org/2000/svg"><path d="M0 0H8"/><text>a</text></svg>', "svg"
-        )
-    expect(tab.locator("#notes")).to_contain_text("skipped")
 
 
 @pytest.mark.parametrize("window", ["phone"])
@@ -291,3 +254,241 @@ def test_a_finger_draws_and_drags(open_canvas, finger, pixel):
     finger(pixel(0, 2), pixel(1, 2), pixel(2, 2))
     finger(pixel(2, 2), pixel(1, 1), pixel(-2, 2), end="touchCancel")
     assert canvas.saved() == ["LINESTRING (-3 0, 3 0)", "LINESTRING (0 -2, 2 2)"]
+
+
+# ---- Handles, snapping, walls and attributes
+
+
+@pytest.mark.parametrize(
+    ("line", "numbers", "kind"),
+    [
+        ("0 0.1, 9.7 3.3", "decimal", "touch"),
+        ("0 0.125, 9.75 3.25", "binary", "touch"),
+        ("0 0.1, 9.7 3.3", "binary", "endpoint"),
+        ("0.1234567890123457 0.1, 9.7 3.3000000000000003", "decimal", "endpoint"),
+    ],
+)
+def test_an_end_snaps_exactly_onto_a_slanted_line(tab, open_canvas, line, numbers, kind):
+    canvas = open_canvas(f"LINESTRING ({line})\nLINESTRING (4 6, 4 2)", numbers=numbers)
+    canvas.click((4, 4))
+    canvas.drag((4, 2), (4.1, 1.47))
+    canvas.press("Draw")
+    canvas.click((7.1, 2.45), (7, 5))
+    saved = sweep.read(io.StringIO("\n".join(canvas.saved())), format="wkt")
+    found = sweep.intersections(saved, numbers=numbers)
+    assert [hit.kind for hit in found] == [kind, kind]
+    assert [hit.point[0] for hit in found] == pytest.approx([4.1, 7.1], abs=0.05)
+    # The line is changed only where no float lies on it, and then the page says so.
+    assert len(saved) == (3 if kind == "touch" else 5)
+    canvas.click((2.1, 0.79), (2, 5))
+    assert ("gained a vertex" in tab.text_content("#status")) == (kind == "endpoint")
+
+
+def test_handles_are_only_where_they_can_be_told_apart(tab, open_canvas, pixel, ink):
+    island = [(math.cos(i / 8), math.sin(i / 8)) for i in range(50)]
+    canvas = open_canvas(sweep.Segments.from_lines([island, [(-20, -9), (20, -9)]]))
+    canvas.click(island[0])
+    x, y = island[20]
+    target = pixel(x + 3, y)
+    canvas.drag((x, y), (x + 3, y))
+    assert pixel(x, y) == pytest.approx(target, abs=1)
+    expect(tab.locator("#undo")).to_be_disabled()
+    tab.evaluate("([x, y]) => camera.jump({ x, y, unit: 0.004 })", [x, y])
+    assert ink(*pixel(x, y), "#overlay")[3] == 255
+    canvas.drag((x, y), (x + 0.3, y))
+    expect(tab.locator("#undo")).to_be_enabled()
+
+
+def meetings(lines):
+    found = sweep.intersections(sweep.read(io.StringIO("\n".join(lines)), format="wkt"))
+    return [hit.kind for hit in found]
+
+
+def test_a_line_gains_only_the_vertices_that_its_junctions_need(open_canvas):
+    # The last line touches the first exactly, at its middle, with no vertex there.
+    lines = ["LINESTRING (0.12345678901234 0.1, 10.1 3.30000000000002)"]
+    lines.append("LINESTRING (5.11172839450617 1.70000000000001, 5 6)")
+    assert meetings(lines) == ["touch"]
+    canvas = open_canvas("\n".join(lines))
+    canvas.press("Draw")
+    canvas.click((2.1, 0.73), (2, 5), (7.6, 2.5), (8, 5))
+    saved = canvas.saved()
+    assert (meetings(saved), saved[0].count(",")) == (["endpoint"] * 3, 4)
+    start = tuple(map(float, saved[3].partition("(")[2].partition(",")[0].split()))
+    canvas.drag(start, (8.8, 2.88))
+    moved = canvas.saved()
+    assert (meetings(moved), moved[0].count(",")) == (["endpoint"] * 3, 4)
+    assert moved[3] != saved[3]
+    canvas.press("Delete")
+    saved = canvas.saved()
+    assert (meetings(saved), saved[0].count(",")) == (["endpoint"] * 2, 3)
+    canvas.press("Select")
+    canvas.click((2, 4))
+    canvas.press("Delete")
+    assert canvas.saved() == lines
+
+
+def test_neighbours_along_a_line_gain_its_junction_too_with_their_own_height(open_canvas):
+    ends = "0.12345678901234 0.1", "10.1 3.30000000000002"
+    line = "LINESTRING Z ({} 0, {} 100)"
+    canvas = open_canvas(line.format(*ends) + "\n" + line.format(*ends[::-1]))
+    canvas.press("Draw")
+    canvas.click((2.6, 0.9), (2, 3))
+    saved = canvas.saved()
+    assert "crossing" not in meetings(saved) and meetings(saved).count("overlap") == 2
+    heights = [float(line.split(",")[1].split()[2]) for line in saved[:2]]
+    assert heights == pytest.approx([25, 75], abs=0.5)
+
+
+def test_a_triangle_keeps_its_three_corners(tab, open_canvas):
+    triangle, square = "POLYGON ((0 0, 4 0, 0 4, 0 0))", "POLYGON ((6 0, 9 0, 9 4, 6 4, 6 0))"
+    canvas = open_canvas(f"{triangle}\n{square}")
+    canvas.click((2, 0), (8, 0))
+    for start, end in ((4, 0), (0, 4)), ((0, 0), (4, 0)):
+        canvas.drag(start, end)
+        expect(tab.locator("#status")).to_contain_text("three corners")
+    canvas.drag((6, 0), (9, 0))
+    assert canvas.saved() == [triangle, "POLYGON ((9 0, 9 4, 6 4, 9 0))"]
+
+
+def test_delete_takes_one_cell_of_a_maze_wall_and_shift_the_whole(tab, open_canvas):
+    canvas = open_canvas(
+        "+---+---+---+\n|           |\n+   +   +   +\n|           |\n+---+---+---+\n", "maze"
+    )
+    for place, key in ((1.4, 2), "Delete"), ((0, 1.5), "Delete"), ((2.5, 0), "Shift+Delete"):
+        canvas.click(place)
+        tab.keyboard.press(key)
+    assert sorted(canvas.saved()) == [
+        "LINESTRING (0 1, 0 0)",
+        "LINESTRING (3 2, 3 0)",
+        "MULTILINESTRING ((0 2, 1 2), (2 2, 3 2))",
+    ]
+
+
+def test_ends_that_were_dropped_together_can_be_pulled_apart(tab, open_canvas):
+    canvas = open_canvas("LINESTRING (0 0, 2 0)\nLINESTRING (4 0, 8 0, 8 4, 4 4)")
+    canvas.click((1, 0))
+    canvas.drag((2, 0), (0, 0))
+    expect(tab.locator("#status")).to_contain_text("at one point")
+    canvas.drag((0, 0), (0, 2))
+    canvas.click((6, 0))
+    canvas.drag((4, 4), (4, 0))
+    canvas.drag((4, 0), (5, 3))
+    assert canvas.saved() == ["LINESTRING (0 2, 0 0)", "LINESTRING (5 3, 8 0, 8 4, 4 0)"]
+
+
+def test_a_merged_vertex_is_announced_until_it_is_undone(tab, open_canvas):
+    canvas = open_canvas("LINESTRING (0 0, 2 1, 4 0)")
+    canvas.click((1, 0.5))
+    canvas.drag((2, 1), (0.02, 0))
+    expect(tab.locator("#status")).to_contain_text("segment between them is gone")
+    canvas.press("Undo")
+    expect(tab.locator("#status")).to_be_hidden()
+
+
+def test_a_drawn_line_takes_a_name_and_attributes(tab, open_canvas, roads):
+    canvas = open_canvas(roads(({"name": "Main", "layer": 1}, [[0, 0], [8, 0]])))
+    canvas.press("Draw")
+    canvas.click((4, -2), (4, 2))
+    # These letters, and Backspace, are also the keys of tools.
+    tab.keyboard.type("Dovx")
+    tab.keyboard.press("Backspace")
+    for text in "er st", "1", "surface\nsand":
+        tab.keyboard.type(text)
+        tab.keyboard.press("Tab")
+    expect(tab.locator(".row")).to_contain_text("Main · Dover st")
+    canvas.press("Undo")
+    expect(tab.get_by_label("surface")).to_have_count(0)
+    canvas.press("Redo")
+    tab.reload()
+    tab.fill("#search", "surface=sand")
+    expect(tab.locator("#match-count")).to_have_text("1 result · 1 feature found")
+    text = canvas.download()[1]
+    drawn = json.loads(text)["features"][1]["properties"]
+    assert drawn == {"name": "Dover st", "layer": 1, "surface": "sand"}
+    saved = sweep.read(io.StringIO(text), format="geojson")
+    assert len(sweep.intersections(saved, same="layer")) == 1
+
+
+def test_a_name_moves_the_format_to_one_that_holds_it(tab, open_canvas):
+    canvas = open_canvas()
+    canvas.click((0, 0), (2, 2))
+    tab.get_by_label("name", exact=True).fill("Ramp")
+    assert canvas.download()[0] == "drawing.geojson"
+    tab.select_option("#format", label="WKT")
+    expect(tab.locator("#losses")).to_contain_text('"name" of drawn lines')
+
+
+# ---- No work is lost to a reload, a closed tab, a second tab or a stopped server
+
+
+def stop(server):
+    server.shutdown()
+    server.server_close()
+
+
+def test_a_reload_keeps_the_work_and_knows_whether_it_was_saved(tab, open_canvas, dialogs):
+    canvas = open_canvas(CROSS + "\nLINESTRING (0 7, 1 7)\nLINESTRING Z (0 8 1, 1 8 2)")
+    canvas.click((0.5, 8))
+    canvas.drag((1, 8), (2, 8))
+    canvas.click((0.5, 7))
+    canvas.press("Delete")
+    canvas.press("Draw")
+    canvas.click((6, 1), (6, 3))
+    tab.reload()
+    expect(tab.locator("#status")).to_contain_text("unsaved edits")
+    assert canvas.saved()[2:] == ["LINESTRING Z (0 8 1, 2 8 2)", "LINESTRING (6 1, 6 3)"]
+    tab.reload()
+    expect(tab.locator("#status")).to_contain_text("the edits that you saved")
+    canvas.lists("crossing (4, 2)", "crossing (6, 2)")
+    canvas.press("Reset")
+    tab.reload()
+    canvas.lists("crossing (4, 2)")
+    assert dialogs == ["beforeunload"]
+
+
+def test_the_address_that_the_browser_is_given_leads_to_the_canvas(tab, start_server):
+    server = start_server(sweep.Segments.from_lines([[(0, 0), (2, 2)], [(0, 2), (2, 0)]]))
+    tab.goto(server.ticket_url())
+    expect(tab.locator(".row .place")).to_have_text("crossing (1, 1)")
+    assert tab.url == server.url
+
+
+def test_a_drawing_is_back_in_a_new_tab_and_a_new_run_and_says_so(tab, open_canvas, start_server):
+    line = "LINESTRING (0 0, 7 7.25)"
+    canvas = open_canvas(line)
+    canvas.press("Draw")
+    canvas.click((2, 5), (5, 2))
+    tab.goto("about:blank")
+    stop(canvas.server)
+    later = tab.context.new_page()
+    later.goto(start_server(sweep.read(io.StringIO(line), format="wkt")).url)
+    expect(later.locator("#summary")).to_contain_text("2 segments")
+    expect(later.locator("#status")).to_contain_text("unsaved edits")
+    later.get_by_role("button", name="Reset").click()
+    expect(later.locator("#summary")).to_contain_text("1 segment ")
+    expect(later.locator("#status")).to_be_hidden()
+    later.get_by_role("button", name="Undo").click()
+    expect(later.locator("#summary")).to_contain_text("2 segments")
+
+
+def test_what_another_tab_throws_away_is_announced_and_can_be_undone(tab, open_canvas):
+    canvas = open_canvas("LINESTRING (0 0, 8 0)\nLINESTRING (0 8, 8 8)")
+    other = tab.context.new_page()
+    other.goto(canvas.server.url)
+    canvas.press("Draw")
+    canvas.click((2, 5), (5, 2))
+    expect(other.locator("#summary")).to_contain_text("3 segments")
+    other.get_by_role("button", name="Undo").click()
+    expect(tab.locator("#summary")).to_contain_text("2 segments")
+    # After an edit there, Redo cannot bring the first tab's line back.
+    other.get_by_role("button", name="Draw").click()
+    for point in (1, 2), (1, 6):
+        other.mouse.click(*canvas.pixel(*point))
+    expect(tab.locator("#summary")).to_contain_text("3 segments")
+    expect(tab.locator("#status")).to_contain_text("Another tab")
+    assert canvas.saved()[2:] == ["LINESTRING (1 2, 1 6)"]
+    canvas.press("Undo")
+    canvas.press("Undo")
+    assert canvas.saved()[2:] == ["LINESTRING (2 5, 5 2)"]
+    expect(other.locator("#summary")).to_contain_text("3 segments")

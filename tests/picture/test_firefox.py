@@ -13,7 +13,10 @@ import sweep
 
 client = pytest.importorskip("websockets.sync.client", reason="websockets is not installed")
 
+pytestmark = pytest.mark.release
+
 ARROW_DOWN = "\ue015"
+END = "\ue010"
 CROSS = "name,x1,y1,x2,y2\nMain,0,2,8,2\nHigh,4,0,4,8\nLow,6,0,6,8\n"
 
 
@@ -117,7 +120,9 @@ def test_the_page_searches_steps_and_takes_a_tap(firefox, tmp_path):
 
 def test_the_canvas_edits_keeps_and_saves(firefox, start_server):
     server = start_server(sweep.read(io.StringIO(CROSS), format="csv"))
-    firefox.open(server.url)
+    firefox.open(server.ticket_url())
+    eventually(lambda: firefox.value("location.href"), server.url)
+    firefox.shows(".row .place", "crossing (4, 2)", "crossing (6, 2)")
     firefox.press((1, 2))
     firefox.press((6, 5))
     firefox.shows("#cases [aria-current=true] b", "Intersecting")
@@ -130,3 +135,20 @@ def test_the_canvas_edits_keeps_and_saves(firefox, start_server):
     eventually(lambda: saved.exists() and saved.read_text().endswith("]}\n"), True)
     again = sweep.read(saved)
     assert (again.labels, again.coordinates[0].tolist()) == (("Main", "High", "Low"), [0, 2, 5, 2])
+    firefox.open(server.url)
+    firefox.shows(
+        "#status", "This page holds the edits that you saved. Reset goes back to the input."
+    )
+    firefox.type("d")
+    firefox.press((1, 5))
+    firefox.press((5, 5))
+    firefox.type("Dover")
+    firefox.shows(".row > span:first-of-type", "Main · High", "High · Dover")
+
+
+def test_the_longest_list_reaches_its_last_row(firefox, tmp_path):
+    lines = [[i, -1, i, 500] for i in range(800)] + [[-1, i, 800, i] for i in range(500)]
+    sweep.write(sweep.intersections(lines), tmp_path / "grid.html")
+    firefox.open((tmp_path / "grid.html").as_uri())
+    firefox.type(END)
+    firefox.shows("[aria-selected=true] .place", "crossing (799, 499)")

@@ -109,7 +109,7 @@ def open_file(open_canvas, tmp_path):
 @pytest.mark.filterwarnings("ignore::sweep.InputWarning")
 def test_geojson_comes_back_as_it_was_but_for_what_was_edited(tab, open_file):
     canvas = open_file(COLLECTION)
-    expect(tab.locator("#losses")).to_contain_text("heights in features that you edit")
+    expect(tab.locator("#losses")).to_be_hidden()
     text, expected = canvas.download()[1], json.loads(COLLECTION)
     assert json.loads(text) == expected
     assert all(feature in text for feature in FEATURES)
@@ -117,9 +117,32 @@ def test_geojson_comes_back_as_it_was_but_for_what_was_edited(tab, open_file):
     canvas.drag((6, 0), (6, 1))
     expected["features"][1]["geometry"]["coordinates"][0][0][1] = [6, 1]
     del expected["features"][1]["bbox"]
+    canvas.click((1, 0))
+    canvas.drag((2, 2), (2, 3))
+    expected["features"][0]["geometry"]["coordinates"][2] = [2, 3, 7]
     assert json.loads(canvas.download()[1]) == expected
-    assert canvas.saved()[0] == "LINESTRING (0 0, 2 0, 2 2, 0 0)"
+    assert canvas.saved()[0] == "LINESTRING Z (0 0 5, 2 0 6, 2 3 7, 0 0 5)"
     expect(tab.locator("#losses")).to_contain_text("labels and attributes; features with no geom")
+
+
+def test_an_edited_line_keeps_every_z_and_m_and_its_repeated_vertices(open_canvas):
+    lines = [
+        "LINESTRING ZM (0 0 1 10, 4 0 2 20, 4 0 9 30, 8 0 3 40)",
+        "POLYGON Z ((0 2 5, 8 2 6, 8 6 7, 0 6 8, 0 2 5))",
+        "LINESTRING M (0 8 1, 8 8 2)",
+    ]
+    canvas = open_canvas("\n".join(lines))
+    assert canvas.saved() == lines
+    canvas.click((2, 0))
+    canvas.drag((4, 0), (4, 1))
+    canvas.click((4, 6))
+    canvas.press("Delete")
+    assert canvas.saved()[:2] == [
+        "LINESTRING ZM (0 0 1 10, 4 1 2 20, 4 1 9 30, 8 0 3 40)",
+        "LINESTRING Z (0 6 8, 0 2 5, 8 2 6, 8 6 7)",
+    ]
+    first = json.loads(canvas.download("GeoJSON")[1])["features"][0]["geometry"]
+    assert first["coordinates"] == [[0, 0, 1, 10], [4, 1, 2, 20], [4, 1, 9, 30], [8, 0, 3, 40]]
 
 
 NAMED = COLLECTION.replace(
@@ -167,9 +190,10 @@ def test_what_a_save_leaves_out_is_said_before_it(tab, open_canvas):
       <path d="M0 0Q4 4 8 0" stroke="red" stroke-dasharray="1 1"/></svg>"""
     for text, format, losses in [
         (drawing, "svg", ["dashes", "text", "curves"]),
-        ("LINESTRING M (0 0 1, 0 0 2, 1 1 3)", "wkt", ["measures", "repeated vertices"]),
+        ("LINESTRING M (0 0 1, 0 0 2, 1 1 3)", "wkt", ["measures"]),
     ]:
         open_canvas(text, format)
+        tab.select_option("#format", index=1)
         for loss in losses:
             expect(tab.locator("#losses")).to_contain_text(loss)
     open_canvas(CROSS)

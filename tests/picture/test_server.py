@@ -7,11 +7,11 @@ import subprocess
 import sys
 from contextlib import closing
 from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 
 import sweep
-from sweep.canvas import server as serving
 
 
 def packed(code, *values):
@@ -30,10 +30,12 @@ def server(start_server):
     return start_server(sweep.Segments.from_lines([[(0, 0), (1, 1)]]))
 
 
-def ask(port, path="/", body=None, **headers):
+def ask(url, path="/", body=None, **headers):
     headers = {"Content_Type": "application/json"} | headers
     body = json.dumps(body) if isinstance(body, dict | list) else body
-    with closing(HTTPConnection("127.0.0.1", port, timeout=20)) as connection:
+    address = urlsplit(url)
+    path = address.path.removesuffix("/") + path
+    with closing(HTTPConnection("127.0.0.1", address.port, timeout=20)) as connection:
         named = {name.replace("_", "-"): value for name, value in headers.items()}
         connection.request("GET" if body is None else "POST", path, body, named)
         response = connection.getresponse()
@@ -45,15 +47,36 @@ def port(server):
     return server.server_address[1]
 
 
+@pytest.fixture
+def url(server):
+    return server.url
+
+
+def test_nothing_is_given_without_the_token(server, url, start_server):
+    bare = url.removesuffix(f"{server.token}/")
+    for address in bare, f"{bare}{start_server(server.segments).token}/", f"{url[:-2]}/":
+        for status, text in ask(address), ask(address, "/intersections", CROSS):
+            assert status == 403 and server.token not in text
+
+
+def test_the_address_on_the_browser_s_command_line_works_once(server):
+    ticket = server.ticket_url()
+    assert server.token not in ticket
+    assert [server.token in ask(ticket)[1] for _ in range(2)] == [True, False]
+
+
 def test_it_listens_on_loopback_only(server):
     assert server.socket.getsockname()[0] == "127.0.0.1"
 
 
 @pytest.mark.parametrize("name", ["127.0.0.1", "localhost"])
-def test_its_own_page_is_answered(port, name):
+def test_its_own_page_is_answered(url, port, name):
     host = f"{name}:{port}"
-    status, text = ask(port, "/intersections", CROSS, Host=host, Origin=f"http://{host}")
-    assert (status, json.loads(text)["fractions"]) == (200, ["2/3 2/3"])
+    status, text = ask(url, "/intersections", CROSS, Host=host, Origin=f"http://{host}")
+    assert (status, [column["cells"] for column in json.loads(text)["columns"][:2]]) == (
+        200,
+        [["2/3"]] * 2,
+    )
 
 
 @pytest.mark.parametrize(
@@ -70,18 +93,18 @@ def test_its_own_page_is_answered(port, name):
         "Origin: null",
     ],
 )
-def test_a_foreign_host_or_origin_is_refused(port, header):
+def test_a_foreign_host_or_origin_is_refused(url, port, header):
     name, value = header.format(port=port).split(": ")
-    assert ask(port, **{name: value})[0] == 403
-    assert ask(port, "/intersections", "", **{name: value})[0] == 403
+    assert ask(url, **{name: value})[0] == 403
+    assert ask(url, "/intersections", "", **{name: value})[0] == 403
 
 
 @pytest.mark.parametrize(
     "path", ["/main.js", "/page/index.html", "/../server.py", "/data/maze.txt"]
 )
-def test_no_path_reads_or_writes_a_file(port, scratch, path):
+def test_no_path_reads_or_writes_a_file(url, scratch, path):
     before = sorted(scratch.rglob("*"))
-    assert (ask(port, path)[0], ask(port, path, "")[0]) == (404, 404)
+    assert (ask(url, path)[0], ask(url, path, "")[0]) == (404, 404)
     assert sorted(scratch.rglob("*")) == before
 
 
@@ -94,8 +117,8 @@ def test_no_path_reads_or_writes_a_file(port, scratch, path):
         ({"Content_Type": "text/plain"}, 415),
     ],
 )
-def test_a_request_is_refused_by_its_headers_before_its_body_is_read(port, headers, status):
-    assert ask(port, "/intersections", "", **headers)[0] == status
+def test_a_request_is_refused_by_its_headers_before_its_body_is_read(url, headers, status):
+    assert ask(url, "/intersections", "", **headers)[0] == status
 
 
 @pytest.mark.parametrize(
@@ -116,33 +139,33 @@ def test_a_request_is_refused_by_its_headers_before_its_body_is_read(port, heade
         CROSS | {"features": packed("I", 0, 4_000_000_000)},
     ],
 )
-def test_a_malformed_question_gets_one_line(port, body):
-    status, text = ask(port, "/intersections", body)
+def test_a_malformed_question_gets_one_line(url, body):
+    status, text = ask(url, "/intersections", body)
     assert (status, text.count("\n")) == (400, 0)
 
 
-def test_a_pair_needs_four_points(port):
-    assert ask(port, "/pair", {"vertices": packed("d", 0, 0)}) == (400, "a pair has four points")
+def test_a_pair_needs_four_points(url):
+    assert ask(url, "/pair", {"vertices": packed("d", 0, 0)}) == (400, "a pair has four points")
 
 
-def test_a_parameter_may_be_too_large_for_a_float(port):
+def test_a_parameter_may_be_too_large_for_a_float(url):
     question = {"vertices": packed("d", 0, 0, 5e-324, 0, 1e308, -1, 1e308, 1)}
-    answer = json.loads(ask(port, "/pair", question)[1])
+    answer = json.loads(ask(url, "/pair", question)[1])
     assert (answer["case"], answer["u"]) == (5, "1/2 = 0.5")
     assert int(answer["t"]) == int(1e308) * 2**1074
 
 
 @pytest.mark.parametrize(("numbers", "case"), [("decimal", 1), ("binary", 3)])
 def test_answers_are_in_the_chosen_reading(start_server, numbers, case):
-    port = start_server(sweep.Segments.from_lines([]), numbers).server_address[1]
+    url = start_server(sweep.Segments.from_lines([]), numbers).url
     question = {"vertices": packed("d", 0, 0, 0.3, 0.9, 0.1, 0.3, 0.1, 0.3)}
-    assert json.loads(ask(port, "/pair", question)[1])["case"] == case
+    assert json.loads(ask(url, "/pair", question)[1])["case"] == case
 
 
 def test_a_busy_port_and_too_large_an_input_are_explained(port, monkeypatch):
     with pytest.raises(sweep.InputError, match=f"cannot use port {port}: .*--port"):
         sweep.view(port=port, open_browser=False)
-    monkeypatch.setattr(serving, "MOST_SEGMENTS", 1)
+    monkeypatch.setattr("sweep.canvas.MOST_SEGMENTS", 1)
     with pytest.raises(sweep.InputError, match="the input has 2"):
         sweep.view([[0, 0, 1, 1], [0, 1, 1, 0]], open_browser=False)
 
@@ -156,8 +179,8 @@ def test_the_command_prints_its_address_and_stops_quietly_at_ctrl_c(scratch):
 
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as run:
         try:
-            port = int(re.search(r"http://127\.0\.0\.1:(\d+)/", run.stderr.readline())[1])
-            status, text = ask(port)
+            url = re.search(r"http://127\.0\.0\.1:\S+", run.stderr.readline())[0]
+            status, text = ask(url)
             run.send_signal(signal.SIGINT)
             assert (run.wait(20), run.stderr.read()) == (0, "")
         finally:

@@ -8,7 +8,7 @@ import sweep
 from sweep.cli import options, reading, steps
 
 
-@click.command()
+@options.command("sweep view", "sweep view roads.geojson --no-browser --port 8000")
 @click.argument("files", nargs=-1, type=options.FILE, metavar="[FILE...]")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, a free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")

@@ -1,8 +1,6 @@
 // Where the map is seen from. A canvas works in 32-bit floats, so it is only ever given pixels.
 "use strict";
 
-const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
-
 class Camera {
   x = 0;
   y = 0;
@@ -130,4 +128,41 @@ class Camera {
     Object.assign(this, { x, y, unit: this.#allowed(view.unit, { x, y }) });
     this.onMove();
   }
+}
+
+function viewOfBox(camera, box) {
+  return camera.framing(box, Math.max(1 / 36, Math.abs(box[0]) * 1e-9, Math.abs(box[1]) * 1e-9));
+}
+
+function wholeView(camera, drawing) {
+  return viewOfBox(camera, drawing.segmentCount ? drawing.box : [0, 0, 0, 0]);
+}
+
+/** Near enough to tell a place from its surroundings, more so on a larger map. */
+function closeUnit(camera, drawing) {
+  return wholeView(camera, drawing).unit / Math.max(Math.sqrt(drawing.segmentCount) / 6, 1.5);
+}
+
+function viewOfFeatures(camera, drawing, features) {
+  return camera.framing(new Drawing(drawing.pathsOf(features)).box, closeUnit(camera, drawing));
+}
+
+/** A gap, an area or one part of it fills a third of the map. */
+function closeUp(camera, xy) {
+  const view = camera.framing(drawnBox(xy), 0);
+  return { ...view, unit: 2.5 * view.unit || camera.unit };
+}
+
+/** For a row that needs no close-up, a zoom that is closer already stays. */
+function viewOfRow(camera, { drawing, result }, row) {
+  const view = camera.framing(drawnBox(result.shape(row)), 0);
+  if (!result.mark(row).close_up || !view.unit) {
+    const unit = Math.max(2 * view.unit, Math.min(closeUnit(camera, drawing), camera.unit));
+    return { ...view, unit };
+  }
+  // Parts that lie far apart would be specks in one view, so then the largest is shown alone.
+  const whole = closeUp(camera, result.shape(row));
+  const parts = result.shells(row).map((xy) => closeUp(camera, xy));
+  const largest = parts.sort((a, b) => b.unit - a.unit)[0] ?? whole;
+  return largest.unit < whole.unit / 6 ? largest : whole;
 }

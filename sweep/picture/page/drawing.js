@@ -12,45 +12,76 @@ function boxOf(xy) {
   return box;
 }
 
+const samePoint = (a, b) => a[0] === b[0] && a[1] === b[1];
+
+// A full vertex is x, y, Z, M, and 1 if only a junction put it there. NaN is a missing Z or M.
+const FULL = 5;
+const ADDED = 4;
+const fullVertex = ([x, y]) => [x, y, NaN, NaN, 0];
+
 class Path {
   /**
    * `origin` is the position of the loaded path that this one is, or was edited from; -1 if drawn.
-   * `xy` has at least two vertices: a lone point is a segment of no length.
+   * `xy` is what is drawn and swept. It repeats no vertex, but a lone point is there twice.
+   * `stored` has the full vertices, repeated ones too; it is null if `xy` tells all of that.
    */
-  constructor({ feature, origin }, xy) {
-    this.feature = feature;
-    this.origin = origin;
-    this.file = fileOf(feature);
-    this.xy = xy;
-    this.box = drawnBox(xy);
+  constructor({ feature, origin }, xy, stored) {
+    Object.assign(this, { feature, origin, xy, stored, file: fileOf(feature), box: drawnBox(xy) });
     this.segmentCount = xy.length / 2 - 1;
   }
 
-  /** Drops repeated vertices as the engine does, so that both number the segments alike. */
-  static through(like, xy) {
-    const kept = [xy[0], xy[1]];
-    for (let i = 2; i < xy.length; i += 2) {
-      if (xy[i] !== xy[i - 2] || xy[i + 1] !== xy[i - 1]) kept.push(xy[i], xy[i + 1]);
-    }
-    return new Path(like, Float64Array.from(kept.length > 2 ? kept : [...kept, ...kept]));
+  /** Of full vertices. `xy` drops repeats as the engine does, so both number the segments alike. */
+  static through(like, vertices) {
+    // No end may be taken away with a junction.
+    for (const end of [0, -1]) vertices = vertices.with(end, vertices.at(end).with(ADDED, 0));
+    const distinct = vertices.filter((vertex, i) => !i || !samePoint(vertex, vertices[i - 1]));
+    const ends = distinct.length > 1 ? distinct : [distinct[0], distinct[0]];
+    const isPlain = ([, , z, m, added]) => Number.isNaN(z) && Number.isNaN(m) && !added;
+    const plain = ends.length === vertices.length && vertices.every(isPlain);
+    const xy = Float64Array.from(ends.flatMap(([x, y]) => [x, y]));
+    return new Path(like, xy, plain ? null : Float64Array.from(vertices.flat()));
   }
 
   get closed() {
-    const { xy } = this;
-    return this.segmentCount > 1 && xy[0] === xy.at(-2) && xy[1] === xy.at(-1);
+    return this.segmentCount > 1 && samePoint(this.xy, this.xy.subarray(-2));
   }
 
   get isPoint() {
-    const { xy } = this;
-    return this.segmentCount === 1 && xy[0] === xy[2] && xy[1] === xy[3];
+    return this.segmentCount === 1 && samePoint(this.xy, this.xy.subarray(-2));
+  }
+
+  get hasAdded() {
+    return Boolean(this.stored?.some((value, i) => i % FULL === ADDED && value));
   }
 
   vertex(i) {
     return [this.xy[2 * i], this.xy[2 * i + 1]];
   }
 
+  /** The full vertices, as they are saved. */
   vertices() {
-    return Array.from({ length: this.segmentCount + 1 }, (_, i) => this.vertex(i));
+    const { stored } = this;
+    const length = stored ? stored.length / FULL : this.segmentCount + 1;
+    return Array.from({ length }, (_, i) =>
+      stored ? [...stored.subarray(FULL * i, FULL * i + FULL)] : fullVertex(this.vertex(i)),
+    );
+  }
+
+  /** For each vertex of `xy`, the full vertices at it: several where the file repeats one. */
+  runs() {
+    const vertices = this.vertices();
+    if (this.isPoint) return [vertices.slice(0, vertices.length - 1 || 1), vertices.slice(-1)];
+    const runs = [];
+    for (const vertex of vertices) {
+      if (!runs.length || !samePoint(vertex, runs.at(-1)[0])) runs.push([]);
+      runs.at(-1).push(vertex);
+    }
+    return runs;
+  }
+
+  equals(other) {
+    if (this === other) return true;
+    return this.feature === other?.feature && `${this.vertices()}` === `${other.vertices()}`;
   }
 
   /**
@@ -63,27 +94,26 @@ class Path {
     return joined && i % last === 0 ? [0, last] : [i];
   }
 
-  withVertexAt(i, point) {
-    const xy = this.xy.slice();
-    for (const moved of this.twins(i)) xy.set(point, 2 * moved);
-    return Path.through(this, xy);
-  }
-
-  /** With a new vertex in each segment that has these two ends, in either order. */
-  withVertexBetween(ends, point) {
-    const at = (i, end) =>
-      this.xy[2 * i] === ends[2 * end] && this.xy[2 * i + 1] === ends[2 * end + 1];
-    const splits = (i) => (at(i, 0) && at(i + 1, 1)) || (at(i, 1) && at(i + 1, 0));
-    const xy = this.vertices().flatMap((vertex, i) => (splits(i) ? [...vertex, ...point] : vertex));
-    return xy.length > this.xy.length ? Path.through(this, xy) : this;
+  /** The vertex keeps its Z and M. Dropped on its neighbour, it gives way to that one. */
+  withVertexAt(i, [x, y]) {
+    const [runs, moved] = [this.runs(), this.twins(i)];
+    const beside = this.segmentCount > 1 ? moved.flatMap((k) => [k - 1, k + 1]) : [];
+    const under = beside.find((k) => samePoint(this.vertex(k), [x, y]));
+    for (const k of moved) {
+      if (under === undefined) runs[k] = runs[k].map(([, , z, m]) => [x, y, z, m, 0]);
+      else runs[k] = Math.abs(k - under) === 1 ? [] : runs[under];
+    }
+    return Path.through(this, runs.flat());
   }
 
   /** What is left without a stretch of segment i: a ring opens there, and any other path parts. */
-  without(i, stretch) {
-    const before = [...this.xy.subarray(0, 2 * i + 2), ...stretch.slice(0, 2)];
-    const after = [...stretch.slice(2), ...this.xy.subarray(2 * i + 2)];
-    const parts = this.closed ? [[...after, ...before]] : [before, after];
-    return parts.map((xy) => Path.through(this, xy)).filter((path) => !path.isPoint);
+  without(i, [x0, y0, x1, y1]) {
+    const runs = this.runs();
+    const cut = (point, k) => (samePoint(point, this.vertex(k)) ? [] : [[fullVertex(point)]]);
+    const before = [...runs.slice(0, i + 1), ...cut([x0, y0], i)];
+    const after = [...cut([x1, y1], i + 1), ...runs.slice(i + 1)];
+    const parts = this.closed ? [[...after, ...before.slice(1)]] : [before, after];
+    return parts.map((own) => Path.through(this, own.flat())).filter((path) => !path.isPoint);
   }
 }
 
@@ -92,19 +122,26 @@ class Drawing {
   constructor(paths, given = new Map()) {
     this.paths = paths;
     this.given = given;
-    this.firstSegments = new Uint32Array(paths.length + 1);
-    paths.forEach((path, p) => {
-      this.firstSegments[p + 1] = this.firstSegments[p] + path.segmentCount;
-    });
+    this.firstSegments = offsetsOf(paths.map((path) => path.segmentCount));
     this.segmentCount = this.firstSegments[paths.length];
   }
 
   static loaded() {
-    const xy = unpack(input.vertices, Float64Array);
-    const offsets = unpack(input.offsets, Uint32Array);
-    const path = (feature, p) =>
-      new Path({ feature, origin: p }, xy.subarray(2 * offsets[p], 2 * offsets[p + 1]));
+    const slicer = ({ vertices, offsets }, width) => {
+      const [values, starts] = [unpack(vertices, Float64Array), unpack(offsets, Uint32Array)];
+      return (p) => values.subarray(width * starts[p], width * starts[p + 1]);
+    };
+    const xy = slicer(input, 2);
+    const stored = payload.saving?.stored ? slicer(payload.saving.stored, FULL) : () => null;
+    const path = (feature, p) => new Path({ feature, origin: p }, xy(p), stored(p));
     return new Drawing(Array.from(unpack(input.features, Uint32Array), path));
+  }
+
+  equals(other) {
+    const given = ({ given }, { feature }) => JSON.stringify(given.get(feature) ?? []);
+    const same = (path, p) =>
+      path.equals(other.paths[p]) && (path.origin >= 0 || given(this, path) === given(other, path));
+    return this.paths.length === other.paths.length && this.paths.every(same);
   }
 
   get box() {
@@ -142,13 +179,13 @@ class Drawing {
 
   /** The number of a segment of path p that ends at this point. */
   segmentEndingAt(p, point) {
-    const i = this.paths[p].vertices().findIndex((vertex) => `${vertex}` === `${point}`);
+    const i = this.paths[p].runs().findIndex(([vertex]) => samePoint(vertex, point));
     return this.firstSegments[p] + Math.max(i - 1, 0);
   }
 
   withSegment(start, end) {
     const feature = Math.max(input.records.length, (this.paths.at(-1)?.feature ?? -1) + 1);
-    const path = Path.through({ feature, origin: -1 }, [...start, ...end]);
+    const path = Path.through({ feature, origin: -1 }, [start, end].map(fullVertex));
     // The number may have been that of a line that was deleted, with attributes of its own.
     const given = new Map(this.given);
     given.delete(feature);
@@ -163,11 +200,10 @@ class Drawing {
     return new Drawing(this.paths.with(p, this.paths[p].withVertexAt(i, point)), this.given);
   }
 
-  /** Neighbours that share the segment all get the vertex, so that no sliver opens between them. */
-  withVertexBetween(ends, point) {
-    const box = boxOf(ends);
-    const split = (path) => (boxesMeet(path.box, box) ? path.withVertexBetween(ends, point) : path);
-    return new Drawing(this.paths.map(split), this.given);
+  /** With each path changed by a function. If it changes none, this is the same drawing. */
+  map(change) {
+    const paths = this.paths.map(change);
+    return paths.every((path, p) => path === this.paths[p]) ? this : new Drawing(paths, this.given);
   }
 
   /** Without a segment, or only a stretch of it. */

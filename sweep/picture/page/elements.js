@@ -2,6 +2,7 @@
 "use strict";
 
 const byId = (id) => document.getElementById(id);
+const payload = JSON.parse(byId("payload").textContent);
 const darkScreen = matchMedia("(prefers-color-scheme: dark)");
 
 /** Of a light and a dark colour, the one for this screen. */
@@ -23,7 +24,7 @@ function svgElement(tag, attributes, ...children) {
 }
 
 /** Users' text in its own direction, so that Hebrew or Arabic cannot reorder what is beside it. */
-const isolated = (...text) => element("bdi", {}, ...text);
+const isolated = (text) => element("bdi", {}, text);
 
 /** A mark's glyph, or a stroke of its line if it has none. */
 function swatch(colour, { glyph, width }) {
@@ -34,31 +35,15 @@ function swatch(colour, { glyph, width }) {
 
 const markSwatch = (mark) => swatch(shade(mark.colour), mark);
 
-/** Lets a long name or fraction wrap after a slash or an underscore, or before its suffix. */
-function breakable(text) {
-  const pieces = text.length > 2000 ? [text] : text.split(/(?<=[/\\_])|(?=\.[a-z])/);
-  return pieces.flatMap((piece) => [element("wbr"), piece]).slice(1);
-}
-
-/** Prose in which a file's name stays on one line, unless it is longer than a line. */
-const wrappable = (text) =>
-  text
-    .split(/(?<!\S)(\S+\.[a-z]\S*)/i)
-    .map((piece, i) =>
-      i % 2 ? element("span", { className: "name" }, ...breakable(piece)) : piece,
-    );
-
 /** A table of the names whose values are not empty. */
 function facts(pairs, className = "") {
   const cells = pairs
     .filter(([, value]) => value)
-    .flatMap(([name, value]) => [
-      element("dt", {}, isolated(...breakable(name))),
-      element("dd", {}, isolated(...breakable(`${value}`))),
-    ]);
+    .flatMap((pair) => pair.map((text, i) => element(i ? "dd" : "dt", {}, isolated(`${text}`))));
   return element("dl", { className }, ...cells);
 }
 
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 const block = (...children) => element("div", { className: "block" }, ...children);
 const grouped = (count) => count.toLocaleString("en");
 const counted = (count, one, many = `${one}s`) => `${grouped(count)} ${count === 1 ? one : many}`;

@@ -25,7 +25,8 @@ const frames = new Frames(camera, state);
 const picker = new Picker(camera, state);
 const sidebar = new Sidebar(state, toggleKind);
 const list = new List(state, flyToRow);
-const card = new Card(state, { row: chooseRow, feature: listFeature });
+const flyToPart = (xy) => camera.fly(closeUp(camera, xy));
+const card = new Card(state, { part: flyToPart, feature: listFeature });
 const live = payload.editable
   ? new Live(state, camera, {
       result: resultChanged,
@@ -43,7 +44,7 @@ function resultChanged(result) {
 }
 
 function filterChanged() {
-  state.search = new Search(byId("search").value, state.drawing);
+  state.search = new Search(byId("search").value, state);
   filterRows();
 }
 
@@ -78,8 +79,9 @@ function searchChanged() {
 }
 
 function select(changes) {
-  const { feature, search } = state;
+  const { feature, search, selected } = state;
   Object.assign(state, { row: null, selected: [], anchor: null }, changes);
+  if (`${selected}` !== `${state.selected}`) frames.request("paint");
   if (search.active && feature !== state.feature) filterRows();
   else selectionChanged();
 }
@@ -135,7 +137,7 @@ function stopSearch() {
   filterChanged();
 }
 
-// A button runs the action that has its id, and keys.js names those of the keys.
+// A button runs the action that has its id, and `actionFor` names those of the keys.
 const actions = {
   "zoom-in": () => camera.zoom(2),
   "zoom-out": () => camera.zoom(1 / 2),
@@ -158,7 +160,31 @@ const actions = {
   ...live?.editor.actions,
 };
 
+const VIEW_KEYS = { "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", f: "fit", "/": "find" };
+const LIST_KEYS = { arrowdown: "next", arrowup: "previous" };
+const END_KEYS = { home: "first", end: "last" };
+const PAN_KEYS = { arrowleft: "left", arrowright: "right", arrowup: "up", arrowdown: "down" };
+const SEARCH_KEYS = { ...LIST_KEYS, enter: "show-matches", escape: "stop-search" };
+const EDIT_KEYS = { v: "select", d: "draw", s: "snap", delete: "delete", backspace: "delete" };
+
+/** ↑ and ↓ step through the list. They pan only with Shift, or if the list is empty. */
+function actionFor(event, hasRows) {
+  const key = event.key.toLowerCase();
+  const typing = event.target instanceof HTMLInputElement;
+  if (event.altKey || event.isComposing) return undefined;
+  if (event.ctrlKey || event.metaKey) {
+    const history = typing ? {} : { z: event.shiftKey ? "redo" : "undo", y: "redo" };
+    return { ...history, s: "save" }[key];
+  }
+  if (event.target.id === "search") return SEARCH_KEYS[key];
+  if (typing || event.target.id === "format") return key === "escape" ? "stop-typing" : undefined;
+  if (event.shiftKey && EDIT_KEYS[key] === "delete") return "delete-whole";
+  const listKeys = hasRows && !event.shiftKey ? { ...LIST_KEYS, ...END_KEYS } : {};
+  return { ...VIEW_KEYS, ...PAN_KEYS, ...EDIT_KEYS, ...listKeys, escape: "back" }[key];
+}
+
 function pressKey(event) {
+  if (live?.editor.startsName(event)) return;
   const action = actions[actionFor(event, list.rows.length > 0)];
   if (!action) return;
   event.preventDefault();

@@ -1,4 +1,4 @@
-// The lower canvas: the grid, the lines and the marks.
+// Paints the map: the grid, the lines and the marks on one canvas, under that of overlay.js.
 "use strict";
 
 const GRID_PIXELS = 22;
@@ -39,6 +39,10 @@ class MapLayer {
     if (this.state.snap) this.#grid();
     if (this.state.result) this.#areas();
     const segmentsInSight = this.#lines();
+    this.state.selected.forEach((number, which) => {
+      const { xy } = this.state.drawing.segment(number);
+      pen.stroke(cssColour(SELECTION_COLOURS[which]), 2.6, () => pen.trace(xy));
+    });
     if (this.state.result) pen.faded(this.state.late ? 0.25 : 1, () => this.#marks());
     // The canvas does much of its work after this returns, so the amount drawn counts too.
     const cost = performance.now() - start + segmentsInSight / 1000;
@@ -70,10 +74,10 @@ class MapLayer {
     shown.rowsByMark.forEach((rows, number) => {
       const { colour, tints_feature } = look.marks[number];
       const fillAll = (areas) => () => areas.forEach((rings) => pen.fill(shade(colour), rings));
-      const areas = rows.filter((row) => result.areas[row]).map((row) => result.paths(row));
+      const areas = rows.filter((row) => result.isArea(row)).map((row) => result.paths(row));
       pen.faded(look.fillOpacity, fillAll(areas));
       if (!tints_feature || !rows.length) return;
-      const features = new Set(rows.flatMap((row) => [...result.features(row).items]));
+      const features = new Set(rows.flatMap((row) => [...result.features(row)]));
       const byFeature = Map.groupBy(drawing.pathsOf(features), (path) => path.feature);
       const tinted = Array.from(byFeature.values(), (paths) => paths.map((path) => path.xy));
       pen.faded(look.tintOpacity, fillAll(tinted));
@@ -120,7 +124,7 @@ class MapLayer {
   /** Where the rows' glyphs go. Glyphs within 3 pixels would hide each other, so one is drawn. */
   #pixelsInSight(rows, bothEnds) {
     const { camera } = this;
-    const { xy, offsets, places } = this.state.result;
+    const { result } = this.state;
     const columns = Math.ceil(camera.width / 3) + 8;
     const taken = new Uint8Array(columns * (Math.ceil(camera.height / 3) + 8));
     const pixels = [];
@@ -135,8 +139,8 @@ class MapLayer {
       count++;
     };
     for (const row of rows) {
-      add(places, row);
-      if (bothEnds) add(xy, offsets[row + 1] - 1);
+      add(result.places, row);
+      if (bothEnds) add(result.shape(row).subarray(-2), 0);
     }
     return { pixels, count };
   }
@@ -160,5 +164,33 @@ class MapLayer {
     for (const [x, y] of pixels) context.drawImage(image, corner(x), corner(y));
     context.restore();
     image.close();
+  }
+}
+
+/** Paints the two canvases and the scale, at most once in a frame. */
+class Frames {
+  #due = new Set();
+
+  constructor(camera, state) {
+    Object.assign(this, { camera, state });
+    this.map = new MapLayer(byId("map"), camera, state);
+    this.overlay = new Pen(byId("overlay"), camera);
+  }
+
+  /** Repaints the overlay in the next frame, and has the map "paint" or "follow" too if asked. */
+  request(need = "overlay") {
+    if (!this.#due.size) requestAnimationFrame(() => this.#paint());
+    this.#due.add(need);
+  }
+
+  #paint() {
+    const [paint, follow] = ["paint", "follow"].map((need) => this.#due.has(need));
+    this.#due.clear();
+    if (paint) this.map.paint();
+    else if (follow) this.map.follow();
+    paintOverlay(this.overlay, this.state);
+    const { length } = this.camera.roundLength(50);
+    byId("scale").textContent = input.inDegrees ? `${length}°` : length;
+    byId("scale").style.width = `${length / this.camera.unit}px`;
   }
 }

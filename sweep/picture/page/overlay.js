@@ -2,40 +2,49 @@
 "use strict";
 
 const SELECTION_COLOURS = ["accent", "second"];
-const MOST_HANDLES = 300;
+const MOST_HANDLES = 1000;
+const HANDLE_SPACING = 18; // pixels
 
 /**
- * The vertices `{ p, i }` that can be dragged: those of the selected features that are in sight.
- * Where they would be a crowd, only the ends of the selected segments can.
+ * The vertices `{ p, i }` that can be dragged: those of the selected features that are in sight,
+ * and far enough from the feature's others to be told apart. A drag anywhere else pans.
  */
 function handlesOf(camera, { drawing, selected }) {
-  const segments = selected.map((number) => drawing.segment(number));
-  const ends = segments.flatMap(({ p, i }) => [i, i + 1].map((end) => ({ p, i: end })));
+  const features = selected.map((number) => drawing.segment(number).path.feature);
   const { visible } = camera;
-  const handles = [];
+  const inSight = [];
   for (const [p, path] of drawing.paths.entries()) {
-    if (!segments.some((segment) => segment.path.feature === path.feature)) continue;
-    for (let i = 0; i <= path.segmentCount; i++) {
+    for (let i = 0; i <= path.segmentCount && features.includes(path.feature); i++) {
       const [x, y] = path.vertex(i);
-      if (boxesMeet([x, y, x, y], visible) && handles.push({ p, i }) > MOST_HANDLES) return ends;
+      if (!boxesMeet([x, y, x, y], visible)) continue;
+      const vertex = { p, i, feature: path.feature, x: camera.screenX(x), y: camera.screenY(y) };
+      if (inSight.push(vertex) > MOST_HANDLES) return [];
     }
   }
-  return handles;
+  const crowds = (a, b) => {
+    const squared = (a.x - b.x) ** 2 + (a.y - b.y) ** 2;
+    return a.feature === b.feature && squared > 0 && squared < HANDLE_SPACING ** 2;
+  };
+  return inSight.filter((vertex) => !inSight.some((other) => crowds(vertex, other)));
 }
 
 function paintOverlay(pen, state) {
   pen.clear();
   if (state.feature !== null) glow(pen, 0.3, state.drawing.pathsOf(new Set([state.feature])));
-  if (payload.editable && state.selected.length) paintHandles(pen, state);
   if (state.row !== null) paintRow(pen, state);
-  state.selected.forEach((number, which) => paintSelected(pen, state, number, which));
+  if (payload.editable && state.selected.length) {
+    state.selected.forEach((number, which) => paintSelected(pen, state, number, which));
+    paintHandles(pen, state);
+  }
   const accent = cssColour("accent");
   const { anchor, cursor } = state;
-  eraseOverMarks(pen, state);
   if (anchor && cursor) pen.stroke(accent, 2, () => pen.trace([...anchor, ...cursor]));
   for (const point of [anchor, cursor]) if (point) pen.circle(point, 4, accent, shade(look.paper));
-  if (state.row !== null)
-    for (const end of state.result.ends(state.row)) pen.circle(end, 13, accent);
+  if (state.row === null) return;
+  // Each part of an area is ringed, since it may be too small to see.
+  const parts = state.result.shells(state.row).map((xy) => xy.subarray(0, 2));
+  for (const end of parts.length > 1 ? parts : state.result.ends(state.row))
+    pen.circle(end, 13, accent);
 }
 
 /** Each of the lines has its coordinates in `xy`. */
@@ -47,10 +56,8 @@ function glow(pen, opacity, lines) {
 /** A glow on the row's features, stronger on its own segments. A gap gets none, to look open. */
 function paintRow(pen, state) {
   const { drawing, result, row } = state;
-  const segments = [...(result.segments?.(row).items ?? [])].flatMap(
-    (n) => drawing.segment(n) ?? [],
-  );
-  glow(pen, 0.16, state.drawing.pathsOf(new Set(result.features(row).items)));
+  const segments = [...(result.segments?.(row) ?? [])].flatMap((n) => drawing.segment(n) ?? []);
+  glow(pen, 0.16, state.drawing.pathsOf(new Set(result.features(row))));
   const own = result.mark(row).dashed ? [] : result.paths(row).map((xy) => ({ xy }));
   glow(pen, 0.24, [...own, ...segments]);
 }
@@ -61,9 +68,10 @@ function paintHandles(pen, state) {
   const cell = wallCell(state);
   if (cell) glow(pen, 0.5, [{ xy: cell }]);
   for (const { p, i } of handlesOf(pen.camera, state))
-    pen.circle(state.drawing.paths[p].vertex(i), 2, colour, colour);
+    pen.circle(state.drawing.paths[p].vertex(i), 3.5, colour, shade(look.paper));
 }
 
+/** The letters of a selected segment, and its line. The map draws it, so that marks lie on top. */
 function paintSelected(pen, state, number, which) {
   const { context, camera } = pen;
   const colour = cssColour(SELECTION_COLOURS[which]);
@@ -82,13 +90,10 @@ function paintSelected(pen, state, number, which) {
     const paintLine = () => pen.stroke(colour, 1, () => pen.trace(beyond.flat()));
     pen.faded(0.5, () => pen.dashed([2, 6], paintLine));
   }
-  pen.stroke(colour, 2.6, () => pen.trace(xy));
-  if (!payload.editable) return;
   Object.assign(context, { font: "600 12px system-ui, sans-serif", textAlign: "center" });
   // The two segments are lettered on opposite sides, for when they coincide.
   const side = which ? -18 : 18;
   ends.forEach((end, i) => {
-    pen.circle(end, 4.5, colour, shade(look.paper));
     const [x, y] = camera.toScreen(end);
     context.fillStyle = colour;
     Object.assign(context, { strokeStyle: shade(look.paper), lineWidth: 4 });
@@ -96,18 +101,4 @@ function paintSelected(pen, state, number, which) {
     context.strokeText(...label);
     context.fillText(...label);
   });
-}
-
-/** A selected segment must not hide the marks on it, which lie on the canvas below. */
-function eraseOverMarks(pen, { result, shown, row, selected }) {
-  const segments = row === null ? selected : result.segments?.(row).items;
-  if (!result || !segments?.length) return;
-  pen.context.globalCompositeOperation = "destination-out";
-  for (const marked of shown.through(segments)) {
-    const shape = result.shape(marked);
-    if (shape.length > 2 && !result.mark(marked).dashed)
-      pen.stroke("#000", 3, () => pen.trace(shape));
-    else if (boxesMeet(boxOf(shape), pen.visible)) pen.circle(shape, 6, "#000", "#000");
-  }
-  pen.context.globalCompositeOperation = "source-over";
 }

@@ -67,12 +67,18 @@ function download(name, text) {
 function writeWkt(drawing) {
   const nested = (items) => (Array.isArray(items[0]) ? listed(items, nested) : items.join(" "));
   const listed = (items, write) => `(${items.map(write).join(", ")})`;
-  const tagged = ({ type, coordinates, geometries }) => {
-    const items = type === "Point" ? [coordinates] : coordinates;
-    return `${type.toUpperCase()} ${geometries ? listed(geometries, tagged) : nested(items)}`;
+  const line = (paths) => {
+    const vertices = paths.flatMap((path) => path.vertices());
+    const axes = [0, 1, 2, 3].filter((k) => vertices.some((vertex) => !Number.isNaN(vertex[k])));
+    const tag = axes.map((k) => ["", "", "Z", "M"][k]).join("");
+    const tagged = ({ type, coordinates, geometries }) => {
+      const items = type === "Point" ? [coordinates] : coordinates;
+      const body = geometries ? listed(geometries, tagged) : nested(items);
+      return [type.toUpperCase(), tag, body].filter(Boolean).join(" ");
+    };
+    return tagged(geometryOf(paths, "", (vertex) => axes.map((k) => vertex[k])));
   };
-  const lines = Array.from(pathsByFeature(drawing).values(), (paths) => tagged(geometryOf(paths)));
-  return `${lines.join("\n")}\n`;
+  return `${Array.from(pathsByFeature(drawing).values(), line).join("\n")}\n`;
 }
 
 /** In the input's own coordinates, with its page size, ids, colours, widths and layers. */
@@ -80,12 +86,8 @@ function writeSvg(drawing) {
   const INKSCAPE = "http://www.inkscape.org/namespaces/inkscape";
   const [left, top, right, bottom] = drawing.box;
   const margin = Math.max(right - left, bottom - top) / 50 || 1;
-  const viewBox = [
-    left - margin,
-    top - margin,
-    right - left + 2 * margin,
-    bottom - top + 2 * margin,
-  ];
+  const size = [right - left, bottom - top].map((length) => length + 2 * margin);
+  const viewBox = [left - margin, top - margin, ...size];
   const { files } = payload.saving;
   const page = files.find((file) => Object.keys(file.page).length)?.page;
   const root = svgElement("svg", { ...(page ?? { viewBox: viewBox.join(" ") }), fill: "none" });
@@ -99,9 +101,8 @@ function writeSvg(drawing) {
       if (layer) group.setAttributeNS(INKSCAPE, "inkscape:groupmode", "layer");
       if (layer) group.setAttributeNS(INKSCAPE, "inkscape:label", layer);
     }
-    const d = paths
-      .map((path) => `M${path.vertices().join(" ")}${path.closed ? "Z" : ""}`)
-      .join("");
+    const points = (path) => path.vertices().map(([x, y]) => [x, y]);
+    const d = paths.map((path) => `M${points(path).join(" ")}${path.closed ? "Z" : ""}`).join("");
     const shape = svgElement("path", { d, stroke: stroke && stroke !== "none" ? stroke : "black" });
     const file = fileOf(feature);
     const width = files[file]?.widths[feature - input.files[file].firstFeature];
@@ -111,4 +112,136 @@ function writeSvg(drawing) {
     group.append("\n", shape);
   }
   return `${new XMLSerializer().serializeToString(root)}\n`;
+}
+
+// ---- A feature's paths as the geometry that a file would hold, in GeoJSON's shape
+
+const loadedRoles = unpack(payload.saving?.roles ?? "", Uint8Array);
+const loadedParts = unpack(payload.saving?.parts ?? "", Uint32Array);
+
+/** What the path was in the input. A ring is a closed line that bounds no area. */
+const roleOf = (path) => ROLES[loadedRoles[path.origin] ?? 0];
+
+/** A full vertex as GeoJSON has it: with Z if there is one, and then with M. */
+const geoJsonPosition = ([x, y, z, m]) => [x, y, z, m].slice(0, isNaN(z) ? 2 : isNaN(m) ? 3 : 4);
+
+/** `formerType` keeps a multi-geometry or a collection as one, even if it has a single part. */
+function geometryOf(paths, formerType = "", position = geoJsonPosition) {
+  const parts = partsOf(paths, position);
+  const { type } = parts[0];
+  if (formerType === "GeometryCollection" || parts.some((part) => part.type !== type))
+    return { type: "GeometryCollection", geometries: parts };
+  if (parts.length === 1 && !formerType.startsWith("Multi")) return parts[0];
+  return { type: `Multi${type}`, coordinates: parts.map((part) => part.coordinates) };
+}
+
+function partsOf(paths, position) {
+  // Such files have y up, so a drawing is turned over to look as it does here.
+  const up = input.yDown ? -1 : 1;
+  const points = (path) => path.vertices().map(([x, y, z, m]) => position([x, y * up, z, m]));
+  const boundsArea = (path) => ["shell", "hole"].includes(roleOf(path));
+  // Once a ring has been opened, the others may no longer say what the area is.
+  const hasAreas = paths.filter(boundsArea).every((path) => path.closed);
+  const partOf = (path) => (hasAreas && boundsArea(path) ? loadedParts[path.origin] : path);
+  return Array.from(Map.groupBy(paths, partOf).values(), (own) => {
+    const [path] = own;
+    if (hasAreas && boundsArea(path)) return { type: "Polygon", coordinates: own.map(points) };
+    if (roleOf(path) === "point") return { type: "Point", coordinates: points(path)[0] };
+    return { type: "LineString", coordinates: points(path) };
+  });
+}
+
+// ---- GeoJSON. What came from such a file and was not edited is copied as text, since parsing it
+// would round long ids and change 2.0 to 2.
+
+const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/;
+
+/** The text of each item of a JSON array, or of each member of an object. */
+function itemsOf(text) {
+  const items = [];
+  let [depth, start] = [0, 0];
+  for (const { 0: token, index } of text.matchAll(RegExp(`${JSON_STRING.source}|[[\\]{},]`, "g"))) {
+    if (token === "[" || token === "{") depth++;
+    if (depth === 1 && token[0] !== '"') {
+      if (start) items.push(text.slice(start, index).trim());
+      start = index + 1;
+    }
+    if (token === "]" || token === "}") depth--;
+  }
+  return items.filter(Boolean);
+}
+
+/** A map from each name in a JSON object to the text of its value. Null has no members. */
+function membersOf(text = "null") {
+  const member = (item) => {
+    const [name] = item.match(JSON_STRING);
+    return [JSON.parse(name), item.slice(item.indexOf(":", name.length) + 1).trim()];
+  };
+  return new Map(text.trimStart()[0] === "{" ? itemsOf(text).map(member) : []);
+}
+
+const objectText = (members) =>
+  `{${Array.from(members, ([name, text]) => `${JSON.stringify(name)}: ${text}`).join(", ")}}`;
+
+/** A deleted feature is left out, but one that had no geometry in `loaded` is kept. */
+function writeGeoJson(drawing, loaded) {
+  const { files, crs } = payload.saving;
+  const collections = files.map(({ original }) => membersOf(original?.text));
+  const texts = collections.map((members) => itemsOf(members.get("features") ?? "[]"));
+  const [now, before] = [drawing, loaded].map(pathsByFeature);
+  const bare = [...input.records.keys()].filter((feature) => !before.has(feature));
+  const features = [...now.keys(), ...bare].sort((a, b) => a - b);
+  const lines = features.map((feature) => {
+    const [file, paths] = [fileOf(feature), now.get(feature)];
+    const original = isDrawn(feature) ? null : files[file].original;
+    if (!original) return withFileName(newFeature(drawing, feature, paths), feature);
+    const text = texts[file][original.positions[feature - input.files[file].firstFeature]];
+    const reprojected = !original.same_coordinates;
+    const former = before.get(feature);
+    const edited = paths?.length !== former?.length || paths?.some((path, i) => path !== former[i]);
+    const changed = paths && (edited || reprojected);
+    return withFileName(changed ? withGeometry(text, paths, reprojected) : text, feature);
+  });
+  const whole = files.length === 1 && files[0].original;
+  const members = new Map([["type", '"FeatureCollection"'], ...(whole ? collections[0] : [])]);
+  if (!whole?.same_coordinates) members.delete("crs");
+  if (!whole?.same_coordinates || drawing !== loaded) members.delete("bbox");
+  if (crs && (members.get("crs") ?? "null") === "null") members.set("crs", JSON.stringify(crs));
+  members.set("features", `[\n${lines.join(",\n")}\n]`);
+  return `${objectText(members)}\n`;
+}
+
+/** A feature's text with another geometry, and without the members that described the old one. */
+function withGeometry(text, paths, reprojected) {
+  const outdated = reprojected ? ["bbox", "crs"] : ["bbox"];
+  const feature = membersOf(text);
+  const geometry = membersOf(feature.get("geometry"));
+  const made = geometryOf(paths, JSON.parse(geometry.get("type")));
+  for (const name of outdated) feature.delete(name);
+  for (const name of [...outdated, "coordinates", "geometries"]) geometry.delete(name);
+  for (const [name, value] of Object.entries(made)) geometry.set(name, JSON.stringify(value));
+  return objectText(feature.set("geometry", objectText(geometry)));
+}
+
+/** The text of a feature that was drawn, or read from another format. */
+function newFeature(drawing, feature, paths) {
+  const properties = new Map(drawing.attributesOf(feature));
+  const file = input.records[feature] && payload.saving.files[fileOf(feature)];
+  for (const name of file?.emptyColumns ?? []) properties.set(name, null);
+  if (file?.hasIds) properties.set("id", drawing.labelOf(feature));
+  const json = (value) => (Array.isArray(value) ? value[0] : JSON.stringify(value));
+  return objectText([
+    ["type", '"Feature"'],
+    ["properties", objectText(Array.from(properties, ([name, value]) => [name, json(value)]))],
+    ["geometry", JSON.stringify(paths ? geometryOf(paths) : null)],
+  ]);
+}
+
+/** Where several files are saved as one, the attribute `file` names each feature's own. */
+function withFileName(text, feature) {
+  if (!fileNameOf(feature)) return text;
+  const members = membersOf(text);
+  const properties = membersOf(members.get("properties"));
+  if (!properties.has("file")) properties.set("file", JSON.stringify(fileNameOf(feature)));
+  return objectText(members.set("properties", objectText(properties)));
 }

@@ -1,4 +1,4 @@
-// What stands above the list: the question and its warnings, the filter by kind, and the search.
+// The question and its warnings, the filter by kind, the search box, and the list of results.
 "use strict";
 
 class Sidebar {
@@ -11,7 +11,7 @@ class Sidebar {
     const title = names.length ? names : [payload.editable ? "Canvas" : "Segments"];
     byId("title").replaceChildren(...title.flatMap((name) => [", ", isolated(name)]).slice(1));
     document.title = `${title.join(", ")} · sweep`;
-    byId("question").replaceChildren(...wrappable(payload.caption.question));
+    byId("question").replaceChildren(payload.caption.question);
     // A saved result may have been filtered, so only the canvas can say that a kind has none.
     for (const mark of look.marks.keys()) {
       if (payload.editable ? mark > 3 : !state.result.counts[mark]) continue;
@@ -33,19 +33,14 @@ class Sidebar {
     const { summary, warnings } = payload.caption;
     const size = counted(payload.editable ? drawing.segmentCount : input.segmentCount, "segment");
     const parts = [size, payload.editable && `${payload.numbers} numbers`, summary];
-    byId("summary").replaceChildren(...wrappable(parts.filter(Boolean).join(" · ")));
+    byId("summary").replaceChildren(parts.filter(Boolean).join(" · "));
     const notes = [...warnings, ...input.omissions, ...(result?.omissions ?? [])];
-    byId("notes").replaceChildren(...notes.map((text) => element("li", {}, ...wrappable(text))));
+    byId("notes").replaceChildren(...notes.map((text) => element("li", {}, text)));
   }
 
   #showFiles() {
-    const entry = ({ name }, file) =>
-      element(
-        "li",
-        {},
-        swatch(lineColour(file), { width: 2 }),
-        isolated(name || `input ${file + 1}`),
-      );
+    const stroke = (file) => swatch(lineColour(file), { width: 2 });
+    const entry = (_, file) => element("li", {}, stroke(file), isolated(fileName(file)));
     byId("files").replaceChildren(...(input.files.length > 1 ? input.files.map(entry) : []));
   }
 
@@ -53,25 +48,122 @@ class Sidebar {
     const { result, hidden, search, shown } = this.state;
     for (const [number, button] of this.#kinds) {
       const mark = look.marks[number];
-      const share = result && search.active ? `${grouped(shown.found[number])} of ` : "";
+      const share = result && search.active && `${grouped(shown.found[number])}${result.scope} of `;
       const all = result ? counted(result.counts[number], mark.name, mark.plural) : mark.plural;
-      button.replaceChildren(markSwatch(mark), share + all);
+      button.replaceChildren(markSwatch(mark), (share || "") + all);
       button.ariaPressed = !hidden.has(number);
     }
   }
 
   #showFinder() {
-    const { search, shown, feature } = this.state;
+    const { search, shown, feature, result } = this.state;
+    const results = (count) => counted(count, "result") + (result?.scope ?? "");
     byId("matches").hidden = !search.active;
     byId("match-count").textContent =
-      `${counted(shown.matches, "result")} · ${counted(search.features.size, "feature")} found`;
+      `${results(shown.matches)} · ${counted(search.features.size, "feature")} found`;
     byId("show-matches").disabled = !search.features.size;
     byId("chosen").hidden = feature === null;
     if (feature === null) return;
     const label = isolated(this.state.drawing.labelOf(feature));
-    byId("chosen-name").replaceChildren(
-      `${counted(shown.of(feature).length, "result")} of `,
-      label,
+    byId("chosen-name").replaceChildren(`${results(shown.of(feature).length)} of `, label);
+  }
+}
+
+const ROW_HEIGHT = 44; // Firefox lays out 17.8 million pixels, which is just enough for 400,000.
+
+/** The labels of a row's first few features. With several files, each has its file's colour. */
+function labelsOf({ result, drawing }, row) {
+  const items = result.features(row);
+  const labels = [...items.subarray(0, 8)].flatMap((feature, i) => {
+    const label = isolated(drawing.labelOf(feature));
+    if (fileNameOf(feature)) {
+      Object.assign(label, { className: "filed", title: fileNameOf(feature) });
+      label.style.borderColor = lineColour(fileOf(feature));
+    }
+    return i ? [" · ", label] : [label];
+  });
+  return element("span", {}, ...labels, items.length > 8 ? " …" : "");
+}
+
+/** It scrolls with the sidebar, and only the rows in sight are in the document. */
+class List {
+  rows = [];
+
+  constructor(state, onChoose) {
+    Object.assign(this, { state, onChoose, list: byId("list"), scroller: byId("sidebar") });
+    this.scroller.addEventListener("scroll", () => this.#showRows());
+    new ResizeObserver(() => this.reveal()).observe(this.scroller);
+  }
+
+  show() {
+    const { shown, feature } = this.state;
+    this.rows = feature === null ? shown.rows : shown.of(feature);
+    byId("rows").style.height = `${this.rows.length * ROW_HEIGHT}px`;
+    this.#showRows();
+  }
+
+  /** The listed row after the reader's place, or before it; undefined if there is none. */
+  next(way) {
+    const { feature, place: last } = this.state;
+    // With one feature's results listed, start at the first, unless one was chosen already.
+    const place = last === null || (feature !== null && !this.rows.includes(last)) ? -1 : last;
+    return way > 0 ? this.rows.find((row) => row > place) : this.rows.findLast((r) => r < place);
+  }
+
+  /** Scrolls just far enough to show the chosen row and the next two below the search box. */
+  reveal() {
+    const { scroller } = this;
+    const position = this.rows.indexOf(this.state.row);
+    if (position >= 0) {
+      const top = this.list.offsetTop + position * ROW_HEIGHT;
+      const least = top + 3 * ROW_HEIGHT - scroller.clientHeight;
+      scroller.scrollTop = clamp(scroller.scrollTop, least, top - byId("finder").offsetHeight);
+    }
+    this.#showRows();
+  }
+
+  /** Brings the head of the list into sight. */
+  rewind() {
+    const { scroller } = this;
+    const most = this.list.offsetTop - byId("finder").offsetHeight;
+    const wanted = this.list.offsetTop + 4 * ROW_HEIGHT - scroller.clientHeight;
+    scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, wanted), most);
+  }
+
+  #showRows() {
+    const { list, scroller, state } = this;
+    const first = Math.max(Math.floor((scroller.scrollTop - list.offsetTop) / ROW_HEIGHT) - 4, 0);
+    const rows = this.rows.slice(first, first + Math.ceil(scroller.clientHeight / ROW_HEIGHT) + 9);
+    const items = rows.map((row, i) => this.#item(row, first + i));
+    if (state.result && !this.rows.length) items.push(element("p", {}, this.#whyEmpty()));
+    byId("rows").replaceChildren(...items);
+    list.setAttribute("aria-activedescendant", state.row === null ? "" : `row-${state.row}`);
+  }
+
+  #whyEmpty() {
+    const { result, shown, feature } = this.state;
+    if (!result.marks.length) return `No ${result.name}`;
+    const isOwn = (_, row) => result.involves(row, feature);
+    const hidden = feature === null ? shown.found.some(Boolean) : result.marks.some(isOwn);
+    if (hidden) return "Their kinds are hidden";
+    if (feature !== null) return `This feature has none to show${result.scope}`;
+    return `No ${result.name}${result.scope} match`;
+  }
+
+  #item(row, position) {
+    const { result, digits } = this.state;
+    const point = Array.from(result.place(row), (value) => Number(value.toPrecision(digits)));
+    const item = element(
+      "div",
+      { id: `row-${row}`, className: "row", role: "option", onclick: () => this.onChoose(row) },
+      markSwatch(result.mark(row)),
+      labelsOf(this.state, row),
+      element("span", { className: "place" }, `${result.mark(row).name} ${pointText(point)}`),
     );
+    item.classList.toggle("last-chosen", row === this.state.place);
+    Object.assign(item, { ariaSelected: row === this.state.row, ariaPosInSet: position + 1 });
+    item.ariaSetSize = this.rows.length;
+    Object.assign(item.style, { top: `${position * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px` });
+    return item;
   }
 }

@@ -6,7 +6,7 @@ const MOST_BLOCKS = 50;
 class Card {
   #subject = "";
 
-  /** `on.row(row)` and `on.feature(feature)` follow the card's links. */
+  /** `on.part(xy)` and `on.feature(feature)` follow the card's links. */
   constructor(state, on) {
     Object.assign(this, { state, on });
   }
@@ -27,53 +27,40 @@ class Card {
 
   #row(row) {
     const { result } = this.state;
-    const fractions = result.fractions?.[row]?.split(" ") ?? [];
+    const cells = new Map(result.columns.map((column) => [column.name, cellText(column, row)]));
     const ends = result.ends(row).flatMap((end) => [...end]);
     const coordinates = ends.flatMap((value, i) => {
       const name = ["x", "y", "x2", "y2"][i];
-      return [
-        [name, `${value}`],
-        [`exact ${name}`, fractions[i] !== `${value}` && fractions[i]],
-      ];
+      const exact = cells.get(`exact ${name}`);
+      return [[name, `${value}`], ...(exact === `${value}` ? [] : [[`exact ${name}`, exact]])];
     });
-    const segments = result.segments?.(row);
-    const cells = [
-      ["segments", segments && segments.items.join(", ") + andMore(segments.more)],
-      ...result.columns.map(([name, values]) => [name, values[row]]),
-    ];
-    const rounded = !fractions[0] && result.mark(row).name !== "piece";
-    const { items, more } = result.features(row);
-    const features = [...new Set(items)];
-    const unlisted = more + Math.max(features.length - MOST_BLOCKS, 0);
+    const segments = result.segments?.(row) ?? [];
+    const listed = ["segments", segments.slice(0, MOST_BLOCKS).join(", ") + andMore(segments)];
+    const [byFeature, own] = [true, false].map((wanted) =>
+      [...cells].filter(([name, cell]) => Array.isArray(cell) === wanted && !isExact({ name })),
+    );
+    const rounded = !cells.has("exact x") && result.mark(row).name !== "piece";
+    const features = result.features(row);
+    const atPoint = (i) => byFeature.map(([name, texts]) => [name, texts[i]]);
     return [
       block(
         element("h4", {}, labelsOf(this.state, row)),
-        facts([...coordinates, ...cells], "figures"),
+        facts([...coordinates, listed, ...own], "figures"),
         rounded ? element("p", {}, "Coordinates are rounded.") : "",
       ),
-      this.#neighbours(row),
-      ...features.slice(0, MOST_BLOCKS).map((feature) => this.#feature(feature)),
-      unlisted ? block(element("p", {}, andMore(unlisted))) : "",
+      this.#parts(row),
+      ...Array.from(features.slice(0, MOST_BLOCKS), (each, i) => this.#feature(each, atPoint(i))),
+      andMore(features) && block(element("p", {}, andMore(features))),
     ];
   }
 
-  #neighbours(row) {
-    const { result, shown } = this.state;
-    const rows = shown.beside(row);
-    if (!rows.length) return "";
-    const link = (other) => {
-      const mark = result.mark(other);
-      const properties = { className: "link beside", onclick: () => this.on.row(other) };
-      return element(
-        "button",
-        properties,
-        markSwatch(mark),
-        mark.name,
-        labelsOf(this.state, other),
-      );
-    };
-    const unlisted = andMore(Math.max(rows.length - MOST_BLOCKS, 0));
-    return block(element("p", {}, "Also here"), ...rows.slice(0, MOST_BLOCKS).map(link), unlisted);
+  #parts(row) {
+    const shells = this.state.result.shells(row);
+    if (shells.length < 2) return "";
+    const link = (xy, i) =>
+      element("button", { className: "link", onclick: () => this.on.part(xy) }, `Part ${i + 1}`);
+    const links = shells.slice(0, MOST_BLOCKS).map(link);
+    return block(element("p", {}, counted(shells.length, "part")), ...links, andMore(shells));
   }
 
   #segments() {
@@ -86,28 +73,35 @@ class Card {
       for (const name of [...ends.querySelectorAll("dt")].slice(0, 2)) {
         name.style.color = `var(--${SELECTION_COLOURS[which]})`;
       }
-      return this.#feature(path.feature, ends);
+      return this.#feature(path.feature, [], ends);
     });
   }
 
-  #feature(feature, ...more) {
+  /** `atPoint` has the attributes that vary along the feature, with their values at the result. */
+  #feature(feature, atPoint, ...more) {
     const { drawing } = this.state;
     // The attributes of a drawn line are in the form below, while it is the one selected last.
     const attributes = feature === featureInForm(this.state) ? [] : drawing.attributesOf(feature);
-    const file = element("small", {}, isolated(...breakable(fileNameOf(feature))));
+    const file = element("small", {}, isolated(fileNameOf(feature)));
     const onclick = () => this.on.feature(feature);
     return block(
       element("button", { className: "link aside", onclick }, "List its results"),
       element("h3", {}, isolated(drawing.labelOf(feature)), file),
       ...more,
-      attributes
-        ? facts(attributes)
-        : element("p", {}, "Its attributes are left out of this page."),
+      facts([...new Map([...atPoint, ...(attributes ?? [])])]),
+      attributes ? "" : element("p", {}, "Its attributes are left out of this page."),
     );
   }
 }
 
-const andMore = (count) => (count ? ` and ${grouped(count)} more` : "");
+/** What follows a list that was cut after MOST_BLOCKS items. */
+const andMore = ({ length }) =>
+  length > MOST_BLOCKS ? ` and ${grouped(length - MOST_BLOCKS)} more` : "";
+
+function cellText({ cells, unit }, row) {
+  if (typeof cells[row] !== "number") return cells[row];
+  return Number.isNaN(cells[row]) ? "" : `${cells[row]}${unit === "°" ? "" : " "}${unit}`.trim();
+}
 
 /** The engine's verdict on the two selected segments, or null to put it away. */
 function showPair(pair) {
