@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from sweep.model.errors import error_at
 from sweep.model.kinds import KINDS, Kind
+from sweep.reading.formats.csv import split_rows
 from sweep.reading.inputs import File, Input
-from sweep.reading.text.rows import split_rows
 
 _OF_LINES = (*KINDS, "unjoined", "near", "dangle")
 _OF_AREAS = ("invalid", "area_overlap", "unmatched", "gap")

@@ -182,6 +182,16 @@ def test_a_ring_that_is_not_closed_is_invalid(faults):
     ]
 
 
+def test_the_polygons_of_a_collection_are_separate_areas(faults):
+    def collection(*members):
+        return f"GEOMETRYCOLLECTION ({', '.join(members)})"
+
+    assert not faults(collection(box(0, 0, 4, 4), box(4, 0, 8, 4)))
+    found = faults(box(7, 2, 9, 9), collection(box(0, 0, 4, 4), box(3, 1, 8, 3)))
+    assert rows(found) == [("area_overlap", (1,), 2), ("area_overlap", (0, 1), 1)]
+    assert found.to_geopandas().area.tolist() == [2, 1]
+
+
 def test_overlaps_below_the_smallest_area_pass(faults):
     layer = box(0, 0, 4, 4), box(-1, 1, 0.01, 2), box(3.9, 1, 5, 2)
     assert rows(faults(*layer, min_area=0.1)) == [("area_overlap", (0, 2), 0.1)]

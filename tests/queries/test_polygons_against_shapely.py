@@ -100,6 +100,7 @@ def assert_overlaps(layer):
         assert shapely.distance(shared, shapely.Point(fault.point)).min() < TINY
         polygon = shapely.geometry.shape(drawn[row])
         assert polygon.area == pytest.approx(fault.area)
+        assert tuple(shapely.get_coordinates(polygon)[0]) == fault.point
         for _, inside, covering in faces:
             assert shapely.contains_xy(polygon, *inside) == covering.issuperset(fault.features)
     assert check_polygons([shape_of(feature) for feature in layer]) == next(iter(found), None)

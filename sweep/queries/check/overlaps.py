@@ -26,6 +26,10 @@ class Overlaps:
         self._count, self._second_layer = count, second_layer
         self._borders: list[Border] = []
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """The sweep's edges cannot be pickled, so a copy is empty."""
+        return Overlaps, (self._count, self._second_layer)
+
     def __bool__(self) -> bool:
         return bool(self._borders)
 
@@ -95,10 +99,11 @@ class Overlaps:
         self, pairs: Collection[Pair], limit: int | None
     ) -> dict[Pair, list[Border]]:
         """The outlines of these pairs' overlaps."""
-        size = sum(border.features.size for border in self._borders)
-        refuse_past(limit, size - len(self._borders), "edges of overlaps")
+        polygons = {polygon for pair in pairs for polygon in pair}
+        borders = [border for border in self._borders if border.owner in polygons]
+        refuse_past(limit, sum(each.features.size - 1 for each in borders), "edges of overlaps")
         by_pair = defaultdict(list)
-        for border in self._borders:
+        for border in borders:
             for other in border.features.between(*self._partners(border.owner)):
                 if (pair := _pair(border.owner, other)) in pairs:
                     by_pair[pair].append(border)

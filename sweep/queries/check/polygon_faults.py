@@ -113,7 +113,7 @@ class PolygonFaults(Records[PolygonFault]):
 
     @cached_property
     def _areas(self) -> Multipart:
-        """Tracing the overlaps takes another sweep, so it waits for an output that has geometry."""
+        """Tracing the overlaps takes time, so it waits for an output that has geometry."""
         return self._shapes(self._trace_overlaps())
 
     def _shapes(self, overlaps: dict[int, list[Outline]]) -> Multipart:

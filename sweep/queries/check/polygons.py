@@ -98,9 +98,9 @@ def polygon_faults(
         place, (x, y) = each.place, points(each.place)
         return place.x, x, place.y, y, POLYGON_KINDS.index(each.kind), each.polygons
 
-    found, listed = [], 0
+    found, listed, overlaps = [], 0, Overlaps(len(rings.features), rings.second_layer)
     with costing(_BYTES_FOR_EACH):
-        for each in _find(rings, kinds, query, largest_gap, planimeter, may_stop):
+        for each in _find(rings, kinds, query, largest_gap, planimeter, may_stop, overlaps):
             if each.kind != AREA_OVERLAP or (each.area or 0) >= smallest_overlap:
                 found.append(each)
                 listed += len(each.polygons)
@@ -135,7 +135,8 @@ def polygon_faults(
     pairs = {each.polygons: row for row, each in enumerate(found) if each.kind == AREA_OVERLAP}
     decided, shown = (*scene.decided, *left_out), as_answered(scene.segments)
     scene = replace(scene, segments=shown, rules=tuple(rules), decided=decided)
-    return PolygonFaults(faults, scene, comparison, partial(_trace, rings, pairs, query.limit))
+    trace = partial(_trace, rings, None if may_stop else overlaps, pairs, query.limit)
+    return PolygonFaults(faults, scene, comparison, trace)
 
 
 def _as_answered(segments: Segments, found: list[_Found]) -> list[_Found]:
@@ -292,9 +293,11 @@ def _overlaps_among(rings: _Rings, polygons: Iterable[int]) -> Overlaps:
     return overlaps
 
 
-def _trace(rings: _Rings, rows: dict[Any, int], limit: int | None) -> dict[int, list[Outline]]:
-    """The geometry of each pair's overlap, by that pair's row."""
-    overlaps = _overlaps_among(rings, {polygon for pair in rows for polygon in pair})
+def _trace(
+    rings: _Rings, overlaps: Overlaps | None, rows: dict[Any, int], limit: int | None
+) -> dict[int, list[Outline]]:
+    """The geometry of each pair's overlap, by that pair's row. Lost borders are found again."""
+    overlaps = overlaps or _overlaps_among(rings, {polygon for pair in rows for polygon in pair})
     with costing(_BYTES_FOR_EACH):
         by_pair = overlaps.borders_by_pair(rows, limit)
     points = cache(Planimeter(rings.scene).exact_point)
@@ -312,13 +315,16 @@ def _find(
     largest_gap: Fraction | None,
     planimeter: Planimeter,
     may_stop: bool,
+    overlaps: Overlaps,
 ) -> Iterator[_Found]:
-    """The faults, in no order. If it `may_stop`, any but the first may be left out."""
+    """The faults, in no order. If it `may_stop`, any but the first may be left out.
+
+    The borders that the sweep finds are added to `overlaps`.
+    """
     if list(kinds) == [INVALID]:
         yield from _invalid_alone(rings, None, query.progress)
         return
     scene, limit = rings.scene, None if may_stop else query.limit
-    overlaps = Overlaps(len(rings.features), rings.second_layer)
     unmatched = _UnmatchedPoints(rings.second_layer, may_stop, limit)
     on_edge = unmatched.add if UNMATCHED in kinds else None
     sweep = _RingSweep(rings, gaps=GAP in kinds, vertex_on_edge=on_edge)
