@@ -179,10 +179,8 @@ class Column:
             return arrow_bytes(self._utf8_cells(), "string")
         gaps = self.gaps
         if values.dtype == object:
-            types = set(map(type, values[~gaps].tolist())) if own_types else set()
-            if len(types) == 1 and types.issubset(own_types):
-                with suppress(pyarrow.ArrowException, TypeError):  # such as a Decimal of 99 digits
-                    return pyarrow.array(values)
+            if own_types and (array := _in_own_type(values.tolist(), own_types)) is not None:
+                return array
             cells = Column(values[~gaps])._utf8_cells()
             return arrow_bytes(
                 Lists(cells.values, cells.offsets[offsets_of(~gaps)]), "string", gaps
@@ -291,6 +289,20 @@ def arrow_bytes(cells: Lists, kind: str, gaps: Bools | None = None) -> Any:
     offsets = cells.offsets if is_large else cells.offsets.astype(np.int32)
     arrow_type = pyarrow.type_for_alias("large_" * is_large + kind)
     return _from_buffers(arrow_type, len(cells), gaps, offsets, cells.values)
+
+
+def _in_own_type(items: list[Any], own_types: Collection[type]) -> Any:
+    """None unless Arrow gives the same values back. It would fill in the keys that a dict lacks."""
+    import pyarrow
+
+    types = set(map(type, items)) - {type(None)}
+    if len(types) == 1 and types.issubset(own_types):
+        with suppress(pyarrow.ArrowException, TypeError, ValueError, OverflowError):
+            array = pyarrow.array(items)
+            # Parquet cannot hold a struct with no fields.
+            if array.to_pylist() == items and "struct<>" not in str(array.type):
+                return array
+    return None
 
 
 def _from_buffers(kind: Any, length: int, gaps: Bools | None, *data: object) -> Any:

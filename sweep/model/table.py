@@ -26,6 +26,7 @@ _COLUMNS = ([0, 1], [0, 1, 2], [0, 1, 3], [0, 1, 2, 3])
 # WKB numbers the types from 1 in this order, and ISO's flavour adds 1000 times the dimensions.
 _TYPES = ["Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon"]
 _LINE_HEADER = np.dtype([("little_endian", "u1"), ("type", "<u4"), ("count", "<u4")])
+_IN_ARROW = bytes, Decimal, time, timedelta, list, dict
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ class Table:
         return name
 
     def to_arrow(
-        self, shapes: Lists, own_types: Collection[type] = (bytes, Decimal, time, timedelta)
+        self, shapes: Lists, own_types: Collection[type] = _IN_ARROW
     ) -> tuple[Any, set[str]]:
         """The columns, and last the shapes as WKB; and the types of those, such as "Point Z".
 

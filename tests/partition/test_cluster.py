@@ -9,14 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from unittest import mock
 
+import distributed
 import numpy as np
 import psutil
 import pytest
-from click.testing import CliRunner
 
 import sweep
 from sweep import partition as run
-from sweep.cli.commands.find import find
 from sweep.partition import Budget
 from sweep.partition.cluster import local_cluster
 
@@ -45,6 +44,7 @@ def dying(task, marker):
     return run_and_die
 
 
+@pytest.mark.release
 def test_a_worker_killed_in_each_phase_changes_nothing(
     client, save, partitioned, in_memory, monkeypatch, tmp_path
 ):
@@ -94,20 +94,29 @@ def test_a_full_disk_is_called_one(client, save, partitioned):
     assert os.listdir() == ["a.parquet"]
 
 
-def test_a_scheduler_runs_the_same_and_names_a_bad_file(client, save, in_memory):
+def test_the_local_cluster_answers_only_who_has_its_key(client):
+    with pytest.raises(OSError):
+        distributed.Client(client.scheduler.address.replace("tls:", "tcp:"), timeout=0.3)
+    assert client.submit(abs, -2).result() == 2
+
+
+def test_a_scheduler_runs_the_same_and_names_a_bad_file(save, in_memory, command):
     save("maps/a.parquet", PATHS)
-    line = ["maps", "--scheduler", client.scheduler.address]
-    assert CliRunner().invoke(find, line).stdout_bytes == in_memory("maps")
-    counts = CliRunner().invoke(find, [*line, "--count"]).stdout
-    assert counts == CliRunner().invoke(find, ["maps", "--count"]).stdout != ""
-    Path("maps/b.wkt").write_text("POINT (0 0)\nLINESTRING (0 0, 1)")
-    error = CliRunner().invoke(find, line).exception
-    assert isinstance(error, sweep.InputError)
-    assert "b.wkt, line 2" in str(error)
+    place = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=1, processes=False, **place
+    ) as own:
+        line = "find", "maps", "--scheduler", own.scheduler_address
+        assert command(*line).stdout == in_memory("maps").decode()
+        assert command(*line, "--count").stdout == command("find", "maps", "--count").stdout != ""
+        Path("maps/b.wkt").write_text("POINT (0 0)\nLINESTRING (0 0, 1)")
+        assert "b.wkt, line 2" in command(*line).stderr
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a terminal")
-@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGHUP", -1)])
+@pytest.mark.parametrize(
+    ("name", "status"), [("SIGINT", 130), pytest.param("SIGHUP", -1, marks=pytest.mark.release)]
+)
 def test_a_bar_shows_and_a_signal_leaves_nothing(save, tmp_path, name, status):
     import pty
     import termios
@@ -134,6 +143,8 @@ def test_a_bar_shows_and_a_signal_leaves_nothing(save, tmp_path, name, status):
             assert process.poll() is None, shown
             if select.select([screen], [], [], 0.05)[0]:
                 shown.extend(os.read(screen, 4096))
+        folders = [*tmp_path.glob(".sweep-*"), *tmp_path.glob("temporary/*")]
+        modes = {folder.stat().st_mode & 0o777 for folder in folders}
         family = [process, *process.children(recursive=True)]
         listening = {each.laddr.ip for member in family for each in member.net_connections()}
         os.killpg(process.pid, signal.Signals[name])
@@ -146,5 +157,6 @@ def test_a_bar_shows_and_a_signal_leaves_nothing(save, tmp_path, name, status):
             os.killpg(process.pid, signal.SIGKILL)
         os.close(screen)
     assert b"Traceback" not in shown
+    assert modes == {0o700}
     assert listening == {"127.0.0.1"}
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.parquet", "temporary"]

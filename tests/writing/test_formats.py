@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import geopandas
 import numpy as np
@@ -69,6 +70,45 @@ def test_gdal_reads_geometry_attributes_and_crs(found, name, exact):
     assert frame["segments"].tolist() == ["0 1", "2 3"]
     assert frame["x"].tolist() == (["-2/3", "6"] if exact else [-2 / 3, 6])
     assert frame["x2"].isna().tolist() == [True, False]
+
+
+def test_a_result_is_an_arrow_table_and_a_geodataframe(found):
+    for frame in (found.to_geopandas(), geopandas.GeoDataFrame.from_arrow(found)):
+        assert (list(frame.geometry), frame.crs) == (SHAPES, "EPSG:3857")
+        assert frame["features"].tolist() == NAMES
+    assert pyarrow.table(found)["x2"].to_pylist() == [None, 7]
+    points = sweep.intersections(sweep.read("roads.csv"), kinds="crossing").to_geopandas()
+    assert (list(points.geometry), points.crs) == (SHAPES[:1], "EPSG:3857")
+
+
+def test_keep_all_keeps_every_attribute(found, command):
+    named = text(found, keep=["name", "layer"])
+    assert text(found, keep_all=True) == command("find", "roads.csv", "--keep-all").stdout == named
+    for way_out in (found.columns, found.to_pandas, found.to_geopandas):
+        assert list(way_out(keep_all=True)["layer"]) == ["-1|", "0|0"]
+    assert (
+        "no place for --keep-all"
+        in command("find", "roads.csv", "--keep-all", "--format", "wkt").stderr
+    )
+
+
+@pytest.mark.parametrize(("self_only", "cell"), [(False, ["7"]), (True, "7")])
+def test_the_question_and_not_the_data_decides_whether_a_kept_value_is_a_list(
+    load, self_only, cell
+):
+    knot = load("a.csv", 'n,wkt\n7,"LINESTRING (0 0, 2 2, 2 0, 0 2)"')
+    found = sweep.intersections(knot, self_only=self_only)
+    assert json.loads(text(found, format="jsonl", keep=["n"]))["n"] == cell
+
+
+def test_geojson_says_when_no_crs_is_known(load):
+    plain = load("a.wkt", "LINESTRING (0 0, 1 1)")
+    sweep.write(sweep.split(plain), "a.geojson")
+    assert json.loads(Path("a.geojson").read_text())["crs"] is None
+    sweep.write(sweep.split(sweep.read("a.geojson")), "a.parquet")
+    assert geo_column("a.parquet")["crs"] is None
+    degrees = sweep.read("a.wkt", assume_crs=4326)
+    assert "crs" not in json.loads(text(sweep.split(degrees), format="geojson"))
 
 
 def test_gdal_reads_csv(found):

@@ -2,14 +2,17 @@
 
 import csv
 import json
+import warnings
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from decimal import Decimal
 from pathlib import Path
 
 import ezdxf
 import geopandas
 import numpy as np
 import pandas
+import pyarrow
 import pyarrow.parquet
 import pyogrio
 import pytest
@@ -52,18 +55,25 @@ def multipart(geometries):
     return Multipart.of(parts, len(geometries))
 
 
-def with_z(geometries):
-    vertices = shapely.get_coordinates(geometries, include_z=True)
+def with_z(geometries, with_m=False):
+    vertices = shapely.get_coordinates(geometries, include_z=True, include_m=with_m)
     return Lists(vertices, offsets_of(shapely.get_num_coordinates(geometries)))
 
 
 def read_back(result, suffix):
     if suffix == "interface":
         return list(geopandas.GeoDataFrame.from_features(result).geometry)
+    if suffix == "arrow":
+        return list(geopandas.GeoDataFrame.from_arrow(result).geometry)
+    if suffix == "geopandas":
+        return list(result.to_geopandas().geometry)
     sweep.write(result, name := f"out.{suffix}")
     if suffix in ("wkt", "jsonl"):
         lines = Path(name).read_text().splitlines()
         return shapely.from_wkt([json.loads(s)["WKT"] if suffix == "jsonl" else s for s in lines])
+    if suffix == "gpkg":  # GDAL's own reader, which unlike pyogrio's keeps M
+        with warnings.catch_warnings(action="ignore"):
+            return shapely.from_wkb(pyogrio.read_arrow(name)[1]["geom"])
     return list(
         (geopandas.read_parquet if suffix == "parquet" else geopandas.read_file)(name).geometry
     )
@@ -80,7 +90,8 @@ HEIGHTS = ["LINESTRING Z (0 0 1, 1 1 2.5, 2 0 3)", "POINT Z (1 2 3)", "LINESTRIN
 
 
 @pytest.mark.parametrize(
-    "suffix", ["wkt", "csv", "jsonl", "geojson", "gpkg", "parquet", "interface"]
+    "suffix",
+    ["wkt", "csv", "jsonl", "geojson", "gpkg", "parquet", "interface", "arrow", "geopandas"],
 )
 @pytest.mark.parametrize(
     ("make", "wkts"),
@@ -94,6 +105,22 @@ def test_shapes_come_back(tmp_path, monkeypatch, suffix, make, wkts):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(text, "_CHUNK", 14)
     assert [shape.wkt for shape in read_back(Rows(make(shapely.from_wkt(wkts))), suffix)] == wkts
+
+
+MEASURES = ["LINESTRING M (0 0 1, 1 1 2.5)", "LINESTRING ZM (0 0 1 2, 1 1 3 4)", *HEIGHTS]
+
+
+@pytest.mark.parametrize("suffix", ["wkt", "csv", "gpkg", "parquet", "arrow", "geopandas"])
+@pytest.mark.parametrize("wkts", [MEASURES, MEASURES[:1], MEASURES[1:2]])
+def test_measures_come_back(scratch, suffix, wkts):
+    result = Rows(with_z(shapely.from_wkt(wkts), with_m=True))
+    assert [shape.wkt for shape in read_back(result, suffix)] == wkts
+
+
+def test_a_format_with_no_place_for_measures_is_refused(scratch):
+    with pytest.raises(sweep.InputError, match=r"no place for M.*--drop-z"):
+        sweep.write(Rows(with_z(shapely.from_wkt(MEASURES), with_m=True)), "a.geojson")
+    assert not Path("a.geojson").exists()
 
 
 def test_z_is_declared_in_parquet_kept_in_dxf_and_dropped_from_pictures(tmp_path, monkeypatch):
@@ -142,6 +169,24 @@ def test_a_first_batch_without_values_has_the_types_of_the_rest(tmp_path):
     assert repr([full[name] for name in VALUES]) == repr(AS_JSON)
     _, gap, full = csv.reader((tmp_path / "a.csv").read_text().splitlines())
     assert (gap[:7], full[:7]) == ([""] * 7, list(map(str, AS_JSON)))
+
+
+def test_pieces_keep_the_types_of_a_parquet_file(scratch):
+    more = {"blob": b"\0\xff", "price": Decimal("1.10"), "tags": ["a"], "size": {"w": 1.5}}
+    values = VALUES | {name: [None, value] for name, value in more.items()}
+    lines = shapely.linestrings([[(0, 0), (1, 0)], [(0, 1), (1, 1)]])
+    frame = pyarrow.table(values).to_pandas(types_mapper=pandas.ArrowDtype)
+    geopandas.GeoDataFrame(frame, geometry=lines).to_parquet("a.parquet")
+    sweep.write(sweep.split(sweep.read("a.parquet")), "b.parquet")
+    assert pyarrow.parquet.read_table("b.parquet", columns=list(values)) == pyarrow.table(values)
+
+
+@pytest.mark.parametrize("values", [[{"a": 1}, {"b": 2}], [{}, {}], [[1], ["a"]]])
+def test_objects_that_arrow_would_change_are_text(load, values):
+    line = {"type": "LineString", "coordinates": [[0, 0], [1, 1]]}
+    features = [{"type": "Feature", "properties": {"o": o}, "geometry": line} for o in values]
+    pieces = sweep.split(load("a.json", json.dumps(features)))
+    assert list(map(json.loads, pyarrow.table(pieces)["o"].to_pylist())) == values
 
 
 def test_types_in_geopackage_pandas_and_the_geo_interface(tmp_path):
