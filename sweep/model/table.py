@@ -4,7 +4,7 @@ Arrow, pandas, the writers and the pictures all take this one table.
 """
 
 import struct
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import time, timedelta
 from decimal import Decimal
@@ -56,7 +56,6 @@ class Table:
     units: Mapping[str, str] = field(default_factory=dict)  # by heading, where not the usual one
     # Fuller shapes that take long to trace. `table_of` puts them in `shapes` where they are used.
     areas: Callable[[], "Multipart"] | None = None
-    fills: Callable[[], Mapping[int, Sequence[Floats]]] | None = None
     companions: tuple["Table", ...] = ()  # further layers, for a format that has layers
 
     def __post_init__(self) -> None:
@@ -75,9 +74,6 @@ class Table:
         if self.shapes.values.shape[1] <= most:
             return self
         return replace(self, shapes=Lists(self.shapes.values[:, :most].copy(), self.shapes.offsets))
-
-    def without_z(self) -> "Table":
-        return self.with_ordinates(2)
 
     @property
     def has_place(self) -> bool:

@@ -42,7 +42,6 @@ from sweep.partition.worker import (
     sweep_strip,
 )
 from sweep.queries.groups import Repeated, terms_of
-from sweep.queries.input_checks import warn_if_no_shared_group
 from sweep.queries.intersections import Intersections
 from sweep.queries.query import Query, build_scene
 from sweep.queries.question import ask
@@ -89,8 +88,7 @@ def find_partitioned(
 
     `bar` shows the progress of a step, given its name.
     """
-    same = query.same if isinstance(query.same, str | Repeated) else None
-    reading = partial(survey, in_a_strip=budget.usual, same=same if any(layers[1:]) else None)
+    reading = partial(survey, in_a_strip=budget.usual)
 
     def survey_each(some: list[Partition], own_crs: bool = True) -> list[Survey]:
         return each(client, reading, some, [own_crs] * len(some), bar=bar("reading"))
@@ -102,18 +100,16 @@ def find_partitioned(
     own_crs = answer_crs(whole.segments) is not None
     if not own_crs and any(one.source.answer_crs for one in surveys):
         surveys = survey_each(partitions, own_crs=False)
-        first, second = surveys[: len(first)], surveys[len(first) :]
-    if second and whole.groups is not None:
-        hashes = (np.concatenate([one.groups for one in some]) for some in (first, second))
-        warn_if_no_shared_group(*hashes)
+        first = surveys[: len(first)]
     keep = _kept_names(whole, parts, surveys) if parts else []
     question = ask(_without_segments(whole, sum(one.size for one in first), keep), query)
 
     workers = sum(client.nthreads().values()) or 1
     borders = choose_borders([one.sample for one in surveys], budget, workers)
     sides = list(pairwise([-math.inf, *borders.tolist(), math.inf]))
-    by_attributes = whole.groups is not None and not query.self_only
-    terms = terms_of(same, whole.segments.attribute_names) if same and by_attributes else []
+    terms = []
+    if isinstance(query.same, str | Repeated) and whole.groups is not None and not query.self_only:
+        terms = terms_of(query.same, whole.segments.attribute_names)
     name_files = len(whole.segments.sources) > 1
     cutting = partial(cut, cutting=Cutting(borders, terms, keep, name_files, own_crs))
     starts = [0, *accumulate(one.size for one in surveys)]

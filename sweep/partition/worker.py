@@ -4,7 +4,6 @@ import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +26,7 @@ from sweep.model.kinds import KINDS
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
 from sweep.model.table import Table
-from sweep.queries.groups import Repeated, Term, keys_in_part, numbered, terms_of
+from sweep.queries.groups import Term, keys_in_part, numbered
 from sweep.queries.input_checks import deciding_segments
 from sweep.queries.intersections import Intersections
 from sweep.queries.question import Question
@@ -75,12 +74,9 @@ class Survey:
     sample: Sample
     outline: Floats  # the few segments that the checks of a query depend on
     labels: Values  # one for each of those
-    groups: Ints  # with `same`, a hash of each group that its segments are in
 
 
-def survey(
-    partition: Partition, own_crs: bool, in_a_strip: int, same: str | Repeated | None
-) -> Survey:
+def survey(partition: Partition, own_crs: bool, in_a_strip: int) -> Survey:
     """Until a UTM zone is chosen, only the summary is of use."""
     holding = holding_gdal_warnings if partition.format == "gis" else nullcontext
     with noting_warnings() as warnings, holding():
@@ -101,7 +97,6 @@ def survey(
         Sample.of(segments.coordinates, in_a_strip),
         np.vstack([np.tile(corners, 2), segments.coordinates[deciding]]),
         np.append(np.full(len(corners), None), segments.labels_at(segments.features[deciding])),
-        _group_hashes(segments, same) if same else np.arange(0),
     )
 
 
@@ -109,14 +104,6 @@ def _finished(partition: Partition, features: Features, own_crs: bool) -> Segmen
     """With `own_crs`, the segments stay in their file's CRS, and name the one of the answer."""
     segments = finish(partition, features)
     return ((own_crs and in_own_crs([segments])) or [segments])[0]
-
-
-def _group_hashes(segments: Segments, same: str | Repeated) -> Ints:
-    """Python's own hash of a text differs from process to process, so it will not do."""
-    keys = keys_in_part(segments, terms_of(same, segments.attribute_names))
-    distinct = {repr(keys[feature]).encode() for feature in np.unique(segments.features).tolist()}
-    digests = b"".join(blake2b(key, digest_size=8).digest() for key in distinct)
-    return np.frombuffer(digests, np.int64)
 
 
 # ---- The second reading, which sends each segment to the strips that it reaches

@@ -18,7 +18,7 @@ from sweep.model.messages import those_found
 from sweep.model.numbers import ExactPoint, Point, exact_point
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
-from sweep.model.table import Joined, Table, text_positions
+from sweep.model.table import Table, text_positions
 from sweep.queries.interpolation import warn_of_first_rows
 from sweep.queries.meeting_pairs import feature_pairs, meets_own_path, segment_pairs
 from sweep.queries.report import Report, caption_of, coordinate_columns, make_table
@@ -220,7 +220,7 @@ class Intersections(Set[Intersection], Report):
         warn_of_first_rows(segments, keep)
         features = features_in(segments, members)
         columns = {
-            "segments": Joined(members, " "),
+            "segments": Column.of_lists(members, " "),
             "features": label_lists(segments, features),
         }
         return intersections_table(self._scene, self._columns, columns, features, keep, exact)

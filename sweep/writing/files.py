@@ -231,7 +231,7 @@ def _write_trace(trace: Trace, target: File, format: str | None) -> None:
         check_place(path, _paths_of(traced_segments(trace)))
     format = _chosen(target, format, TRACE_FORMATS)
     if format == "html":
-        from sweep.picture.trace import trace_page
+        from sweep.picture.html import trace_page
 
         texts = [trace_page(traced_segments(trace), [vars(step) for step in trace])]
     elif format == "jsonl":

@@ -15,12 +15,14 @@ from sweep.model.errors import InputError, error_at
 from sweep.model.messages import printable
 from sweep.reading.inputs import File
 
-# What follows the name of a map, with its suffix or without, in the other files that belong to it.
-_SIDE_FILES = (
-    *(".shp", ".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx", ".qmd", ".qml"),
-    *(".tab", ".dat", ".map", ".id", ".ind", ".mid", ".xsd", ".gfs", ".csvt", ".xml", ".aux.xml"),
-    *("-wal", "-shm", "-journal"),
+# The suffixes of files that make up one map, and what may follow any map's whole name.
+_TOGETHER = (
+    {".shp", ".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx"},
+    {".tab", ".dat", ".map", ".id", ".ind"},
+    {".mif", ".mid"},
+    {".gml", ".xsd", ".gfs"},
 )
+_APPENDED = "-wal", "-shm", "-journal", ".xml", ".aux.xml"
 
 
 def path_of(target: File | None) -> str | None:
@@ -59,12 +61,14 @@ def check_place(name: str, inputs: Iterable[str]) -> None:
 
 def _belongs_to(file: Path, source: Path) -> bool:
     """A side file need not exist yet: a new .prj or -wal would change how the map is read."""
-    name = file.name.lower()
+    suffix, own = file.suffix.lower(), source.suffix.lower()
     if source.is_dir():
-        is_part = source.suffix.lower() == ".gdb" or name.endswith(_SIDE_FILES)
+        is_part = own == ".gdb" or any(suffix in group for group in _TOGETHER)
         return is_part and file.is_relative_to(source)
-    ends = (name.removeprefix(start.lower()) for start in (source.stem, source.name))
-    return file.parent == source.parent and any(end in _SIDE_FILES for end in ends)
+    names = {source.name + end for end in _APPENDED}
+    for group in (group for group in _TOGETHER if own in group):
+        names |= {source.stem + end for end in group}
+    return file.parent == source.parent and file.name.lower() in map(str.lower, names)
 
 
 @contextmanager

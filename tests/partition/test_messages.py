@@ -39,7 +39,7 @@ def files(no_dask, save, monkeypatch):
         ("a.parquet b.parquet --where k=b", 0, "a.parquet: no feature meets"),
         ("track.csv --same speed", 2, "changes along a path"),
         ("tiles --where k=b", 0, "meets"),
-        ("a.parquet --against b.parquet --same k", 0, "share no value"),
+        ("a.parquet --against b.parquet --same k", 0, None),
         ("b.parquet --against c.parquet --same k --strict", 0, "40 segments"),
         ("a.parquet --against far.parquet", 0, "wholly apart"),
         ("bare.parquet", 0, "skipped 10 features"),

@@ -154,7 +154,7 @@ def test_gdal_reads_an_empty_result(load, name):
 @pytest.mark.parametrize(
     ("label", "cell"),
     [
-        *((text, "'" + text) for text in ("=1+1", "+a", "-1+2", "@a", "-", "-2|cmd", "'=a")),
+        *((text, "'" + text) for text in ("=1+1", "+a", "-1+2", "@a", "-", "-2|cmd")),
         *((text, text) for text in ("-1", "-1.5e-3", "-2/3", "a=b", "a;=b", "a\nb")),
     ],
 )
@@ -164,6 +164,13 @@ def test_a_label_stays_text_in_a_spreadsheet(load, label, cell):
     header, row = csv.reader(io.StringIO(output))
     assert (header[2], row[0]) == ("'=b", cell)
     assert ";" not in label or f'"{label}"' in output
+
+
+def test_a_guarded_label_comes_back_as_it_was(scratch):
+    labels = ["-A", "'-A", "''=B", "'C"]
+    lines = shapely.linestrings([[(0, y), (1, y)] for y in range(4)])
+    sweep.write(sweep.split(geopandas.GeoDataFrame({"note": labels}, geometry=lines)), "a.csv")
+    assert sweep.read("a.csv").attribute("note").tolist() == labels
 
 
 def test_a_result_of_many_chunks_is_written_whole():

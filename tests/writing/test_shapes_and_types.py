@@ -110,7 +110,7 @@ def test_shapes_come_back(tmp_path, monkeypatch, suffix, make, wkts):
 MEASURES = ["LINESTRING M (0 0 1, 1 1 2.5)", "LINESTRING ZM (0 0 1 2, 1 1 3 4)", *HEIGHTS]
 
 
-@pytest.mark.parametrize("suffix", ["wkt", "csv", "gpkg", "parquet", "arrow", "geopandas"])
+@pytest.mark.parametrize("suffix", ["wkt", "jsonl", "gpkg", "parquet", "arrow", "geopandas"])
 @pytest.mark.parametrize("wkts", [MEASURES, MEASURES[:1], MEASURES[1:2]])
 def test_measures_come_back(scratch, suffix, wkts):
     result = Rows(with_z(shapely.from_wkt(wkts), with_m=True))

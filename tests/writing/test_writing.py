@@ -81,7 +81,7 @@ def test_a_side_file_belongs_to_its_input(tmp_path, source, side):
     (Path.mkdir if source == "a.gdb" else Path.touch)(tmp_path / source)
     with pytest.raises(sweep.InputError, match=f"belongs to the input {source}"):
         Output(tmp_path / side, "csv").check([tmp_path / source])
-    for other in ("a.csv", "b.dbf", "ab.prj"):
+    for other in ("a.csv", "a.dat", "b.dbf", "ab.prj"):
         assert Output(tmp_path / other, "csv").check([tmp_path / source]) == "csv"
 
 
