@@ -16,7 +16,7 @@ from sweep.model.segments import Segments
 from sweep.reading.objects import as_segments
 from sweep.testing import oracle
 from sweep.testing.inputs import choose_inputs, paths_in
-from sweep.testing.judge import Rules
+from sweep.testing.judge import ROUNDING, Rules
 from sweep.testing.reports import report
 from sweep.testing.routines import Function
 from sweep.testing.runner import Results, regression_line, suite_for
@@ -81,13 +81,20 @@ def assert_agrees(
     suite = suite_for(Function(routine, time_limit), inputs, rules)
     results = Results(suite.checks)
     made = suite.run(examples, range(seed, seed + seeds))
-    unread = ""
-    for batch in made if given is None else [[suite.run_on("source", given)]]:
-        for found in results.add(batch):
-            if found.failure.wrong:
-                message = f"{report(found)}\nAs a regression test:\n  {regression_line(found)}"
-                raise AssertionError(message) from found.failure.error
+    batches = made if given is None else [[suite.run_on("source", given)]]
+    fault, unread = None, ""
+    # A fault of logic says more than one of rounding, so the search goes on for one.
+    for found in (each for batch in batches for each in results.add(batch)):
+        if not found.failure.wrong:
             unread = f":\n{report(found)}"
+        elif found.failure.column != ROUNDING:
+            fault = found
+            break
+        else:
+            fault = fault or found
+    if fault:
+        message = f"{report(fault)}\nAs a regression test:\n  {regression_line(fault)}"
+        raise AssertionError(message) from fault.failure.error
     results.verdict(unread)
 
 

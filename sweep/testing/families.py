@@ -402,9 +402,11 @@ def large_example(
 
 def _meet(a: Ends, b: Ends) -> bool:
     """Neither lies wholly to one side of the other. The brute force would be far slower here."""
+    if max(b) < min(a) or max(a) < min(b):
+        return False
     for (p, q), (r, s) in (a, b), (b, a):
         run, rise = q[0] - p[0], q[1] - p[1]
         level = run * p[1] - rise * p[0]
         if (run * r[1] - rise * r[0] - level) * (run * s[1] - rise * s[0] - level) > 0:
             return False
-    return min(a) <= max(b) and min(b) <= max(a)
+    return True

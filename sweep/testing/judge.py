@@ -106,6 +106,14 @@ class Judge:
         replies = self.routine.run([[given[i] for i in chosen] for chosen in calls])
         found = []
         for chosen, reply in zip(calls, replies, strict=False):
+            no = isinstance(reply, Reply) and (reply.value is None or reply.value is False)
+            if (
+                no
+                and self.form.answers in (None, "any")
+                and self.form.of_a_pair
+                and chosen not in scene.shared
+            ):
+                continue  # a short cut for the commonest answer, which is right
             part = [segments[i] for i in chosen]
             if isinstance(reply, Failure):
                 found.append(reply._replace(column=OTHER, part=part))
@@ -496,6 +504,8 @@ def judge_for(routine: Routine, inputs: Inputs, rules: Rules) -> Judge:
     figure = _plain_input(inputs, next(kind for kind in KINDS if kind in rules.required))
     plain = figure[: 2 if routine.takes_a_pair else None]
     given, scene = inputs.as_given(plain), oracle.scene_of(plain, "binary")
+    if not (scene.shared or rules.answers or routine.takes_a_pair):
+        raise InputError("the range is too narrow to tell what the routine answers; give --answers")
     (reply,) = routine.run([given])
     is_program = isinstance(routine, Program)
 

@@ -7,7 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple, SupportsFloat
 
@@ -165,6 +165,10 @@ class Scene:
                     self.overlapping[j].append(i)
 
     def intersections(self) -> list[Hit]:
+        return list(self._hits)
+
+    @cached_property
+    def _hits(self) -> list[Hit]:
         hits = [*self._points(), *self._overlaps()]
         return sorted(hits, key=lambda hit: (*hit.point, hit.end or (), hit.segments))
 
@@ -209,8 +213,9 @@ class Scene:
 
 def scene_of(paths: Paths, numbers: str) -> Scene:
     """Checks of one input share a scene, and so do the two readings where they agree."""
-    values = {value for path in paths for point in path for value in point}
-    agree = all(exact(value, numbers) == value for value in values)
+    values = (value for path in paths for point in path for value in point)
+    # Such a float has 15 digits at most, so it is its own shortest decimal.
+    agree = all(abs(value) < 1e9 and not 64 * value % 1 for value in values)
     return _recent_scene(tuple(map(tuple, paths)), "binary" if agree else numbers)
 
 

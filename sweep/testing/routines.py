@@ -99,18 +99,21 @@ class Function(Routine):
         self.takes_a_pair = self._arity > 1
 
     def _replies(self, inputs: Sequence[Sequence[Segment]]) -> Iterator[Reply | Failure]:
-        for segments in inputs:
-            reply: Reply | Failure
-            try:
-                with _time_limit(self._time_limit):
-                    answer = self._function(*_ARGUMENTS[self._arity](segments))
-                    reply = reply_of(list(answer) if isinstance(answer, Iterator) else answer)
-            except _NoAnswer as error:
-                where = _frames(error)
-                reply = Failure(HANGS, f"{where}stopped after {self._time_limit:g} s")
-            except (Exception, SystemExit) as error:
-                reply = raised(error)
-            yield reply
+        with _alarm() as set_alarm:
+            for segments in inputs:
+                reply: Reply | Failure
+                try:
+                    try:
+                        set_alarm(self._time_limit)
+                        answer = self._function(*_ARGUMENTS[self._arity](segments))
+                        reply = reply_of(list(answer) if isinstance(answer, Iterator) else answer)
+                    finally:
+                        set_alarm(0)
+                except _NoAnswer as error:
+                    reply = Failure(HANGS, f"{_frames(error)}stopped after {self._time_limit:g} s")
+                except (Exception, SystemExit) as error:
+                    reply = raised(error)
+                yield reply
 
 
 def raised(error: BaseException) -> Failure:
@@ -321,19 +324,22 @@ def _text_of(file: IO[bytes]) -> str:
 
 
 @contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
-    """Where there are signals. A test runner's own alarm is put back afterwards."""
+def _alarm() -> Iterator[Callable[[float], object]]:
+    """Gives a way to raise _NoAnswer after some seconds, where there are signals.
+
+    A test runner's own alarm is put back afterwards.
+    """
     if not hasattr(signal, "SIGALRM") or threading.current_thread() is not threading.main_thread():
-        yield
+        yield lambda _: None
         return
 
     def stop(*_: object) -> None:
         raise _NoAnswer
 
+    timer = signal.setitimer(signal.ITIMER_REAL, 0)
     handler = signal.signal(signal.SIGALRM, stop)
-    timer = signal.setitimer(signal.ITIMER_REAL, min(seconds, 1e6))
     try:
-        yield
+        yield lambda seconds: signal.setitimer(signal.ITIMER_REAL, min(seconds, 1e6))
     finally:
-        signal.setitimer(signal.ITIMER_REAL, *timer)
         signal.signal(signal.SIGALRM, handler or signal.SIG_IGN)
+        signal.setitimer(signal.ITIMER_REAL, *timer)

@@ -53,7 +53,11 @@ def test_it_may_print_and_return_what_cannot_be_pickled(crosscheck):
     ("words", "said"),
     [
         (["mine:dies"], ["crashes Python", "exit status 70", "an input with a vertical segment"]),
-        (["mine:stuck", "--time-limit", "0.5"], ["runs past the time limit"]),
+        pytest.param(
+            ["mine:stuck", "--time-limit", "0.5"],
+            ["runs past the time limit"],
+            marks=pytest.mark.release,
+        ),
     ],
 )
 def test_the_check_survives_it(crosscheck, words, said, monkeypatch):

@@ -26,7 +26,7 @@ def test_how_many_pairs_meet(family, integers):
     [
         (routines.shamos_hoey, "no test after a removal", 3),
         (routines.shamos_hoey, "yes above 6 segments", 7),
-        (routines.shamos_hoey, "first 10 segments only", 11),
+        pytest.param(routines.shamos_hoey, "first 10 segments only", 11, marks=pytest.mark.release),
         (routines.bentley_ottmann, "no test after an end", 3),
         (routines.grid, "negative cells truncated", 2),
     ],

@@ -143,3 +143,12 @@ def test_the_brute_force_takes_a_file_in_its_reading(load):
 def test_the_brute_force_refuses(bad):
     with pytest.raises(sweep.InputError):
         testing.brute_force(bad)
+
+
+def test_the_command_says_what_it_read_and_counts_rounding_apart(command, scratch):
+    (scratch / "two.txt").write_text("\n".join(" ".join(map(str, row)) for row in NEAR_MISS))
+    check = partial(command, "crosscheck", "two.txt", "--program", "echo YES", "--pair")
+    assert "wrong on 1 of 1 input, 1 of them by rounding alone;" in check().stderr
+    done = check("--allow-rounding")
+    assert (done.returncode, done.stdout) == (0, "")
+    assert done.stderr.endswith("off by rounding on 1; read and checked: yes or no\n")

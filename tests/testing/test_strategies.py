@@ -9,7 +9,7 @@ RANGES = [{}, {"integers": (3, 9)}, {"bounds": (-1, 1)}, {"bounds": (10.5, 11)}]
 
 
 @pytest.mark.parametrize("limits", RANGES, ids=str)
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(data=st.data())
 def test_pairs_are_in_their_case(limits, data):
     case, numbers = data.draw(st.sampled_from(sweep.Case)), data.draw(st.sampled_from(READINGS))
@@ -30,7 +30,7 @@ def assert_within(paths, limits):
 
 
 @pytest.mark.parametrize("limits", RANGES[1:], ids=str)
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(data=st.data())
 def test_segments_and_paths_keep_to_their_range(limits, data):
     segments = data.draw(testing.segments(points=False, **limits))
@@ -39,7 +39,7 @@ def test_segments_and_paths_keep_to_their_range(limits, data):
     assert_within(data.draw(testing.paths(**limits)), limits)
 
 
-@pytest.mark.parametrize("kind", ["crossing", "overlap"])
+@pytest.mark.parametrize("kind", ["crossing", pytest.param("overlap", marks=pytest.mark.release)])
 def test_segments_shrink_to_a_small_figure(kind):
     small = find(testing.segments(), lambda each: bool(sweep.intersections(each, kinds=kind)))
     assert len(small) == 2

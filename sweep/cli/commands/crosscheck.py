@@ -11,7 +11,7 @@ import sweep
 from sweep.cli import options, streams
 from sweep.cli.progress import sweeping
 from sweep.model.numbers import READINGS, Reading
-from sweep.writing.files import check_target
+from sweep.writing.files import Output
 
 if TYPE_CHECKING:
     from sweep.testing.inputs import Inputs
@@ -109,7 +109,7 @@ def crosscheck(**given: Any) -> None:
     _refuse_what_has_no_effect(given)
     drawing = given["output"]
     if drawing is not None:
-        check_target(drawing, None, given["files"])
+        Output(drawing).check(given["files"])
     inputs = choose_inputs(
         given["families"],
         given["integers"],
