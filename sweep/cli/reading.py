@@ -12,7 +12,6 @@ from sweep.cli.options import numbers, together
 from sweep.cli.progress import waiting
 from sweep.cli.steps import Options, pick
 from sweep.reading.files import Partition, ReadOptions, finish_all, parse_all, plan_for_workers
-from sweep.reading.gdal_warnings import holding_gdal_warnings
 from sweep.reading.registry import READERS
 from sweep.reading.where import conditions
 
@@ -66,7 +65,7 @@ def read(given: Options, *layers: Sequence[str]) -> list[sweep.Segments | None]:
     if "output" in given:
         writing.check(given, files)
     chosen = _options_of_each(given, layers)
-    with signals.killed_at_once(), holding_gdal_warnings(), waiting("reading"):
+    with signals.killed_at_once(), waiting("reading"):
         parsed = parse_all(files, chosen) if files else []
         by_layer = [[one for one in parsed if one[0].position in own] for own in _positions(layers)]
         del parsed

@@ -137,6 +137,7 @@ class Source:
     crs: str | None = None  # an authority code such as EPSG:4326, or WKT
     reprojected_from: str | None = None  # the CRS of the vertex column UNPROJECTED
     answer_crs: str | None = None  # it is swept in `crs`, and the answer is moved to this one
+    unlisted: frozenset[str] = frozenset()  # attributes that are carried only by name, such as fid
     y_down: bool = False  # y grows down the page, as in SVG
     grid: TextGrid | None = None
     is_maze: bool = False  # each segment is a run of cell walls, between whole numbers

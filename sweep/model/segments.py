@@ -235,7 +235,13 @@ class Segments:
 
     @property
     def attribute_names(self) -> list[str]:
-        return list(dict.fromkeys(name for source in self.sources for name in source.attributes))
+        names = (
+            name for own in self.sources for name in own.attributes if name not in own.unlisted
+        )
+        return list(dict.fromkeys(names))
+
+    def has_attribute(self, name: str) -> bool:
+        return any(own_name(name, source.attributes) for source in self.sources)
 
     def attribute(self, name: str) -> Values:
         """One value for each feature, None where it is missing. Letter case may differ."""

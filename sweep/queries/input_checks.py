@@ -227,7 +227,3 @@ def _apart(a: Box, b: Box) -> bool:
 def _extent(layer: Segments, box: Box) -> str:
     names = ", ".join(map(_name, layer.sources))
     return f"{names} (x {box[0]:g} to {box[2]:g}, y {box[1]:g} to {box[3]:g})"
-
-
-def warn_if_same_varies(segments: Segments, same: object) -> None:
-    pass

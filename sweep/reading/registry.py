@@ -51,6 +51,6 @@ READERS = {
             *(".kml", ".kmz", ".gpx", ".gml", ".mif", ".topojson"),
         ),
         "path",
-        ("layer", "encoding"),
+        ("layer", "encoding", "format", "columns", "time_format", "tolerance"),
     ),
 }

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import pairwise
 from typing import TypeAlias
 from xml.parsers import expat
 
@@ -13,8 +14,8 @@ from sweep.crs.names import WGS84
 from sweep.model.arrays import Values, offsets_of
 from sweep.model.errors import error_at
 from sweep.model.features import Features, Geometries, Source, Z, ordinate_columns
+from sweep.reading.formats.table import varies
 from sweep.reading.labels import labelled
-from sweep.reading.text.varying import varies
 
 _LAYERS = {"wpt": "waypoints", "rte": "routes", "trk": "tracks"}
 _TEXTS = "name", "cmt", "desc", "src", "sym", "type", "fix"
@@ -51,9 +52,7 @@ def read_gpx(data: bytes, name: str, choose: Callable[[list[str]], int]) -> Feat
         # A point's name or description must not hide that of its track.
         if layer is not layers.get("waypoints") and key in (*own, *_TEXTS[:4], "type"):
             key = f"point_{key}"
-        starts = (
-            values.item(a) if a < b else None for a, b in zip(firsts, firsts[1:], strict=False)
-        )
+        starts = (values.item(a) if a < b else None for a, b in pairwise(firsts))
         attributes[key] = [value if value == value else None for value in starts]
         if varies(values, owners[paths]):
             columns[key] = values
