@@ -278,6 +278,11 @@ def test_gml_with_several_geometries_to_a_feature(refusal):
     assert "(axis, sign); choose one with --columns" in refusal("a.gml", gml(more=sign))
     assert sweep.read("a.gml", columns="axis").coordinates.tolist() == [[0, 0, 4, 4]]
     assert sweep.read("a.gml", columns="sign").coordinates.tolist() == [[9, 9, 9, 9]]
+    Path("a.gfs").write_text(
+        "<GMLFeatureClassList><GMLFeatureClass><Name>road</Name><ElementPath>road</ElementPath>"
+        "<GeometryElementPath>axis</GeometryElementPath></GMLFeatureClass></GMLFeatureClassList>"
+    )
+    assert sweep.read("a.gml").coordinates.tolist() == [[0, 0, 4, 4]]
 
 
 def test_one_page_of_a_servers_reply(load, refusal):

@@ -472,19 +472,35 @@ def _mended_gml(reading: _Reading, data: bytes, file: Path | bytes) -> Path:
     """A copy that names no schema to fetch, and has one geometry to a feature."""
     geometries = _gml_geometries(reading, data := data.lstrip())
     names = list(dict.fromkeys(name for _, name, _ in geometries))
-    if stripping := reading.options.columns in names:
-        others = [span for _, name, span in geometries if name != reading.options.columns]
+    schemas = _gml_schemas(file) if isinstance(file, Path) else {}
+    stated = {
+        *re.findall(r"<GeometryElementPath>(\w+)<", schemas.get("gfs", b"").decode("latin-1"))
+    }
+    chosen = stated if stated.issubset(names) else set()
+    if reading.options.columns in names:
+        chosen, schemas = {reading.options.columns}, {}
+        reading.options = reading.options._replace(columns=None)
+    if chosen:
+        others = [span for _, name, span in geometries if name not in chosen]
         ends = [0, *(end for span in others for end in span), len(data)]
         data = b"".join(data[start:stop] for start, stop in zip(ends[::2], ends[1::2], strict=True))
-        geometries = [one for one in geometries if one[1] == reading.options.columns]
-        reading.options = reading.options._replace(columns=None)
+        geometries = [one for one in geometries if one[1] in chosen]
     if len({feature for feature, _, _ in geometries}) < len(geometries):
-        raise reading.refusal(_several_geometries(names[:1] if stripping else names))
+        raise reading.refusal(_several_geometries(sorted(chosen) or names))
     copy = reading.saved(data.replace(b"schemaLocation", b"schemaIgnored"), "gml")
-    schema = _beside(file, ".xsd") if isinstance(file, Path) and not stripping else None
-    if schema and not re.search(rb"<(?:\w+:)?include\b", text := schema.read_bytes()):
-        reading.saved(text, "xsd")
+    for suffix, text in schemas.items():
+        reading.saved(text, suffix)
     return copy
+
+
+def _gml_schemas(file: Path) -> dict[str, bytes]:
+    """The side files that give its fields' types, unless they include others or are out of date."""
+    schemas = {}
+    for suffix in ("xsd", "gfs"):
+        side = _beside(file, f".{suffix}")
+        if side and (suffix == "xsd" or int(side.stat().st_mtime) >= int(file.stat().st_mtime)):
+            schemas[suffix] = side.read_bytes()
+    return {key: text for key, text in schemas.items() if not re.search(rb"[<:]include\b", text)}
 
 
 def _gml_geometries(reading: _Reading, data: bytes) -> list[tuple[int, str, tuple[int, int]]]:
