@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from sweep.model.arrays import Ints, Values, changes
-from sweep.model.features import Source
+from sweep.model.features import Deferred, Source
 from sweep.model.values import value_key
 
 _ID = re.compile(r"(?i:[fg@]|object|uu)?(?i:id)|.*(?:[_ :-](?i:id)|[a-z]I[dD])")
@@ -21,6 +22,14 @@ def labelled(source: Source, head: Source | None = None) -> Source:
     A table that may be read in partitions has a `head`: its first rows. They alone decide which
     columns give the labels, so that every partition decides alike.
     """
+    # A column may be converted each time that it is asked for.
+    known = Deferred(
+        {name: name for name in source.attributes}, cache(source.attributes.__getitem__)
+    )
+    return replace(_labelled(replace(source, attributes=known), head), attributes=source.attributes)
+
+
+def _labelled(source: Source, head: Source | None) -> Source:
     columns, repeating = _naming_columns((head or source).attributes)
     if columns and (numbers := _whole_numbers(source.attributes[columns[0]])) is not None:
         return replace(source, labels=numbers, integer_ids=True)
@@ -81,8 +90,13 @@ def _names(source: Source, columns: Sequence[str]) -> list[str]:
     names = [""] * len(source.labels)
     for column in columns:
         if not all(names):
+            values = source.attributes[column]
+            values = values.tolist() if isinstance(values, np.ndarray) else values
+            if not any(names) and set(map(type, values)) == {str}:
+                names = list(map(str.strip, values))
+                continue
             names = [
                 name or (str(value).strip() if type(value) in (str, int) else value_key(value))
-                for name, value in zip(names, source.attributes[column], strict=True)
+                for name, value in zip(names, values, strict=True)
             ]
     return names

@@ -11,8 +11,6 @@ import pytest
 import shapely
 
 import sweep
-from sweep.model.segments import segments_of
-from sweep.reading.objects import as_segments, from_geo, is_geo
 
 SHAPES = [shapely.LineString([(0, 0), (4, 4)]), None, shapely.Polygon(), shapely.Point(1, 1, 9)]
 
@@ -28,22 +26,15 @@ def frame():
     [list, tuple, np.array, pandas.Series, geopandas.GeoSeries, geopandas.array.from_shapely],
 )
 def test_missing_and_empty_geometries_keep_their_positions(wrap):
-    assert is_geo(wrap(SHAPES))
-    segments = segments_of(from_geo(wrap(SHAPES)))
+    segments = sweep.prepare(wrap(SHAPES))
     assert segments.coordinates.tolist() == [[0, 0, 4, 4], [1, 1, 1, 1]]
     assert (segments.features.tolist(), segments.numbers) == ([0, 3], "binary")
-
-
-@pytest.mark.parametrize("source", [[], [[0, 0, 1, 1]], np.zeros((2, 4)), "a.wkt", 3, None])
-def test_what_is_not_geo(source):
-    assert not is_geo(source)
 
 
 def test_an_open_ring_is_closed():
     ring = {"type": "Polygon", "coordinates": [[(0, 0), (4, 0), (0, 3)]]}
     source = SimpleNamespace(__geo_interface__=ring)
-    assert is_geo(source)
-    assert segments_of(from_geo(source)).coordinates.tolist() == [
+    assert sweep.prepare(source).coordinates.tolist() == [
         [0, 0, 4, 0],
         [4, 0, 0, 3],
         [0, 3, 0, 0],
@@ -51,7 +42,7 @@ def test_an_open_ring_is_closed():
 
 
 def test_a_frame_brings_its_index_attributes_and_crs(frame):
-    segments = segments_of(from_geo(frame))
+    segments = sweep.prepare(frame)
     assert (segments.labels, segments.crs) == (tuple("wxyz"), "EPSG:4326")
     assert segments.attribute("lanes").tolist() == [2, None, 1, 3]
     assert segments.attribute("road").tolist() == ["a", None, "c", "d"]
@@ -88,7 +79,7 @@ def test_results_become_columns_a_table_and_a_frame(frame):
 def test_frames_and_arrow_tables_read_as_their_geometries_do(texts, has_polygons, has_z):
     shapes = list(shapely.from_wkt(texts))
     frame = geopandas.GeoDataFrame({"n": range(len(texts))}, geometry=shapes, crs=3857)
-    expected, sources = segments_of(from_geo(shapes)), [frame, frame.to_arrow()]
+    expected, sources = sweep.prepare(shapes), [frame, frame.to_arrow()]
     if texts:
         for interleaved in (True, False):
             table = frame.to_arrow(geometry_encoding="geoarrow", interleaved=interleaved)
@@ -96,7 +87,7 @@ def test_frames_and_arrow_tables_read_as_their_geometries_do(texts, has_polygons
             # Several chunks, one of which starts inside its buffers.
             sources.append(pyarrow.concat_tables([table[:1], table[1:]]))
     for source in sources:
-        segments = as_segments(source)
+        segments = sweep.prepare(source)
         for column in ("coordinates", "paths", "features"):
             assert getattr(segments, column).tolist() == getattr(expected, column).tolist()
         (known,) = segments.sources
@@ -107,11 +98,11 @@ def test_frames_and_arrow_tables_read_as_their_geometries_do(texts, has_polygons
 
 def test_a_frame_is_not_taken_feature_by_feature(frame, monkeypatch):
     monkeypatch.setattr(shapely.LineString, "__geo_interface__", None)
-    assert (len(segments_of(from_geo(frame))), len(segments_of(from_geo(frame[:1])))) == (2, 1)
+    assert (len(sweep.prepare(frame)), len(sweep.prepare(frame[:1]))) == (2, 1)
 
 
 def test_a_frame_may_change_or_be_gone_once_it_is_read(frame):
-    segments = segments_of(from_geo(frame))
+    segments = sweep.prepare(frame)
     frame.loc["w", "road"] = "changed"
     assert pickle.loads(pickle.dumps(segments)).attribute("road")[0] == "a"
 
@@ -119,13 +110,13 @@ def test_a_frame_may_change_or_be_gone_once_it_is_read(frame):
 def test_a_frame_names_the_feature_that_is_not_finite():
     lines = shapely.linestrings([[(0, 0), (1, 1)], [(0, 0), (np.inf, 1)]])
     with pytest.raises(sweep.InputError, match="feature 1: a coordinate is not a finite"):
-        segments_of(from_geo(geopandas.GeoSeries(lines)))
+        sweep.prepare(geopandas.GeoSeries(lines))
 
 
 def test_an_arrow_table_of_numbers_is_rows():
     table = pyarrow.table({"x1": [0.0], "y1": [1.0], "x2": [2.0], "y2": [3.0]})
     for source in (table, table.to_reader()):
-        assert as_segments(source).coordinates.tolist() == [[0, 1, 2, 3]]
+        assert sweep.prepare(source).coordinates.tolist() == [[0, 1, 2, 3]]
 
 
 def test_an_arrow_table_with_two_geometries_must_say_which_is_active(tmp_path):
@@ -134,11 +125,11 @@ def test_an_arrow_table_with_two_geometries_must_say_which_is_active(tmp_path):
     plain = pyarrow.table({"geom": lines.centroid.to_wkb(), "shape": lines.to_wkb()})
     for table in (frame.to_arrow(), frame.to_arrow(geometry_encoding="geoarrow"), plain):
         with pytest.raises(sweep.InputError, match="several columns hold geometry"):
-            as_segments(table)
+            sweep.prepare(table)
     frame.to_parquet(tmp_path / "a.parquet")
     table = pyarrow.parquet.read_table(tmp_path / "a.parquet")
-    assert as_segments(table).coordinates.tolist() == [[0, 0, 2, 2]]
-    assert as_segments(table.select(["centre"])).coordinates.tolist() == [[1, 1, 1, 1]]
+    assert sweep.prepare(table).coordinates.tolist() == [[0, 0, 2, 2]]
+    assert sweep.prepare(table.select(["centre"])).coordinates.tolist() == [[1, 1, 1, 1]]
 
 
 @pytest.mark.parametrize("kind", ["binary", "large_binary"])
@@ -147,6 +138,6 @@ def test_segments_and_ids_in_sliced_chunks(kind):
     lines = shapely.to_wkb(shapely.linestrings(rows.reshape(6, 2, 2))).tolist()
     ids = pyarrow.array(range(10, 16), "int16")
     table = pyarrow.table({"id": ids, "geom": pyarrow.array(lines, kind)})
-    segments = as_segments(pyarrow.concat_tables([table[4:], table[:0], table[1:3]]))
+    segments = sweep.prepare(pyarrow.concat_tables([table[4:], table[:0], table[1:3]]))
     assert segments.coordinates.tolist() == rows[[4, 5, 1, 2]].tolist()
     assert segments.labels == ("14", "15", "11", "12")

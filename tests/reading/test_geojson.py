@@ -1,10 +1,10 @@
 import json
+import tracemalloc
 
 import pytest
+import shapely
 
 import sweep
-from sweep.model.segments import segments_of
-from sweep.reading.objects import from_geo
 
 ROWS = [[0, 0, 4, 4.5], [0, 4, 4, 0]]
 LINES = [{"type": "LineString", "coordinates": [row[:2], row[2:]]} for row in ROWS]
@@ -52,8 +52,7 @@ def test_labels_attributes_and_null_geometry(load):
         feature(None),
         feature(LINES[1], properties={"name": "Mill Lane"}),
     )
-    with pytest.warns(sweep.InputWarning, match="skipped 1 feature"):
-        segments = load("a.geojson", text)
+    segments = load("a.geojson", text)
     assert segments.labels == ("7", "2", "Mill Lane")
     assert segments.features.tolist() == [0, 2]
     assert segments.attribute("lanes").tolist() == [2, None, None]
@@ -98,25 +97,78 @@ def test_only_a_file_that_names_no_crs_is_in_degrees(source_of):
     ],
 )
 def test_polygons_and_heights_are_noted(source_of, geometry, expected):
-    of_object = segments_of(from_geo(geometry)).sources[0]
+    of_object = sweep.prepare(geometry).sources[0]
     for source in (source_of("a.geojson", json.dumps(geometry)), of_object):
         assert (source.has_polygons, source.has_z) == expected
     assert not of_object.implied_degrees
 
 
+NEXT = {"links": [{"rel": "self"}, {"rel": "next", "href": "items?offset=1"}]}
+
+
 @pytest.mark.parametrize(
     ("members", "second", "message"),
     [
-        ({"numberMatched": 9}, LINES[1], "sent 2 features, and says that it has more"),
-        ({"properties": {"exceededTransferLimit": True}}, LINES[1], "says that it has more"),
-        ({}, LINES[1] | {"crs": named("EPSG:27700")}, "no CRS (1) are taken as EPSG:27700"),
-        ({}, {"type": "LineString", "coordinates": [[0, 4, 4, 0]]}, "as a point (feature 2)"),
+        ({"numberMatched": 9}, feature(None), "sent 2 features, and says that it has more"),
+        ({"properties": {"exceededTransferLimit": True}}, feature(None), "says that it has more"),
+        (NEXT, feature(None), "says that it has more"),
+        ({}, feature(None, place=LINES[1]), 'feature 2: the geometry in "place" is not read'),
+        ({}, feature(None, temporalGeometry={"type": "MovingPoint"}), '"temporalGeometry" is not'),
     ],
 )
-def test_what_is_in_doubt_is_named(warned, members, second, message):
-    rows, warning = warned("a.geojson", collection(feature(LINES[0]), feature(second), **members))
-    assert (rows[0], len(rows)) == (ROWS[0], 2)
-    assert message in warning
+def test_a_missing_part_is_refused_unless_a_part_will_do(load, refusal, members, second, message):
+    text = collection(feature(LINES[0]), second, **members)
+    assert message in refusal("a.geojson", text)
+    assert load("a.geojson", text, partial=True).coordinates.tolist() == ROWS[:1]
+
+
+@pytest.mark.parametrize("members", [{}, {"numberMatched": 2}])
+def test_all_the_pages_of_a_reply_are_the_whole(load, members):
+    first, second = feature(LINES[0]), feature(LINES[1])
+    text = collection(first, **members, **NEXT) + collection(second, **members)
+    assert load("a.geojson", text).coordinates.tolist() == ROWS
+
+
+def esri(*geometries, **members):
+    features = [{"attributes": {"OBJECTID": n}, "geometry": g} for n, g in enumerate(geometries, 7)]
+    return json.dumps({"features": features, **members})
+
+
+def test_esri_json(load, refusal):
+    paths = [{"paths": [[[*point, 5] for point in line["coordinates"]]]} for line in LINES]
+    system = {"wkid": 102100, "latestWkid": 3857}
+    segments = load("a.json", esri(*paths, None, {"x": None, "y": None}, spatialReference=system))
+    assert (segments.coordinates.tolist(), segments.crs) == (ROWS, "EPSG:3857")
+    assert (segments.labels, segments.sources[0].has_z) == (("7", "8", "9", "10"), True)
+    (measured,) = load("a.json", esri(*paths, hasM=True)).sources
+    assert (measured.has_z, measured.implied_degrees) == (False, False)
+    assert "has more" in refusal("a.json", esri(*paths, exceededTransferLimit=True))
+    assert "true curves" in refusal("a.json", esri({"curvePaths": []}))
+
+
+def test_esris_rings_are_shells_or_holes_by_their_direction(load, refusal):
+    def ring(box, **direction):
+        return list(shapely.box(*box, **direction).exterior.coords)
+
+    shell, other = ring((0, 0, 9, 9), ccw=False), ring((10, 0, 19, 9), ccw=False)
+    hole, island = ring((1, 1, 3, 3)), "POLYGON ((1.5 1.5, 2 1.5, 2 2, 1.5 1.5))"
+    load("a.json", esri({"rings": [shell, hole, other]}))
+    load("b.wkt", island)
+    assert not sweep.check_polygons(sweep.read("a.json", "b.wkt"))
+    assert "does not follow" in refusal("a.json", esri({"rings": [shell, other, hole]}))
+
+
+def test_many_names_of_properties_cost_no_memory_for_each_feature(load):
+    def peak(names):
+        rows = [feature(LINES[0], properties={f"p{n % names}": n}) for n in range(3000)]
+        text = collection(*rows)
+        tracemalloc.start()
+        assert load("a.geojson", text).attribute("p1")[1] == 1
+        size = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return size
+
+    assert peak(1000) < 2 * peak(2)
 
 
 def test_no_part_of_a_file_passes_for_the_whole(refusal):
@@ -151,9 +203,11 @@ def test_our_own_pieces_are_read_back(load):
         ),
         ('{"type": "Polygon", "coordinates": [[0, 0], [1, 1]]}', "not nested as"),
         (json.dumps(LINES[0]) + '\n{"type": "LineString", "coordinates": [[0]]}', "line 2: a li"),
-        ('{"walls": []}', 'which has a "type"'),
+        ('{"walls": []}', 'columns ("walls")'),
         ('{"type": "Topology"}', "--from gis"),
-        ('{"geometryType": "esriGeometryPolyline", "features": []}', "--from gis"),
+        ('{"features": [1]}', "neither GeoJSON nor Esri JSON"),
+        ('{"type": "LineString", "coordinates": [[0, 4, 4, 0]]}', "one list of four numbers"),
+        (json.dumps([LINES[0], LINES[1] | {"crs": "EPSG:27700"}]), "but others name no CRS"),
         (json.dumps(LINES[0])[:-1] + ', "coordinates": []}', 'member "coordinates" twice'),
         (
             "\n".join(json.dumps(feature(LINES[0] | {"crs": f"EPSG:{n}"})) for n in (27700, 3857)),

@@ -2,6 +2,8 @@ import io
 import json
 import os
 import pickle
+from datetime import UTC, datetime
+from decimal import Decimal
 from pathlib import Path
 
 import geopandas
@@ -21,7 +23,7 @@ from sweep.reading.files import (
     plan_for_workers,
     validate,
 )
-from sweep.reading.formats import geoarrow as parquet
+from sweep.reading.formats import geoarrow
 
 LINE = shapely.LineString([(0.1, 0), (4, 4)]).wkb
 UNREGISTERED = "+proj=tmerc +lon_0=34.5 +ellps=GRS80"
@@ -48,8 +50,7 @@ def test_what_geopandas_writes(encoding, crs):
     frame = geopandas.GeoDataFrame(columns, geometry=shapes, crs=crs)
     frame.to_parquet("a.parquet", geometry_encoding=encoding)
     for file in ("a.parquet", io.BytesIO(Path("a.parquet").read_bytes())):
-        with pytest.warns(sweep.InputWarning, match="skipped 2 features"):
-            segments = sweep.read(file)
+        segments = sweep.read(file)
         assert segments.coordinates.tolist() == [[0, 0, 0.1, 0], [0.1, 0, 0, 3], [0, 3, 0, 0]]
         assert (segments.labels, segments.numbers) == (("Öst", "#2", "c"), "decimal")
         assert segments.attribute("link").tolist() == columns["link"]
@@ -74,7 +75,7 @@ def test_the_system_and_the_edges(about, crs, spherical):
 def test_columns_names_another_geometry():
     save("a.parquet", {"centre": [shapely.Point(2, 2).wkb]})
     assert sweep.read("a.parquet", columns="centre").coordinates.tolist() == [[2, 2, 2, 2]]
-    with pytest.raises(sweep.InputError, match=r'"c" is not a column of geometry \(g, centre\)'):
+    with pytest.raises(sweep.InputError, match='no column "c"; the table has "g", "centre"'):
         sweep.read("a.parquet", columns="c")
 
 
@@ -101,15 +102,48 @@ def test_faults(refusal):
     assert "a.parquet: cannot be read: it is cut short" in refusal("a.parquet", whole[:-9])
     pyarrow.parquet.write_table(pyarrow.table({"x": [1]}), "plain.parquet")
     for name, message in (
-        ("plain.parquet", "no column holds geometry"),
+        ("plain.parquet", "cannot tell which of the columns"),
         (save("b.parquet", {"g": [LINE, LINE[:-1]]}), "b.parquet, row 2: .* not valid WKB"),
-        (save("c.parquet", encoding="wkt"), 'encoding "wkt" is not read'),
+        (save("c.parquet", encoding="twkb"), 'encoding "twkb" is not read'),
         (save("d.parquet", encoding="polygon"), "holds binary, which is no polygon"),
         (save("e.parquet", crs=[1]), "e.parquet: the metadata .* is damaged"),
         (save("f.parquet", {"g": [1.5]}), "f.parquet"),
     ):
         with pytest.raises(sweep.InputError, match=message):
             sweep.read(name)
+
+
+def test_dates_and_decimals_keep_their_types():
+    moment = datetime(2020, 3, 4, 5, 6, 7, 8)
+    values = {"day": moment.date(), "at": moment, "utc": moment.replace(tzinfo=UTC)}
+    columns = {name: [value] for name, value in values.items()}
+    columns["width"] = pyarrow.array([Decimal("1.50")], pyarrow.decimal128(5, 2))
+    columns["fine"] = pyarrow.array([1], pyarrow.timestamp("ns"))
+    segments = sweep.read(save("a.parquet", columns), where="width=1.5")
+    assert {name: segments.attribute(name)[0] for name in values} == values
+    assert segments.attribute("fine")[0].endswith("00:00:00.000000001")
+
+
+def test_a_covering_is_no_attribute():
+    frame = geopandas.GeoDataFrame({"n": [1]}, geometry=shapely.from_wkb([LINE]), crs=3067)
+    frame.to_parquet("a.parquet", write_covering_bbox=True)
+    assert sweep.read("a.parquet").attribute_names == ["n"]
+
+
+def test_only_a_table_with_a_feature_in_each_row_is_divided():
+    numbers = list(range(900))
+    tracks = {"track": [1] * 900, "t": numbers}
+    points = shapely.to_wkb(shapely.points(numbers, numbers))
+    for columns, is_divided in (
+        (dict.fromkeys(["x1", "y1", "x2", "y2"], numbers), True),
+        ({**tracks, "geometry": [LINE] * 900}, True),
+        ({**tracks, "x": numbers, "y": numbers}, False),
+        ({**tracks, "geometry": points}, False),
+    ):
+        pyarrow.parquet.write_table(pyarrow.table(columns), "a.parquet")
+        partitions = plan_for_workers(["a.parquet"], [ReadOptions()], 400)
+        assert (len(partitions) > 1) == is_divided
+        assert sum(len(parse(one)) for one in partitions) == (900 if is_divided else 1)
 
 
 def test_a_folder_of_parts():
@@ -129,7 +163,7 @@ def test_a_folder_of_parts():
 @pytest.mark.parametrize("group", [3, 100])
 @pytest.mark.parametrize("ids", [range(20), [0, 1, 2, 0, *range(4, 20)], [None, 1] * 10])
 def test_partitions_add_up_to_the_file(group, ids, monkeypatch):
-    monkeypatch.setattr(parquet, "LABEL_ROWS", 5)
+    monkeypatch.setattr(geoarrow, "LABEL_ROWS", 5)
     lines = [shapely.LineString([(20 + x / 2, 60), (20 + x / 2, 61)]).wkb for x in range(20)]
     columns = {"g": lines, "link_id": ids, "lanes": [1, 2, None, 2] * 5}
     save("a.parquet", columns, {"row_group_size": group})
@@ -165,7 +199,7 @@ def test_partitions_go_by_vertices_and_not_by_rows(encoding, first_long):
     points = np.random.default_rng(0).random((counts.sum(), 2))
     lines = shapely.linestrings(points, indices=np.repeat(np.arange(3000), counts))
     geopandas.GeoDataFrame(geometry=lines).to_parquet("a.parquet", geometry_encoding=encoding)
-    ranges = parquet.row_ranges(Path("a.parquet"), "a.parquet", None, 2000)
+    ranges = geoarrow.row_ranges(Path("a.parquet"), "a.parquet", None, 2000)
     assert [row for rows in ranges for row in rows] == list(range(3000))
     assert max(counts[rows].sum() for rows in ranges) <= 2000
     assert len(ranges) < 25

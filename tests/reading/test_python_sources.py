@@ -3,6 +3,7 @@ import math
 from decimal import Decimal
 from fractions import Fraction
 
+import geopandas
 import numpy as np
 import pandas
 import pytest
@@ -12,6 +13,7 @@ import sweep
 
 lines = sweep.Segments.from_lines
 CROSS = [(0, 0, 4, 4), (0, 4, 4, 0)]
+TEXTS = ["LINESTRING (0 0, 4 4)", "LINESTRING (0 4, 4 0)"]
 
 
 @pytest.mark.parametrize(
@@ -29,6 +31,16 @@ CROSS = [(0, 0, 4, 4), (0, 4, 4, 0)]
         dict(enumerate(CROSS)).values(),
         [((0, 0, 7), (4, 4, 8)), ((0, 4, 9), (4, 0, 9))],
         pandas.Series(CROSS),
+        TEXTS,
+        [None, *TEXTS],
+        iter(TEXTS),
+        np.array(TEXTS),
+        pandas.Series([*TEXTS, None]),
+        list(shapely.to_wkb(shapely.from_wkt(TEXTS))),
+        pandas.DataFrame(CROSS, columns=["x1", "y1", "x2", "y2"])[["x1", "x2", "y1", "y2"]],
+        pandas.DataFrame(CROSS, columns=list("abcd")),
+        pandas.DataFrame({"route": shapely.from_wkt(TEXTS)}),
+        geopandas.GeoSeries.from_wkt(TEXTS).get_coordinates(),
         pandas.DataFrame(CROSS),
         pandas.DataFrame(CROSS, columns=["from_x", "from_y", "to_x", "to_y"]),
         shapely.MultiLineString([[(0, 0), (4, 4)], [(0, 4), (4, 0)]]).geoms,
@@ -56,8 +68,12 @@ def test_anything_of_the_right_shape(source):
         ([(0, 0, 1)], r"the shape \(1, 3\)"),
         ([[(0, 0), (1, 1)], [(0, 0), (1, 1), (2, 0)]], "use Segments.from_lines"),
         ([(0, 0, 1, 1), (0, 0, math.inf, 1)], r"\(at \[1, 2\]\)"),
-        (pandas.DataFrame(CROSS, columns=["X1", "X2", "Y1", "Y2"]), "are X1, X2, Y1, Y2; select"),
-        (pandas.DataFrame(CROSS, columns=["a_lat", "a_lon", "b_lat", "b_lon"]), "in the order"),
+        (pandas.DataFrame(CROSS, columns=["x_p", "x_q", "y_p", "y_q"]), "y_p, y_q; select"),
+        (pandas.DataFrame([(0, 0, 1, math.nan)], columns=["x1", "y1", "x2", "y2"]), "y2 is empty"),
+        (pandas.DataFrame({"x": [0, 2**53 + 1], "y": [0, 1]}), "would change the int"),
+        (pandas.DataFrame({"x": [0, Decimal("0.1")], "y": [0, 1]}), "change the Decimal 0.1"),
+        (["POINT (0 0)", "LINESTRING (0 0, 1"], "feature 1: a list of coordinates has no"),
+        (["POINT (0 0)", 7], "feature 1: "),
         ("map.wkt", "open it with sweep.read"),
     ],
 )

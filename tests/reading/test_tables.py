@@ -1,5 +1,12 @@
 import csv
+import decimal
+import io
+import json
+import math
+import random
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+from pathlib import Path
 
 import pytest
 import shapely
@@ -73,9 +80,6 @@ HEX = [
         "1) 0 1 4.5 4\n2) -2 4 1400.25 0",
         "0,1,4.5,4,10 20\n-2,4,1400.25,0,30 40",
         "[[ 0 1 4.5 4 ]\n [ -2 4 1400.25 0]]",
-        "     [,1] [,2] [,3] [,4]\n[1,] 0 1 4.5 4\n[2,] -2 4 1400.25 0",
-        '"y1" "x1" "y2" "x2"\n"1" 1 0 4 4.5\n"2" 4 -2 0 1400.25',
-        "   x1 y1 x2 y2\n0 0 1 4.5 4\n1 -2 4 1400.25 0",
         ",x,y\n0,0,1\n0,4.5,4\n1,-2,4\n1,1400.25,0",
         "+--+--+\n| 名 | wkt |\n+--+--+\n| a | {} |\n| b | {} |\n+--+--+".format(*LINES),
         "┌──┬──┐\n│ x1 │ y1 │ x2 │ y2 │\n├──┼──┤\n│0│1│4.5│4│\n│-2│4│1400.25│0│\n└──┴──┘",
@@ -146,6 +150,12 @@ def test_three_decimals_after_a_comma_are_decimals_among_semicolons(load):
         ("id,x1,y1,x2,y2\n3,0,0,1,1\n,0,0,2,2", ("3", "#3")),
         ("link_id,name,x1,y1,x2,y2\n5,a,0,0,1,1\n6,a,0,0,2,2", ("5", "6")),
         ("zone_id,name,x1,y1,x2,y2\n5,a,0,0,1,1\n5,b,0,0,2,2", ("a", "b")),
+        ("id,vehicle_id,x,y\n1,A,0,0\n2,A,4,4\n3,B,0,4\n4,B,4,0", ("A", "B")),
+        ("id,river_id,x,y\n1,A,0,0\n2,A,4,4\n3,B,0,4\n4,B,4,0", ("A", "B")),
+        ("route_id,vehicle_id,x,y\n1,A,0,0\n1,A,4,4\n1,B,0,4\n1,B,4,0", ("A", "B")),
+        ("name,mmsi,x,y\nAino,7,0,0\nAino,7,4,4\nAino,9,0,4\n,9,4,0", ("7", "9")),
+        ("7|{}\n9|{}".format(*LINES), ("7", "9")),
+        ("7|{}\n7|{}".format(*LINES), ("1", "2")),
         ("shape_id,x,y\nq,0,0\np,0,0\nq,1,1\np,2,2", ("q", "p")),
     ],
 )
@@ -169,21 +179,17 @@ def test_a_very_long_cell(load):
     "text", ["id,x1,y1,x2,y2\na,,,,\nb,0,0,1,1", 'id,wkt\na,NULL\nb,"LINESTRING (0 0, 1 1)"']
 )
 def test_a_row_without_geometry_keeps_its_place(load, text):
-    with pytest.warns(sweep.InputWarning, match="skipped 1 feature"):
-        segments = load("a.csv", text)
+    segments = load("a.csv", text)
     assert (segments.labels, segments.features.tolist()) == (("a", "b"), [1])
-
-
-def test_a_row_of_totals_is_no_segment(load):
-    with pytest.warns(sweep.InputWarning, match="totals in line 4"):
-        assert len(load("a.csv", "id,x1,y1,x2,y2\na,0,0,1,1\nb,1,0,2,1\nTotal,1,0,3,2")) == 2
+    assert segments.notes == ("skipped 1 feature with no geometry",)
 
 
 @pytest.mark.parametrize(
     "text", ["", "\n\n", "# nothing", ",,\n---", "x1,y1,x2,y2\n", "id,wkt", "id,x,y"]
 )
-def test_no_rows(warned, text):
-    assert warned("a.csv", text)[0] == []
+@pytest.mark.filterwarnings("ignore")
+def test_no_rows(load, text):
+    assert len(load("a.csv", text)) == 0
 
 
 @pytest.mark.parametrize(
@@ -199,6 +205,10 @@ def test_no_rows(warned, text):
         ("x1;y1;x2;y2\n0;0.5;1;1\n0;0,5;1;1", 'line 3: "0,5" in column y1 has another decimal'),
         ("x1\ty1\tx2\ty2\n0\t0\t1,250\t1", "may have a decimal comma or a thousands separator"),
         ('x1,y1,x2,y2,n\n0,0,1,1,"a\n0,0,2,2,b\n', 'line 2: a quote (") is opened and never'),
+        ("a_id,b_id,x,y\n1,1,0,0\n1,2,1,1\n2,2,2,0", "unclear which belong together"),
+        ("   x1 y1 x2 y2\n0 0 1 4.5 4\n1 -2 4 9 0", "unclear what these 5 columns hold"),
+        ("x1,y1,x2,y2\n0,0,1,true\n0,0,1,1", '"true" in column y2 is not a number'),
+        ("x1,y1,x2,y2\n0,0,1,1_0\n0,0,1,1", '"1_0" in column y2 is not a number'),
         ("x,y,w,h\n0,0,1,1\n0,0,2,2", "--columns x,y for one path"),
         ("id,x,y\n1,0,0\n2,1,1", "--columns id,x,y"),
         ("id,x,y\n1,0,0\n,1,1\n1,2,2", "line 3: column id is empty"),
@@ -208,11 +218,11 @@ def test_no_rows(warned, text):
         ("x1,y1,x2,y2" + ",a" * 2000 + "\n0,0,1,1" * 2000, "its rows are far shorter"),
         ("1,0,0,4,4\n2,0,4,4,0", "there is no header"),
         ('id,wkt\n\n1,"POINT (0 0)"\n2,"LINESTRING (0 0, 1 x)"', 'line 4: "x" is not a number'),
-        ('id,wkt\n1,"LINESTRING (0 0, 1 1"\n2,POINT (0 0)', "line 2: the geometry is cut short"),
+        ('id,wkt\n1,"LINESTRING (0 0, 1 1"\n2,POINT (0 0)', "line 2: a list of coordinates has no"),
         (f"id,geom\n1,{HEX[0][:-2]}", "line 2: the geometry is not valid WKB"),
         (f"id,geom\n1,{HEX[0]}\n2,{HEX[0][:-1]}", 'line 3: "00'),
         ("id,wkt\n1,POINT\n2,POINT (0 0)", "line 2: the geometry is cut short"),
-        ("id,wkt\n1,POINT (0 0)\n2 0 0", "line 3: this row does not have the table's 2 cells"),
+        ("id,wkt\n1,POINT (0 0)\n2 0 0", "line 3: this row has 1 cell, but the table has 2"),
         ('x1,y1,x2,y2,n\n0,0,2,2,"old\n0,2,2,0,6" pipe', 'line 2: a quote (") is opened'),
         ('x1,y1,x2,y2,n\n0,0,2,2,"old\n0,2,2,0,6"', 'line 2: a quote (") is opened'),
         ("0,2,2,0\nx1,y1,x2,y2\n0,0,2,2", "line 1: this row stands above the header"),
@@ -267,9 +277,10 @@ def test_tables_as_programs_print_them(load, text):
     assert load("a.csv", text).coordinates.tolist() == ROWS
 
 
-def test_a_first_row_that_may_be_a_header_is_pointed_out(load):
-    with pytest.warns(sweep.InputWarning, match="line 1: 0,1,2,3 was read as a segment"):
-        assert load("a.csv", "0,1,2,3\n" + BODY).coordinates.tolist() == [[0, 1, 2, 3], *ROWS]
+def test_a_first_row_that_may_be_a_header_is_refused(load, refusal):
+    text = "0,1,2,3\n" + BODY
+    assert "line 1: 0,1,2,3 may be the header" in refusal("a.csv", text)
+    assert load("a.csv", text, columns="1,2,3,4").coordinates.tolist() == [[0, 1, 2, 3], *ROWS]
 
 
 def test_two_columns_with_decimal_commas(load):
@@ -296,38 +307,105 @@ def test_a_sequence_that_starts_again_is_refused(load, refusal):
     [
         ("5\n" + BODY, "line 1: this counts 5, but the file has 2 rows"),
         ("x1|y1|x2|y2\n" + BODY.replace(",", "|") + "(3 rows)", "line 4: this counts 3"),
-        ("x1,y1,x2,y2\n# 0,0,1,1\n" + BODY, "but may be data (line 2)"),
-        ("x1,x2,y2\n" + BODY, "but may be data (line 1)"),
-        ("0,0,x,1\nx1,y1,x2,y2\n" + BODY, "but may be data (line 1)"),
-        ("x1,y1,x2,y2\nm,m,m,m\n" + BODY, "but may be data (line 2)"),
-        (BODY + "Source: our survey\nMay", "2 lines were skipped as a title, comment or caption"),
-        ("id,x1,y1,x2,y2\na,0,1,4.5,4\n# b,-2,4,1400.25,0", "but was read (line 3)"),
-        ("id,x1,y1,x2,y2\na,0,1,4.5,4\nTotal,-2,4,1400.25,0", 'line 3: "Total" is no sum'),
-        ("x1,y1,x2,y2,z\n0,1,4.5,4,9\n-2,4,1400.25,0", "may be out of place (line 3)"),
-        ("0m 1 4 4 # old gas\n0 1 4.5 4\n-2 4 1400.25 0", "may be data (line 1)"),
-        ("0,NA -> 4,4 # old gas\n0,1 -> 4.5,4\n-2,4 -> 1400.25,0", "may be data (line 1)"),
-        ("id,wkt\n1,{}\n2,{}\n3".format(*LINES), "no geometry (line 4)"),
-        ("geom,wkt\n{},POINT (0 0)\n{},POINT (1 1)".format(*LINES), '"geom", but "wkt" has one'),
-        ("a;{};POINT (0 0)\nb;{};POINT (1 1)".format(*LINES), 'column "2", but "3" has one'),
-        ("id,x,y,seq\na,0,1,\na,4.5,4,\nb,-2,4,\nb,1400.25,0,", "column seq is empty"),
-        ("id,x1,y1,x2,y2\na,0,1,4.5,4\nb,,,,\nc,-2,4,1400.25,0", "no geometry (line 3)"),
+        ("x1,x2,y2\n" + BODY, 'line 1: "x1,x2,y2" may be a damaged row'),
+        ("0,0,x,1\nx1,y1,x2,y2\n" + BODY, 'line 1: "0,0,x,1" may be'),
+        ("id,x1,y1,x2,y2\na,0,1,4.5,4\n# b,0,0,1,1\nc,-2,4,1400.25,0", "line 3: "),
+        ("0m 1 4 4 # old gas\n0 1 4.5 4\n-2 4 1400.25 0", "line 1: "),
+        ("0,NA -> 4,4 # old gas\n0,1 -> 4.5,4\n-2,4 -> 1400.25,0", "line 1: "),
     ],
 )
-def test_what_is_in_doubt_is_named(warned, text, message):
-    rows, warning = warned("a.csv", text)
-    assert rows == ROWS
-    assert message in warning
+def test_what_may_be_missing_is_refused_unless_a_part_will_do(load, refusal, text, message):
+    said = refusal("a.csv", text)
+    assert message in said and "--partial" in said
+    assert load("a.csv", text, partial=True).coordinates.tolist() == ROWS
 
 
-def test_totals_without_their_word_are_pointed_out(warned):
-    rows, warning = warned("a.csv", "id,x1,y1,x2,y2\na,0,0,1,1\nb,1,0,2,1\nc,5,5,6,7\n,6,5,9,9")
-    assert len(rows) == 4
-    assert "line 5: this is the sum of the rows above" in warning
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,x1,y1,x2,y2\na,0,1,4.5,4\nTotal,-2,4,9,0", 'line 3: "Total" is not the sum'),
+        (
+            "id,x1,y1,x2,y2\na,0,0,1,1\nb,1,0,2,1\nc,5,5,6,7\n,6,5,9,9",
+            "line 5: this row is the sum",
+        ),
+        ("x1,y1,x2,y2,z\n0,1,4.5,4,9\n-2,4,1400.25,0", "line 3: this row has 4 cells"),
+        ("id,x1,y1,x2,y2,len\na,0,0,4,4,5\n0,4,4,0,5", "line 3: this row has 5 cells"),
+        ("id,wkt\n1,{}\n2,{}\n3".format(*LINES), "line 4: this row has 1 cell"),
+        (
+            "geom,wkt\n{},POINT (0 0)".format(*LINES),
+            'several columns hold geometry ("geom", "wkt")',
+        ),
+        ("a;{};POINT (0 0)".format(*LINES), 'several columns hold geometry ("2", "3")'),
+        ('id,start,route\n1,POINT (0 0),"{}"'.format(*LINES), '("start", "route")'),
+        ('id,n,wkt,mid\n1,a,"{}",POINT (0 0)\n"2,b,"{}",POINT (1 1)'.format(*LINES), "line 3: "),
+    ],
+)
+def test_what_has_two_readings_is_refused(refusal, text, message):
+    assert message in refusal("a.csv", text, partial=True)
 
 
-def test_a_stray_quote_that_shifts_another_geometry_into_place(warned):
-    text = 'id,n,wkt,mid\n1,a,"{}",POINT (0 0)\n"2,b,"{}",POINT (1 1)\n'.format(*LINES)
-    assert "out of place (line 3)" in warned("a.csv", text)[1]
+@pytest.mark.parametrize(
+    ("text", "skipped"),
+    [
+        ("Survey 2024 05 12, sheet 3\nx1,y1,x2,y2\n" + BODY, "1 title"),
+        ("x1,y1,x2,y2\n# 0,0,1,1\n" + BODY, "1 commented-out line"),
+        ("x1,y1,x2,y2\nm,m,m,m\n" + BODY, "1 caption"),
+        (BODY + "Source: our survey\nMay", "2 captions"),
+        ("n,x1,y1,x2,y2\na,0,1,4.5,4\nb,-2,4,1400.25,0\nTotal,-2,5,1404.75,4", "1 total"),
+        ("n,x1,y1,x2,y2\na,0,1,4.5,4\nb,-2,4,1400.25,0\nTotal,,,,", "1 total"),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_what_holds_no_line_is_counted(load, text, skipped):
+    segments = load("a.csv", text)
+    assert (segments.coordinates.tolist(), segments.notes) == (ROWS, (f"skipped {skipped}",))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_row_that_is_a_sum_by_chance_is_a_row(load):
+    assert len(load("a.csv", "0,0,1,1\n1,0,0,1\n1,1,1,0\n2,1,2,2\n")) == 4
+
+
+def test_our_own_guard_against_formulas_is_taken_off(load):
+    names = ["-A", "=1+1", "'@home", "'plain", "it's"]
+    rows = [
+        {"name": name, "=n": 1, "x1": n, "y1": 0, "x2": n, "y2": 1} for n, name in enumerate(names)
+    ]
+    sweep.write(sweep.split(load("a.json", json.dumps(rows))), "b.csv")
+    assert "'-A" in Path("b.csv").read_text()
+    back = sweep.read("b.csv")
+    assert (back.attribute("name").tolist(), "=n" in back.attribute_names) == (names, True)
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+@pytest.mark.parametrize("as_wkt", [False, True])
+def test_a_large_table_reads_as_pythons_csv_module_reads_it(load, gap, as_wkt):
+    chance, text = random.Random(0), io.StringIO()
+    writer = csv.writer(text, lineterminator="\n" + gap)
+    writer.writerow(["note", "WKT"] if as_wkt else ["note", "x1", "y1", "x2", "y2"])
+    forms = ["{!r}", "{:.3f}", "{:+.25e}", "{:.0f}"]
+    words = [
+        [chance.choice(forms).format(chance.gauss(0, 1e4)) for _ in "1234"] for _ in range(6000)
+    ]
+    notes = chance.choices(["a", 'b "c"', '"', "d, é", ",", "名"], k=len(words))
+    for note, row in zip(notes, words, strict=True):
+        writer.writerow(
+            [note, "LINESTRING ({} {}, {} {})".format(*row)] if as_wkt else [note, *row]
+        )
+    segments = load("a.csv", text.getvalue())
+    assert segments.coordinates.tolist() == [list(map(float, row)) for row in words]
+    assert segments.attribute("note").tolist() == notes
+    assert segments.labels[-1] == str(1 + len(words) * (1 + len(gap)))
+
+
+def test_numbers_halfway_between_two_floats_are_rounded_correctly(load):
+    chance = random.Random(1)
+    lows = [chance.random() * 10.0 ** chance.randint(-320, 15) for _ in range(200)]
+    with decimal.localcontext(prec=1200):
+        halves = [(Decimal(low) + Decimal(math.nextafter(low, 1e99))) / 2 for low in lows]
+        rows = [[f"{x:e}" for x in (h, -h, h.next_plus(), h.next_minus())] for h in halves]
+    segments = load("a.csv", "\n".join(["x1,y1,x2,y2", *map(",".join, rows)]))
+    assert segments.coordinates.tolist() == [list(map(float, row)) for row in rows]
 
 
 @pytest.mark.parametrize("separator", "\t,|")
@@ -339,9 +417,8 @@ def test_a_header_shows_that_commas_are_within_points(load):
     assert load("a.txt", "x1,y1 x2,y2\n0,0 4,4").coordinates.tolist() == [[0, 0, 4, 4]]
 
 
-def test_a_path_of_one_vertex_may_be_a_mistyped_id(warned):
-    _, warning = warned("a.csv", "path,x,y\nab,0,0\nab,1,1\nba,2,0")
-    assert warning == "a.csv: 1 path has just one vertex, and was read as a point (line 4)"
+def test_a_path_of_one_vertex_is_counted_since_it_may_be_a_mistyped_id(load):
+    assert load("a.csv", "path,x,y\nab,0,0\nab,1,1\nba,2,0").notes == ("1 path of just one vertex",)
 
 
 @pytest.mark.parametrize(
@@ -362,7 +439,7 @@ def test_vertices_in_order_of_time(load, times):
 
 @pytest.mark.parametrize(
     ("time", "message"),
-    [("2024-13-01", "is not a timestamp"), ("", "is not a"), ("2024-05-02T00:00Z", "time zone")],
+    [("2024-13-01", "is not a timestamp"), ("2024-05-02T00:00Z", "time zone")],
 )
 def test_times_that_give_no_order(refusal, time, message):
     said = refusal("a.csv", f"x,y,at\n0,0,2024-05-01\n1,1,{time}", columns="x,y,order=at")
@@ -402,8 +479,17 @@ def test_threads_read_long_cells_and_leave_the_csv_module_alone(load, monkeypatc
     assert [len(one.attribute("note")[0]) for one in found] == [149_999] * 3
 
 
-def test_a_maze_of_other_blocks_is_named(refusal):
-    assert "draw its blocks with #" in refusal("a.txt", "OOOOO\nO   O\nOOOOO\n")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dear all,\nthe plan is attached.\n",
+        "G21\nG0 X10 Y10\nG1 X40 Y30 F300\n",
+        '(board (version 20221018)\n  (line (start 1 1) (end 4 3) (layer "Cuts") (width 0.05))\n)',
+    ],
+)
+def test_what_is_no_table_is_told_the_formats(refusal, text):
+    said = refusal("a.txt", text)
+    assert "SVG, DXF" in said and "--columns" not in said
 
 
 def test_a_rule_of_number_signs_is_a_comment(load):

@@ -1,6 +1,6 @@
 """Random segments in every layout, with one row damaged, are never misread in silence.
 
-The result is the same segments, a warning that names the line, or a refusal. Damage that leaves
+The result is the same segments, a note of what was passed over, or a refusal. Damage that leaves
 another well-formed row, such as one digit for another, cannot be told from data and is not done.
 """
 
@@ -9,7 +9,6 @@ import os
 import random
 import re
 import struct
-import warnings
 from dataclasses import dataclass
 from itertools import product
 
@@ -44,7 +43,7 @@ def delimited(separator, names, mark=".", headed=True, quote="", columns=None):
             cells = dict(zip(("x1", "y1", "x2", "y2"), spelt(segment, mark), strict=True))
             wkt = "LINESTRING ({:g} {:g}, {:g} {:g})".format(*segment)
             cells |= {
-                "name": chance.choice(["north", "Total", "#4", "sum", "point", "x1"]),
+                "name": chance.choice(["north", "totally", "#4", "point", "x1"]),
                 "note": chance.choice(["old", "new", "" if separator != " " else "none"]),
                 "id": str(number),
                 "width": str(chance.randint(1, 9)),
@@ -145,15 +144,8 @@ def damage(chance, table, at):
 
 def read(table, lines, format):
     text = "\n".join([*table.above, *lines, *table.below, ""])
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        segments = sweep.read(io.StringIO(text), format=format, columns=table.columns)
-    return segments.coordinates.tolist(), [str(warning.message) for warning in caught]
-
-
-def named_lines(messages):
-    lists = re.findall(r"lines? (\d[\d, ]*)", " ".join(messages))
-    return {int(number) for numbers in lists for number in re.findall(r"\d+", numbers)}
+    segments = sweep.read(io.StringIO(text), format=format, columns=table.columns)
+    return segments.coordinates.tolist(), segments.notes
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -166,19 +158,23 @@ def test_one_damaged_row(layout):
         ]
         table = LAYOUTS[layout](chance, segments)
         format = None if layout == "wall list" else chance.choice([None, "csv"])
-        found, messages = read(table, map(table.join, table.rows), format)
+        found, usual = read(table, map(table.join, table.rows), format)
         assert found == segments, table
-        assert all("no sum" in message for message in messages), table
 
         at = chance.choice([0, len(table.rows) - 1, chance.randrange(len(table.rows))])
         lines = damage(chance, table, at)
         try:
-            found, messages = read(table, lines, format)
+            found, notes = read(table, lines, format)
         except sweep.InputError:
             noticed += 1
         else:
-            first = len(table.above) + at + 1
-            # A pair of stray quotes damages the next line too.
-            places = {first, first + ('" pipe' in "".join(lines))}
-            assert found == segments or places & named_lines(messages), (table.above, lines, found)
+            # Only a row that was commented out, blanked or renamed may be left out, and is counted.
+            is_deliberate = re.search(r"#|NULL|^[^(]{0,9}$", lines[at]) or not min(
+                map(len, lines[at].replace('"', "").split(table.join(["", ""]))), default=1
+            )
+            assert found == segments or (is_deliberate and notes != usual), (
+                table.above,
+                lines,
+                found,
+            )
     assert noticed

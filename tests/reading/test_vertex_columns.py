@@ -25,8 +25,7 @@ def ends(segments, name):
     ],
 )
 def test_heights_in_a_table_of_segments(load, header):
-    with pytest.warns(sweep.InputWarning, match="no geometry"):
-        segments = load("a.csv", f"{header}\n0,0,5,1,1,6\n,,1,,,2\n2,2,,3,3,0.5\n")
+    segments = load("a.csv", f"{header}\n0,0,5,1,1,6\n,,1,,,2\n2,2,,3,3,0.5\n")
     assert ends(segments, Z) == ["5.0 to 6.0", "nan to 0.5"]
     assert not segments.has_vertex_column(M)
 
@@ -39,8 +38,8 @@ def test_heights_follow_the_order_of_the_vertices_and_the_selection(load):
 
 def test_a_height_that_is_no_number_is_named_when_it_is_needed(load):
     segments = load("a.csv", "x,y,z\n0,0,1\n1,1,deep\n")
-    with pytest.warns(sweep.InputWarning, match='a.csv, line 3: "deep" in column z is not a num'):
-        assert ends(segments, Z) == ["nan to nan"]
+    with pytest.raises(sweep.InputError, match='a.csv, line 3: "deep" in column z is not a num'):
+        ends(segments, Z)
 
 
 @pytest.mark.parametrize(
@@ -70,20 +69,6 @@ def test_an_attribute_that_varies_is_typed(load, first, second, expected):
     assert segments.attribute("value").tolist() == [first or None]
 
 
-@pytest.mark.parametrize(
-    ("first", "second"),
-    [
-        ("2024-05-01T10:00Z", "2024-05-01T11:00"),
-        ("01/05/2024 08:00:00", "01/05/2024 08:10:00"),
-        ("8:00:00 AM", "8:10:00 AM"),
-    ],
-)
-def test_times_that_cannot_be_interpolated_get_a_warning(load, first, second):
-    segments = load("a.csv", f"id,x,y,at\n1,0,0,{first}\n1,4,0,{second}\n")
-    with pytest.warns(sweep.InputWarning, match="column at is not interpolated"):
-        assert ends(segments, "at") == [f"{first} to {second}"]
-
-
 @pytest.mark.parametrize("first", ["", "# "])
 def test_ais_columns_need_no_option(load, first):
     text = (
@@ -92,25 +77,6 @@ def test_ais_columns_need_no_option(load, first):
     ships = load("a.csv", text)
     assert ships.labels == ("219", "230")
     assert ships.coordinates.tolist() == [[24, 60, 25, 60], [24, 61, 26, 61]]
-
-
-def test_rows_that_go_back_in_time_get_a_warning(load, recwarn):
-    rows = [(1, 0, "10:10Z"), (2, 5, "09:00Z"), (1, 1, "12:20+02:00"), (2, 6, "09:05Z")]
-    rows += [(1, 2, "10:30Z"), (1, 3, "10:00Z")]
-    lines = ["id,x,y,time", *(f"{ship},{x},0,2024-05-01T{time}" for ship, x, time in rows)]
-    load("a.csv", "\n".join(lines[:-1]))
-    load("a.csv", "\n".join(lines), columns="id,x,y,order=time")
-    fixes = ["fix", *(f"2024-05-01 0{hour}:00" for hour in range(6))]
-    load("a.csv", "\n".join(map(",".join, zip(lines, fixes, strict=True))))
-    assert not recwarn
-    with pytest.warns(sweep.InputWarning, match="line 7: column time goes back .*order=time"):
-        load("a.csv", "\n".join(lines))
-
-
-def test_a_condition_on_a_value_that_varies_gets_a_warning(load):
-    text = "id,x,y,knots\na,0,0,0\na,1,0,9\nb,0,1,9\nb,1,1,0\n"
-    with pytest.warns(sweep.InputWarning, match="--where knots>5 keeps or drops a whole feature"):
-        assert load("a.csv", text, where="knots>5").labels == ("b",)
 
 
 def test_an_attribute_that_is_constant_in_each_feature_is_no_vertex_column(load):

@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 import shapely
 
-import sweep
-
 CROSS = [[0, 0, 4, 4], [0, 4, 4, 0]]
 TRIANGLE = [[0, 0, 4, 0], [4, 0, 0, 3], [0, 3, 0, 0]]
 POINTS = [[1, 2, 1, 2], [3, 4, 3, 4]]
@@ -39,8 +37,7 @@ def test_spellings(load, text, rows):
 
 def test_a_feature_is_known_by_its_first_line_and_an_empty_one_keeps_its_place(load):
     text = "\nLINESTRING (0 0,\n 1 1)\nPOINT EMPTY\n\nMULTIPOINT\n(1 2, 3 4)\nPOLYGON EMPTY"
-    with pytest.warns(sweep.InputWarning, match="a.wkt: skipped 2 features that have no geometry"):
-        segments = load("a.wkt", text)
+    segments = load("a.wkt", text)
     assert segments.labels == ("2", "4", "6", "8")
     assert segments.features.tolist() == [0, 2, 2]
     assert segments.paths.tolist() == [0, 1, 2]
@@ -67,7 +64,10 @@ def test_a_file_of_many_chunks_reads_as_shapely_reads_it(load, refusal):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("POINT (0 0)\nCircularString (0 0, 1 1, 2 0)", "line 2: CIRCULARSTRING is a curved type"),
+        ("LineString ((0 0, 6 6, 6 0))", "a LINESTRING stand in one pair of brackets"),
+        ("MULTIPOINT (1 2,\n#VALUE! 0,\n3 4)", 'line 2: "#VALUE! 0," may be a damaged row'),
+        ("LINESTRING (0 0, 1 true)", '"true" is not a number'),
+        ("LINESTRING (0 0 1, 1)", '"1" is not a vertex'),
         ("LINESTRING (0 0,\n1 1,\n2 x)", 'line 3: "x" is not a number'),
         ("LINESTRING (0 0, 1 1_0)", '"1_0" is not a number'),
         ("LINESTRING (0 0, 1 NaN)", '"NaN" is not a finite'),
@@ -109,19 +109,11 @@ def test_no_part_of_a_geometry_passes_for_the_whole(refusal):
         assert "line 2" in refusal("a.wkt", "POINT (0 0)\n" + text[:length])
 
 
-@pytest.mark.parametrize(
-    ("text", "rows", "message"),
-    [
-        ("POINT (1 2)\n#7 POINT (0 0)\nPOINT (3 4)", POINTS, "but may be data (line 2)"),
-        ("MULTIPOINT (1 2,\n#VALUE! 0,\n3 4)", POINTS, "but may be data (line 2)"),
-        ("POINT (1 2)\nLINESTRING (3 4)", POINTS, "one vertex, and was read as a point (line 2)"),
-        ("# from 0 0 to 4 4\nPOINT EMPTY", [], "no geometry (line 2)"),
-    ],
-)
-def test_what_is_in_doubt_is_named(warned, text, rows, message):
-    found, warning = warned("a.wkt", text)
-    assert found == rows
-    assert warning.endswith(message)
+@pytest.mark.filterwarnings("error")
+def test_a_geometry_that_is_commented_out_is_counted(load):
+    segments = load("a.wkt", "# from 0 0 to 4 4\nPOINT (1 2)\n#7 POINT (0 0)\nLINESTRING (3 4)")
+    assert segments.coordinates.tolist() == POINTS
+    assert segments.notes == ("skipped 1 commented-out line",)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from sweep.model.arrays import Bools, Ints, Values
+from sweep.model.arrays import Ints, Values
 from sweep.model.errors import InputError, error_at
 from sweep.model.features import Deferred, Features, Source
 from sweep.model.messages import counted
@@ -43,6 +43,7 @@ from sweep.reading.formats.text import (
 SEPARATORS = ("\t", ";", ",", "|", "│")
 SPACES, POINTS = " ", "()"  # any white space; whatever is put around and between two points
 
+_LINE = re.compile(r"(?m)^.*")
 # The apostrophe that keeps a spreadsheet from taking a cell for a formula.
 _GUARD = re.compile(r"(?<![^\0])'(?='*+\s*+[=+\-@])")
 
@@ -69,11 +70,12 @@ def read_csv(
     layout, notes = head.layout(), Notes(name)
     if layout.roles.geometry is None:
         refuse_long_numbers(text, by_line(name))
-    *above, body = text.split("\n", layout.start)
-    if len(above) < layout.start:  # The header is the last line.
-        above, body = [*above, body], ""
+    above = [line[0] for line in islice(_LINE.finditer(text), layout.start)]
     _note_titles(above[: layout.start - layout.has_header], layout, name, notes)
-    lines, cells = _regular_columns(body, layout) or _any_columns(body, layout, name, notes)
+    start = sum(map(len, above)) + len(above)
+    lines, cells = _regular_columns(text, start, layout) or _any_columns(
+        text[start:], layout, name, notes
+    )
     stored = dict(zip(_headings(layout.header), cells, strict=True))
     table = Source(
         lines,
@@ -82,7 +84,7 @@ def read_csv(
         skipped=notes.skipped(),
         unread=notes.unread(len(lines)),
     )
-    del body, cells
+    del cells
     # Spreadsheets write semicolons just where the comma is the decimal mark.
     options = TableOptions(columns, time_format, tolerance, decimal_comma=layout.separator == ";")
     features = find_features(table, errors_in(name, "line", lines), options, roles=layout.roles)
@@ -106,10 +108,12 @@ def _headings(header: list[str]) -> list[str]:
 
 def _unpacked(column: Any) -> Values:
     """Text is kept as one string with a NUL between its cells, in a fraction of their memory."""
-    if isinstance(column, np.ndarray):
-        return column
-    cells = (_GUARD.sub("", column) if "'" in column else column).split("\0")
-    return np.array([cell.strip() or None for cell in cells], object)
+    if not isinstance(column, str):
+        return np.asarray(column)
+    texts = (_GUARD.sub("", column) if "'" in column else column).split("\0")
+    cells = np.fromiter(map(str.strip, texts), object, len(texts))
+    cells[~cells.astype(bool)] = None
+    return cells
 
 
 # ---- Lines as cells
@@ -215,7 +219,7 @@ def _first_lines(text: str) -> dict[int, str]:
     """Those that choose the layout, by their index, with long geometries abridged."""
     head: dict[int, str] = {}
     remaining = _HEAD_SIZE
-    for at, found in enumerate(re.finditer(r"(?m)^.*", text)):
+    for at, found in enumerate(_LINE.finditer(text)):
         if remaining <= 0 or len(head) == _HEAD_LINES:
             break
         if not _is_empty(line := found[0]):
@@ -239,10 +243,7 @@ class _Head:
         self.data = plain or [at for at in data if not lines[at].lstrip().startswith("# ")]
         self._marks = [mark for mark in SEPARATORS if mark in "".join(lines.values())] or [","]
         self._without_rows: list[Layout] = []  # headers with no row that fits them
-        self._tables = {
-            separator: {at: split_cells(line, separator)[0] for at, line in lines.items()}
-            for separator in (*self._marks, SPACES, POINTS)
-        }
+        self._split = cache(lambda mark: {at: split_cells(lines[at], mark)[0] for at in lines})
 
     def layout(self) -> Layout:
         by_position = self._wanted and all(map(column_roles.is_position, self._wanted.values()))
@@ -261,7 +262,7 @@ class _Head:
 
     def _named(self, separator: str) -> Iterator[Layout]:
         """The layouts that some line gives by naming the columns."""
-        rows = self._tables[separator]
+        rows = self._split(separator)
         # A header may hold numbers, such as years, so the first 20 lines of data are tried too.
         for at in sorted(rows.keys() - self.data[20:]):
             header = _header_of(rows[at], separator)
@@ -280,7 +281,7 @@ class _Head:
 
     def _unnamed(self, separator: str) -> Iterator[Layout]:
         """The layouts that the rows give by what they hold, or that positions give."""
-        rows, wanted = self._tables[separator], self._wanted
+        rows, wanted = self._split(separator), self._wanted
         sample = [rows[at] for at in self.data] or [*rows.values()]
         if sample[0] == _PANDAS_FRAME:
             for roles in (
@@ -289,7 +290,7 @@ class _Head:
                 yield Layout(separator, _PANDAS_FRAME, self.data[0] + 1, roles)
             return
         widths = list(map(len, sample))
-        are_four_words = all(len(self._tables[SPACES][at]) == 4 for at in self.data)
+        are_four_words = all(len(self._split(SPACES)[at]) == 4 for at in self.data)
         if separator == "\t" and len({*widths}) > 1 and are_four_words and not wanted:
             return  # The tabs only align the numbers.
         usual = max(multimode(widths))
@@ -321,7 +322,7 @@ class _Head:
         return roles.fit(cells, spare=spare) or holds_data(self._lines[at], amid_words=False)
 
     def _header_above(self, row: int, separator: str, width: int) -> int | None:
-        rows = self._tables[separator]
+        rows = self._split(separator)
         at = max((at for at in rows if at < row and not is_comment(self._lines[at])), default=None)
         if at is None or len(rows[at]) != width:
             return None
@@ -331,24 +332,32 @@ class _Head:
 
     def _read(self, layout: Layout) -> list[list[str]]:
         """The geometry's cells in the rows that fit."""
-        rows, roles = self._tables[layout.separator], layout.roles
+        rows, roles = self._split(layout.separator), layout.roles
         fitting = (cells for at, cells in rows.items() if at >= layout.start and roles.fit(cells))
         return [[cells[column] for column in roles.needed] for cells in fitting]
 
     def _best(self, candidates: list[Layout]) -> Layout | None:
-        def rank(layout: Layout) -> tuple[int, ...]:
-            is_plain = not is_comment(self._lines.get(layout.start - 1, ""))
-            return len(self._read(layout)), len(layout.header) > 1, is_plain, layout.start
-
         # Of layouts that rank alike, prefer the one with the longest cells. Splitting at ";"
         # would cut "SRID=4326;" off a geometry.
-        candidates = sorted(
-            filter(self._read, candidates), key=lambda one: -len(str(self._read(one)))
-        )
-        if (best := max(candidates, key=rank, default=None)) is None:
+        ranked = [
+            (
+                (
+                    len(read),
+                    len(one.header) > 1,
+                    not is_comment(self._lines.get(one.start - 1, "")),
+                    one.start,
+                ),
+                read,
+                one,
+            )
+            for one in candidates
+            if (read := self._read(one))
+        ]
+        if not ranked:
             return None
-        for rival in candidates if best.roles.coordinates else ():
-            if rank(rival) == rank(best) and self._read(rival) != self._read(best):
+        top, cells, best = max(ranked, key=lambda each: (each[0], len(str(each[1]))))
+        for rank, read, rival in ranked if best.roles.coordinates else ():
+            if rank == top and read != cells:
                 cause = f"the cells may be split at {best.separator!r} or at {rival.separator!r}"
                 raise error_at(self._name, best.start + 1, f"{cause}; put quotes around the text")
         if not self._wanted:
@@ -360,7 +369,7 @@ class _Head:
         if best.separator == POINTS and not best.has_header and all(map(_TWO_WAYS.search, data)):
             cause = "this may be two points (--columns 1,2,3,4) or two numbers with decimal commas"
             raise error_at(self._name, best.start + 1, f"{cause} (--columns 1,2)")
-        rows = self._tables[best.separator]
+        rows = self._split(best.separator)
         if rows.get(best.start) == _PANDAS_FRAME[1:] and not best.has_header and len(rows) > 1:
             cause = "0,1,2,3 may be the header that pandas writes; if so, remove it"
             raise error_at(self._name, best.start + 1, f"{cause}; if not, add --columns 1,2,3,4")
@@ -375,10 +384,13 @@ class _Head:
     def _unclear(self) -> InputError:
         """Why no layout fits, as seen with the separator that finds most numbers."""
         last = max(self.data, default=min(self._lines, key=lambda at: is_comment(self._lines[at])))
-        ways = {mark: [*filter(None, rows[last])] for mark, rows in self._tables.items()}
+        ways = {
+            mark: [*filter(None, self._split(mark)[last])]
+            for mark in (*self._marks, SPACES, POINTS)
+        }
         shares = {mark: sum(map(is_decimal, row)) / (len(row) + 0.5) for mark, row in ways.items()}
         separator = max(shares, key=shares.__getitem__)
-        rows, width = self._tables[separator], len(self._tables[separator][last])
+        rows, width = self._split(separator), len(self._split(separator)[last])
         first = next((at for at in self.data if len(rows[at]) == width), last)
         at = self._header_above(first, separator, width) if self.data else last
         header = [str(n + 1) for n in range(width)] if at is None else rows[at]
@@ -428,6 +440,8 @@ def _header_of(cells: list[str], separator: str) -> list[str]:
 
 # ---- The rows. Each line is read, or holds no data, or the file is refused.
 
+_BLOCK = 1 << 18  # characters that are split together
+_COMMENT = re.compile(r'(?m)^[ \t"]*+#')
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|summe|gesamt):?")
 
 
@@ -450,79 +464,85 @@ def _note_titles(lines: list[str], layout: Layout, name: str, notes: Notes) -> N
             notes.add(number, line, may_be_data=is_odd and not is_remark)
 
 
-def _regular_columns(text: str, layout: Layout) -> tuple[Ints, list[Any]] | None:
-    """As `_any_columns`, but many times as fast, if each line is a full row or is empty."""
-    separator, width, roles = layout.separator, len(layout.header), layout.roles
-    if (
-        separator in (POINTS, "│")
-        or text.startswith("#")
-        or ("#" in text and re.search(r'(?m)^[ \t"]*+#', text))
-    ):
+def _regular_columns(text: str, start: int, layout: Layout) -> tuple[Ints, list[Any]] | None:
+    """As `_any_columns`, but many times as fast, if each line from `start` on is a plain row."""
+    if layout.separator in (POINTS, "│") or ("#" in text and _COMMENT.search(text, start)):
         return None
-    if separator == SPACES and '"' not in text:
-        text = "\n".join(map(" ".join, map(str.split, text.split("\n"))))
-    text = text if text.endswith("\n") else text + "\n"
-    # One byte stands for each character, so a position in the one is a position in the other.
-    data = np.frombuffer(bytearray(text, "ascii", "replace"), np.uint8)
-    stops = np.flatnonzero((data == ord(separator)) | (data == ord("\n")))
-    if '"' in text and not len(stops := _outside_quotes(data, stops, separator)):
-        return None
-    starts, ends_line = np.append(0, stops[:-1] + 1), data[stops] == ord("\n")
-    lines = np.arange(ends_line.sum()) + layout.start + 1
-    if (is_blank := ends_line & np.roll(ends_line, 1) & (starts == stops)).any():
-        data[stops[is_blank]] = ord(" ")
-        lines = lines[~is_blank[ends_line]]
-        starts, stops, ends_line = starts[~is_blank], stops[~is_blank], ends_line[~is_blank]
-    if (
-        not len(lines)
-        or len(stops) != len(lines) * width
-        or not ends_line[width - 1 :: width].all()
-    ):
-        return None
-    last = split_cells(text[starts[-width] : stops[-1]], separator)[0]
-    if not roles.fit(last) or not last[0] or any(map(_TOTAL.fullmatch, last)):
-        return None
-
-    columns: dict[int, Any] = {}
-    if numeric := sorted(set(roles.coordinates)):
-        data[stops] = ord(",")
-        wanted = data[: stops[-1] + 1]
-        if len(numeric) < width:
-            is_numeric = np.tile(np.isin(np.arange(width), numeric), len(lines))
-            wanted = wanted[np.repeat(is_numeric, np.diff(stops, prepend=-1))]
-        try:
-            numbers = listed_numbers(wanted[:-1].tobytes().replace(b'"', b""))
-            numbers = numbers.reshape(len(lines), len(numeric))
-        except ValueError:
-            return None
-        if not -WHOLE_LIMIT < numbers.min() <= numbers.max() < WHOLE_LIMIT:
-            return None
-        columns = dict(zip(numeric, numbers.T, strict=True))
-    for column in set(range(width)) - columns.keys():
-        is_quoted: Bools = data[starts[column::width]] == ord('"')
-        firsts, lasts = starts[column::width] + is_quoted, stops[column::width] - is_quoted
-        cells = [text[a:b] for a, b in zip(firsts.tolist(), lasts.tolist(), strict=True)]
-        columns[column] = "\0".join(cells).replace('""', '"')
-        if column == roles.geometry:
-            # A repeated header, a row of units or an empty row is among those with no bracket.
-            for row in np.flatnonzero(data[lasts - 1] != ord(")")).tolist():
-                line, cell = (
-                    text[starts[row * width] : stops[(row + 1) * width - 1]],
-                    cells[row].strip(),
-                )
-                is_whole = is_geometry(cell) and cell.count("(") == cell.count(")")
-                if not (is_whole or (cell in MISSING and not _is_empty(line))):
-                    return None
-    return lines, [columns[column] for column in range(width)]
+    at, end = start, len(text) - text.endswith("\n")
+    last = split_cells(text[text.rfind("\n", 0, end) + 1 :], layout.separator)[0]
+    if at < end and layout.roles.fit(last) and last[0] and not any(map(_TOTAL.fullmatch, last)):
+        blocks = []
+        while at < end:
+            stop = text.find("\n", at + _BLOCK, end) % (end + 1)
+            blocks.append(_block_columns(f"{text[at:stop]}\n".encode(errors="replace"), layout))
+            at = stop + 1 if blocks[-1] else end
+        if blocks[-1]:
+            columns = [
+                "\0".join(pieces) if isinstance(pieces[0], str) else np.concatenate(pieces)
+                for pieces in zip(*blocks, strict=True)
+            ]
+            return np.arange(len(columns[layout.roles.needed[0]])) + layout.start + 1, columns
+    # Try once more, without empty lines and without the spaces that align columns.
+    lines = text[start:end].split("\n")
+    if layout.separator == SPACES and '"' not in text:
+        lines = list(map(" ".join, map(str.split, lines)))
+    tidied = "\n".join(filter(None, lines))
+    if tidied != text[start:end] and (found := _regular_columns(tidied, 0, layout)):
+        return np.flatnonzero(list(map(bool, lines))) + layout.start + 1, found[1]
+    return None
 
 
-def _outside_quotes(data: Values, marks: Ints, separator: str) -> Ints:
-    """The marks that end a cell; none, unless quotes stand only around whole cells of one line."""
-    quotes = np.flatnonzero(data == ord('"'))
-    is_inside = np.searchsorted(quotes, marks) % 2 == 1
-    beside = np.append(data[quotes[0::2] - 1], data[quotes[1::2] + 1])
-    is_sound = np.isin(beside, [*f'{separator}"\n'.encode()]).all()
-    return marks[~is_inside & is_sound & (data[marks[is_inside]] != ord("\n")).all()]
+def _block_columns(block: bytes, layout: Layout) -> list[Any]:
+    """The columns of some whole lines, or none if a line is no plain and full row."""
+    width, roles, data = len(layout.header), layout.roles, np.frombuffer(block, np.uint8).copy()
+    ends = np.flatnonzero((data == ord(layout.separator)) | (data == ord("\n")))
+    outer_quotes = np.empty(0, np.int64)
+    if b'"' in block:
+        quotes = np.flatnonzero(data == ord('"'))
+        is_quoted = np.searchsorted(quotes, ends) % 2 == 1
+        # Quotes stand around whole cells of one line, and are doubled inside them.
+        before, after = data[quotes[0::2] - 1], data[quotes[1::2] + 1]
+        is_sound = np.isin(np.append(before, after), [*f'{layout.separator}"\n'.encode()]).all()
+        if not is_sound or (data[ends[is_quoted]] == ord("\n")).any():
+            return []
+        ends, outer_quotes = (
+            ends[~is_quoted],
+            np.append(quotes[0::2][before != ord('"')], quotes[1::2]),
+        )
+    ends_line = data[ends] == ord("\n")
+    if ends_line.sum() * width != len(ends) or not ends_line[width - 1 :: width].all():
+        return []
+    is_numeric = len(set(roles.coordinates)) == width
+    data[ends] = ord(",") if is_numeric else 0
+    block = (np.delete(data, outer_quotes) if len(outer_quotes) else data)[:-1].tobytes()
+    rows = len(ends) // width
+    columns: list[Any] = []
+    try:
+        if is_numeric:
+            columns += [*listed_numbers(block).reshape(rows, width).T]
+        cells = [] if is_numeric else block.decode().split("\0")
+        for at in range(len(columns), width):
+            if at in roles.coordinates:
+                columns.append(listed_numbers(",".join(cells[at::width]).encode()).reshape(rows))
+            elif at == roles.geometry:
+                columns.append(np.fromiter(cells[at::width], object, rows))
+            else:
+                columns.append("\0".join(cells[at::width]))
+    except ValueError:
+        return []
+    if roles.geometry is None:
+        return columns if all(abs(columns[at]).max() < WHOLE_LIMIT for at in roles.needed) else []
+    # A repeated header, a row of units or an empty row is among those that end in no bracket.
+    lasts, geometries = ends[roles.geometry :: width] - 1, columns[roles.geometry]
+    for row in np.flatnonzero(data[lasts - (data[lasts] == ord('"'))] != ord(")")).tolist():
+        cell = geometries[row] = geometries[row].strip()
+        is_whole = is_geometry(cell) and cell.count("(") == cell.count(")")
+        if not (
+            is_whole
+            or (cell in MISSING and "".join(cells[row * width : (row + 1) * width]).strip())
+        ):
+            return []
+    return columns
 
 
 def _any_columns(text: str, layout: Layout, name: str, notes: Notes) -> tuple[Ints, list[Any]]:

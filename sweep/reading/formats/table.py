@@ -33,6 +33,7 @@ from sweep.model.features import (
     rows_of,
     without_columns,
 )
+from sweep.model.messages import counted
 from sweep.model.numbers import WHOLE_LIMIT, Misreadings, Reading, misreadings_of, to_floats
 from sweep.model.values import is_none
 from sweep.reading.formats import column_roles, geojson, wkb, wkt
@@ -147,13 +148,14 @@ def parse_cells(cells: Column, error_for: ErrorFor, numbers: Reading) -> Geometr
         for cell in cells:
             parser.add_cell(cell if _is_given(cell) else None)
         return parser.geometries()
-    if odd := set(map(type, cells)) - {type(first), type(None)}:
+    if odd := (types := set(map(type, cells))) - {type(first), type(None)}:
         row = next(row for row, cell in enumerate(cells) if type(cell) in odd)
         raise error_for(row, f"{quoted(cells[row])} is not a geometry like those in the other rows")
     if isinstance(first, bytes):
         return wkb.parse(cells, error_for)
-    # Hashing a long geometry to look it up would take as long as parsing it.
-    texts = [cell if cell and (len(cell) > 4 or cell not in MISSING) else "" for cell in cells]
+    texts = cells
+    if types != {str} or min(map(len, cells)) <= len("NULL"):
+        texts = ["" if cell in MISSING else cell for cell in cells]
     if not _HEX.fullmatch(first):
         return wkt.parse_cells(texts, error_for)
 
@@ -230,7 +232,7 @@ class _Cells:
 
     def times(self, column: int) -> list[Values]:
         """Each way to read a column of text as times. There is at least one."""
-        cells = [None if cell in _NO_VALUE else str(cell) for cell in self[column]]
+        cells = [None if cell in _NO_VALUE else cell for cell in map(str, _listed(self[column]))]
         days = column_roles.matching("date", self.header)
         if days and _CLOCK.match(next(filter(None, cells), "")):
             cells = [
@@ -364,8 +366,12 @@ def _joined_points(cells: _Cells, roles: Roles, points: Geometries) -> Features:
 
 
 def _repeats(cells: Column) -> bool:
-    given = [str(cell) for cell in _listed(cells) if cell is not None]
-    return len(set(given)) < len(given)
+    seen: set[str] = set()
+    for key in map(str, (cell for cell in cells if cell is not None)):
+        if key in seen:
+            return True
+        seen.add(key)
+    return False
 
 
 def _path_column(cells: _Cells, roles: Roles) -> int | None:
@@ -418,7 +424,11 @@ class _Vertices:
     """Gathers rows into paths. `points` has NaN for a row with no position."""
 
     def __init__(self, cells: _Cells, roles: Roles, points: Floats) -> None:
-        self._cells, self._roles, self._points = cells, roles, points
+        self._stored, self._roles, self._points = cells, roles, points
+        # Each column is needed here, some of them often, so all are converted once.
+        self._cells = replace(
+            cells, table=replace(cells.table, attributes=dict(cells.table.attributes))
+        )
 
     def features(
         self,
@@ -439,27 +449,36 @@ class _Vertices:
         rows = rows[self._has_position()[rows]]
         rows, notes = self._in_order(rows, parts, path)
 
-        table, first_rows = cells.without(roles.needed), np.unique(owners, return_index=True)[1]
+        table, first_rows = (
+            self._stored.without(roles.needed),
+            np.unique(owners, return_index=True)[1],
+        )
         naming = {} if path is None else {"id": [ids[row] for row in first_rows.tolist()]}
         lost = Skipped(len(owners) - len(rows), "fix with no position", "fixes with no position")
         source = replace(
             labelled(replace(table, labels=table.labels[first_rows], attributes=naming)),
             attributes=rows_of(table.attributes, first_rows),
-            notes=(*table.notes, *notes),
             skipped=(*table.skipped, lost) if lost.amount else table.skipped,
         )
         varying = {
             name: column
             for column, name in enumerate(cells.header)
-            if column not in (*roles.needed, path)
-            and varies(_objects(cells[column])[rows], owners[rows])
+            if column not in (*roles.needed, path) and self._varies(column, rows, owners)
         }
-        columns = Deferred({**varying, **ordinates}, partial(cells.at_vertices, rows))
+        columns = Deferred({**varying, **ordinates}, partial(self._stored.at_vertices, rows))
         starts = np.flatnonzero(changes(parts[rows]))
-        paths = self._points[rows], np.diff(starts, append=len(rows)), owners[rows[starts]]
+        counts = np.diff(starts, append=len(rows))
+        if lone := int((counts == 1).sum()):  # A mistyped id shows so.
+            notes = (*notes, f"{counted(lone, 'path')} of just one vertex")
+        source = replace(source, notes=(*table.notes, *notes))
+        paths = self._points[rows], counts, owners[rows[starts]]
         return Features.of(
             Geometries.of_lines(*paths, misreadings, columns), source, cells.options.numbers
         )
+
+    def _varies(self, column: int, rows: Ints, owners: Ints) -> bool:
+        values = _objects(self._cells[column])
+        return any(varies(values[some], owners[some]) for some in (rows[:SAMPLE], rows))
 
     def _has_position(self) -> Bools:
         """A ship that does not know where it is sends the latitude 91 and the longitude 181."""
@@ -508,7 +527,7 @@ class _Vertices:
         """`rows` itself if they are in order, and None if the column says nothing of that."""
         cells = self._cells
         values = _objects(cells[column])
-        if not varies(values[rows], parts[rows]):
+        if not self._varies(column, rows, parts):
             return None
         readings = [values]
         if isinstance(first := _first(values), str):

@@ -9,13 +9,13 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, repeat
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sweep.crs.names import crs_name
-from sweep.model.arrays import Floats, Ints, Values, offsets_of
+from sweep.model.arrays import Floats, Ints, Lists, Values, offsets_of
 from sweep.model.errors import InputError
 from sweep.model.features import (
     COLLECTED_SHELL,
@@ -149,6 +149,7 @@ class _Step(NamedTuple):
     state: _State
     holds: int  # the place of its type in _LISTS
     flags: int  # for its role, if it is a piece of a curve
+    lines: int  # how many line breaks it holds
     starts: list[int]  # how many lines down each new geometry starts
 
 
@@ -167,14 +168,18 @@ class _Parser:
         if not lists:
             return
         joined = ",".join(lists)
-        breaks = _count(between, "\n")
-        lines = self._line + offsets_of(breaks + (_count(lists, "\n") if "\n" in joined else 0))
+        inside = _count(lists, "\n") if "\n" in joined else np.zeros(len(lists), np.int64)
+        steps, taken = self._steps(between, lists)
+        facts = [(s.holds, s.state.role | s.flags, s.state.measured, s.lines) for s in steps]
+        holds, roles, measured, breaks = np.array(facts)[taken].T
+        lines = self._line + offsets_of(breaks + inside)
         self._line, lines = int(lines[-1]), lines[:-1]
-        steps, taken = self._steps(between, lines)
-        facts = [(s.holds, s.state.role | s.flags, s.state.measured, len(s.starts)) for s in steps]
-        holds, roles, measured, new = np.array(facts)[taken].T
-        below = chain.from_iterable(map([step.starts for step in steps].__getitem__, taken))
-        self._starts.append(np.repeat(lines, new) + np.fromiter(below, np.int64))
+        below = np.array([line for step in steps for line in step.starts], np.int64)
+        starts = Lists(below, offsets_of(np.array([len(step.starts) for step in steps]))).take(
+            taken
+        )
+        new = starts.counts
+        self._starts.append(np.repeat(lines, new) + starts.values)
         owners = self._count + np.cumsum(new) - 1
         self._count = int(owners[-1]) + 1
 
@@ -206,7 +211,7 @@ class _Parser:
         self._paths.append([of[paths] for of in (counts, owners, roles, measured * (widths == 3))])
 
     def finish(self, rest: str) -> tuple[Geometries, Ints]:
-        (last,), _ = self._steps([rest], np.array([self._line]), last=True)
+        (last,), _ = self._steps([rest], [])
         lines = np.concatenate([*self._starts, self._line + np.array(last.starts, np.int64)])
         counts, owners, roles, measured = map(np.concatenate, zip(*self._paths, strict=True))
         points = stacked(self._points)
@@ -219,9 +224,7 @@ class _Parser:
             pieces, lambda at, why: self._error_for(lines[at], why)
         ), lines
 
-    def _steps(
-        self, between: list[str], lines: Ints, *, last: bool = False
-    ) -> tuple[list[_Step], list[int]]:
+    def _steps(self, between: list[str], lists: list[str]) -> tuple[list[_Step], Ints]:
         """The distinct steps, and the number of the one that each text makes."""
         steps: list[_Step] = []
         taken: list[int] = []
@@ -232,15 +235,16 @@ class _Parser:
             if text not in known:
                 state = steps[taken[-1]].state if taken else self._state
                 try:
-                    steps.append(self._advance(state, text, last))
+                    steps.append(self._advance(state, text, last=not lists))
                 except _Fault as fault:
-                    line = int(lines[len(taken)]) + fault.lines
+                    above = "".join(between[: len(taken)] + lists[: len(taken)])
+                    line = self._line + above.count("\n") + fault.lines
                     raise self._error_for(line, fault.cause) from None
                 known[text] = len(steps) - 1, seen.setdefault(steps[-1].state, {})
             number, known = known[text]
             taken.append(number)
         self._state = steps[taken[-1]].state
-        return steps, taken
+        return steps, np.array(taken)
 
     def _advance(self, state: _State, text: str, last: bool) -> _Step:
         """Pass over text that is followed by a bracketed list of coordinates, or is the last."""
@@ -301,7 +305,9 @@ class _Parser:
         flags = wkb.ARCS * (expected == "CIRCULARSTRING")
         flags |= wkb.CONTINUED * (is_continued and "COMPOUNDCURVE" in brackets)
         holds = 0 if last else _LISTS.index(expected)
-        return _Step(_State(tuple(brackets), measured, role), holds, flags, starts)
+        return _Step(
+            _State(tuple(brackets), measured, role), holds, flags, text.count("\n"), starts
+        )
 
     def _points_of(self, text: str, line: int) -> Floats:
         """One list, vertex by vertex."""
@@ -320,17 +326,19 @@ def _count(texts: list[str], char: str) -> Ints:
 
 def _regular_points(text: str, count: int) -> Floats | None:
     """So many vertices with commas between them, if all have equally many numbers."""
-    data = text.encode("ascii", "replace").replace(b", ", b",")
-    for is_tidied in (False, True):
-        if is_tidied:
-            data = b" ".join(data.split()).replace(b", ", b",").replace(b" ,", b",")
-        marks = data.translate(None, b"0123456789+-.eEnNaA") + b","
-        width = len(marks) // count
-        if 2 <= width <= 4 and marks == b",".rjust(width) * count:
-            with suppress(ValueError):
-                points = listed_numbers(data.replace(b" ", b",")).reshape(count, width)
-                return points if np.isfinite(points[:, :2]).all() else None
-    return None
+    data = np.frombuffer(f"{text},".encode("ascii", "replace"), np.uint8).copy()
+    # The first blank after a number parts it from the next of its vertex, and becomes a comma.
+    is_mark = data == ord(",")
+    is_mark[1:] |= (data[1:] <= ord(" ")) & (data[:-1] > ord(","))
+    marks = np.flatnonzero(is_mark)
+    width = len(marks) // count
+    if 2 <= width <= 4 and (data[marks[width - 1 :: width]] == ord(",")).all():
+        data[marks] = ord(",")
+        with suppress(ValueError):
+            points = listed_numbers(data[:-1].tobytes()).reshape(count, width)
+            return points if np.isfinite(points[:, :2]).all() else None
+    tidied = " ".join(text.split()).replace(" ,", ",")
+    return _regular_points(tidied, count) if tidied != text else None
 
 
 def _why_no_vertex(words: list[str], width: int) -> str | None:
