@@ -1,0 +1,105 @@
+"""Tracks and gates: who passes, and with which values."""
+
+import csv
+import io
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import sweep
+
+lines = sweep.Segments.from_lines
+
+
+def passes(gate, *tracks):
+    found = sweep.intersections_by_pair(lines(gate), lines(tracks), through=True).columns()
+    return list(zip(found["b"].tolist(), found["direction"].tolist(), strict=True))
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.tuples(st.integers(-1, 1), st.integers(-3, 3)), min_size=2, max_size=8),
+    st.sets(st.integers(-3, 3)),
+)
+def test_a_track_passes_a_long_gate_each_time_that_it_changes_sides(track, posts):
+    gate = [(0, y) for y in [-9, *sorted(posts), 9]]
+    sides = [x for x, _ in track if x]
+    expected = ["right" if b > 0 else "left" for a, b in pairwise(sides) if a != b]
+    # Paths that end on the gate count as one, as in a network, so this one starts and ends off it.
+    track = [(sides[0], 5), *track, (sides[-1], 6)] if sides else [(1, 0), (1, 1)]
+    assert sorted(direction for _, direction in passes([gate], track)) == sorted(expected)
+    found = sweep.intersections(lines([gate]), lines([track]), through=True)
+    assert len(found) or not expected
+
+
+def test_a_track_may_follow_a_gate_round_its_corner():
+    gate = [[(0, 0), (0, 4), (4, 4)]]
+    assert passes(gate, [(-1, 1), (0, 2), (0, 4), (2, 4), (2, 3)]) == [(0, "right")]
+    assert passes(gate, [(-1, 1), (0, 2), (0, 4), (2, 4), (2, 5)]) == []
+    assert passes(gate, [(-1, 1), (0, 2), (0, -1), (1, -1)]) == []
+
+
+def test_one_passes_where_another_turns_back():
+    gate = [[(0, -5), (0, 5)]]
+    assert passes(gate, [(-1, 1), (0, 0), (-1, -1)], [(-1, 0), (1, 0)]) == [(1, "right")]
+    assert passes(gate, [(-1, 1), (0, 0)], [(-1, 0), (1, 0)]) == [(1, "right")]
+
+
+@pytest.fixture
+def row_at_gate(command, scratch):
+    def run(track, *arguments):
+        (scratch / "gate.wkt").write_text("LINESTRING (6 -1, 6 1)")
+        (scratch / "a.csv").write_text(track)
+        done = command(*arguments)
+        assert done.returncode == 0 and "warning" not in done.stderr, done.stderr
+        return next(csv.DictReader(io.StringIO(done.stdout)))
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "find a.csv --against gate.wkt",
+        "junctions a.csv gate.wkt",
+        "hit gate.wkt a.csv",
+    ],
+)
+def test_every_command_gives_the_time_at_the_point(row_at_gate, line):
+    row = row_at_gate("id,x,y,t\n1,0,0,100\n1,8,0,120\n", *line.split(), "--keep", "t")
+    assert row["t"].strip("|") == "115"
+
+
+def test_a_loose_end_has_its_own_time(row_at_gate):
+    line = "near a.csv --against gate.wkt --within 1 --keep t"
+    assert row_at_gate("id,x,y,t\n1,0,0,100\n1,5.5,0,120\n", *line.split())["t"] == "120|"
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "last", "halfway"),
+    [("COG", 356, 8, 2), ("heading", 10, 340, 355), ("course", 90, 180, 135), ("rpm", 356, 8, 182)],
+)
+def test_a_course_turns_the_short_way(row_at_gate, name, first, last, halfway):
+    track = f"id,t,x,y,{name}\n1,0,0,0,{first}\n1,60,12,0,{last}\n"
+    row = row_at_gate(track, *f"find gate.wkt --against a.csv --by-pair --keep {name}".split())
+    assert float(row[f"b_{name}"]) == halfway
+
+
+def test_a_track_that_starts_by_waiting_has_arrived_at_its_first_fix(row_at_gate):
+    track = "id,x,y,t\ns,6,0,8\ns,6,0,12\ns,9,0,13\n"
+    line = "find a.csv --against gate.wkt --by-pair --keep t"
+    assert float(row_at_gate(track, *line.split())["a_t"]) == 8
+
+
+@pytest.mark.parametrize("option", ["--same layer", "--where layer=1"])
+def test_a_value_that_changes_along_a_path_cannot_choose_it(command, option):
+    track = "id,layer,x,y\nA,0,0,0\nA,1,2,0\nA,1,6,0\nB,1,4,-1\nB,1,4,1\n"
+    done = command("find", "-", *option.split(), stdin=track)
+    assert done.returncode == 2 and "changes along a path" in done.stderr
+
+
+def test_a_condition_that_each_track_meets_or_fails_throughout(command):
+    track = "id,t,x,y\nA,0,0,0\nA,1,2,2\nB,5,0,2\nB,6,2,0\n"
+    assert command("find", "-", "--where", "t<3", stdin=track).stderr.startswith("1 segment:")
