@@ -94,8 +94,12 @@ def _options_of_each(given: Options, layers: Sequence[Sequence[str]]) -> list[Re
     settings |= pick(given, "partial", "time_format", "walls", "corridors")
     settings |= {"lazy": True, "has_baseline": given.get("baseline") is not None}
     shared = ReadOptions.checked(given["input_format"], **settings)
-    wheres = [
-        shared.where + conditions(given.get(f"where_{letter}"), f"where-{letter}")
+    each = [
+        replace(
+            shared,
+            where=shared.where + conditions(given.get(f"where_{letter}"), f"where-{letter}"),
+            is_second=letter == "b",
+        )
         for letter, layer in zip("ab", layers, strict=False)
         for _ in layer
     ]
@@ -103,4 +107,4 @@ def _options_of_each(given: Options, layers: Sequence[Sequence[str]]) -> list[Re
         raise click.UsageError(
             "--where-b is for a second layer; name one with --against, which may be the same file"
         )
-    return [replace(shared, layer=name, where=where) for name, where in zip(cycle(names), wheres)]
+    return [replace(own, layer=name) for name, own in zip(cycle(names), each)]

@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from sweep.geometry.exact import nearest_on
 from sweep.index.tree import INFINITY, NOWHERE, TINY, Slabs, Tree, length, outside, slack
 
+TOUCHED: Final = -2  # the point lies on a segment
 _USUAL_LEAVES: Final = 6  # on a map, a search visits fewer
 
 
@@ -27,45 +28,60 @@ class Nearest:
         self._own: i64 = 0
         self._first: i64 = 0
         self._last: i64 = 0
-        self._touched: i64 = NOWHERE
+        self._touched = False
         self._candidates: list[tuple[int, float]] = []  # rows, each with a lower bound
 
     def search(
-        self, group: i64, x: float, y: float, reach: float, own: i64, last_skipped: i64
-    ) -> tuple[int, int, int, int] | None:
-        """The nearest segment's id, and the step to it as `nearest_on` gives that.
+        self,
+        points: vec[float],
+        groups: vec[i64],
+        reaches: vec[float],
+        skipped: vec[i64],
+        within: tuple[int, int] | None,
+    ) -> vec[i64]:
+        """For each x, y, the id of the nearest segment within reach, or NOWHERE, or TOUCHED.
 
-        The segment may be slightly beyond `reach`. Of equally near ones it is the lowest, but if
-        the point lies on several it is any of them. The segment `own` is ignored. So are those
-        from there to `last_skipped`, unless the point lies on one.
+        Of equally near segments it is the lowest. `within` is the reach before it was rounded;
+        without it, the segment may be slightly too far. Each point has two ids in `skipped`. The
+        first is ignored. So are those from there to the second, unless the point lies on one.
         """
-        tree = self._tree
-        self._spare_leaves += _USUAL_LEAVES
-        if self._spare_leaves < 0 and self._slabs is None:
-            self._slabs = Slabs(tree)
-        self._x, self._y, self._pad, self._reach = x, y, slack(abs(x) + abs(y)), reach
-        self._own, self._first, self._last = own, min(own, last_skipped), max(own, last_skipped)
-        self._touched, self._candidates = NOWHERE, []
-        if tree.roots[group] != NOWHERE:
-            self._visit(tree.roots[group], 0.0)
-        if self._touched != NOWHERE:
-            return self._touched, 0, 0, 1
-        best, best_dx, best_dy, best_unit = NOWHERE, 0, 0, 1
-        for row, at_least in self._candidates:
-            if at_least > self._reach:
-                continue
+        tree, found = self._tree, vec[i64]([0] * len(groups))
+        for at in range(len(groups)):
+            self._spare_leaves += _USUAL_LEAVES
+            if self._spare_leaves < 0 and self._slabs is None:
+                self._slabs = Slabs(tree)
+            x, y, own, last = (
+                points[2 * at],
+                points[2 * at + 1],
+                skipped[2 * at],
+                skipped[2 * at + 1],
+            )
+            self._x, self._y, self._pad, self._reach = x, y, slack(abs(x) + abs(y)), reaches[at]
+            self._own, self._first, self._last = own, min(own, last), max(own, last)
+            self._touched = False
+            self._candidates.clear()
+            if tree.roots[groups[at]] != NOWHERE:
+                self._visit(tree.roots[groups[at]], 0.0)
+            found[at] = TOUCHED if self._touched else self._choose(reaches[at], within)
+        return found
+
+    def _choose(self, reach: float, within: tuple[int, int] | None) -> i64:
+        ids, rows = self._tree.ids, [row for row, least in self._candidates if least <= self._reach]
+        # A float below the rounded reach is below the exact one too.
+        if len(rows) == 1 and self._reach < reach:
+            return ids[rows[0]]
+        best: i64 = NOWHERE
+        best_square, best_unit = 0, 1
+        for row in rows:
             dx, dy, unit = self._step(row)
-            if best != NOWHERE:
-                farther = (dx * dx + dy * dy) * best_unit * best_unit - (
-                    best_dx * best_dx + best_dy * best_dy
-                ) * unit * unit
-                if farther > 0 or (farther == 0 and tree.ids[row] > best):
-                    continue
-            best, best_dx, best_dy, best_unit = tree.ids[row], dx, dy, unit
-        return None if best == NOWHERE else (best, best_dx, best_dy, best_unit)
+            farther = (dx * dx + dy * dy) * best_unit * best_unit - best_square * unit * unit
+            is_best = best == NOWHERE or farther < 0 or (farther == 0 and ids[row] < best)
+            if is_best and (within is None or not beyond((dx, dy, unit), within)):
+                best, best_square, best_unit = ids[row], dx * dx + dy * dy, unit
+        return best
 
     def _visit(self, node: i64, gap: float) -> None:
-        if self._touched != NOWHERE or gap - self._pad > self._reach:
+        if self._touched or gap - self._pad > self._reach:
             return
         tree = self._tree
         first, second = node + 1, tree.links[3 * node]
@@ -93,7 +109,7 @@ class Nearest:
         if at_least <= 0.0:
             dx, dy = self._step(row)[:2]
             if dx == 0 and dy == 0:
-                self._touched = number
+                self._touched = True
         if at_least <= self._reach and not self._first <= number <= self._last:
             self._candidates.append((row, at_least))
             self._reach = min(self._reach, at_most)

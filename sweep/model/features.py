@@ -154,7 +154,7 @@ class Source:
     # What its reader left out. `reading/files.py` decides what follows from that.
     skipped: tuple[Skipped, ...] = ()
     unread: tuple[str, ...] = ()  # each gives the place, what is lost or missing, and the way out
-    selected: bool = False  # `where` chose among its features
+    given: Bools | None = None  # if `where` chose among its features: which of them were kept
     warnings: tuple[str, ...] = ()  # given while it was read
     integer_ids: bool = False  # its labels are ids, held as integers, but text in every output
     real_path: str = ""  # absolute, and kept so that no output overwrites an input
@@ -167,6 +167,10 @@ class Source:
         sheet = self.sheet and self.sheet.only(rows.tolist())
         attributes = rows_of(self.attributes, rows)
         return replace(self, labels=self.labels[rows], attributes=attributes, sheet=sheet)
+
+    @property
+    def selected(self) -> bool:
+        return self.given is not None
 
     def attribute(self, name: str) -> Values | None:
         """The column as Python objects, if there is one."""
@@ -359,6 +363,13 @@ class Geometries:
         rows = np.flatnonzero(starts_segment)[:, None] + (0, 1)
         rows[offsets_of(sizes)[points], 1] = offsets[points + 1] - 1
         return np.repeat(np.arange(len(sizes)), sizes), rows
+
+    @cached_property
+    def first_repeats(self) -> Ints:
+        """For each vertex, the row at which its path arrived at that point."""
+        new = changes(*self.vertices.T)
+        new[offsets_of(self.counts)[:-1]] = True
+        return np.maximum.accumulate(np.where(new, np.arange(len(new)), 0))
 
     @cached_property
     def segment_rows(self) -> Ints:

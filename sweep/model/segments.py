@@ -233,6 +233,15 @@ class Segments:
             start += len(source.labels)
         return np.array(labels, object)[places]
 
+    def rows_of(self, features: Ints) -> Ints:
+        """The position that each feature had in the input as it was given, before `where`."""
+        if not any(source.selected for source in self.sources):
+            return features
+        kept = [
+            np.ones(len(s.labels), np.bool_) if s.given is None else s.given for s in self.sources
+        ]
+        return np.flatnonzero(np.concatenate(kept))[features]
+
     @property
     def attribute_names(self) -> list[str]:
         names = (
@@ -291,12 +300,13 @@ class Segments:
             found[positions] = True
         return found
 
-    def values_at_ends(self, name: str, ids: Ints) -> Values:
+    def values_at_ends(self, name: str, ids: Ints, arrived: Bools | None = None) -> Values:
         """A vertex column at the start and the end of these segments, with one row for each.
 
         A missing value is NaN if every source that has the column has floats, and None otherwise.
+        A path may repeat a vertex. A segment starts at the last repeat, or the first if `arrived`.
         """
-        found = list(self._ends_by_source(name, ids))
+        found = list(self._ends_by_source(name, ids, arrived))
         floats = all(values.dtype.kind == "f" for _, values in found)
         gathered = np.full((len(ids), 2), np.nan if floats else None)
         for positions, values in found:
@@ -305,14 +315,19 @@ class Segments:
                 gathered[positions] = np.where(np.isnan(values), np.array(None), values)
         return gathered
 
-    def _ends_by_source(self, name: str, ids: Ints) -> Iterator[tuple[Ints, Values]]:
+    def _ends_by_source(
+        self, name: str, ids: Ints, arrived: Bools | None = None
+    ) -> Iterator[tuple[Ints, Values]]:
         """For each source with the column: where its segments are in `ids`, and their values."""
         start = 0
         for geometries in self.geometries:
             rows = geometries.segment_rows
             if own := own_name(name, geometries.columns):
                 positions = np.flatnonzero((start <= ids) & (ids < start + len(rows)))
-                yield positions, geometries.column(own)[rows[ids[positions] - start]]
+                ends = rows[ids[positions] - start]
+                if arrived is not None and (early := arrived[positions]).any():
+                    ends[early, 0] = geometries.first_repeats[ends[early, 0]]
+                yield positions, geometries.column(own)[ends]
             start += len(rows)
 
 

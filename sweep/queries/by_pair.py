@@ -12,14 +12,14 @@ import numpy as np
 from sweep.engine.cores import check_workers
 from sweep.engine.run import NO_RESULTS, Progress
 from sweep.model.arrays import Ints, Lists, Values, changes
+from sweep.model.cells import Cells, Column
 from sweep.model.columns import Columns
 from sweep.model.errors import LIMIT
 from sweep.model.features import M, Z
 from sweep.model.kinds import OVERLAP, Kind
 from sweep.model.numbers import Reading
 from sweep.model.segments import Segments
-from sweep.model.table import Column, Table, claim_heading
-from sweep.model.values import Typed
+from sweep.model.table import Table, claim_heading
 from sweep.queries.groups import Same
 from sweep.queries.interpolation import kept_at, values_at
 from sweep.queries.intersections import counts_of, intersections_table
@@ -76,34 +76,40 @@ class IntersectionsByPair(Report):
         directions = np.full(len(self), None)
         directions[self._directions == LEFT] = "left"
         directions[self._directions == RIGHT] = "right"
-        columns: dict[str, Column] = {}
+        columns: dict[str, Cells] = {}
         for side, (layer, own) in zip("ab", self._layers(), strict=True):
             columns[side] = layer.labels_at(layer.features_at(own))
         columns |= _sides("segment", ids)
         columns |= _sides("along", [self._measures.along(side, points) for side in ids])
-        columns |= {"angle": angles, "direction": Typed(directions, self._directions == 0)}
-        columns |= self._values_at_points(keep)
+        columns |= {"angle": angles, "direction": Column(directions, self._directions == 0)}
+        columns |= _sides(
+            "row", [layer.rows_of(layer.features_at(ids)) for layer, ids in self._layers()]
+        )
+        kept: dict[str, str] = {}
+        columns |= self._values_at_points(keep, kept)
         features = Lists(segments.features_at(ids.T.ravel()), self._columns.members.offsets)
         features = features.without_repeats()
         table = intersections_table(self._scene, self._columns, columns, features, (), exact)
         question = table.caption.question.replace("Intersections", "Intersections by pair", 1)
-        return replace(table, name="pairs", caption=replace(table.caption, question=question))
+        return replace(
+            table, name="pairs", kept=kept, caption=replace(table.caption, question=question)
+        )
 
-    def _values_at_points(self, keep: Sequence[str]) -> dict[str, Column]:
-        """Z and M if an input has them, and then the kept attributes."""
+    def _values_at_points(self, keep: Sequence[str], kept: dict[str, str]) -> dict[str, Cells]:
+        """Z and M if an input has them, and then the attributes, whose headings go into `kept`."""
         segments, ids = self._scene.segments, self._ids()
         fixed = {name: key for name, key in (("z", Z), ("m", M)) if segments.has_vertex_column(key)}
         if not (fixed or keep):
             return {}
         t = [self._measures.parameters(side, self._columns.points) for side in ids]
-        columns: dict[str, Column] = {}
+        columns: dict[str, Cells] = {}
         for name, key in fixed.items():
             columns |= _sides(name, map(partial(values_at, segments, key), ids, t))
-        used = {"segment", "along", *fixed}
+        used = {"segment", "along", "row", *fixed}
         for name in dict.fromkeys(keep):
             # A table's column z is its Z, and so is there already.
             if name.casefold() in fixed and (
-                segments.has_vertex_column(name) or not _has_attribute(segments, name)
+                segments.has_vertex_column(name) or not segments.has_attribute(name)
             ):
                 continue
             heading = claim_heading(name, used)
@@ -111,19 +117,14 @@ class IntersectionsByPair(Report):
             for side, (layer, own), everywhere, at in zip(
                 "ab", self._layers(), ids, t, strict=True
             ):
-                source, rows = (
-                    (layer, own) if _has_attribute(layer, name) else (segments, everywhere)
-                )
+                source, rows = (layer, own) if layer.has_attribute(name) else (segments, everywhere)
                 columns[f"{side}_{heading}"] = kept_at(source, name, rows, at)
+                kept[f"{side}_{heading}"] = name
         return columns
 
 
-def _sides(name: str, values: Iterable[Values]) -> dict[str, Column]:
+def _sides(name: str, values: Iterable[Values]) -> dict[str, Cells]:
     return dict(zip((f"a_{name}", f"b_{name}"), values, strict=True))
-
-
-def _has_attribute(segments: Segments, name: str) -> bool:
-    return name.casefold() in map(str.casefold, segments.attribute_names)
 
 
 # A point takes the first kind that fits any of its pairs, so a pair may be in a result of these.
@@ -198,6 +199,7 @@ def iter_intersections_by_pair(
         sphere=sphere,
         plane=plane,
         has_sphere=True,
+        moves_answer=True,
         limit=limit,
         progress=progress,
     )

@@ -16,23 +16,33 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from sweep.crs.names import in_degrees
+from sweep.crs.reprojecting import answer_crs, as_answered, moved
 from sweep.engine.cores import check_workers
 from sweep.engine.finding import find
 from sweep.engine.run import BATCH, Progress
 from sweep.index.layers import prepared_tree, rows_that_meet, tree_over, work_budget_for
 from sweep.index.probes import FirstContacts, Found, first_contact
 from sweep.index.tree import Tree
-from sweep.model.arrays import Floats, Ints, Lists, Values, changes, distinct_pairs
+from sweep.model.arrays import Floats, Ints, Lists, changes, distinct_pairs
+from sweep.model.cells import Cells
 from sweep.model.columns import Columns
 from sweep.model.errors import LIMIT, InputError, refuse_past
 from sweep.model.kinds import KINDS, Case
 from sweep.model.messages import counted
-from sweep.model.numbers import ExactPoint, Misreadings, Point, Reading, rounded, to_floats
+from sweep.model.numbers import (
+    ExactPoint,
+    Misreadings,
+    Point,
+    Reading,
+    exact_point,
+    rounded,
+    to_floats,
+)
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
-from sweep.model.table import Column, Joined, Table, cells
+from sweep.model.table import Table
 from sweep.queries.groups import Same
-from sweep.queries.interpolation import kept_at, parameters_of
+from sweep.queries.intersections import varying_at
 from sweep.queries.pair import pair_of
 from sweep.queries.query import Query, build_scene
 from sweep.queries.report import Records, caption_of, coordinate_columns, make_table
@@ -72,7 +82,7 @@ class Contacts(Records[Contact]):
         points = np.array([c.point for c in self]).reshape(-1, 2)
         # Each column names its own input, so one file a side needs no file names.
         labels = segments.labels_at(features.ravel(), len(segments.sources) > 2).reshape(-1, 2)
-        columns: dict[str, Column] = {
+        columns: dict[str, Cells] = {
             **coordinate_columns(points, [[c.exact_point] for c in self] if exact else None),
             "path": labels[:, 0],
             "wall": labels[:, 1],
@@ -87,27 +97,19 @@ class Contacts(Records[Contact]):
         rows = np.arange(len(self) + 1)
         shapes, owners = Lists(points, rows), Lists(features.ravel(), 2 * rows)
         caption = caption_of(self._scene, "First contacts", summary_of(self))
-        table = make_table(
-            "contacts", columns, shapes, "contact", owners, segments, keep, exact, caption
+        varying = varying_at(self._scene, keep, ids.ravel(), points.repeat(2, axis=0))
+        return make_table(
+            "contacts",
+            columns,
+            shapes,
+            "contact",
+            owners,
+            segments,
+            keep,
+            exact,
+            caption,
+            varying=varying,
         )
-        varying = {
-            heading: Joined(Lists(_at_contacts(segments, name, ids, points), owners.offsets), "|")
-            for heading, name in zip(table.kept, dict.fromkeys(keep), strict=True)
-            if len(self) and segments.has_vertex_column(name)
-        }
-        return replace(table, columns=table.columns | varying)
-
-
-def _at_contacts(segments: Segments, name: str, ids: Ints, points: Floats) -> Values:
-    """An attribute that varies along a path, for each contact's path and then its wall."""
-    ids = ids.ravel()
-    t = parameters_of(segments.coordinates_at(ids), points.repeat(2, axis=0))
-    # These are joined as text, in which 115 should not become 115.0.
-    values = (
-        int(value) if isinstance(value, float) and value.is_integer() else value
-        for value in cells(kept_at(segments, name, ids, t))
-    )
-    return np.fromiter(values, object, len(ids))
 
 
 def summary_of(contacts: Contacts) -> str:
@@ -218,10 +220,14 @@ def hit(
         if quick is not None:
             return quick
     paths = as_segments(paths)
-    scene = build_scene(walls, paths, Query(same=same, numbers=numbers, plane=plane))
+    scene = build_scene(
+        walls, paths, Query(same=same, numbers=numbers, plane=plane, moves_answer=True)
+    )
+    walls, paths = scene.segments.layers
     found = _by_turns(scene, walls, paths, workers, progress and _never_back(progress))
     refuse_past(limit, 2 * len(found))
-    return Contacts([_on_a_path(walls, paths, each) for each in found], scene)
+    contacts = [_on_a_path(walls, paths, each, scene.numbers) for each in found]
+    return Contacts(contacts, replace(scene, segments=as_answered(scene.segments)))
 
 
 def _by_turns(
@@ -322,11 +328,16 @@ def _tree(scene: Scene, walls: Segments, paths: Segments) -> Tree:
     return tree_over(walls.coordinates, few[0] if few else np.arange(len(walls)), scene.groups)
 
 
-def _on_a_path(walls: Segments, paths: Segments, found: Found) -> Contact:
-    segment = found[0]
+def _on_a_path(walls: Segments, paths: Segments, found: Found, numbers: Reading) -> Contact:
+    segment, wall, case, t, x, y = found
     first = paths.paths.searchsorted(paths.paths.item(segment))
-    corners = paths.coordinates[first : segment + 1, :2].tolist()
-    return _contact(walls, found, paths.features.item(segment), corners)
+    corners = paths.coordinates[first : segment + 1, :2]
+    if answer_crs(paths):
+        *before, point = moved(paths, np.vstack([corners, (x[0] / x[1], y[0] / y[1])]))
+        corners = np.array(before)
+        x, y = (value.as_integer_ratio() for value in exact_point(point.tolist(), numbers))
+    found = segment, wall, case, t, x, y
+    return _contact(walls, found, paths.features.item(segment), corners.tolist())
 
 
 def _contact(walls: Segments, found: Found, feature: int, corners: list[list[float]]) -> Contact:

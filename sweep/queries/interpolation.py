@@ -4,7 +4,7 @@ A place on a segment is its parameter t, from 0 at the start to 1 at the end. Th
 in floats, and decide nothing.
 """
 
-from collections.abc import Sequence
+import re
 from contextlib import suppress
 from datetime import datetime
 from weakref import WeakKeyDictionary
@@ -12,9 +12,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from sweep.model.arrays import Floats, Ints, Values
-from sweep.model.errors import warn
+from sweep.model.cells import Column
 from sweep.model.segments import Segments
-from sweep.model.values import Typed
+
+_COMPASS = re.compile(r"(?i)(true)?(cog|course|heading|hdg|bearing|azimuth)|true_?track")
 
 
 def parameters_of(coordinates: Floats, points: Floats) -> Floats:
@@ -41,12 +42,21 @@ def values_at(segments: Segments, name: str, ids: Ints, t: Floats) -> Values:
     """A vertex column at t along each of these segments.
 
     Numbers and timestamps are interpolated, and are missing between two vertices if either lacks
-    one. Any other value is that of the segment's start.
+    one. A compass course turns the short way. Any other value is that of the segment's start.
+    Where a path waits at a point, the value there is that of its arrival.
     """
-    start, end = segments.values_at_ends(name, ids).T
-    if start.dtype != object:
-        return _between(start, end, t, _parameter_errors(segments.coordinates_at(ids)))
-    return np.fromiter(map(_object_between, start, end, t.tolist()), object, len(t))
+    start, end = segments.values_at_ends(name, ids, arrived=t == 0).T
+    if start.dtype == object:
+        return np.fromiter(map(_object_between, start, end, t.tolist()), object, len(t))
+    errors = _parameter_errors(segments.coordinates_at(ids))
+    if not any(map(_COMPASS.fullmatch, [name, *re.split(r"[\W_]+", name)])):
+        return _between(start, end, t, errors)
+    # Any other number is no direction: AIS sends 511 for none.
+    known = (np.minimum(start, end) >= -180) & (np.maximum(start, end) <= 360)
+    turned = _between(start, end + 360 * np.rint((start - end) / 360), t, errors)
+    lowest = np.where(np.minimum(start, end) < 0, -180, 0)
+    inside = np.where(known, turned - 360 * ((turned - lowest) // 360), np.nan)
+    return np.where(t == 0, start, np.where((t == 1) | (start == end), end, inside))
 
 
 def _parameter_errors(coordinates: Floats) -> Floats:
@@ -90,7 +100,7 @@ def _object_between(start: object, end: object, t: float) -> object:
 _known: WeakKeyDictionary[Segments, dict[str, tuple[Values, Values]]] = WeakKeyDictionary()
 
 
-def kept_at(segments: Segments, name: str, ids: Ints, t: Floats) -> Typed:
+def kept_at(segments: Segments, name: str, ids: Ints, t: Floats) -> Column:
     """The attribute at t along each of these segments. Its type is the same for any segments."""
     features = segments.features_at(ids)
     if not segments.has_vertex_column(name):
@@ -102,7 +112,7 @@ def kept_at(segments: Segments, name: str, ids: Ints, t: Floats) -> Typed:
     varies = segments.in_vertex_column(name, ids)
     values = np.where(varies, values_at(segments, name, ids, t), constants[features])
     values[values != values] = None
-    return Typed.of(np.concatenate([samples, values]))[len(samples) :]
+    return Column.typed(np.concatenate([samples, values]))[len(samples) :]
 
 
 def _constants_and_samples(segments: Segments, name: str) -> tuple[Values, Values]:
@@ -119,7 +129,7 @@ def _constants_and_samples(segments: Segments, name: str) -> tuple[Values, Value
     if len(features):
         given = segments.attribute_values(name)[features]
         if all(isinstance(sample, datetime) for sample in samples):
-            given = np.array(Typed.of(given, parse_times=True).tolist(), object)
+            given = np.array(Column.typed(given, parse_times=True).tolist(), object)
         elif all(isinstance(sample, float) for sample in samples):
             with suppress(TypeError, ValueError):
                 given = np.array([None if each in (None, "") else float(each) for each in given])
@@ -131,13 +141,3 @@ def _one_of_each_type(values: Values) -> list[object]:
     """A time with a zone and one without count as two types."""
     present = (value for value in values.tolist() if value is not None)
     return list({(type(each), getattr(each, "tzinfo", None)): each for each in present}.values())
-
-
-def warn_of_first_rows(segments: Segments, keep: Sequence[str]) -> None:
-    """For a table that shows one value for each feature."""
-    for name in keep:
-        if segments.has_vertex_column(name):
-            warn(
-                f'"{name}" changes along a path, and this shows the value of its first row; '
-                "find --by-pair (intersections_by_pair in Python) gives the value at each point"
-            )

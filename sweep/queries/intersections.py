@@ -10,7 +10,7 @@ import numpy as np
 
 from sweep.crs.reprojecting import answer_crs, moved
 from sweep.geometry.exact import crossing_of
-from sweep.model.arrays import Ints, Lists, Values, offsets_of
+from sweep.model.arrays import Floats, Ints, Lists, Values, changes, offsets_of
 from sweep.model.cells import Cells, Column
 from sweep.model.columns import Columns
 from sweep.model.kinds import KINDS, OVERLAP, Kind
@@ -19,7 +19,8 @@ from sweep.model.numbers import ExactPoint, Point, exact_point
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
 from sweep.model.table import Table, text_positions
-from sweep.queries.interpolation import warn_of_first_rows
+from sweep.queries.interpolation import kept_at
+from sweep.queries.measures import Measures
 from sweep.queries.meeting_pairs import feature_pairs, meets_own_path, segment_pairs
 from sweep.queries.report import Report, caption_of, coordinate_columns, make_table
 
@@ -217,13 +218,28 @@ class Intersections(Set[Intersection], Report):
 
     def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
         segments, members = self._scene.segments, self._columns.members
-        warn_of_first_rows(segments, keep)
         features = features_in(segments, members)
         columns = {
             "segments": Column.of_lists(members, " "),
             "features": label_lists(segments, features),
         }
         return intersections_table(self._scene, self._columns, columns, features, keep, exact)
+
+
+def varying_at(scene: Scene, keep: Sequence[str], ids: Ints, points: Floats) -> dict[str, Column]:
+    """The kept attributes that vary along a path, at a point of each of these segments."""
+    names = [name for name in keep if scene.segments.has_vertex_column(name)]
+    t = Measures(scene).parameters(ids, points) if names else np.empty(0)
+    return {name: kept_at(scene.segments, name, ids, t) for name in names}
+
+
+def varying_in(scene: Scene, keep: Sequence[str], found: Columns) -> dict[str, Column]:
+    """As `varying_at`, for each feature in each result. Its lowest segment there stands for it."""
+    if not any(map(scene.segments.has_vertex_column, keep)):
+        return {}
+    ids, rows = found.members.values, found.members.rows
+    first = changes(rows, scene.segments.features_at(ids))
+    return varying_at(scene, keep, ids[first], found.points[rows[first]])
 
 
 def features_in(segments: Segments, members: Lists) -> Lists:
@@ -271,6 +287,7 @@ def intersections_table(
         keep,
         exact,
         caption,
+        varying=varying_in(scene, keep, found),
         one_feature=self_only,
     )
     return replace(table, sphere=scene.sphere)

@@ -15,15 +15,22 @@ import numpy as np
 from sweep.engine.order import in_sweep_order
 from sweep.engine.run import Progress
 from sweep.model.arrays import Bools, Floats, Ints, Lists, changes, distinct_pairs, rank_points
+from sweep.model.cells import Cells, Column
 from sweep.model.columns import Columns
 from sweep.model.errors import LIMIT
 from sweep.model.kinds import CROSSING, ENDPOINT, KINDS, OVERLAP, TOUCH
 from sweep.model.messages import counted
 from sweep.model.numbers import ExactPoint, Point, Reading
 from sweep.model.scene import Scene
-from sweep.model.table import Column, Joined, Table
+from sweep.model.table import Table
 from sweep.queries.groups import Same
-from sweep.queries.intersections import Intersection, each_intersection, features_in, label_lists
+from sweep.queries.intersections import (
+    Intersection,
+    each_intersection,
+    features_in,
+    label_lists,
+    varying_in,
+)
 from sweep.queries.query import Query, build_scene
 from sweep.queries.question import Question
 from sweep.queries.report import Report, caption_of, coordinate_columns, make_table
@@ -95,17 +102,27 @@ class Junctions(Sequence[Junction], Report):
         segments, found = self._scene.segments, self._columns
         features = features_in(segments, found.members)
         exact_rows = [[junction.exact_point] for junction in self] if exact else None
-        columns: dict[str, Column] = {
+        columns: dict[str, Cells] = {
             **coordinate_columns(found.points, exact_rows),
             "arms": self._arms,
-            "segments": Joined(found.members, " "),
+            "segments": Column.of_lists(found.members, " "),
             "features": label_lists(segments, features),
         }
         shapes, marks = Lists(found.points, np.arange(len(self) + 1)), _MARKS[self._arms.clip(1, 5)]
         caption = caption_of(self._scene, "Junctions", summary_of(self))
-        return make_table(
-            "junctions", columns, shapes, marks, features, segments, keep, exact, caption
+        table = make_table(
+            "junctions",
+            columns,
+            shapes,
+            marks,
+            features,
+            segments,
+            keep,
+            exact,
+            caption,
+            varying=varying_in(self._scene, keep, found),
         )
+        return replace(table, sphere=self._scene.sphere)
 
 
 def summary_of(found: Junctions) -> str:
@@ -145,6 +162,7 @@ def junctions(
         plane=plane,
         has_sphere=True,
         by_level=True,
+        moves_answer=True,
         limit=limit,
         progress=progress,
     )

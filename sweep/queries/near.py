@@ -2,61 +2,91 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from heapq import heappop, heappush
-from itertools import starmap
+from itertools import chain, repeat, starmap
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from librt.vecs import vec
+from mypy_extensions import i64
 
 from sweep.crs.distances import Distance, distance_of, plane_steps
 from sweep.crs.reprojecting import answer_crs, as_answered, moved
 from sweep.engine.run import Progress
+from sweep.geometry.exact import nearest_on
 from sweep.geometry.integers import ratio
 from sweep.index.layers import prepared_tree, tree_over
-from sweep.index.nearest import Nearest, beyond, first_to_leave
+from sweep.index.nearest import TOUCHED, Nearest, first_to_leave
 from sweep.index.tree import NOWHERE, Tree
-from sweep.model.arrays import Floats, Ints, Lists, rank_points
+from sweep.model.arrays import Bools, Floats, Ints, Lists, rank_points
+from sweep.model.cells import Cells
 from sweep.model.errors import LIMIT, refuse_past
 from sweep.model.messages import counted
-from sweep.model.numbers import ExactPoint, Point, Reading, exact_point, rounded
+from sweep.model.numbers import ExactPoint, Point, Reading, exact, exact_point
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
-from sweep.model.table import Column, Table
+from sweep.model.table import Table
 from sweep.queries.groups import Same
+from sweep.queries.intersections import varying_at
 from sweep.queries.query import Query, build_scene
 from sweep.queries.report import Records, caption_of, coordinate_columns, make_table
+
+_Step: TypeAlias = tuple[int, int, int]  # from an end: two numerators and their denominator
+# An end, a segment of the last layer, and the step to it unless that is to its nearest point.
+_Found: TypeAlias = tuple[int, int, _Step | None]
 
 
 @dataclass(frozen=True)
 class NearMiss:
     """A path's end that meets nothing, and the nearest point of the line that it almost meets."""
 
-    exact_point: ExactPoint
-    exact_nearest: ExactPoint
+    point: Point
+    nearest: Point
     gap: float
     segment: int
     nearest_segment: int
     feature: int
     nearest_feature: int
+    _numbers: Reading = field(repr=False, compare=False)
+    _step: _Step | None = field(repr=False, compare=False)  # None once --crs has moved the points
 
     @property
-    def point(self) -> Point:
-        return rounded(self.exact_point)
+    def exact_point(self) -> ExactPoint:
+        return exact_point(self.point, self._numbers)
 
     @property
-    def nearest(self) -> Point:
-        return rounded(self.exact_nearest)
+    def exact_nearest(self) -> ExactPoint:
+        if self._step is None:
+            return exact_point(self.nearest, self._numbers)
+        (x, y), (dx, dy, unit) = self.exact_point, self._step
+        return x + Fraction(dx, unit), y + Fraction(dy, unit)
 
 
 class NearMisses(Records[NearMiss]):
     """One `NearMiss` for each loose end that has one, by x and then y."""
 
-    def __init__(self, _records: list[NearMiss], _scene: Scene, _within: Distance) -> None:
-        super().__init__(_records, _scene)
-        self._within = _within
+    def __init__(self, _found: list[_Found], _swept: Scene, _within: Distance) -> None:
+        self._found, self._swept, self._within = _found, _swept, _within
+        self._setting = replace(_swept, segments=as_answered(_swept.segments))
+
+    def __len__(self) -> int:
+        return len(self._found if self._within.exact is not None else self._records)
+
+    @cached_property
+    def _records(self) -> list[NearMiss]:  # type: ignore[override]
+        """Made on first use, since exact points cost more than the search."""
+        segments, misses = self._swept.segments, _described(self._swept, self._within, self._found)
+        if not answer_crs(segments):
+            return misses
+        places = np.array([(miss.point, miss.nearest) for miss in misses]).reshape(-1, 2)
+        rows = moved(segments, places).reshape(-1, 4).tolist()
+        return [
+            replace(miss, point=(x, y), nearest=(x2, y2), _step=None)
+            for miss, (x, y, x2, y2) in zip(misses, rows, strict=True)
+        ]
 
     def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
         segments = self._scene.segments
@@ -64,7 +94,7 @@ class NearMisses(Records[NearMiss]):
         features = segments.features_at(numbers)
         places = np.array([m.point + m.nearest for m in self]).reshape(-1, 4)
         exact_rows = [(m.exact_point, m.exact_nearest) for m in self] if exact else None
-        columns: dict[str, Column] = {
+        columns: dict[str, Cells] = {
             **coordinate_columns(places, exact_rows),
             "gap": np.array([m.gap for m in self]),
             "feature": segments.labels_at(features[:, 0]),
@@ -76,7 +106,16 @@ class NearMisses(Records[NearMiss]):
         shapes, owners = Lists(places.reshape(-1, 2), twos), Lists(features.ravel(), twos)
         caption = caption_of(self._scene, "Near misses", summary_of(self))
         return make_table(
-            "near_misses", columns, shapes, "near miss", owners, segments, keep, exact, caption
+            "near_misses",
+            columns,
+            shapes,
+            "near miss",
+            owners,
+            segments,
+            keep,
+            exact,
+            caption,
+            varying=varying_at(self._scene, keep, numbers.ravel(), shapes.values),
         )
 
 
@@ -85,9 +124,6 @@ def summary_of(misses: NearMisses) -> str:
 
 
 _ENDS_AT_A_TIME = 1024
-
-# A segment of the last layer, and the step to it: two numerators and their denominator.
-_Found: TypeAlias = tuple[int, int, int, int]
 
 
 def near(
@@ -117,28 +153,42 @@ def near(
         Query(same=same, numbers=numbers, plane=plane, by_level=True, moves_answer=True),
     )
     distance = distance_of(within, "--within", scene.segments, scene.numbers)
-    misses = list(MissFinder(scene, distance).misses(limit, progress))
-    if answer_crs(scene.segments):
-        places = np.array([(miss.point, miss.nearest) for miss in misses]).reshape(-1, 2)
-        points = [exact_point(at, scene.numbers) for at in moved(scene.segments, places).tolist()]
-        misses = [
-            replace(miss, exact_point=point, exact_nearest=nearest)
-            for miss, point, nearest in zip(misses, points[::2], points[1::2], strict=True)
-        ]
-    return NearMisses(misses, replace(scene, segments=as_answered(scene.segments)), distance)
+    found = chain.from_iterable(MissFinder(scene, distance).batches(limit, progress))
+    return NearMisses(list(found), scene, distance)
+
+
+def _described(scene: Scene, distance: Distance, found: list[_Found]) -> list[NearMiss]:
+    """With their gaps in the distance's own measure. On the ground, that has the last word."""
+    segments, misses = scene.segments, []
+    ends, others = np.array([each[:2] for each in found], np.int64).reshape(-1, 2).T
+    ids = np.column_stack([ends // 2, others + (scene.second_layer or 0)])
+    points = segments.layers[0].coordinates.reshape(-1, 2)[ends].tolist()
+    lines = segments.coordinates_at(ids[:, 1]).tolist()
+    numbers = np.hstack([ids, segments.features_at(ids)]).tolist()
+    for (x, y), (x1, y1, x2, y2), (a, b, c, d), (*_, step) in zip(
+        points, lines, numbers, found, strict=True
+    ):
+        dx, dy, unit = step = step or nearest_on(x1, y1, x2, y2, x, y, scene.decimal)
+        (xn, xd), (yn, yd) = ratio(x, scene.decimal), ratio(y, scene.decimal)
+        nearest = (xn * unit + dx * xd) / (xd * unit), (yn * unit + dy * yd) / (yd * unit)
+        gap = math.hypot(dx / unit, dy / unit)
+        misses.append(NearMiss((x, y), nearest, gap, a, b, c, d, scene.numbers, step))
+    if distance.between is plane_steps or not misses:
+        return misses
+    gaps = distance.between(*np.hsplit(np.array([m.point + m.nearest for m in misses]), 2))
+    return [
+        replace(miss, gap=gap)
+        for miss, gap in zip(misses, gaps.tolist(), strict=True)
+        if distance.exact is not None or gap <= distance.amount
+    ]
 
 
 class MissFinder:
     """End 2i is the tail of segment i, and 2i + 1 its head."""
 
-    def __init__(
-        self, scene: Scene, within: Distance | Fraction, across_groups: bool = True
-    ) -> None:
-        if isinstance(within, Fraction):
-            within = Distance("", float(within), plane_steps, within)
+    def __init__(self, scene: Scene, within: Distance, across_groups: bool = True) -> None:
         self._scene, self._distance = scene, within
-        self._within = (within.exact or Fraction(0)).as_integer_ratio()
-        self._reach = float(within.exact or 0)
+        self._within = None if within.exact is None else within.exact.as_integer_ratio()
         self._layers = scene.segments.layers
         self._starts = (0, scene.second_layer or 0)[: len(self._layers)]
         self._rows = vec[float](self._layers[0].coordinates.ravel())
@@ -147,14 +197,13 @@ class MissFinder:
         self._ends = _unshared_ends(self._layers[0] if scene.groups is None else scene.segments)
 
         # The loose ends that an end of any group may be near, in the input's order.
-        self._targets: list[int] = []
+        self._targets = np.empty(0, np.int64)
         if scene.groups is not None and across_groups:
             ends = np.sort(self._ends[self._ends >= 2 * self._starts[-1]])
-            self._targets = list(filter(self.is_loose, ends.tolist()))
-            points = scene.segments.coordinates.reshape(-1, 2)[self._targets]
+            self._targets = ends[self.are_loose(ends)]
+            points = self._points(self._targets)
             self._target_tree = tree_over(np.hstack([points, points]), np.arange(len(points)))
             self._target_searcher = Nearest(self._target_tree, scene.decimal)
-        self._target_at = {end: position for position, end in enumerate(self._targets)}
 
     def _tree(self, layer: Segments, start: int) -> Tree:
         groups = self._scene.groups
@@ -163,109 +212,124 @@ class MissFinder:
 
     def misses(self, limit: int | None, progress: Progress | None) -> Iterator[NearMiss]:
         """In sweep order."""
-        first, count = self._layers[0], 0
-        ends = self._ends[self._ends < 2 * len(first)]
-        path, at_tail = first.paths[ends // 2], 1 - ends % 2
-        rows = np.column_stack([ends, first.path_offsets[path + at_tail] - at_tail])
-        for start in range(0, len(rows), _ENDS_AT_A_TIME):
-            some, misses = rows[start : start + _ENDS_AT_A_TIME], []
-            for (end, last), frame in zip(some.tolist(), self._frames(some[:, 0]), strict=True):
-                if miss := self._miss(end, last, frame):
-                    misses.append(miss)
-                # Segments that tie for the nearest are all measured, so they count too.
-                refuse_past(limit, count + len(misses) + self._searchers[-1].measured)
-            count += len(misses)
-            yield from self._measured(misses)
+        for found in self.batches(limit, progress):
+            yield from _described(self._scene, self._distance, found)
+
+    def batches(self, limit: int | None, progress: Progress | None) -> Iterator[list[_Found]]:
+        ends, count = self._ends[self._ends < 2 * len(self._layers[0])], 0
+        for start in range(0, len(ends), _ENDS_AT_A_TIME):
+            found = self._nearest(ends[start : start + _ENDS_AT_A_TIME])
+            count += len(found)
+            # Segments that tie for the nearest are all measured, so they count too.
+            refuse_past(limit, count + self._searchers[-1].measured)
+            yield found
             if progress:
-                progress(min((start + _ENDS_AT_A_TIME) / len(rows), 1.0))
+                progress(min((start + _ENDS_AT_A_TIME) / len(ends), 1.0))
 
-    def _frames(self, ends: Ints) -> Sequence["_Frame | None"]:
-        if self._distance.exact is not None:
-            return [None] * len(ends)
-        points = self._layers[0].coordinates.reshape(-1, 2)[ends]
-        rows = np.column_stack(
-            [points, self._distance.frames(points), self._distance.reach(points)]
-        )
-        return list(starmap(_Frame, rows.tolist()))
+    def are_loose(self, ends: Ints, layers: int = 2) -> Bools:
+        """Whether ends that are no other vertex also lie on no segment of their group."""
+        loose = np.ones(len(ends), np.bool_)
+        for searcher, start in zip(self._searchers[:layers], self._starts, strict=False):
+            own = (ends // 2 - start).repeat(2)  # in the other layer, no segment has this number
+            loose &= self._search(searcher, ends, self._groups(ends), 0.0, own) != TOUCHED
+        return loose
 
-    def _measured(self, misses: list[NearMiss]) -> list[NearMiss]:
-        """With their gaps in the distance's own measure, which for some has the last word."""
-        distance = self._distance
-        if distance.between is plane_steps or not misses:
-            return misses
-        places: Floats = np.array([miss.point + miss.nearest for miss in misses])
-        gaps = distance.between(places[:, :2], places[:, 2:]).tolist()
-        return [
-            replace(miss, gap=gap)
-            for miss, gap in zip(misses, gaps, strict=True)
-            if distance.exact is not None or gap <= distance.amount
+    def _points(self, ends: Ints) -> Floats:
+        return self._scene.segments.coordinates_at(ends // 2).reshape(-1, 2, 2)[
+            np.arange(len(ends)), ends % 2
         ]
 
-    def is_loose(self, end: int) -> bool:
-        """Whether an end that is no other vertex also lies on no segment of its group."""
-        x, y = self._scene.segments.coordinates[end // 2, 2 * (end % 2) :][:2].tolist()
-        for searcher, start in zip(self._searchers, self._starts, strict=True):
-            own = end // 2 - start  # in the other layer, no segment has this number
-            if _touches(searcher.search(self._group(end), x, y, 0.0, own, own)):
-                return False
-        return True
+    def _groups(self, ends: Ints) -> Ints:
+        return np.zeros_like(ends) if self._scene.groups is None else self._scene.groups[ends // 2]
 
-    def _group(self, end: int) -> int:
-        return 0 if self._scene.groups is None else self._scene.groups.item(end // 2)
+    def _search(
+        self, searcher: Nearest, ends: Ints, groups: Ints, reach: Any, skipped: Ints
+    ) -> Ints:
+        points, reaches = vec[float](self._points(ends).ravel()), np.full(len(ends), reach)
+        arguments = points, vec[i64](groups), vec[float](reaches), vec[i64](skipped.ravel())
+        return np.array(searcher.search(*arguments, self._within), np.int64)
 
-    def _miss(self, end: int, last: int, frame: "_Frame | None") -> NearMiss | None:
-        """`last` is the segment at the other end of the path."""
-        scene, own, group = self._scene, end // 2, self._group(end)
-        x, y = self._rows[2 * end], self._rows[2 * end + 1]
-        reach = frame.reach if frame else self._reach
+    def _nearest(self, ends: Ints) -> list[_Found]:
+        scene, first, distance = self._scene, self._layers[0], self._distance
         if scene.second_layer is not None:
-            if _touches(self._searchers[0].search(group, x, y, 0.0, own, own)):
-                return None
-            skipped = NOWHERE, NOWHERE
-        elif frame:
-            skipped = own, frame.first_to_leave(self._rows, end, last, self._distance.amount)
-        else:
-            skipped = own, first_to_leave(self._rows, end, last, reach, self._within, scene.decimal)
-        found = self._searchers[-1].search(group, x, y, reach, *skipped)
-        if _touches(found):
-            return None
-        if found and frame:
-            found = frame.nearest(self._trees[-1], group, skipped, scene.numbers)
-        opposite = 2 * last + 1 - end % 2
-        if self._targets and (target := self._nearest_target(end, opposite, x, y, frame)):
-            found = (
-                min(found, target, key=frame.by_distance if frame else _by_distance)
-                if found
-                else target
-            )
-        if found is None or (not frame and beyond(found[1:], self._within)):
-            return None
-        other, dx, dy, unit = found
-        (xn, xd), (yn, yd) = ratio(x, scene.decimal), ratio(y, scene.decimal)
-        first, lines = self._layers[0], self._layers[-1]
-        features_before = 0 if scene.second_layer is None else first.feature_count
-        return NearMiss(
-            (Fraction(xn, xd), Fraction(yn, yd)),
-            (Fraction(xn * unit + dx * xd, xd * unit), Fraction(yn * unit + dy * yd, yd * unit)),
-            math.hypot(dx / unit, dy / unit),
-            own,
-            other + self._starts[-1],
-            first.features.item(own),
-            lines.features.item(other) + features_before,
-        )
+            ends = ends[self.are_loose(ends, layers=1)]
+        at_tail, groups = 1 - ends % 2, self._groups(ends)
+        lasts = first.path_offsets[first.paths[ends // 2] + at_tail] - at_tail
+        points, frames = self._points(ends), None
+        reach: Any = float(distance.exact or 0)
+        if self._within is None:
+            reach = distance.reach(points)
+            rows = np.column_stack([points, distance.frames(points), reach])
+            frames = list(starmap(_Frame, rows.tolist()))
 
-    def _nearest_target(
-        self, end: int, opposite: int, x: float, y: float, frame: "_Frame | None"
-    ) -> _Found | None:
-        """The nearest loose end of another path. If that is in the same group, it does no harm."""
-        own = self._target_at.get(end, NOWHERE)
-        skipped = own, self._target_at.get(opposite, own)
-        found = self._target_searcher.search(
-            0, x, y, frame.reach if frame else self._reach, *skipped
-        )
-        if found and frame:
-            found = frame.nearest(self._target_tree, 0, skipped, self._scene.numbers)
-        return found and (self._targets[found[0]] // 2 - self._starts[-1], *found[1:])
+        # An end's own path counts only from where it has first gone farther than the distance.
+        skipped = np.full((len(ends), 2), NOWHERE)
+        if scene.second_layer is None:
+            skipped[:, 0] = skipped[:, 1] = ends // 2
+            for at in np.flatnonzero(lasts != ends // 2).tolist():
+                walk = self._rows, ends.item(at), lasts.item(at)
+                if frames:
+                    skipped[at, 1] = frames[at].first_to_leave(*walk, distance.amount)
+                elif self._within:
+                    skipped[at, 1] = first_to_leave(*walk, reach, self._within, scene.decimal)
+
+        others = self._search(self._searchers[-1], ends, groups, reach, skipped)
+        found = self._refined(self._trees[-1], others, ends, groups, skipped, frames)
+        if len(self._targets):
+            # The nearest loose end of another path. If that is in the same group, it does no harm.
+            own = np.column_stack([ends, 2 * lasts + at_tail])
+            skipped = self._targets.searchsorted(own).clip(max=len(self._targets) - 1)
+            known = self._targets[skipped] == own
+            skipped[~known[:, 0], 0] = NOWHERE
+            skipped[~known[:, 1], 1] = skipped[~known[:, 1], 0]
+            targets = self._search(self._target_searcher, ends, 0 * groups, reach, skipped)
+            targets[others == TOUCHED] = NOWHERE
+            for at, target in self._refined(
+                self._target_tree, targets, ends, 0 * groups, skipped, frames
+            ).items():
+                found[at] = self._nearer(found.get(at), target, frames[at] if frames else None)
+            found = dict(sorted(found.items()))
+        return list(found.values())
+
+    def _refined(
+        self,
+        tree: Tree,
+        ids: Ints,
+        ends: Ints,
+        groups: Ints,
+        skipped: Ints,
+        frames: "list[_Frame] | None",
+    ) -> dict[int, _Found]:
+        """What a search found, by position. On the ground another segment may be the nearest."""
+        rows = np.flatnonzero(ids >= 0)
+        if not frames:
+            return dict(
+                zip(
+                    rows.tolist(),
+                    zip(ends[rows].tolist(), ids[rows].tolist(), repeat(None)),
+                    strict=True,
+                )
+            )
+        return {
+            at: (ends.item(at), *nearest)
+            for at in rows.tolist()
+            if (
+                nearest := frames[at].nearest(
+                    tree, groups.item(at), skipped[at].tolist(), self._scene.numbers
+                )
+            )
+        }
+
+    def _nearer(self, line: _Found | None, target: _Found, frame: "_Frame | None") -> _Found:
+        """Of a segment and a position among the targets. A tie goes to the lower segment."""
+        end, other, decimal = target[0], self._targets.item(target[1]), self._scene.decimal
+        (x, y), (x2, y2) = self._points(np.array([end, other])).tolist()
+        steps = [(other // 2 - self._starts[-1], nearest_on(x2, y2, x2, y2, x, y, decimal))]
+        if line:
+            x1, y1, x2, y2 = self._layers[-1].coordinates[line[1]].tolist()
+            steps.insert(0, (line[1], line[2] or nearest_on(x1, y1, x2, y2, x, y, decimal)))
+        length = frame.length if frame else _squared_length
+        return end, *min(steps, key=lambda each: (length(each[1]), each[0]))
 
 
 class _Frame(NamedTuple):
@@ -285,9 +349,9 @@ class _Frame(NamedTuple):
         dx, dy = x - self.x, y - self.y
         return complex(self.a * dx + self.b * dy, self.c * dy)
 
-    def by_distance(self, found: _Found) -> tuple[float, int]:
-        segment, dx, dy, unit = found
-        return abs(self.step_to(self.x + dx / unit, self.y + dy / unit)), segment
+    def length(self, step: _Step) -> float:
+        dx, dy, unit = step
+        return abs(self.step_to(self.x + dx / unit, self.y + dy / unit))
 
     def first_to_leave(self, rows: vec[float], end: int, last: int, within: float) -> int:
         """As the function of this name."""
@@ -300,8 +364,8 @@ class _Frame(NamedTuple):
         return segment
 
     def nearest(
-        self, tree: Tree, group: int, skipped: tuple[int, int], numbers: Reading
-    ) -> _Found | None:
+        self, tree: Tree, group: int, skipped: list[int], numbers: Reading
+    ) -> tuple[int, _Step] | None:
         """As `Nearest.search`, for an end that lies on no segment."""
         least_scale = self.a * self.c / math.hypot(self.a, self.b, self.c)
         best, rows = (self.reach * least_scale * 1.01, NOWHERE, NOWHERE, 0.0), tree.rows
@@ -321,17 +385,12 @@ class _Frame(NamedTuple):
         _, segment, row, t = best
         if row == NOWHERE:
             return None
-        (x1, y1), (x2, y2), (x, y) = (
-            exact_point(point, numbers)
-            for point in (
-                list(rows[4 * row : 4 * row + 2]),
-                list(rows[4 * row + 2 : 4 * row + 4]),
-                self[:2],
-            )
+        x1, y1, x2, y2, x, y = (
+            exact(v, numbers) for v in (*rows[4 * row : 4 * row + 4], *self[:2])
         )
         dx, dy = x1 + (x2 - x1) * Fraction(t) - x, y1 + (y2 - y1) * Fraction(t) - y
         unit = math.lcm(dx.denominator, dy.denominator)
-        return segment, int(dx * unit), int(dy * unit), unit
+        return segment, (int(dx * unit), int(dy * unit), unit)
 
 
 def _unshared_ends(segments: Segments) -> Ints:
@@ -348,10 +407,6 @@ def _unshared_ends(segments: Segments) -> Ints:
     return ends
 
 
-def _touches(found: _Found | None) -> bool:
-    return found is not None and found[1] == found[2] == 0
-
-
-def _by_distance(found: _Found) -> tuple[Fraction, int]:
-    segment, dx, dy, unit = found
-    return Fraction(dx * dx + dy * dy, unit * unit), segment
+def _squared_length(step: _Step) -> Fraction:
+    dx, dy, unit = step
+    return Fraction(dx * dx + dy * dy, unit * unit)

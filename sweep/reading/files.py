@@ -37,6 +37,7 @@ class ReadOptions:
     crs: str | None = None
     assume_crs: str | None = None
     where: tuple[Condition, ...] = ()
+    is_second: bool = False  # the file is of the second layer
     partial: bool = False
     time_format: str | None = None
     walls: str | None = None
@@ -150,7 +151,7 @@ class Partition:
     passed_over: folders.PassedOver | None = None  # the first file of a folder carries this
     rows: range | None = None
     only_geojson: bool = False  # no input of the run has another format
-    left_out: bool = False  # `where` needs an attribute that only other files in its folder have
+    left_out: bool = False  # `where` needs an attribute that only other files of its layer have
 
     @property
     def starts_file(self) -> bool:
@@ -230,12 +231,11 @@ def parse(partition: Partition, source: Input | None = None) -> Features:
         features = _call_reader(partition, source)
         if partition.passed_over and partition.starts_file:
             features = replace(features, source=partition.passed_over.added_to(features.source))
-        refuse_unread(features.source, options.partial)
         known, vertices = features.source, features.geometries.vertices
         saw_only_some = partition.rows or (
             options.where and READERS[partition.format].uses("where")
         )
-        if not (len(vertices) or noted or saw_only_some):
+        if not (len(vertices) or noted or saw_only_some or known.unread):
             warn(f"{partition.name}: the input holds no geometry")
         if empty := len(features.without_geometry()):
             nouns = "feature with no geometry", "features with no geometry"
@@ -245,6 +245,7 @@ def parse(partition: Partition, source: Input | None = None) -> Features:
         if partition.folder:
             known = folders.with_folder_values(known, partition.folder)
         features = select(replace(features, source=known), options.where)
+        refuse_unread(features.source, options.partial)
     known = replace(features.source, warnings=tuple(noted), real_path=source.real_path)
     known = replace(known, format=partition.format, encoding=options.encoding)
     piped = partition.format == "geojson" and not source.can_be_reopened
@@ -308,8 +309,8 @@ def validate(summaries: Sequence[Summary]) -> list[Partition]:
     check_present([(one.partition.options.where, one.source.attributes) for one in summaries])
     partitions = [
         partition
-        for _, of_one_input in groupby(summaries, lambda one: one.partition.position)
-        for partition in _selected_as_one_file(list(of_one_input))
+        for _, of_one_layer in groupby(summaries, lambda one: one.partition.options.is_second)
+        for partition in _selected_as_one_layer(list(of_one_layer))
     ]
     options = partitions[0].options
     reprojecting.warn_if_not_assumed(options.assume_crs, [one.source for one in summaries])
@@ -323,11 +324,11 @@ def validate(summaries: Sequence[Summary]) -> list[Partition]:
     return [replace(one, options=replace(one.options, crs=zone)) for one in partitions]
 
 
-def _selected_as_one_file(summaries: Sequence[Summary]) -> list[Partition]:
-    """The partitions of one file or folder, with a warning if `where` keeps none of its features.
+def _selected_as_one_layer(summaries: Sequence[Summary]) -> list[Partition]:
+    """The partitions of one layer, with a warning if `where` keeps none of its features.
 
-    A condition passes over a file that lacks its attribute. A folder counts as one file, so if any
-    of its files has the attribute, the features of the others have a missing value.
+    A condition passes over a layer that lacks its attribute. But if any file of the layer has the
+    attribute, the features of the others have a missing value.
     """
     first = summaries[0].partition
     names = {name for one in summaries for name in one.source.attributes}
@@ -346,7 +347,10 @@ def _selected_as_one_file(summaries: Sequence[Summary]) -> list[Partition]:
 
 def finish(partition: Partition, features: Features) -> Segments:
     if partition.left_out:
-        features = features.only(np.zeros(len(features), np.bool_))
+        given = np.zeros(len(features), np.bool_)
+        none = features.only(given)
+        given = given if none.source.given is None else none.source.given & False
+        features = replace(none, source=replace(none.source, given=given))
     crs = partition.options.crs
     return segments_of(reprojecting.reproject(features, crs) if crs else features)
 

@@ -8,21 +8,21 @@ from dataclasses import dataclass, replace
 from datetime import datetime, time
 from decimal import Decimal
 from difflib import get_close_matches
-from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sweep.model.arrays import Bools
-from sweep.model.errors import InputError, warn
-from sweep.model.features import Features, Source
-from sweep.model.messages import counted
-from sweep.model.summed_warnings import Summable
+from sweep.model.errors import InputError
+from sweep.model.features import Features, Source, own_name
 from sweep.model.values import value_key
-from sweep.reading.text.varying import to_timestamp
+from sweep.reading.formats.text import to_timestamp
 
 FORMS = "NAME, NAME=A,B or NAME!=A,B, or <, <=, > or >= with a number or a time like 2024-05-31"
+
+# NAME!=A keeps all where no file has NAME, unless NAME is this similar to a name that is there.
+_NEAR_MISS = 0.8
 
 _MEMBERSHIP = re.compile(r"(.*?)(?:(!=|==?)(.*))?", re.S)
 _COMPARISON = re.compile(r"([^=<>]*[^=<>\s])\s*([<>]=?)([^=]*)")
@@ -126,9 +126,9 @@ def check_present(files: Sequence[tuple[Sequence[Condition], Iterable[str]]]) ->
         cause = f'no file{which} has the attribute "{condition.name}"'
         # A map may have hundreds of tags, so those that may have been meant come first.
         meant = get_close_matches(condition.name, names)
-        if condition.sign == "!=" and not condition.needs_value:
-            hint = f"; the nearest is {meant[0]}" if meant else ""
-            warn(f"{cause}, so {described([condition])} leaves nothing out{hint}")
+        if not condition.needs_value and not get_close_matches(
+            condition.name.casefold(), [name.casefold() for name in names], cutoff=_NEAR_MISS
+        ):
             continue
         hint = (
             f"--{condition.option} takes {FORMS}; " if re.search("[<>~, ]", condition.name) else ""
@@ -147,22 +147,46 @@ def select(features: Features, where: Sequence[Condition]) -> Features:
     columns = [_keys(source, condition) for condition in where]
     met = [_each(one.holds, keys) for one, keys in zip(where, columns, strict=True)]
     unknown = [_each(one.cannot_compare, keys) for one, keys in zip(where, columns, strict=True)]
-    # A value that cannot be compared is worth a warning only if no other condition rules it out.
+    # A value that cannot be compared matters only if no other condition rules its feature out.
     undecided = np.logical_or(met, unknown).all(axis=0)
-    for condition, keys, own in zip(where, columns, unknown, strict=True):
-        if condition.applies_to(features.geometries.columns):
-            warn(
-                f'{source.name}: "{condition.name}" changes along a path, but '
-                f"{described([condition])} keeps or drops a whole feature by its first row"
-            )
-        folded = {value.casefold() for value in condition.values}
-        if alike := tuple(key for key in set(keys) - condition.values if key.casefold() in folded):
-            warn(Summable(partial(_of_letter_case, source.name, condition), alike))
+    unread = list(source.unread)
+    for condition, keys, holds, own in zip(where, columns, met, unknown, strict=True):
+        _refuse_if_changing(features, condition, holds)
+        _refuse_other_case(source.name, condition, keys, where)
         if len(rows := np.flatnonzero(own & undecided)):
-            wording = partial(_of_incomparable, source.name, condition, example=keys[rows[0]])
-            warn(Summable(wording, len(rows)))
-    source = replace(source, notes=(*source.notes, described(where, dashes="")), selected=True)
-    return replace(features, source=source).only(np.logical_and.reduce(met))
+            unread.append(_incomparable(source.name, condition, keys[rows[0]]))
+    kept = np.logical_and.reduce(met)
+    notes = (*source.notes, described(where, dashes=""))
+    source = replace(source, notes=notes, unread=tuple(unread), given=kept)
+    return replace(features, source=source).only(kept)
+
+
+def _refuse_if_changing(features: Features, condition: Condition, holds: Bools) -> None:
+    """A condition keeps or drops a whole feature, so it must say the same at every vertex."""
+    lines = features.geometries
+    if name := own_name(condition.name, lines.columns):
+        owners = np.repeat(lines.owners, lines.counts)
+        keys = list(map(value_key, lines.column(name).tolist()))
+        if len(wrong := owners[_each(condition.holds, keys) != holds[owners]]):
+            label = features.source.labels[wrong[0]]
+            raise InputError(
+                f'{features.source.name}: "{name}" changes along a path, so '
+                f'{described([condition])} holds for only part of "{label}"; '
+                "choose the rows before you give the file, or filter the answer of --keep"
+            )
+
+
+def _refuse_other_case(
+    file: str, condition: Condition, keys: list[str], where: Sequence[Condition]
+) -> None:
+    """Yes may be yes as someone else typed it, or another code. A condition has to say which."""
+    folded = {value.casefold() for value in condition.values}
+    named = {value for one in where if one.applies_to([condition.name]) for value in one.values}
+    if alike := sorted(key for key in set(keys) - named if key.casefold() in folded):
+        raise InputError(
+            f"{file}: {described([condition])} minds letter case, and the file has "
+            f"{_listed(alike)}; add that to the values, or name it in a second condition"
+        )
 
 
 def _keys(source: Source, condition: Condition) -> list[str]:
@@ -183,20 +207,13 @@ def _each(test: Callable[[str], bool], keys: list[str]) -> Bools:
     return np.fromiter(map(answers.__getitem__, keys), np.bool_, len(keys))
 
 
-def _of_letter_case(name: str, condition: Condition, alike: tuple[str, ...]) -> str:
-    values = _listed(sorted(set(alike)))
-    return f"{name}: {described([condition])} minds letter case, so {values} is no match"
-
-
-def _of_incomparable(name: str, condition: Condition, count: int, example: str) -> str:
+def _incomparable(file: str, condition: Condition, value: str) -> str:
     assert condition.bound
-    message = (
-        f"{name}: {described([condition])} leaves out {counted(count, 'feature')} whose value is "
-        f'not {condition.bound.kind}, such as "{example:.40}"'
-    )
-    if (own := ordered(example)) and own.kind.startswith("a date with "):
-        message += "; to compare with those, give a zone, as in 2024-05-31T00:00Z"
-    return message
+    way_out = f"leave it out with --{condition.option} '{condition.name}!={value:.40}'"
+    if (own := ordered(value)) and own.kind.startswith("a date with "):
+        way_out = "give a zone, as in 2024-05-31T00:00Z"
+    cause = f'cannot compare "{value:.40}", which is not {condition.bound.kind}'
+    return f"{file}: {described([condition])} {cause}; {way_out}"
 
 
 def _listed(names: Sequence[str], most: int = 30) -> str:

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sweep
-from sweep.queries.split.overshoots import is_no_longer
 from sweep.queries.split.pieces import summary_of
+from sweep.queries.split.snapping import is_no_longer
 from sweep.testing import oracle
 
 lines = sweep.Segments.from_lines

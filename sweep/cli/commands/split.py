@@ -8,7 +8,7 @@ import sweep
 from sweep.cli import options, reading, steps, writing
 from sweep.cli.progress import sweeping
 from sweep.queries.split.pieces import summary_of
-from sweep.writing.registry import WRITERS
+from sweep.writing.files import WRITERS
 
 _SETTINGS = "same", "grid", "merge", "nodes", "snap", "keep_z", "numbers", "plane", "limit"
 _HINT = "this is a picture; for a drawing to cut, add --format svg-drawing or write -o FILE.dxf"
@@ -22,13 +22,15 @@ _HINT = "this is a picture; for a drawing to cut, add --format svg-drawing or wr
 @options.against("Cut the lines only where they meet these, which are not written.")
 @options.same
 @options.plane
-@click.option("--grid", type=float, help="Round every point to cells of this size.")
+@click.option("--grid", metavar="SIZE", help="Round every point to cells of this size.")
 @click.option("--merge", is_flag=True, help="Of pieces that coincide, keep only the first.")
 @click.option("--nodes", is_flag=True, help="Add from_node, to_node and length, for routing.")
 @click.option(
-    "--snap", type=float, metavar="D", help="Cut off tails up to D long, and close gaps up to D."
+    "--snap",
+    metavar="D",
+    help="Cut off tails up to D long, and close gaps up to D, such as 0.5 or 2m.",
 )
-@click.option("--keep-z", is_flag=True, help="Write Z, interpolated at each cut.")
+@click.option("--keep-z/--drop-z", default=True, help="Z and M are kept by default.")
 @writing.options
 @reading.options
 def split(**given: Any) -> None:

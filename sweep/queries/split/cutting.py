@@ -1,21 +1,25 @@
 """From rerouted segments to whole paths, and from those to pieces."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from sweep.model.arrays import Bools, Floats, Ints, Lists, changes, offsets_of, ranges, rank_points
-from sweep.model.features import Geometries, Z
+from sweep.model.features import Geometries
 from sweep.model.scene import Scene
 from sweep.queries.interpolation import parameters_of, values_at
 from sweep.queries.split.rounding import Routes
 
 # A vertex column: 1 where `split` has added the vertex, and 0 where the input had it.
 ADDED = "@added"
+# Another: the number of the input's segment that a vertex is on, plus how far along that it is.
+ALONG = "@along"
 
 
 class Noded:
     """The paths of both layers, with a vertex wherever they meet, but not yet cut."""
 
-    def __init__(self, scene: Scene, routes: Routes, keep_z: bool) -> None:
+    def __init__(self, scene: Scene, routes: Routes, carried: Sequence[str]) -> None:
         segments, stops = scene.segments, routes.stops
         starts = segments.path_offsets
         every = Lists(stops.values, stops.offsets[starts])
@@ -23,8 +27,8 @@ class Noded:
         self.scene, self.places = scene, routes.places
         self.paths = Lists(every.values[kept], offsets_of(kept)[every.offsets])
         """The places on each path. A position is an index into all of these, end to end."""
-        self.z = _heights(scene, routes)[kept] if keep_z else None
-        """For each position."""
+        self.columns = {name: _at_stops(scene, routes, name)[kept] for name in carried}
+        """The vertex columns that are carried along, with a value for each position."""
         self.features = segments.features[starts[:-1]]
         self.in_first_layer = starts[:-1] < (
             len(segments) if scene.second_layer is None else scene.second_layer
@@ -73,19 +77,20 @@ class Noded:
         kept = (counts > 0) & ~self.collapsed
         positions = ranges(starts[kept], counts[kept])
         places = self.paths.values[positions]
-        columns = {ADDED: 1.0 - self._is_input_vertex[places]}
-        if self.z is not None:
-            columns[Z] = self.z[positions]
+        columns = {name: values[positions] for name, values in self.columns.items()}
+        columns[ADDED] = 1.0 - self._is_input_vertex[places]
         points = self.places.points[places]
         return Geometries.of_lines(points, counts[kept], self.features[kept], columns=columns)
 
 
-def _heights(scene: Scene, routes: Routes) -> Floats:
-    """Z at each stop, on that stop's own segment."""
+def _at_stops(scene: Scene, routes: Routes, name: str) -> Floats:
+    """A vertex column at each stop, on that stop's own segment."""
     stops, ids = routes.stops, routes.stops.rows
     t = parameters_of(scene.segments.coordinates[ids], routes.places.points[stops.values])
     t[stops.offsets[:-1]], t[stops.offsets[1:] - 1] = 0, 1  # even if the ends were rounded
-    return values_at(scene.segments, Z, ids, t)
+    if name == ALONG and not scene.segments.has_vertex_column(ALONG):
+        return ids + t
+    return values_at(scene.segments, name, ids, t)
 
 
 def cut_at(paths: Lists, cuts: Bools) -> tuple[Lists, Ints]:
@@ -105,8 +110,8 @@ def ends_of(pieces: Lists) -> Ints:
     return pieces.values.take(np.column_stack([pieces.offsets[:-1], pieces.offsets[1:] - 1]))
 
 
-def originals(pieces: Lists, cut_everywhere: bool) -> Ints:
-    """For each piece, the first piece that coincides with it, which may be itself.
+def originals(pieces: Lists, pens: Ints, cut_everywhere: bool) -> Ints:
+    """For each piece, the first piece with its pen that coincides with it, which may be itself.
 
     If lines were cut wherever they meet, pieces that coincide are single segments.
     """
@@ -114,13 +119,12 @@ def originals(pieces: Lists, cut_everywhere: bool) -> Ints:
     short = np.flatnonzero(pieces.counts <= 2)
     tails, heads = ends_of(pieces)[short].T
     keys = np.minimum(tails, heads) * (pieces.values.max(initial=0) + 1) + np.maximum(tails, heads)
-    order = np.argsort(keys, kind="stable")
-    new, short = changes(keys[order]), short[order]
+    order = np.lexsort((keys, pens[short])) if pens.any() else np.argsort(keys, kind="stable")
+    new, short = changes(keys[order], pens[short[order]]), short[order]
     first[short] = short[new][np.cumsum(new) - 1]
     if not cut_everywhere:
-        seen: dict[bytes, int] = {}
+        seen: dict[tuple[int, bytes], int] = {}
         for row in np.flatnonzero(pieces.counts > 2).tolist():
-            first[row] = seen.setdefault(
-                min(pieces[row].tobytes(), pieces[row][::-1].tobytes()), row
-            )
+            places = min(pieces[row].tobytes(), pieces[row][::-1].tobytes())
+            first[row] = seen.setdefault((pens.item(row), places), row)
     return first

@@ -22,8 +22,7 @@ from sweep.model.kinds import OVERLAP, Kind
 from sweep.model.scene import Scene
 from sweep.queries.groups import groups_at
 from sweep.queries.split.close import close_pairs
-from sweep.queries.split.grid import Grid
-from sweep.queries.split.places import Places
+from sweep.queries.split.grid import Grid, Places
 
 _PAIRS_AT_A_TIME = 2**16  # as Python numbers
 

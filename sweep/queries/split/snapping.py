@@ -1,0 +1,175 @@
+"""`--snap`: cut off short tails past a junction, and extend loose ends to lines that they miss."""
+
+import math
+from collections import defaultdict
+from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from sweep.crs.distances import Distance
+from sweep.model.arrays import Bools, Floats, offsets_of
+from sweep.model.features import Geometries
+from sweep.model.numbers import Point, Reading, exact_point
+from sweep.model.scene import Scene
+from sweep.queries.interpolation import parameters_of
+from sweep.queries.near import MissFinder, NearMiss
+from sweep.queries.split.cutting import ADDED, Noded, cut_at, ends_of
+from sweep.queries.split.passes import Passes
+from sweep.queries.split.pieces import Snapping
+
+
+def snapped(scene: Scene, within: Distance, passes: Passes) -> tuple[Scene, Snapping]:
+    """Tails go first, so that no end is extended to one. An extension may then make a new tail."""
+    lines, cut, before = without_tails(passes.node(scene), within)
+    lines, count = extended(lines, within, passes)
+    lines, _, after = without_tails(passes.node(passes.scene_of(lines)), within, spared=cut)
+    done = Snapping(before.trimmed + after.trimmed, count, before.removed + after.removed)
+    return passes.scene_of(lines), done
+
+
+def without_tails(
+    noded: Noded, within: Distance, spared: Bools | None = None
+) -> tuple[Geometries, Bools, Snapping]:
+    """The lines that are left, which of their two ends were cut, and the counts.
+
+    `spared` are the ends that were cut before. No end loses more than one tail.
+    """
+    scene, paths = noded.scene, noded.paths
+    visited, starts, stops = noded.nodes[paths.values], paths.offsets[:-1], paths.offsets[1:]
+    # A junction is a node that three segments or more run out from.
+    arms = np.full(len(visited), 2)
+    arms[starts] -= 1
+    arms[stops - 1] -= 1
+    is_junction = np.bincount(visited, arms)[visited] >= 3
+    is_loose = (np.bincount(visited)[visited] == 1) & (arms == 1)
+    if scene.second_layer is not None:
+        is_junction &= noded.on_second_layer()
+
+    pieces, owners = cut_at(paths, is_junction)
+    ends, segments = ends_of(pieces), scene.segments.path_offsets
+    tails = is_loose[ends] & is_junction[ends[:, ::-1]] & noded.in_first_layer[owners, None]
+    if scene.second_layer is not None:
+        # The first layer was not noded with itself, so an end may still lie on one of its lines.
+        pieces_at, at_heads = np.nonzero(tails)
+        own_ends = 2 * segments[owners[pieces_at] + at_heads] - at_heads
+        tails[pieces_at, at_heads] = MissFinder(scene, within, across_groups=False).are_loose(
+            own_ends
+        )
+    if spared is not None:
+        tails &= ~spared[owners]
+    starts, stops, cut = starts.copy(), stops.copy(), np.zeros((len(starts), 2), np.bool_)
+    for piece, at_head in np.argwhere(tails).tolist():
+        path, points = owners[piece], noded.places.points[paths.values[pieces[piece]]]
+        if is_no_longer(points, within, scene.numbers):
+            cut[path, at_head] = True
+            if at_head:
+                stops[path] = ends[piece, 0] + 1
+            else:
+                starts[path] = ends[piece, 1]
+    used_up = cut.any(axis=1) & (stops - starts == 1)
+    stops[used_up] = starts[used_up]
+    return (
+        noded.lines(starts, stops),
+        cut[~used_up],
+        Snapping(int(cut.sum()), 0, int(used_up.sum())),
+    )
+
+
+def is_no_longer(points: Floats, distance: Distance, numbers: Reading) -> bool:
+    """Whether a polyline's length is at most this. In the plane that is decided exactly."""
+    if (length := distance.exact) is None:
+        return bool(distance.between(points[:-1], points[1:]).sum() <= distance.amount)
+    # Most are far longer. The reading moves each coordinate by under half its float's spacing.
+    with np.errstate(over="ignore"):
+        if np.ptp(points / 2, axis=0).max() > float(length) + 2 * np.spacing(np.abs(points).max()):
+            return False
+    vertices = [exact_point(point, numbers) for point in points.tolist()]
+    squares = [(x2 - x1) ** 2 + (y2 - y1) ** 2 for (x1, y1), (x2, y2) in pairwise(vertices)]
+    # A sum of square roots is rational only if each root is. So either the lower bounds below are
+    # exact, or the sum differs from `length`, and enough bits will show on which side.
+    scale = 2**64
+    while True:
+        roots = [
+            Fraction(math.isqrt(s.numerator * s.denominator * scale**2), s.denominator * scale)
+            for s in squares
+        ]
+        inexact = sum(root**2 != square for root, square in zip(roots, squares, strict=True))
+        if sum(roots) > length or sum(roots) + Fraction(inexact, scale) <= length:
+            return sum(roots) <= length
+        scale *= scale
+
+
+class _NewVertex(NamedTuple):
+    """The fields come in such an order that sorting puts new vertices in their order on a path."""
+
+    before: int  # the row of the vertex that it goes in front of
+    path: int
+    t: float  # on its segment
+    point: Point
+    values: tuple[float, ...]  # of the vertex columns that are carried along
+    added: float  # as the column ADDED
+
+
+def extended(lines: Geometries, within: Distance, passes: Passes) -> tuple[Geometries, int]:
+    """The new lines, and how many ends were extended.
+
+    The nearest point is seldom one that floats can hold. So the line that is met gets the rounded
+    point as a vertex too, and the two are sure to join.
+    """
+    scene, vertices, offsets = passes.scene_of(lines), lines.vertices, offsets_of(lines.counts)
+    paths, rows = lines.cut()
+    carried = np.column_stack([np.empty((len(vertices), 0)), *map(lines.column, passes.carried)])
+    added = lines.column(ADDED)
+    misses = MissFinder(scene, within).misses(passes.options.limit, None)
+    tips: list[_NewVertex] = []
+    landings: dict[int, list[_NewVertex]] = defaultdict(list)  # by the path that is met
+    for miss in sorted(misses, key=lambda miss: miss.gap):
+        path, other = int(paths[miss.segment]), int(paths[miss.nearest_segment])
+        start, stop = offsets[path : path + 2].tolist()
+        at_start = miss.point == tuple(vertices[start])
+        from_the_end = vertices[start:stop][:: 1 if at_start else -1]
+        if stop - start == 1 or _turns_back(miss, from_the_end, path == other, scene.numbers):
+            continue
+        # Another end may already have been extended to this line, at this end or close to it.
+        # This end is then joined, or is a tail that will be cut off, so it is not extended too.
+        if landings[path]:
+            met = (min if at_start else max)(landings[path])
+            count = met.before - start if at_start else stop - met.before
+            if is_no_longer(np.vstack([from_the_end[:count], met.point]), within, scene.numbers):
+                continue
+        a, b = rows[miss.nearest_segment].tolist()
+        t = parameters_of(vertices[[a, b]].reshape(1, 4), np.array([miss.nearest])).item()
+        on_vertex = {0.0: a, 1.0: b}.get(t)
+        between = carried[a] + (carried[b] - carried[a]) * t
+        values = tuple(between if on_vertex is None else carried[on_vertex])
+        is_added = 1.0 if on_vertex is None else added[on_vertex]
+        landings[other].append(_NewVertex(a + 1, other, t, miss.nearest, values, is_added))
+        row, before = (start, start) if at_start else (stop - 1, stop)
+        tips.append(_NewVertex(before, path, 0.0, miss.nearest, tuple(carried[row]), is_added))
+
+    new = sorted(tips + [vertex for own in landings.values() for vertex in own])
+    if not new:
+        return lines, 0
+    befores, owners, _, points, inserted, flags = zip(*new, strict=True)
+    columns = dict(
+        zip(passes.carried, np.insert(carried, befores, inserted, axis=0).T, strict=True)
+    )
+    columns[ADDED] = np.insert(added, befores, flags)
+    counts = lines.counts + np.bincount(owners, minlength=len(lines.counts))
+    vertices = np.insert(vertices, befores, points, axis=0)
+    return replace(lines, vertices=vertices, counts=counts, columns=columns), len(tips)
+
+
+def _turns_back(miss: NearMiss, from_the_end: Floats, to_itself: bool, numbers: Reading) -> bool:
+    """Whether the extension would run back along the end's own line.
+
+    A short line that continues another has the other's end as its nearest point, behind it.
+    """
+    (x, y), (x1, y1) = miss.exact_point, exact_point(from_the_end[1].tolist(), numbers)
+    dx, dy = miss.exact_nearest[0] - x, miss.exact_nearest[1] - y
+    if dx * (y1 - y) == dy * (x1 - x) and dx * (x1 - x) + dy * (y1 - y) > 0:
+        return True
+    return not to_itself and miss.nearest == tuple(from_the_end[-1])
