@@ -68,8 +68,8 @@ def row_at_gate(command, scratch):
     ],
 )
 def test_every_command_gives_the_time_at_the_point(row_at_gate, line):
-    row = row_at_gate("id,x,y,t\n1,0,0,100\n1,8,0,120\n", *line.split(), "--keep", "t")
-    assert row["t"].strip("|") == "115"
+    row = row_at_gate("id,x,y,time\n1,0,0,100\n1,8,0,120\n", *line.split(), "--keep", "time")
+    assert row["time"].strip("|") == "115"
 
 
 def test_a_loose_end_has_its_own_time(row_at_gate):

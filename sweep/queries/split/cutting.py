@@ -78,7 +78,7 @@ class Noded:
         positions = ranges(starts[kept], counts[kept])
         places = self.paths.values[positions]
         columns = {name: values[positions] for name, values in self.columns.items()}
-        columns[ADDED] = 1.0 - self._is_input_vertex[places]
+        columns[ADDED] = np.where(self._is_input_vertex[places], 0.0, 1.0)
         points = self.places.points[places]
         return Geometries.of_lines(points, counts[kept], self.features[kept], columns=columns)
 
