@@ -58,8 +58,23 @@ def ground_steps(crs: str, starts: Floats, ends: Floats) -> Floats:
                 f"({x}, {y}) is past a pole, so the line has no length in {crs:.60}; "
                 "x must be the longitude, and y the latitude"
             )
-    lengths: Floats = to_pyproj(crs).get_geod().inv(*starts.T * unit, *ends.T * unit)[2]
+    geod, starts, ends = to_pyproj(crs).get_geod(), starts * unit, ends * unit
+    # Over a step of at most 0.005° (θ radians), the ground is flat to within θ²/8 < 1e-9 of the
+    # length. That is many times as fast as PROJ, and most steps of a map are so short.
+    dx, dy = (ends - starts).T
+    east, north = degree_lengths(geod.a, geod.es, (starts[:, 1] + ends[:, 1]) / 2)
+    lengths: Floats = np.hypot(dx * east, dy * north)
+    long = np.flatnonzero((np.abs(dx) > 0.005) | (np.abs(dy) > 0.005))
+    lengths[long] = geod.inv(*starts[long].T, *ends[long].T)[2]
     return lengths
+
+
+def degree_lengths(radius: float, e2: float, latitudes: Floats) -> tuple[Floats, Floats]:
+    """Those of a degree east and a degree north, on an ellipsoid with the eccentricity √e2."""
+    angles = np.radians(latitudes)
+    w2 = 1 - e2 * np.sin(angles) ** 2
+    across = math.radians(radius) / np.sqrt(w2)
+    return across * np.cos(angles), across * (1 - e2) / w2
 
 
 @dataclass(frozen=True)
@@ -80,8 +95,9 @@ class Distance:
     def reach(self, points: Floats) -> Floats:
         """For each point, a radius in the coordinates' unit that holds all within the distance."""
         a, b, c = self.frames(points).T
-        # A step is at least a·c / |(a, b, c)| times as long as it is in the coordinates.
-        radii: Floats = self.amount * np.sqrt(a * a + b * b + c * c) / (a * c)
+        # The longest that a step of length 1 can be, times the shortest, is a·c.
+        longest = (np.hypot(a + c, b) + np.hypot(a - c, b)) / 2
+        radii: Floats = 1.001 * self.amount * longest / (a * c)
         return radii
 
     def cell_size(self, segments: Segments) -> Fraction:

@@ -6,7 +6,7 @@ import numpy as np
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from sweep.crs.distances import ground_steps, plane_steps
+from sweep.crs.distances import degree_lengths, ground_steps, plane_steps
 from sweep.crs.distances import is_geographic as is_geographic
 from sweep.crs.names import WGS84, degrees_per_unit, to_pyproj
 from sweep.crs.reprojecting import as_answered, moved
@@ -37,9 +37,8 @@ def east_scale(latitudes: Floats, segments: Segments) -> Floats:
         return np.ones(len(latitudes))
     crs = segments.crs or WGS84
     e2 = _WGS84_ECCENTRICITY_SQUARED if crs == WGS84 else to_pyproj(crs).get_geod().es
-    angles = np.radians(latitudes * degrees_per_unit(crs))
-    scales: Floats = np.cos(angles) * (1 - e2 * np.sin(angles) ** 2) / (1 - e2)
-    return scales
+    east, north = degree_lengths(1, e2, latitudes * degrees_per_unit(crs))
+    return east / north
 
 
 def lengths_of(lines: Lists, segments: Segments) -> Floats:

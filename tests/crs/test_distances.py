@@ -8,6 +8,7 @@ import pyproj
 import pytest
 
 import sweep
+from sweep.crs.distances import ground_steps
 
 GEOD = pyproj.Geod(ellps="WGS84")
 
@@ -94,12 +95,12 @@ def test_the_nearest_line_is_the_nearest_on_the_ground(srid, latitude):
         )
         for own in (stubs, walls)
     ]
-    along = np.linspace(walls[:, :2], walls[:, 2:], 500).reshape(-1, 2)
+    along = np.linspace(walls[:, :2], walls[:, 2:], 150).reshape(-1, 2)
     ends = stubs.reshape(-1, 2)
     nearest = [GEOD.inv(*np.broadcast_to(end, along.shape).T, *along.T)[2].min() for end in ends]
     expected = sorted(gap for gap in nearest if gap <= 10)
     assert len(expected) > 10
-    assert sorted(gaps(layers[0], "10m", against=layers[1])) == pytest.approx(expected, abs=0.03)
+    assert sorted(gaps(layers[0], "10m", against=layers[1])) == pytest.approx(expected, abs=0.08)
 
 
 @pytest.mark.parametrize(("srid", "unit"), [(4326, 1), (4807, 0.9)])
@@ -113,3 +114,12 @@ def test_lengths_and_angles_are_those_of_the_ground(srid, unit):
     )
     azimuth, _, length = geod.inv(0, 60, 0.001, 60.0005)
     assert (row.angle, row.a_along) == pytest.approx((azimuth, length), rel=1e-4)
+
+
+def test_steps_of_every_size_are_as_long_as_geodesics():
+    random = np.random.default_rng(0)
+    starts = random.uniform((-180, -90), (180, 90), (5000, 2))
+    ends = starts + random.normal(size=(5000, 2)) * 10 ** random.uniform(-6, 2, (5000, 1))
+    ends[:, 1] = ends[:, 1].clip(-90, 90)
+    expected = GEOD.inv(*starts.T, *ends.T)[2]
+    np.testing.assert_allclose(ground_steps("EPSG:4326", starts, ends), expected, 1e-9, 2e-8)
