@@ -33,8 +33,12 @@ READERS = {
     # These two are known by their first bytes. With a suffix, a folder of maps would take them in.
     "npy": Reader("sweep.reading.formats.maze:read_npy", (), "bytes", ("walls", "corridors")),
     "png": Reader("sweep.reading.formats.maze:read_png", (), "bytes", ("corridors",)),
-    "svg": Reader("sweep.reading.formats.svg:read_svg", (".svg",), "bytes", ("tolerance",)),
-    "dxf": Reader("sweep.reading.formats.dxf:read_dxf", (".dxf",), "bytes", ("tolerance", "layer")),
+    "svg": Reader(
+        "sweep.reading.formats.svg:read_svg", (".svg",), "bytes", ("tolerance", "partial")
+    ),
+    "dxf": Reader(
+        "sweep.reading.formats.dxf:read_dxf", (".dxf",), "bytes", ("tolerance", "layer", "partial")
+    ),
     "osm": Reader(
         "sweep.reading.formats.osm:read_osm", (".osm", ".pbf", ".opl"), "path", ("where",)
     ),

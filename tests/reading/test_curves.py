@@ -9,17 +9,14 @@ import numpy as np
 import pytest
 
 import sweep
-from sweep.model.segments import segments_of
 from sweep.reading.formats.curves.flatten import flatten_circular_arcs
-from sweep.reading.formats.dxf import read_dxf
-from sweep.reading.formats.svg import read_svg
 
 CIRCLE = '<circle cx="50" cy="50" r="20"/>'
 ELLIPSE = '<ellipse rx="20" ry="9" transform="rotate(25)"/>'
 
 
 def read(body, tolerance=None):
-    return segments_of(read_svg(f"<svg>{body}</svg>".encode(), "d.svg", tolerance))
+    return sweep.read(io.StringIO(f"<svg>{body}</svg>"), tolerance=tolerance)
 
 
 def edges(segments, feature):
@@ -75,7 +72,7 @@ def test_arcs_lie_along_their_circle_from_end_to_end(digits):
 
 
 def test_dxf_arcs_bulges_and_turned_blocks_share_a_circle():
-    model = ezdxf.new().modelspace()
+    model = ezdxf.new(units=4).modelspace()
     model.add_circle((0, 0), 5)
     model.add_arc((0, 0), 5, 350.5, 47.1)
     model.add_arc((0, 0), 5, 10, 200, dxfattribs={"extrusion": (0, 0, -1)})
@@ -84,7 +81,7 @@ def test_dxf_arcs_bulges_and_turned_blocks_share_a_circle():
     model.add_blockref("b", (0, 0), dxfattribs={"rotation": 31, "xscale": -2, "yscale": 2})
     text = io.StringIO()
     model.doc.write(text)
-    segments = segments_of(read_dxf(text.getvalue().encode(), "d", None, None))
+    segments = sweep.read(io.StringIO(text.getvalue()))
     for feature, turn in enumerate([360, 56.6, 190, 180, 123]):
         own = edges(segments, feature)
         assert own <= edges(segments, 0)

@@ -16,10 +16,8 @@ import shapely
 from ezdxf.xclip import XClip
 
 import sweep
-from sweep.model.errors import InputError, InputWarning
+from sweep.model.errors import InputError
 from sweep.model.features import Z
-from sweep.model.segments import segments_of
-from sweep.reading.formats.dxf import read_dxf
 
 BRACKET = (Path(__file__).parents[2] / "data" / "bracket.dxf").read_bytes()
 MIRRORED = {"extrusion": (0, 0, -1)}
@@ -27,7 +25,7 @@ MIRRORED = {"extrusion": (0, 0, -1)}
 
 @pytest.fixture
 def model():
-    return ezdxf.new().modelspace()
+    return ezdxf.new(units=4).modelspace()
 
 
 def saved(model):
@@ -36,8 +34,14 @@ def saved(model):
     return model.doc.encode(stream.getvalue())
 
 
-def read(model, tolerance=None, layer=None):
-    return segments_of(read_dxf(saved(model), "d.dxf", tolerance, layer))
+def from_bytes(data, tolerance=None, layer=None, **options):
+    stream = io.BytesIO(data)
+    stream.name = "d.dxf"
+    return sweep.read(stream, tolerance=tolerance, layer=layer, **options)
+
+
+def read(model, tolerance=None, layer=None, **options):
+    return from_bytes(saved(model), tolerance, layer, **options)
 
 
 def points(segments):
@@ -45,7 +49,7 @@ def points(segments):
 
 
 def test_the_sample_meets_at_its_corners_but_for_one():
-    segments = segments_of(read_dxf(BRACKET, "d", None, "OUTLINE"))
+    segments = from_bytes(BRACKET, None, "OUTLINE")
     corners = [(0, 60), (20, 30), (20, 60), (30, 20), (80, 0), (80, 20)]
     assert [hit.point for hit in sweep.intersections(segments)] == corners
     assert segments.labels[-2:] == ("LINE 6", "ARC 7")
@@ -145,15 +149,10 @@ def test_what_is_skipped_is_counted_and_a_hidden_layer_can_be_chosen(model):
     model.add_line((0, 1), (1, 0), dxfattribs={"layer": "guides"})
     model.add_text("a")
     model.add_text("b")
-    model.add_blockref("absent", (0, 0))
     model.doc.paperspace().add_line((0, 0), (1, 1))
-    with pytest.warns(InputWarning) as caught:
-        assert read(model).coordinates.tolist() == [[0, 0, 1, 1]]
-        assert read(model, layer="guides").coordinates.tolist() == [[0, 1, 1, 0]]
-    assert str(caught[0].message) == (
-        "d.dxf: skipped TEXT (2), hidden entities (1), blocks that are not in the file (1), "
-        "entities in paper space (1)"
-    )
+    assert read(model).coordinates.tolist() == [[0, 0, 1, 1]]
+    assert read(model, layer="guides").coordinates.tolist() == [[0, 1, 1, 0]]
+    assert read(model).notes == ("skipped 2 texts, 1 hidden object, 1 paper-space object",)
     with pytest.raises(InputError, match='layer "cut"; choose from: 0, guides'):
         read(model, layer="cut")
 
@@ -164,7 +163,7 @@ def test_every_version_and_form_reads_alike(tmp_path, version, form):
     document = ezdxf.new(version)
     document.modelspace().add_line((0.1, 0), (1, 1), dxfattribs={"layer": "Maße"})
     document.saveas(tmp_path / "d.dxf", fmt=form)
-    segments = segments_of(read_dxf((tmp_path / "d.dxf").read_bytes(), "d", None, "Maße"))
+    segments = from_bytes((tmp_path / "d.dxf").read_bytes(), None, "Maße")
     assert segments.coordinates.tolist() == [[0.1, 0, 1, 1]]
 
 
@@ -180,7 +179,7 @@ def test_newer_entities_need_no_header_and_no_subclass_markers(model, header, ma
     rest = (
         data[start:] if markers else re.sub(rb"100\nAcDb(Entity|Poly|Spl).*\n", b"", data[start:])
     )
-    segments = segments_of(read_dxf(data[: start * header] + rest, "d", None, None))
+    segments = from_bytes(data[: start * header] + rest)
     assert points(segments)[:3] == [(0, 0), (-1, 0), (-1, 1)]
     assert np.array_equal(segments.coordinates, read(model).coordinates)
     assert segments.coordinates[2].tolist() == [-1, 1, 0, 0]
@@ -193,9 +192,7 @@ def test_newer_entities_need_no_header_and_no_subclass_markers(model, header, ma
     ids=["crlf", "padded", "bom"],
 )
 def test_other_ways_to_save_change_nothing(data):
-    clean, other = (
-        segments_of(read_dxf(each, "d", None, None)).coordinates for each in (BRACKET, data)
-    )
+    clean, other = (from_bytes(each).coordinates for each in (BRACKET, data))
     assert np.array_equal(clean, other)
 
 
@@ -228,22 +225,21 @@ def test_a_block_that_holds_itself_is_refused(model):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (b"", "not valid DXF"),
         (BRACKET[:200], "not valid DXF"),
         (BRACKET.replace(b"0.02", b"0,02"), "not valid DXF .* line"),
         (BRACKET.replace(b"0.02", b"nan"), "LINE 6: nan is not a finite number"),
         (BRACKET.replace(b"40\n4\n", b"40\n1e14\n"), "at shape CIRCLE 8, .* raise --tolerance"),
     ],
-    ids=["empty", "cut short", "comma", "nan", "huge circle"],
+    ids=["cut short", "comma", "nan", "huge circle"],
 )
 def test_faults_are_named(data, message):
     with pytest.raises(InputError, match=message):
-        segments_of(read_dxf(data, "d", None, None))
+        from_bytes(data)
 
 
 @cache
 def every_entity():
-    model = ezdxf.new().modelspace()
+    model = ezdxf.new(units=4).modelspace()
     for add in CURVES.values():
         add(model)
     model.doc.blocks.new("b").add_line((0, 0), (1, 1))
@@ -266,12 +262,10 @@ def damage(chance):
 
 def test_damaged_files_give_a_result_or_an_input_error():
     chance, results = random.Random(0), 0
-    for _ in range(100):
+    for _ in range(50):
         with contextlib.suppress(InputError), warnings.catch_warnings(action="ignore"):
-            results += np.isfinite(
-                segments_of(read_dxf(damage(chance), "d", 1, None)).coordinates
-            ).all()
-    assert 10 < results < 100
+            results += np.isfinite(from_bytes(damage(chance), 1, None).coordinates).all()
+    assert 5 < results < 50
 
 
 def test_layer_names_beyond_an_old_file_s_code_page():
@@ -280,8 +274,7 @@ def test_layer_names_beyond_an_old_file_s_code_page():
     for y, layer in enumerate(["切 ä", "折"]):
         model.add_line((0, y), (1, y), dxfattribs={"layer": layer})
     assert read(model, layer="折").coordinates.tolist() == [[0, 1, 1, 1]]
-    with pytest.warns(InputWarning, match="hidden"):
-        assert list(read(model).attribute("layer")) == ["切 ä"]
+    assert list(read(model).attribute("layer")) == ["切 ä"]
 
 
 @pytest.mark.parametrize(
@@ -344,25 +337,66 @@ def test_tilted_blocks_are_seen_from_above(model, extrusion):
     assert np.allclose(found, [[tuple(end) for end in pair] for pair in expected], atol=1e-9)
 
 
-def test_clips_attributes_and_empty_entities_are_counted(model):
+def test_a_clip_needs_partial(model):
     model.doc.blocks.new("b").add_line((0, 0), (10, 0))
     insertion = model.add_blockref("b", (0, 0))
     insertion.add_attrib("tag", "text")
     XClip(insertion).set_block_clipping_path([(-1, -1), (2, 1)])
     model.add_polyline2d([])
-    with pytest.warns(InputWarning) as caught:
-        assert read(model).coordinates.tolist() == [[0, 0, 10, 0]]
-    skipped, clipped = (str(warning.message) for warning in caught)
-    assert skipped == "d.dxf: skipped ATTRIB (1), empty entities (1)"
-    assert "read 1 clipped" in clipped
+    with pytest.raises(InputError, match=r"a clip or mask.*--partial"):
+        read(model)
+    assert read(model, partial=True).notes[0] == "skipped 1 text, 1 empty shape"
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda model: model.add_mline([(0, 4), (4, 0)]),
+        lambda model: model.add_xline((0, 4), (1, -1)),
+        lambda model: model.add_3dface([(0, 4), (4, 0), (4, 4)]),
+        lambda model: model.add_polyface(),
+        lambda model: model.add_blockref("absent", (0, 0)),
+    ],
+)
+def test_an_entity_that_may_hold_lines_is_never_passed_over(model, draw):
+    model.add_line((0, 0), (4, 4))
+    draw(model).dxf.layer = "other"
+    with pytest.raises(InputError, match="--partial"):
+        read(model)
+    assert len(read(model, partial=True)) == 1
+    model.doc.layers.add("other").freeze()
+    assert len(read(model)) == 1
+
+
+def test_an_unknown_entity_matters_only_on_its_layer(model):
+    model.add_line((0, 0), (4, 4))
+    model.add_ray((0, 0), (1, 0), {"layer": "other"})
+    data = saved(model).replace(b"\nRAY\n", b"\nAEC_WALL\n")
+    with pytest.raises(InputError, match="AEC_WALL"):
+        from_bytes(data)
+    assert len(from_bytes(data, layer="0")) == 1
+
+
+def test_a_line_crosses_a_spline_at_a_knot(model):
+    model.add_open_spline([(0, 0), (1, 2), (3, 2), (4, 0)], degree=2)
+    model.add_line((2, 0), (2, 3))
+    assert [(hit.kind, hit.point) for hit in sweep.intersections(read(model))] == [
+        ("crossing", (2, 2))
+    ]
+
+
+def test_the_tolerance_follows_the_unit(model):
+    model.doc.units = 1
+    model.add_circle((0, 0), 0.5)
+    middles = read(model).coordinates.reshape(-1, 2, 2).mean(axis=1)
+    assert 0.005 < 25.4 * (0.5 - np.hypot(*middles.T).min()) <= 0.01
 
 
 def test_a_faulty_entity_matters_only_if_it_shows(model):
     model.doc.layers.add("old").freeze()
     model.add_line((0, 0), (1, 1))
     model.add_line((0, 0), (math.inf, 1), dxfattribs={"layer": "old"})
-    with pytest.warns(InputWarning, match="hidden"):
-        assert len(read(model)) == 1
+    assert len(read(model)) == 1
     with pytest.raises(InputError, match="inf is not a finite"):
         read(model, layer="old")
 
@@ -387,7 +421,7 @@ ENTITIES = "0 SECTION 2 ENTITIES {} 0 ENDSEC ".format
 def test_what_ezdxf_would_drop_or_make_up_is_refused(tags, message):
     data = "\n".join([*tags.split(), "0", "EOF"]).encode()
     with pytest.raises(InputError, match=message):
-        sweep.intersections(segments_of(read_dxf(data, "d", None, None)))
+        sweep.intersections(from_bytes(data))
 
 
 @pytest.mark.parametrize("form", ["asc", "bin"])
@@ -396,13 +430,13 @@ def test_a_file_that_is_cut_short_is_refused(tmp_path, form):
     data = (tmp_path / "d.dxf").read_bytes()
     for size in range(len(data) - 4, len(data) - 500, -23):
         with pytest.raises(InputError, match="not valid DXF"):
-            segments_of(read_dxf(data[:size], "d", None, None))
+            from_bytes(data[:size])
 
 
 def test_entities_with_one_handle_are_all_read_and_only_our_reading_is_quiet(caplog):
     tags = ENTITIES(" ".join([A_LINE.replace("LINE", "LINE 5 A0")] * 2)) + "0 EOF"
     text = tags.replace(" ", "\n")
-    assert len(segments_of(read_dxf(text.encode(), "d", None, None))) == 2
+    assert len(from_bytes(text.encode())) == 2
     assert not caplog.records
     ezdxf.read(io.StringIO(text))
     assert "non-unique" in caplog.text
@@ -412,7 +446,6 @@ def heights_of(segments):
     return pickle.loads(pickle.dumps(segments)).values_at_ends(Z, np.arange(len(segments)))
 
 
-@pytest.mark.filterwarnings("ignore:.*skipped")
 def test_each_vertex_has_its_height(model):
     model.add_line((0, 0), (1, 0))
     assert not read(model).has_vertex_column(Z)

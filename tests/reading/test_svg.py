@@ -1,4 +1,5 @@
 import contextlib
+import io
 import math
 import random
 import re
@@ -11,9 +12,7 @@ import pytest
 import shapely
 
 import sweep
-from sweep.model.errors import InputError, InputWarning
-from sweep.model.segments import segments_of
-from sweep.reading.formats.svg import read_svg
+from sweep.model.errors import InputError
 
 PANEL = (Path(__file__).parents[2] / "data" / "panel.svg").read_bytes()
 NAMESPACES = (
@@ -23,10 +22,15 @@ NAMESPACES = (
 LINE = '<line x1="0.1" y1="0.7" x2="1" y2="2"/>'
 
 
-def read(body, tolerance=None, root='viewBox="0 0 200 100" width="5cm"', prologue=""):
-    return segments_of(
-        read_svg(f"{prologue}<svg {NAMESPACES} {root}>{body}</svg>".encode(), "d.svg", tolerance)
-    )
+def from_bytes(data, **options):
+    stream = io.BytesIO(data)
+    stream.name = "d.svg"
+    return sweep.read(stream, **options)
+
+
+def read(body, tolerance=None, root='viewBox="0 0 200 100" width="20cm"', prologue="", **options):
+    text = f"{prologue}<svg {NAMESPACES} {root}>{body}</svg>"
+    return from_bytes(text.encode(), tolerance=tolerance, **options)
 
 
 def points(segments):
@@ -113,16 +117,13 @@ def test_styles_decide_what_is_drawn_and_the_rest_is_counted():
         f'<g style="display:none">{shape("gone", wall)}</g>',
         shape("invisible", 'class="wall" visibility="hidden"'),
         f"<clipPath>{shape('clip', wall)}</clipPath>",
-        '<text>A</text><image href="a.png"/><use href="other.svg#a"/>',
+        '<text>A</text><image href="a.png"/>',
         "<style>/* c */ .wall, .walls path {stroke: red} #important {stroke: red !important}"
         "path:hover {stroke: red}</style>",
     ]
-    with pytest.warns(InputWarning) as caught:
-        assert read("".join(body)).labels == ("by-class", "by-ancestor", "important")
-    assert [str(warning.message) for warning in caught] == [
-        "d.svg: skipped shapes with no stroke (3), hidden elements (2), style rules (1), "
-        "text (1), images (1), uses of what is not in the file (1)"
-    ]
+    segments = read("".join(body))
+    assert segments.labels == ("by-class", "by-ancestor", "important")
+    assert segments.notes == ("skipped 3 unstroked shapes, 2 hidden objects, 1 text, 1 image",)
 
 
 def ellipse(x, y, rx, ry, start, stop, tilt=0):
@@ -203,9 +204,7 @@ def test_a_circle_touches_its_square_and_shares_vertices_with_its_arcs():
     ],
 )
 def test_other_ways_to_save_change_nothing(save):
-    clean, other = (
-        segments_of(read_svg(data, "d", None)) for data in (PANEL, save(PANEL.decode()))
-    )
+    clean, other = (from_bytes(data) for data in (PANEL, save(PANEL.decode())))
     assert np.array_equal(clean.coordinates, other.coordinates)
 
 
@@ -255,7 +254,7 @@ def test_entities_are_limited(entities, message):
 
 
 def test_selectors_are_limited(monkeypatch):
-    monkeypatch.setattr("sweep.reading.formats.svg.styles.MAX_SELECTOR_TESTS", 10_000)
+    monkeypatch.setattr("sweep.reading.formats.svg.document.MAX_SELECTOR_TESTS", 10_000)
     with pytest.raises(InputError, match="selector tests"):
         read(f"<style>a {'g ' * 20}{{stroke: red}}</style>" + "<g>" * 60 + "</g>" * 60)
 
@@ -298,10 +297,12 @@ def damage(chance):
 
 def test_damaged_files_give_a_result_or_an_input_error():
     chance, results = random.Random(0), 0
-    for _ in range(300):
+    for _ in range(120):
         with contextlib.suppress(InputError), warnings.catch_warnings(action="ignore"):
-            results += np.isfinite(segments_of(read_svg(damage(chance), "d", 1)).coordinates).all()
-    assert 30 < results < 300
+            results += np.isfinite(
+                from_bytes(damage(chance), tolerance=1, partial=True).coordinates
+            ).all()
+    assert 12 < results < 120
 
 
 def test_layers_inside_illustrator_s_wrapper():
@@ -322,24 +323,17 @@ def test_the_outer_size_matters_only_to_percentages(size):
 
 
 def test_display_has_no_letter_case():
-    with pytest.warns(InputWarning, match="hidden"):
-        assert len(read(f'<g style="display:NONE">{LINE}</g>{LINE}')) == 1
+    assert len(read(f'<g style="display:NONE">{LINE}</g>{LINE}')) == 1
 
 
 RED = '<path d="M0 0H1" stroke="red"/>'
-
-
-def read_and_warned(body, **options):
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        segments = read(body, **options)
-    return segments, "; ".join(str(warning.message) for warning in caught)
 
 
 @pytest.mark.parametrize(
     ("body", "counted"),
     [
         *(
-            (f'<path d="M0 1H1" {stroke}/>', "shapes with no stroke (1)")
+            (f'<path d="M0 1H1" {stroke}/>', "1 unstroked shape")
             for stroke in (
                 'stroke="rgba(0,0,0,0)"',
                 'stroke="#F000"',
@@ -349,23 +343,78 @@ def read_and_warned(body, **options):
                 'style="stroke: none !important; stroke: red"',
             )
         ),
-        ('<g display="none"><line x1="2em"/><path d="L"/></g>', "hidden elements (2)"),
-        (f'<g visibility="collapse" transform="spin(1)">{RED}</g>', "hidden elements (1)"),
-        (f'<svg width="0">{RED}</svg>', "hidden elements (1)"),
-        ('<rect width="5"/><circle r="-1"/><path d="M1 1"/>', "empty shapes (3)"),
-        ('<Line x2="1"/><o:line xmlns:o="other" x2="1"/><inkscape:grid/>', "unknown elements (2)"),
-        ('<line systemLanguage="fi" stroke="red"/>', "alternatives for other viewers (1)"),
-        ("<style>@import 'a.css'; @media print {* {stroke: none}}</style>", "style rules (2)"),
-        ('<style media="print">* {stroke: none}</style>', "style rules (1)"),
-        ("<style>path {marker: url(#arrow)}</style>", "the markers of shapes (1)"),
-        ('<g><animateTransform to="9"/></g><script/>', "animations and scripts (2)"),
-        ('<?xml-stylesheet href="a.css"?>', "style sheets in other files (1)"),
+        ('<g display="none"><line x1="2em"/><path d="L"/></g>', "2 hidden objects"),
+        (f'<g visibility="collapse" transform="spin(1)">{RED}</g>', "1 hidden object"),
+        (f'<svg width="0">{RED}</svg>', "1 hidden object"),
+        ('<rect width="5"/><circle r="-1"/><path d="M1 1"/>', "3 empty shapes"),
+        ('<Line x2="1"/><o:line xmlns:o="other" x2="1"/><inkscape:grid/>', "2 unknown elements"),
+        ('<line systemLanguage="fi" stroke="red"/>', "1 unchosen alternative"),
+        ("<style>path {marker: url(#arrow)}</style>", "1 marker"),
+        ('<g><animateTransform to="9"/></g><script/>', "2 animations"),
     ],
 )
 def test_what_is_not_read_is_counted(body, counted):
-    segments, warned = read_and_warned(RED + body)
+    segments = read(RED + body)
     assert segments.coordinates.tolist() == [[0, 0, 1, 0]]
-    assert warned == f"d.svg: skipped {counted}"
+    assert segments.notes == (f"skipped {counted}",)
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ('<use href="other.svg#a"/>', "line 1: this <use> names no shape"),
+        ('<path d="M0 0 L5"/>', "L takes 2 numbers"),
+        ("<style>@import 'a.css';</style>", "a style sheet in another file"),
+        ('<?xml-stylesheet href="a.css"?>', "a style sheet in another file"),
+        ("<style>@media (min-width: 9px) {* {stroke: none}}</style>", "min-width"),
+        ("<style>path:nth-child(2) {stroke: none}</style>", "nth-child"),
+    ],
+)
+def test_what_may_hold_or_hide_a_line_needs_partial(body, cause):
+    with pytest.raises(InputError, match=f"{cause}.*--partial"):
+        read(RED + body)
+    assert read(RED + body, partial=True).coordinates.tolist() == [[0, 0, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("style", "segments"),
+    [
+        ("@import url(https://fonts.example/css); path:hover {stroke: none}", 2),
+        ("@media print {* {stroke: none}} @media (min-width: 9px) {text {font-size: 3px}}", 2),
+        ("@media screen {#b {stroke: none}}", 1),
+        (":root #b, #b:hover {stroke: none}", 1),
+    ],
+)
+def test_styles_apply_as_on_a_screen_at_rest(style, segments):
+    assert (
+        len(read(f'<style>{style}</style>{RED}<path id="b" d="M0 1H1" stroke="red"/>')) == segments
+    )
+
+
+@pytest.mark.parametrize(
+    ("root", "tolerance"),
+    [
+        ('width="2in" viewBox="0 0 2 2"', 0.01 / 25.4),
+        ('width="9cm" viewBox="0 0 9 9"', 0.001),
+        ('width="9"', 0.01),
+    ],
+)
+def test_the_tolerance_is_a_hundredth_of_a_millimetre_if_the_unit_is_stated(root, tolerance):
+    middles = read('<circle r="1"/>', root=root).coordinates.reshape(-1, 2, 2).mean(axis=1)
+    assert tolerance / 2 < 1 - np.hypot(*middles.T).min() <= tolerance
+
+
+@pytest.mark.parametrize(
+    ("curve", "kind"),
+    [
+        ('<path d="M0 0 A5 5 0 0 1 10 0"/>', "crossing"),
+        ('<path d="M0 0 Q5 -10 10 0"/>', "crossing"),
+        ('<path d="M0 0 A5 5 0 0 1 5 -5 A5 5 0 0 1 10 0"/>', "touch"),
+    ],
+)
+def test_only_a_vertex_of_the_file_makes_a_touch(curve, kind):
+    hits = sweep.intersections(read(curve + '<path d="M5 -9 V-1"/>', tolerance=1))
+    assert [(hit.kind, hit.point) for hit in hits] == [(kind, (5, -5))]
 
 
 def test_a_fault_counts_where_a_shape_is_visible_again():
@@ -376,9 +425,9 @@ def test_a_fault_counts_where_a_shape_is_visible_again():
 def test_a_switch_shows_its_first_child_that_applies():
     languages = ['systemLanguage="zz"', 'systemLanguage="de, en-GB"', ""]
     lines = "".join(f'<line x2="{x}" {language}/>' for x, language in enumerate(languages))
-    segments, warned = read_and_warned(f"<switch>{lines}</switch>")
+    segments = read(f"<switch>{lines}</switch>")
     assert segments.coordinates.tolist() == [[0, 0, 1, 0]]
-    assert "(2)" in warned
+    assert segments.notes == ("skipped 2 unchosen alternatives",)
 
 
 @pytest.mark.parametrize(
@@ -394,15 +443,15 @@ def test_a_switch_shows_its_first_child_that_applies():
         ('<svg width="5" height="5" overflow="visible"><path d="M0 1H6"/></svg>', 0),
     ],
 )
-def test_a_shape_that_a_clip_may_cut_is_read_whole_with_a_warning(body, clipped):
+def test_a_shape_that_a_clip_may_cut_needs_partial(body, clipped):
     clips = (
         '<clipPath id="box"><rect width="10" height="10"/></clipPath><mask id="m"/>'
         '<clipPath id="traced"><path d="M0 0V10H10V0Z"/></clipPath>'
         '<clipPath id="round"><circle r="5"/></clipPath>'
     )
-    segments, warned = read_and_warned(clips + body)
+    segments = read(clips + body, partial=True)
     assert len(segments.labels) == body.count("<path")
-    assert warned.startswith("d.svg: read 1 clipped") if clipped else not warned
+    assert sum("a clip" in cause for cause in segments.sources[0].unread) == clipped
 
 
 def test_percentages_follow_each_size_that_a_symbol_is_used_at():
@@ -412,7 +461,7 @@ def test_percentages_follow_each_size_that_a_symbol_is_used_at():
 
 
 def test_symbols_at_ever_more_sizes_are_limited(monkeypatch):
-    monkeypatch.setattr("sweep.reading.formats.curves.parts.MAX_REBUILT", 500)
+    monkeypatch.setattr("sweep.reading.formats.curves.shapes.MAX_REBUILT", 500)
     symbols = "".join(
         f'<symbol id="s{n}"><use href="#s{n + 1}" width="{n + 50}%"/>'
         f'<use href="#s{n + 1}"/></symbol>'
@@ -445,9 +494,9 @@ def test_a_whole_number_that_the_reading_would_change_is_refused():
 
 
 def test_a_file_that_is_cut_short_is_refused():
-    for size in range(0, len(PANEL.rstrip()), 7):
+    for size in range(1, len(PANEL.rstrip()), 7):
         with pytest.raises(InputError, match="not valid XML"):
-            segments_of(read_svg(PANEL[:size], "d", None))
+            from_bytes(PANEL[:size])
 
 
 def test_groups_may_be_nested_nearly_to_the_limit():

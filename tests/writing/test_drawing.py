@@ -2,6 +2,7 @@
 
 import decimal
 import io
+import pickle
 import random
 import warnings
 from collections import Counter
@@ -21,7 +22,8 @@ LINE = '<path d="M10 10.1 H60" stroke="red"/>'
 
 
 def svg(body, root=PAGE):
-    return f'<svg xmlns="http://www.w3.org/2000/svg" xmlns:i="{INKSCAPE}" {root}>{body}</svg>'
+    names = f'xmlns="http://www.w3.org/2000/svg" xmlns:i="{INKSCAPE}"'
+    return f'<svg {names} {root} fill="none">{body}</svg>'
 
 
 def dxf(document):
@@ -191,11 +193,13 @@ def test_a_map_far_from_the_origin_is_drawn_near_it(load):
 
 def test_the_first_of_several_drawings_sets_the_page(load):
     load("a.svg", svg(LINE))
-    load("b.svg", svg('<path d="M0 0 V5"/>', 'width="1in" height="1in" viewBox="0 0 1 1"'))
+    load("b.svg", svg('<path d="M0 0 V5"/>', 'width="1mm" height="1mm" viewBox="0 0 1 1"'))
     load("c.wkt", "LINESTRING (1 1, 2 2)")
-    with pytest.warns(sweep.InputWarning, match="b.svg differs from a.svg in its unit"):
-        root = as_svg(sweep.read("c.wkt", "a.svg", "b.svg"))
+    root = as_svg(sweep.read("c.wkt", "a.svg", "b.svg"))
     assert (root.get("width"), len(paths(root))) == ("200mm", 3)
+    load("b.svg", svg('<path d="M0 0 V5"/>', ""))
+    with pytest.raises(sweep.InputError, match=r"b\.svg: its unit"):
+        as_svg(sweep.read("a.svg", "b.svg"))
 
 
 def test_layer_names_stay_text_and_stay_apart(load):
@@ -222,15 +226,68 @@ def test_layer_names_stay_text_and_stay_apart(load):
     assert layers[1:] == ["a_0_EOF", "Cut", "CUT_2", "a_b_2", "a_b", "_U+0041", "0", "0_2"]
 
 
-def test_dashes_do_not_become_a_cut_without_a_word(load):
-    document = ezdxf.new(setup=["linetypes"])
-    document.layers.add("fold", linetype="DASHED")
-    for style in ({"layer": "fold"}, {"layer": "fold", "linetype": "Continuous"}, {}):
-        document.modelspace().add_line((0, 0), (1, 0), dxfattribs=style)
-    body = "".join(f'<g stroke-dasharray="{dashes}">{LINE}</g>' for dashes in ("2,1", "0", "none"))
-    for segments in (load("a.dxf", dxf(document)), load("a.svg", svg(body))):
-        with pytest.warns(sweep.InputWarning, match=": 1 dashed line written as solid"):
-            as_dxf(segments)
+def test_an_svg_s_dashes_are_kept_at_their_size(load):
+    body = "".join(
+        f'<path d="M0 {y} H9" stroke="red" transform="scale(2)" stroke-dasharray="{dashes}"/>'
+        for y, dashes in enumerate(["2,1", "3", "0", "none"])
+    )
+    segments = load("a.svg", svg(body, 'width="20cm" viewBox="0 0 20 20"'))
+    assert paths(as_svg(segments), "stroke-dasharray") == ["4 2", "6 6", None, None]
+    document = as_dxf(segments)
+    first, _, solid, _ = (line.dxf.linetype for line in document.modelspace())
+    assert (document.linetypes.get(first).simplified_line_pattern(), solid) == ((40, 20), "BYLAYER")
+
+
+def test_a_dxf_s_dashes_are_kept_at_their_size(load):
+    document = ezdxf.new(units=4)
+    document.header["$LTSCALE"] = 2.0
+    document.linetypes.add("FOLD", [5, 3, -1, 0, -1])
+    document.layers.add("fold", linetype="FOLD")
+    for y, style in enumerate([{}, {"ltscale": 0.5}, {"linetype": "Continuous"}]):
+        document.modelspace().add_line((0, y), (9, y), {"layer": "fold", **style})
+    for text in dxf(document), written(load("a.dxf", dxf(document)), "dxf"):
+        root = as_svg(load("b.dxf", text))
+        assert paths(root, "stroke-dasharray") == ["6 2 0 2", "3 1 0 1", None]
+
+
+ENGRAVED = (
+    '<g id="cut"><rect width="9" height="9" stroke="red" fill="white"/></g>'
+    '<g id="mark" fill="blue" fill-rule="evenodd"><path d="M1 1H5V5Z M3 2H4V3Z"/></g>'
+)
+
+
+def test_fills_are_kept_in_an_svg(load):
+    root = as_svg(pickle.loads(pickle.dumps(load("a.svg", svg(ENGRAVED)))), merge=True)
+    assert paths(root, "fill") == ["#ffffff", "none", "#0000ff"]
+    assert paths(root[1]) == ["M1,1 L5,1 5,5 Z M3,2 L4,2 4,3 Z"]
+    assert paths(root[1], "fill-rule") == ["evenodd"]
+
+
+def test_what_a_condition_leaves_out_is_not_written(load):
+    segments = load("a.svg", svg(ENGRAVED + LINE + "<text>A</text>"), where="layer=cut")
+    assert paths(as_svg(segments), "fill") == ["#ffffff", "none"]
+
+
+@pytest.mark.parametrize(
+    ("body", "format", "lost"),
+    [
+        (ENGRAVED, "dxf", "1 fill; --format svg-drawing keeps"),
+        ("<text>lid</text><image/>", "svg-drawing", "1 text, 1 image"),
+        ('<circle r="1" fill="url(#shade)"/>', "svg-drawing", "1 clipped or patterned fill"),
+        ('<circle r="1" fill="red" mask="url(#m)"/>', "svg-drawing", "1 clipped or patterned fill"),
+        ('<path d="M0 0H1" stroke="red" marker-end="url(#a)"/>', "dxf", "1 marker"),
+        ('<path d="M0 0H1" stroke="red" stroke-dasharray="1em"/>', "dxf", "1 dash pattern"),
+    ],
+)
+def test_what_shows_is_written_or_the_run_is_refused(load, body, format, lost):
+    with pytest.raises(sweep.InputError, match=f"would lack its {lost}.*--partial"):
+        written(load("a.svg", svg(LINE + body)), format)
+    assert len(load("b", written(sweep.read("a.svg", partial=True), format))) > 0
+
+
+def test_the_fill_of_a_straight_path_does_not_show(load):
+    body = '<path d="M0 0 L.1 .3 L.3 .9" stroke="red" fill="black"/>'
+    assert len(as_dxf(load("a.svg", svg(body))).modelspace()) == 1
 
 
 def test_threads_and_their_decimal_settings_change_nothing(load):
@@ -259,41 +316,6 @@ def test_nothing_to_draw_gives_an_empty_drawing(load):
 def test_other_results_are_refused(format):
     with pytest.raises(sweep.InputError, match="only the pieces of split"):
         sweep.write(sweep.intersections([(0, 0, 1, 1)]), io.StringIO(), format=format)
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "message"),
-    [
-        ('stroke="red" stroke-width="2"', 'stroke="red" stroke-width=".1"', "another width"),
-        ('fill="red"', 'style="fill: blue"', "another fill.*--same fill"),
-    ],
-)
-def test_merging_unlike_lines_is_never_silent(load, first, second, message):
-    paths = "".join(f'<path d="M0 0H50" {paint}/>' for paint in (first, second))
-    drawing = load("a.svg", f'<svg xmlns="http://www.w3.org/2000/svg">{paths}</svg>')
-    with pytest.warns(sweep.InputWarning, match=message):
-        assert len(sweep.split(drawing, merge=True)) == 1
-
-
-@pytest.mark.parametrize(
-    ("draw", "has_z"),
-    [
-        (lambda model: model.add_blockref("B", (1, 1)), False),
-        (lambda model: model.add_circle((0, 0), 1, {"extrusion": (0, 0, -1)}), False),
-        (lambda model: model.add_blockref("B", (1, 1, 2)), True),
-        (lambda model: model.add_line((0, 0), (1, 1, 5)), True),
-        (lambda model: model.add_polyline3d([(0, 0, 0), (1, 1, 5)]), True),
-        (lambda model: model.add_lwpolyline([(0, 0), (1, 1)], dxfattribs={"elevation": 2}), True),
-        (lambda model: model.add_spline([(0, 0, 0), (1, 1, 5), (2, 0, 0)]), True),
-    ],
-)
-def test_heights_in_a_dxf_are_not_dropped_in_silence(tmp_path, recwarn, draw, has_z):
-    document = ezdxf.new()
-    document.blocks.new("B").add_line((0, 0), (1, 0))
-    draw(document.modelspace())
-    document.saveas(tmp_path / "a.dxf")
-    sweep.split(sweep.read(tmp_path / "a.dxf"))
-    assert any("Z is dropped" in str(warning.message) for warning in recwarn) == has_z
 
 
 def test_a_layer_that_does_not_plot_stays_so(tmp_path):

@@ -1,68 +1,73 @@
 """DXF drawings: the model space, seen from above, in the drawing's own units."""
 
-from collections import Counter
-from collections.abc import Mapping
-from operator import attrgetter
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-from sweep.model.arrays import Values
-from sweep.model.errors import require
-from sweep.model.features import Deferred, Features, Pen, Sheet, Source, Z
-from sweep.reading.formats.curves.flatten import Flattened
-from sweep.reading.formats.curves.parts import DrawingError, Placed, place
-from sweep.reading.formats.curves.reading import features_of, labels_of, reading, shown_shapes
-from sweep.reading.formats.dxf.blocks import Blocks
-from sweep.reading.formats.dxf.heights import Heights
-from sweep.reading.formats.dxf.layers import Layers, dashed_types
-from sweep.reading.formats.dxf.loading import load, quietly
-from sweep.reading.formats.dxf.units import millimetres_in
+import numpy as np
+
+from sweep.model.arrays import Floats
+from sweep.model.errors import InputError, require
+from sweep.model.features import Features, Pen, Sheet, Source
+from sweep.reading.formats.curves import (
+    Tally,
+    labels_of,
+    reading,
+    rounded,
+    tolerance_for,
+)
+from sweep.reading.formats.curves.shapes import Arc, Bezier, DrawingError, Placed, place
+from sweep.reading.formats.dxf.document import (
+    Layers,
+    dash_patterns,
+    load,
+    millimetres_in,
+    quietly,
+)
+from sweep.reading.formats.dxf.entities import SIDE, Blocks
 
 
-def read_dxf(data: bytes, name: str, tolerance: float | None, layer: str | None) -> Features:
+def read_dxf(
+    data: bytes, name: str, tolerance: float | None, layer: str | None, partial: bool
+) -> Features:
     require("ezdxf", "cad", "reading DXF")
     with reading(name), quietly():
-        loaded = load(data, name)
+        loaded, tally = load(data, name), Tally(name)
         layers = Layers(loaded.document, layer)
-        parts = every_part = list(place(Blocks(loaded, layers, name).model()))
-        skipped = Counter[str]()
-        if layer is not None:
-            parts = _on_layer(parts, layer)
-        shapes = shown_shapes(parts, _is_hidden, "hidden entities", skipped)
-        skipped["entities in paper space"] = sum(
+        parts = list(place(Blocks(loaded, layers, name).model()))
+        shapes = tally.shown(parts if layer is None else _on_layer(parts, layer), _is_hidden)
+        tally.skipped["paper-space object"] = sum(
             entity.dxftype() != "VIEWPORT"
             for block in loaded.document.blocks
             if block.block_record.is_any_paperspace
             for entity in block
         )
-        patterned = dashed_types(loaded.document)
-        unit = millimetres_in(loaded.unit_code)
+        unit, patterns = millimetres_in(loaded.unit_code), dash_patterns(loaded.document)
         sheet = Sheet(
-            pens=[
-                Pen(
-                    traits["layer"],
-                    traits["color"],
-                    int(traits["weight"]) / 100 or None,
-                    (1.0, 1.0) * (traits["type"] in patterned),
-                )
-                for traits in (shape.traits for shape in shapes)
-            ],
+            pens=[_pen(shape.traits, patterns) for shape in shapes],
+            partial=partial,
             unit=float(unit) if unit else None,
             scale=(unit, unit) if unit else None,
             unit_code=loaded.unit_code if unit else 0,
             layer_colors=layers.colors(),
             unplotted=frozenset(layers.unplotted),
         )
-        attributes = {key: [shape.traits[key] for shape in shapes] for key in ("layer", "color")}
-        has_z = any("height" in shape.traits for shape in shapes)
-        source = Source(labels_of(shapes), name, attributes, sheet=sheet, has_z=has_z)
-
-        def z_column(flat: Flattened) -> Mapping[str, Values]:
-            if not has_z:
-                return {}
+        tolerance = tolerance_for(tolerance, sheet.unit)
+        flat, heights = tally.flattened(shapes, tolerance), None
+        if any("height" in shape.traits for shape in shapes):
             read = set(map(id, shapes))
-            heights = Heights(data, name, [id(part) in read for part in every_part], flat.fills)
-            return Deferred({Z: heights}, attrgetter("values"))
+            heights = Heights(data, name, [id(part) in read for part in parts], flat.added)
+        attributes = {key: [shape.traits[key] for shape in shapes] for key in ("layer", "color")}
+        source = Source(labels_of(shapes), name, attributes, sheet=sheet)
+        return tally.features(flat, source, tolerance, loaded.misreadings, heights)
 
-        return features_of(shapes, source, tolerance, skipped, loaded.misreadings, z_column)
+
+def _pen(traits: Mapping[str, str], patterns: Mapping[str, Sequence[float]]) -> Pen:
+    lengths = (
+        rounded(dash * float(traits["dash scale"])) for dash in patterns.get(traits["type"], ())
+    )
+    return Pen(traits["layer"], traits["color"], int(traits["weight"]) / 100 or None, (*lengths,))
 
 
 def _is_hidden(placed: Placed) -> bool:
@@ -82,3 +87,48 @@ def _on_layer(parts: list[Placed], layer: str) -> list[Placed]:
             f'nothing is on the layer "{layer}"; choose from: {names or "none":.400}'
         )
     return chosen
+
+
+@dataclass
+class Heights:
+    """The Z of each vertex, from a second reading of the drawing, once a query asks for it.
+
+    That reading views the drawing from the side, so that a point's x is its height. Planes, blocks
+    and arrays then place heights by the same code that places everything else.
+    """
+
+    data: bytes
+    name: str
+    is_read: Sequence[bool]  # for each part that `place` gives
+    added: Sequence[int]  # how many vertices flattening added to each curve
+
+    @cached_property
+    def values(self) -> Floats:
+        with reading(self.name), quietly():
+            loaded = load(self.data, self.name)
+            blocks = Blocks(loaded, Layers(loaded.document, None), self.name)
+            return np.fromiter(self._of(list(place(blocks.model(SIDE)))), np.float64)
+
+    def __array__(self, dtype: object = None, copy: object = None) -> Floats:
+        return self.values
+
+    def _of(self, parts: list[Placed]) -> Iterator[float]:
+        added = iter(self.added)
+        # Only a faulty insertion can change the number of parts, and it ends the loop first.
+        for shape, is_read in zip(parts, self.is_read, strict=False):
+            if "fault" in shape.traits and (is_read or len(parts) != len(self.is_read)):
+                raise InputError(shape.traits["fault"])
+            for step in (step for path in shape.part.paths if is_read for step in path):
+                if isinstance(step, tuple):
+                    yield float(shape.transform(*step)[0])
+                else:
+                    yield from [_height_of_curve(shape, step)] * next(added)
+
+
+def _height_of_curve(shape: Placed, curve: Arc | Bezier) -> float:
+    """NaN unless the curve is horizontal."""
+    if isinstance(curve, Arc):
+        frame = shape.transform @ curve.frame
+        return math.nan if frame.a or frame.c else float(frame.e)
+    heights = {float(shape.transform(*control)[0]) for control in curve.controls}
+    return heights.pop() if len(heights) == 1 else math.nan

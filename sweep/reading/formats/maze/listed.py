@@ -11,7 +11,7 @@ from sweep.model.features import Features, Skipped, Source
 from sweep.model.messages import counted
 from sweep.model.numbers import WHOLE_LIMIT, misreadings_of
 from sweep.reading.formats.maze.grid import Grid
-from sweep.reading.text.numbers import by_line, quoted, refuse_long_numbers
+from sweep.reading.formats.text import by_line, quoted, refuse_long_numbers
 
 NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 TEXT_LINES = "line of text", "lines of text"

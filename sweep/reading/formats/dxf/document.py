@@ -1,19 +1,21 @@
-"""From bytes to ezdxf's document."""
+"""A DXF file as ezdxf's document, and what its tables say of layers, line types and units."""
 
 import codecs
 import io
 import logging
+import math
 import re
 import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from sweep.model.numbers import Misreadings
-from sweep.reading.formats.curves.parts import DrawingError
-from sweep.reading.formats.curves.reading import note_whole_numbers
+from sweep.reading.formats.curves import note_whole_numbers
+from sweep.reading.formats.curves.shapes import DrawingError, Part
 
 # The filter holds back only what ezdxf says during our own reading, in that thread.
 _is_reading = ContextVar("is_reading", default=False)
@@ -130,3 +132,110 @@ def _in_both_layouts(tags: Iterable[Any]) -> Iterator[Any]:
         elif subclass and (10 <= tag.code < 100 or tag.code == 210):
             values.append(tag)
         yield tag
+
+
+_COLOR_BY_BLOCK, _WEIGHT_BY_BLOCK, _WEIGHT_BY_LAYER = 0, -2, -1
+_PLAIN = {"off": "", "layer color": "7", "layer weight": "0", "layer type": "continuous"}
+
+
+class Layers:
+    """Gives each entity its layer and pen. A layer that was asked for shows, whatever its state."""
+
+    def __init__(self, document: Any, chosen: str | None) -> None:
+        self._traits: dict[str, dict[str, str]] = {}
+        self._frozen: set[str] = set()
+        self.unplotted: set[str] = set()
+        for entry in document.layers:
+            name = unescaped(entry.dxf.get("name", ""))
+            key = name.casefold()
+            asked_for = chosen is not None and key == chosen.casefold()
+            if entry.is_frozen() and not asked_for:
+                self._frozen.add(key)
+            if not entry.dxf.plot:
+                self.unplotted.add(name)
+            self._traits[key] = {
+                "layer": name,
+                "off": "yes" if (entry.is_off() or entry.is_frozen()) and not asked_for else "",
+                "layer color": _color(entry.dxf.true_color, abs(entry.dxf.color)) or "7",
+                "layer weight": str(max(entry.dxf.lineweight, 0)),
+                "layer type": entry.dxf.linetype.casefold(),
+            }
+
+    def colors(self) -> dict[str, str]:
+        return {traits["layer"]: traits["layer color"] for traits in self._traits.values()}
+
+    def outermost(self) -> dict[str, str]:
+        """The traits of the model space itself."""
+        return self._of("0") | {"color": "7", "weight": "0", "type": "continuous"}
+
+    def dress(self, part: Part, entity: Any, in_block: bool) -> Part:
+        dxf = entity.dxf
+        name = unescaped(dxf.layer)
+        traits, borrowed = dict(part.traits), []
+        # What is on layer 0 in a block takes the layer of the insertion.
+        if name != "0" or not in_block:
+            traits |= self._of(name)
+            # Freezing an insertion's layer hides all of it; switching that off does not.
+            if name.casefold() in self._frozen:
+                traits["hidden"] = "yes"
+        traits["dash scale"] = repr(_dash_scale(dxf.ltscale))
+        if dxf.invisible:
+            traits["hidden"] = "yes"
+        if color := _color(dxf.true_color, dxf.color):
+            traits["color"] = color
+        elif dxf.color != _COLOR_BY_BLOCK:
+            borrowed.append(("color", "layer color"))
+        if dxf.lineweight == _WEIGHT_BY_LAYER:
+            borrowed.append(("weight", "layer weight"))
+        elif dxf.lineweight != _WEIGHT_BY_BLOCK:
+            traits["weight"] = str(max(dxf.lineweight, 0))
+        if (linetype := dxf.linetype.casefold()) == "bylayer":
+            borrowed.append(("type", "layer type"))
+        elif linetype != "byblock":
+            traits["type"] = linetype
+        part.traits, part.borrowed = traits, borrowed
+        return part
+
+    def _of(self, name: str) -> dict[str, str]:
+        """Letter case does not tell layers apart, and the table need not list them."""
+        return self._traits.setdefault(name.casefold(), {"layer": name, **_PLAIN})
+
+
+def dash_patterns(document: Any) -> dict[str, list[float]]:
+    """Each dashed line type's lengths: a dash, a gap, and so on. A dot is a dash of no length."""
+    patterns, scale = {}, _dash_scale(document.header.get("$LTSCALE", 1))
+    for entry in document.linetypes:
+        lengths = [0.0, 0.0]
+        for size in (value for code, value in entry.pattern_tags.tags if code == 49):
+            if size >= 0 and lengths[-1]:
+                lengths += [0.0, 0.0]
+            lengths[-1 if size < 0 else -2] += abs(size) * scale
+        if any(lengths[1::2]) and math.isfinite(sum(lengths)):
+            patterns[entry.dxf.get("name", "").casefold()] = lengths
+    return patterns
+
+
+def _dash_scale(value: object) -> float:
+    return value if isinstance(value, float) and 0 < value < math.inf else 1.0
+
+
+def _color(true_color: int | None, index: int) -> str | None:
+    if true_color is not None:
+        return f"#{true_color & 0xFFFFFF:06x}"
+    return str(index) if 1 <= index <= 255 else None
+
+
+MILLIMETRES = 4
+
+# The millimetres in each unit of $INSUNITS; ezdxf has them only as rounded floats. The codes that
+# are left out are for astronomers.
+_SIZES = {1: "25.4", 2: "304.8", 3: "1609344", 4: "1", 5: "10", 6: "1e3", 7: "1e6", 8: "25.4e-6"}
+_SIZES |= {9: "0.0254", 10: "914.4", 11: "1e-7", 12: "1e-6", 13: "1e-3", 14: "100", 15: "1e4"}
+_SIZES |= {16: "1e5", 17: "1e12"}
+_SURVEY_INCHES = {21: 12, 22: 1, 23: 36, 24: 63_360}
+
+
+def millimetres_in(code: int) -> Decimal | None:
+    if code in _SURVEY_INCHES:
+        return Decimal(_SURVEY_INCHES[code] * 100_000) / 3937
+    return Decimal(_SIZES[code]) if code in _SIZES else None
