@@ -179,9 +179,11 @@ class Column:
             return arrow_bytes(self._utf8_cells(), "string")
         gaps = self.gaps
         if values.dtype == object:
-            if own_types and (array := _in_own_type(values.tolist(), own_types)) is not None:
+            present = values[~gaps]
+            is_own = own_types and len(present) and type(present[0]) in own_types
+            if is_own and (array := _in_own_type(values.tolist())) is not None:
                 return array
-            cells = Column(values[~gaps])._utf8_cells()
+            cells = Column(present)._utf8_cells()
             return arrow_bytes(
                 Lists(cells.values, cells.offsets[offsets_of(~gaps)]), "string", gaps
             )
@@ -291,12 +293,11 @@ def arrow_bytes(cells: Lists, kind: str, gaps: Bools | None = None) -> Any:
     return _from_buffers(arrow_type, len(cells), gaps, offsets, cells.values)
 
 
-def _in_own_type(items: list[Any], own_types: Collection[type]) -> Any:
+def _in_own_type(items: list[Any]) -> Any:
     """None unless Arrow gives the same values back. It would fill in the keys that a dict lacks."""
     import pyarrow
 
-    types = set(map(type, items)) - {type(None)}
-    if len(types) == 1 and types.issubset(own_types):
+    if len(set(map(type, items)) - {type(None)}) == 1:
         with suppress(pyarrow.ArrowException, TypeError, ValueError, OverflowError):
             array = pyarrow.array(items)
             # Parquet cannot hold a struct with no fields.

@@ -101,6 +101,15 @@ def test_the_question_and_not_the_data_decides_whether_a_kept_value_is_a_list(
     assert json.loads(text(found, format="jsonl", keep=["n"]))["n"] == cell
 
 
+def test_json_leaves_out_the_nulls_of_many_attributes(load):
+    line = {"type": "LineString", "coordinates": [[0, 0], [1, 1]]}
+    rows = [{f"tag{n}": n, "name": "a"} for n in range(100)]
+    features = [{"type": "Feature", "properties": row, "geometry": line} for row in rows]
+    pieces = sweep.split(load("a.json", json.dumps(features)))
+    written = json.loads(text(pieces, format="geojson"))["features"]
+    assert [each["properties"] for each in written] == [{"feature": "a", **row} for row in rows]
+
+
 def test_geojson_says_when_no_crs_is_known(load):
     plain = load("a.wkt", "LINESTRING (0 0, 1 1)")
     sweep.write(sweep.split(plain), "a.geojson")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 from typing import Any, TypeAlias
@@ -29,6 +29,8 @@ Member: TypeAlias = tuple[str, list[str], str]
 # A chunk has about this many vertices and listed values, or one row that has more.
 _CHUNK = 1 << 15
 _CELLS_IN_A_CHUNK = 1 << 20
+# Past so many kept attributes, such as a map's tags, nulls would be nearly all of a JSON file.
+_MOST_WITH_NULLS = 100
 
 # Text that has the guard already gets one more, so that a reader can always take one off.
 _FORMULA = re.compile(r"'*+\s*+[=+\-@]")
@@ -61,7 +63,7 @@ def write_wkt(first: Table, rest: Iterable[Table]) -> Iterator[str]:
 
 def write_json_lines(first: Table, rest: Iterable[Table]) -> Iterator[str]:
     for chunk in _chunks(first, rest):
-        parts = _members({name: _as_array(column) for name, column in chunk.columns.items()})
+        parts, _ = _members(chunk, _as_array)
         if not chunk.has_place:
             parts += [', "WKT": "', *_wkt_parts(chunk.shapes), '"']
         yield _lines([*parts, "}\n"], len(chunk))
@@ -71,9 +73,9 @@ def write_geojson(first: Table, rest: Iterable[Table]) -> Iterator[str]:
     head = {"type": "FeatureCollection", "name": first.name, **geojson_crs(first)}
     yield _encode(head).removesuffix("}") + ', "features": ['
     for number, chunk in enumerate(_chunks(first, rest)):
-        members = {name: _as_one_text(column) for name, column in chunk.columns.items()}
-        parts = [',\n{"type": "Feature", "properties": ', *_members(members), '}, "geometry": ']
-        text = _lines([*parts, *_geometry_parts(chunk, members), "}"], len(chunk))
+        properties, texts = _members(chunk, _as_one_text)
+        parts = [',\n{"type": "Feature", "properties": ', *properties, '}, "geometry": ']
+        text = _lines([*parts, *_geometry_parts(chunk, texts), "}"], len(chunk))
         yield text if number else text.removeprefix(",")
     yield "\n]}\n"
 
@@ -146,13 +148,13 @@ def _wkt(geometry: dict[str, Any], dimensions: int) -> str:
 # ---- JSON
 
 
-def _geometry_parts(table: Table, members: dict[str, Member]) -> Parts:
+def _geometry_parts(table: Table, printed: dict[str, list[str]]) -> Parts:
     shapes = table.planar_shapes
     if not (alike := plain_vertices(shapes)):
         return [list(map(_encode, geojson_geometries(shapes)))]
     # Printing floats takes most of the time, and a point's are printed already in its properties.
     axes = (
-        members[axis][1]
+        printed[axis]
         if table.has_place and axis != "z" and np.array_equal(table.columns[axis].values, values)
         else floats(values, point=True)
         for axis, values in zip("xyz", alike[0].T, strict=False)
@@ -166,14 +168,20 @@ def _geometry_parts(table: Table, members: dict[str, Member]) -> Parts:
     ]
 
 
-def _members(values: dict[str, Member]) -> Parts:
-    """An object up to its closing brace."""
+def _members(table: Table, spell: Callable[[Column], Member]) -> tuple[Parts, dict[str, list[str]]]:
+    """Each row as an object up to its closing brace; and by column, the texts of the values."""
     parts: Parts = []
-    before = "{"
-    for name, (opening, texts, closing) in values.items():
-        parts += [f"{before}{_quote(name)}: {opening}", texts]
-        before = f"{closing}, "
-    return [*parts, before.removesuffix(", ")]
+    before, printed, rare = "{", {}, [""] * len(table)
+    for name, column in table.columns.items():
+        if len(table.kept) > _MOST_WITH_NULLS and name in table.kept and column.offsets is None:
+            rows = np.flatnonzero(~column.gaps)
+            for row, text in zip(rows.tolist(), spell(column[rows])[1], strict=True):
+                rare[row] += f", {_quote(name)}: {text}"
+        else:
+            opening, printed[name], closing = spell(column)
+            parts += [f"{before}{_quote(name)}: {opening}", printed[name]]
+            before = f"{closing}, "
+    return [*parts, before.removesuffix(", "), rare], printed
 
 
 def _as_array(column: Column) -> Member:
