@@ -2,7 +2,6 @@
 
 import pickle
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -31,7 +30,6 @@ from sweep.queries.input_checks import deciding_segments
 from sweep.queries.intersections import Intersections
 from sweep.queries.question import Question
 from sweep.reading.files import Partition, Summary, finish, parse, without_features
-from sweep.reading.gdal_warnings import holding_gdal_warnings
 from sweep.writing.files import WRITERS, Output
 from sweep.writing.targets import replacing
 
@@ -78,8 +76,7 @@ class Survey:
 
 def survey(partition: Partition, own_crs: bool, in_a_strip: int) -> Survey:
     """Until a UTM zone is chosen, only the summary is of use."""
-    holding = holding_gdal_warnings if partition.format == "gis" else nullcontext
-    with noting_warnings() as warnings, holding():
+    with noting_warnings() as warnings:
         features = parse(partition)
         summary = Summary.of(partition, features)
         is_ready = partition.options.crs != UTM
@@ -168,12 +165,12 @@ def as_frame(shares: dict[int, bytes]) -> Any:
 
 def _by_feature(segments: Segments, cutting: Cutting) -> list[Values]:
     """An attribute that only other files have is missing here."""
-    size, known = segments.feature_count, {name.casefold() for name in segments.attribute_names}
+    size = segments.feature_count
     keys = np.zeros(size, np.int8)
     if cutting.same:
         keys = np.fromiter(keys_in_part(segments, cutting.same), object, size)
     kept = [
-        segments.attribute_values(name) if name.casefold() in known else np.full(size, None)
+        segments.attribute_values(name) if segments.has_attribute(name) else np.full(size, None)
         for name in cutting.keep
     ]
     return [segments.label_values, keys, *kept]

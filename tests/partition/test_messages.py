@@ -29,6 +29,7 @@ def files(no_dask, save, monkeypatch):
     save("north.parquet", [[(24, 60), (25, 61)], [(24.1, 60.1), (24.1, 59)]], crs=4326)
     save("grid.parquet", [[(2.6e6, 8.5e6), (2.9e6, 8.5e6)]])
     Path("flights.csv").write_text("id,lon,lat\na,0,0\na,1,0\na,9,5\nb,0,2\nb,9,0\n")
+    geopandas.read_parquet("north.parquet").to_file("north.gpkg")
     Path("empty.wkt").touch()
     Path("track.csv").write_text("id,x,y,speed\na,0,0,1\na,2,2,3\nb,0,2,1\nb,2,0,1\n")
 
@@ -46,6 +47,7 @@ def files(no_dask, save, monkeypatch):
         ("a.parquet empty.wkt", 0, "is empty"),
         ("tiles b.parquet --keep-all --format jsonl", 0, "24 segments"),
         ("a.parquet b.parquet --same none", 0, "20 overlaps"),
+        ("north.gpkg --keep fid", 0, "1 touch"),
         ("wide.parquet", 2, None),
         ("wide.parquet --plane", 0, "20 segments"),
         ("wide.parquet --crs EPSG:3857", 2, "crosses the seam"),
