@@ -95,9 +95,8 @@ class Distance:
     def reach(self, points: Floats) -> Floats:
         """For each point, a radius in the coordinates' unit that holds all within the distance."""
         a, b, c = self.frames(points).T
-        # The longest that a step of length 1 can be, times the shortest, is a·c.
-        longest = (np.hypot(a + c, b) + np.hypot(a - c, b)) / 2
-        radii: Floats = 1.001 * self.amount * longest / (a * c)
+        # A step is at least a·c / |(a, b, c)| times as long as it is in the coordinates.
+        radii: Floats = self.amount * np.sqrt(a * a + b * b + c * c) / (a * c)
         return radii
 
     def cell_size(self, segments: Segments) -> Fraction:

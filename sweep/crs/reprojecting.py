@@ -128,9 +128,6 @@ def transformed(points: Floats, from_crs: str, to_crs: str) -> Floats:
     return images
 
 
-reproject_points = transformed
-
-
 def _no_image(from_crs: str, to_crs: str) -> str:
     return f"cannot be projected from {short_name(from_crs)} to {short_name(to_crs)}"
 
