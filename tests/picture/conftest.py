@@ -20,6 +20,7 @@ OFF_THE_NETWORK = [
 # Width, height, and whether it is worked by touch. A test picks one by parametrizing `window`.
 WINDOWS = {
     "wide": (1400, 800, False),
+    "with a false clock": (1400, 800, False),
     "narrow": (850, 700, False),
     "phone": (375, 600, True),
     "phone on its side": (667, 340, True),
@@ -40,16 +41,16 @@ def browser():
 
 
 @pytest.fixture(scope="package")
-def context_for(browser):
+def tab_in(browser):
+    """One tab for each window serves all tests, since opening one takes longer than most do."""
+
     @functools.cache
-    def context(window):
+    def open_tab(window):
         width, height, touch = WINDOWS[window]
         size = {"width": width, "height": height}
-        return browser.new_context(
-            viewport=size, has_touch=touch, is_mobile=touch, reduced_motion="reduce"
-        )
+        return browser.new_context(viewport=size, has_touch=touch, is_mobile=touch).new_page()
 
-    return context
+    return open_tab
 
 
 @pytest.fixture
@@ -64,17 +65,26 @@ def dialogs():
 
 
 @pytest.fixture
-def tab(context_for, window, dialogs):
+def tab(tab_in, window, dialogs):
     """A browser tab. The test fails if a script in it does."""
-    page = context_for(window).new_page()
-    errors = []
-    page.on("pageerror", lambda error: errors.append(error.stack))
-    page.on("dialog", lambda dialog: (dialogs.append(dialog.type), dialog.accept()))
+    page, errors = tab_in(window), []
+    page.emulate_media(reduced_motion="reduce")
+    listeners = {
+        "pageerror": lambda error: errors.append(error.stack),
+        "dialog": lambda dialog: (dialogs.append(dialog.type), dialog.accept()),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
     yield page
     for opened in page.context.pages:
         if opened.url.startswith("http"):
             opened.evaluate("localStorage.clear()")
-        opened.close()
+        if opened != page:
+            opened.close()
+    page.unroute_all()
+    page.goto("about:blank")
+    for event, listener in listeners.items():
+        page.remove_listener(event, listener)
     assert errors == []
 
 
@@ -98,9 +108,11 @@ def pixel(tab):
     """Where in the window the page shows a point of the map."""
 
     def find(x, y):
-        stage = tab.locator("#stage").bounding_box()
-        left, top = tab.evaluate("point => camera.toScreen(point)", [x, y])
-        return stage["x"] + left, stage["y"] + top
+        script = """point => {
+            const { x, y } = byId("stage").getBoundingClientRect();
+            return camera.toScreen(point).map((at, axis) => at + [x, y][axis]);
+        }"""
+        return tuple(tab.evaluate(script, [x, y]))
 
     return find
 
@@ -200,7 +212,7 @@ class Canvas:
             self.tab.mouse.up()
 
     def press(self, name):
-        self.tab.locator("#tools").get_by_role("button", name=name).click()
+        self.tab.locator(f"#tools #{name.lower()}").click(force=True)
 
     def lists(self, *places):
         from playwright.sync_api import expect

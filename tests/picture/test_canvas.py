@@ -240,8 +240,9 @@ def test_kept_work_never_lands_on_another_input(tab, open_canvas, start_server):
 
 
 def test_a_browser_that_will_not_keep_the_work_is_reported(tab, open_canvas):
-    tab.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
-    open_canvas().click((0, 0), (2, 2))
+    canvas = open_canvas()
+    tab.evaluate("void (Storage.prototype.setItem = () => { throw new Error('full'); })")
+    canvas.click((0, 0), (2, 2))
     expect(tab.locator("#status")).to_contain_text("cannot keep the drawing")
 
 

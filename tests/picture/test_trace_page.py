@@ -36,6 +36,7 @@ def test_points_and_verticals_show(tab, show):
     expect(tab.locator("#picture .segment").nth(2)).to_have_css("stroke-width", "7px")
 
 
+@pytest.mark.parametrize("window", ["with a false clock"])
 def test_it_plays_to_the_end_and_stops(tab, show):
     tab.clock.install()
     show(sweep.trace(ROWS))
