@@ -51,6 +51,7 @@ def test_each_of_the_five_cases_can_be_made_by_hand(tab, open_canvas, facts):
         assert facts("#pair") == [expected]
 
 
+@pytest.mark.release
 def test_the_grid_gives_exact_decimals_and_can_be_switched_off(open_canvas):
     canvas = open_canvas("LINESTRING (0 0, 0.3 0.9)")
     canvas.press("Draw")
@@ -64,6 +65,7 @@ def test_the_grid_gives_exact_decimals_and_can_be_switched_off(open_canvas):
     assert drawn == pytest.approx([-0.21, 0.61, -0.31, 0.71], abs=0.002)
 
 
+@pytest.mark.release
 def test_joints_stay_joints(open_canvas):
     canvas = open_canvas("POLYGON ((0 0, 6 0, 6 6, 0 6, 0 0))\nLINESTRING (1 3, 2 3, 3 3, 4 3)")
     canvas.click((3, 6), (3.5, 3))
@@ -84,6 +86,7 @@ def test_joints_stay_joints(open_canvas):
     ]
 
 
+@pytest.mark.release
 def test_a_vertex_dropped_on_its_neighbour_takes_a_segment_away(tab, open_canvas, facts):
     canvas = open_canvas("LINESTRING (0 0, 2 0, 4 0)\nLINESTRING (3 -2, 3 2)")
     canvas.click((1, 0), (3, 1))
@@ -94,6 +97,7 @@ def test_a_vertex_dropped_on_its_neighbour_takes_a_segment_away(tab, open_canvas
     assert facts("#facts")[0]["segments"] == "0, 1"
 
 
+@pytest.mark.release
 def test_an_edited_map_keeps_its_labels_and_attributes(tab, open_canvas, facts):
     canvas = open_canvas("name,lanes,x1,y1,x2,y2\nGone,1,0,6,6,6\nMain,4,0,0,6,0\n", "csv")
     canvas.click((3, 6))
@@ -108,6 +112,7 @@ def test_an_edited_map_keeps_its_labels_and_attributes(tab, open_canvas, facts):
     assert facts("#facts")[1] == {"name": "Main", "lanes": "4"}
 
 
+@pytest.mark.release
 def test_both_of_two_equal_segments_can_be_selected(tab, open_canvas):
     canvas = open_canvas("LINESTRING (0 0, 4 4)\nLINESTRING (0 0, 4 4)")
     canvas.lists("overlap (0, 0)")
@@ -126,6 +131,7 @@ def test_the_page_has_no_answer_without_the_engine(tab, open_canvas):
     assert len(canvas.saved()) == 2
 
 
+@pytest.mark.release
 def test_too_large_an_answer_is_explained(tab, open_canvas, monkeypatch):
     monkeypatch.setattr("sweep.canvas.MOST_LISTED", 3)
     open_canvas("MULTILINESTRING ((0 1, 3 1), (1 0, 1 2), (2 0, 2 2))")
@@ -135,6 +141,7 @@ def test_too_large_an_answer_is_explained(tab, open_canvas, monkeypatch):
 CROSS = "LINESTRING (0 2, 8 2)\nLINESTRING (4 0, 4 4, 4 8)"
 
 
+@pytest.mark.release
 def test_a_point_has_its_row_and_column_only_inside_a_maze(tab, open_canvas, facts):
     canvas = open_canvas("+---+---+\n|   |   |\n+---+---+\n", "maze")
     tab.locator(".row", has_text="touch (1, 0)").click()
@@ -147,6 +154,7 @@ def test_a_point_has_its_row_and_column_only_inside_a_maze(tab, open_canvas, fac
     assert facts("#facts")[0].keys() & {"x", "row", "column"} == {"x"}
 
 
+@pytest.mark.release
 def test_a_drag_pans_unless_it_starts_on_a_selected_feature(open_canvas, pixel):
     canvas = open_canvas(CROSS)
     for selected in [], [(1, 2)]:
@@ -160,6 +168,7 @@ def test_a_drag_pans_unless_it_starts_on_a_selected_feature(open_canvas, pixel):
     assert canvas.saved()[1] == "LINESTRING (4 0, 4 4, 3 7)"
 
 
+@pytest.mark.release
 def test_the_readout_follows_a_drag_and_escape_cancels_it(tab, open_canvas):
     canvas = open_canvas(CROSS)
     canvas.click((1, 2))
@@ -174,6 +183,7 @@ def test_the_readout_follows_a_drag_and_escape_cancels_it(tab, open_canvas):
     assert canvas.saved() == CROSS.splitlines()
 
 
+@pytest.mark.release
 def test_undo_after_a_first_click_takes_back_only_that_click(open_canvas):
     canvas = open_canvas()
     canvas.click((0, 0), (2, 2), (5, 5))
@@ -182,6 +192,7 @@ def test_undo_after_a_first_click_takes_back_only_that_click(open_canvas):
     assert canvas.saved() == ["LINESTRING (0 0, 2 2)", "LINESTRING (0 3, 2 3)"]
 
 
+@pytest.mark.release
 def test_a_point_on_a_line_can_be_selected_and_moved(tab, open_canvas):
     canvas = open_canvas("LINESTRING (0 0, 8 0)\nPOINT (4 0)")
     canvas.lists("touch (4, 0)")
@@ -192,6 +203,7 @@ def test_a_point_on_a_line_can_be_selected_and_moved(tab, open_canvas):
     assert canvas.saved()[1] == "POINT (4 2)"
 
 
+@pytest.mark.release
 def test_a_second_click_on_a_mark_selects_a_line_under_it(tab, open_canvas):
     canvas = open_canvas(CROSS)
     canvas.lists("crossing (4, 2)")
@@ -200,6 +212,7 @@ def test_a_second_click_on_a_mark_selects_a_line_under_it(tab, open_canvas):
         expect(tab.locator("#subject")).to_have_text(subject)
 
 
+@pytest.mark.release
 def test_the_place_in_the_list_outlives_an_edit(tab, open_canvas, facts):
     rungs = "".join(f"\nLINESTRING ({x} -1, {x} 1)" for x in (1, 3, 5, 7))
     canvas = open_canvas("LINESTRING (0 0, 8 0)" + rungs)
@@ -212,6 +225,7 @@ def test_the_place_in_the_list_outlives_an_edit(tab, open_canvas, facts):
     assert facts("#facts")[0]["x"] == "5"
 
 
+@pytest.mark.release
 def test_an_answer_that_is_out_of_date_is_marked_until_the_next_comes(tab, open_canvas, pixel, ink):
     canvas = open_canvas(CROSS)
     canvas.click((1, 2), (4, 1))
@@ -239,6 +253,7 @@ def test_kept_work_never_lands_on_another_input(tab, open_canvas, start_server):
     assert canvas.saved() == ["LINESTRING (5 5, 6 7)"]
 
 
+@pytest.mark.release
 def test_a_browser_that_will_not_keep_the_work_is_reported(tab, open_canvas):
     canvas = open_canvas()
     tab.evaluate("void (Storage.prototype.setItem = () => { throw new Error('full'); })")
@@ -247,6 +262,7 @@ def test_a_browser_that_will_not_keep_the_work_is_reported(tab, open_canvas):
 
 
 @pytest.mark.parametrize("window", ["phone"])
+@pytest.mark.release
 def test_a_finger_draws_and_drags(open_canvas, finger, pixel):
     canvas = open_canvas()
     for point in (-3, 0), (3, 0), (0, -2), (0, 2):
@@ -269,6 +285,7 @@ def test_a_finger_draws_and_drags(open_canvas, finger, pixel):
         ("0.1234567890123457 0.1, 9.7 3.3000000000000003", "decimal", "endpoint"),
     ],
 )
+@pytest.mark.release
 def test_an_end_snaps_exactly_onto_a_slanted_line(tab, open_canvas, line, numbers, kind):
     canvas = open_canvas(f"LINESTRING ({line})\nLINESTRING (4 6, 4 2)", numbers=numbers)
     canvas.click((4, 4))
@@ -366,6 +383,7 @@ def test_delete_takes_one_cell_of_a_maze_wall_and_shift_the_whole(tab, open_canv
     ]
 
 
+@pytest.mark.release
 def test_ends_that_were_dropped_together_can_be_pulled_apart(tab, open_canvas):
     canvas = open_canvas("LINESTRING (0 0, 2 0)\nLINESTRING (4 0, 8 0, 8 4, 4 4)")
     canvas.click((1, 0))
@@ -378,6 +396,7 @@ def test_ends_that_were_dropped_together_can_be_pulled_apart(tab, open_canvas):
     assert canvas.saved() == ["LINESTRING (0 2, 0 0)", "LINESTRING (5 3, 8 0, 8 4, 4 0)"]
 
 
+@pytest.mark.release
 def test_a_merged_vertex_is_announced_until_it_is_undone(tab, open_canvas):
     canvas = open_canvas("LINESTRING (0 0, 2 1, 4 0)")
     canvas.click((1, 0.5))
@@ -411,6 +430,7 @@ def test_a_drawn_line_takes_a_name_and_attributes(tab, open_canvas, roads):
     assert len(sweep.intersections(saved, same="layer")) == 1
 
 
+@pytest.mark.release
 def test_a_name_moves_the_format_to_one_that_holds_it(tab, open_canvas):
     canvas = open_canvas()
     canvas.click((0, 0), (2, 2))
@@ -473,6 +493,7 @@ def test_a_drawing_is_back_in_a_new_tab_and_a_new_run_and_says_so(tab, open_canv
     expect(later.locator("#summary")).to_contain_text("2 segments")
 
 
+@pytest.mark.release
 def test_what_another_tab_throws_away_is_announced_and_can_be_undone(tab, open_canvas):
     canvas = open_canvas("LINESTRING (0 0, 8 0)\nLINESTRING (0 8, 8 8)")
     other = tab.context.new_page()

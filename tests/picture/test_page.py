@@ -62,6 +62,7 @@ def test_a_click_on_a_mark_shows_its_features_and_exact_place(tab, show, town, p
     expect(tab.locator(".row[aria-selected=true]")).to_contain_text("Rise · Fall")
 
 
+@pytest.mark.release
 def test_a_click_on_a_line_shows_its_feature(tab, show, town, pixel, facts):
     show(sweep.intersections(town), keep="name")
     tab.mouse.click(*pixel(3.5, 2.5))
@@ -73,6 +74,7 @@ def test_a_click_on_a_line_shows_its_feature(tab, show, town, pixel, facts):
     expect(tab.locator("#details")).to_be_hidden()
 
 
+@pytest.mark.release
 def test_the_filter_hides_a_kind_in_the_list_and_on_the_map(tab, show, town, pixel, ink):
     show(sweep.intersections(town))
     expect(tab.locator("#kinds button")).to_have_text(["1 crossing", "1 touch"])
@@ -81,6 +83,7 @@ def test_the_filter_hides_a_kind_in_the_list_and_on_the_map(tab, show, town, pix
     assert ink(*pixel(2 / 3, 2 / 3)) != CROSSING_RED
 
 
+@pytest.mark.release
 def test_a_row_flies_to_its_place_and_arrow_keys_step_on(tab, show, town, pixel, ink, middle):
     show(sweep.intersections(town))
     tab.emulate_media(reduced_motion="no-preference")
@@ -106,6 +109,7 @@ def test_a_drag_pans_and_the_wheel_zooms_about_the_pointer(tab, show, town, pixe
     assert ink(x + 100, y - 50) == CROSSING_RED
 
 
+@pytest.mark.release
 def test_lines_survive_a_zoom_of_ten_billion(tab, show, ink, middle):
     show(sweep.intersections([[-1, -1, 1, 1], [-1, 1, 1, -1]]))
     tab.evaluate("camera.zoom(1e10)")
@@ -114,12 +118,14 @@ def test_lines_survive_a_zoom_of_ten_billion(tab, show, ink, middle):
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1, 1e9), (1e-310, 0), (4e307, 0)])
+@pytest.mark.release
 def test_any_scale_is_drawn_with_y_up(show, scale, shift, ink, middle):
     show(sweep.intersections(np.array([[-4, 2, 4, 2], [0, -4, 0, 4]]) * scale + shift))
     # 8 units fill 85% of the map's 766 pixels, so 2 units above the middle is 163 pixels.
     assert ink(*middle(0, -163)) == CROSSING_RED
 
 
+@pytest.mark.release
 def test_a_drawing_has_y_down(show, tmp_path, ink, middle):
     (tmp_path / "plus.svg").write_text(
         '<svg xmlns="http://www.w3.org/2000/svg"><path d="M0 6H8M4 0V8" stroke="red"/></svg>'
@@ -155,6 +161,7 @@ def test_the_other_queries_have_pages(tab, show, facts):
         assert facts("#facts")[0].items() >= expected.items()
 
 
+@pytest.mark.release
 def test_a_long_list_is_all_there_but_only_in_part_in_the_document(tab, show):
     show(sweep.intersections([r for i in range(60) for r in ([i, -1, i, 60], [-1, i, 60, i])]))
     tab.locator("#list").press("End")
@@ -174,6 +181,7 @@ def test_a_sample_keeps_the_rare_kinds_and_spreads_over_the_map(tab, show, monke
     assert {int(text.split("(")[1].split(",")[0]) // 20 for text in crossings} == {0, 1, 2, 3, 4}
 
 
+@pytest.mark.release
 def test_a_point_on_many_segments_says_how_many_it_does_not_list(tab, show):
     show(sweep.intersections([[-i, -1, i, 1] for i in range(70)]))
     tab.fill("#search", "label=69")
@@ -226,6 +234,7 @@ def test_a_varying_value_shows_at_its_point_or_not_at_all(
     assert listed(tab) == []
 
 
+@pytest.mark.release
 def test_a_search_of_a_large_grid_finds_every_crossing_of_a_line(tab, show):
     show(sweep.intersections([r for i in range(600) for r in ([i, -1, i, 600], [-1, i, 600, i])]))
     tab.fill("#search", "label=700")
@@ -376,6 +385,7 @@ def test_a_search_narrows_the_marks_and_the_counts(tab, show, rivers, pixel, ink
     assert len(listed(tab)) == 5
 
 
+@pytest.mark.release
 def test_a_search_shows_a_feature_that_is_in_no_result(tab, show, rivers, pixel):
     show(sweep.intersections(rivers))
     centre = pixel(2, 1.5)
@@ -402,6 +412,7 @@ def test_a_clicked_line_lights_its_feature_and_lists_its_results(tab, show, road
 
 
 @pytest.mark.parametrize("window", ["narrow", "phone", "phone on its side"])
+@pytest.mark.release
 def test_a_card_leaves_the_map_and_its_buttons_alone(tab, show, rivers, pixel, facts):
     show(sweep.intersections(rivers))
     corners = [pixel(x, y) for x in (0, 4) for y in (0, 3)]
@@ -420,6 +431,7 @@ def test_a_card_leaves_the_map_and_its_buttons_alone(tab, show, rivers, pixel, f
 
 
 @pytest.mark.parametrize("window", ["narrow", "phone"])
+@pytest.mark.release
 def test_two_selected_segments_and_their_case_are_in_sight_together(tab, open_canvas, pixel):
     canvas = open_canvas("LINESTRING (0 0, 8 8)\nLINESTRING (0 8, 8 0)")
     canvas.click((2, 2), (6, 2))
@@ -429,6 +441,7 @@ def test_two_selected_segments_and_their_case_are_in_sight_together(tab, open_ca
 
 
 @pytest.mark.parametrize("window", ["phone", "phone on its side"])
+@pytest.mark.release
 def test_on_a_phone_the_list_has_room_and_each_card_opens_at_its_top(tab, show, roads, facts):
     rail = {f"tag {i}": i for i in range(30)}, [[0, 0], [30, 0]]
     show(
@@ -449,6 +462,7 @@ def test_on_a_phone_the_list_has_room_and_each_card_opens_at_its_top(tab, show, 
 
 
 @pytest.mark.parametrize("window", ["phone"])
+@pytest.mark.release
 def test_a_tap_may_slip_and_a_swipe_pans(tab, show, rivers, pixel, finger, facts):
     show(sweep.intersections(rivers))
     x, y = pixel(2, 2)
@@ -458,6 +472,7 @@ def test_a_tap_may_slip_and_a_swipe_pans(tab, show, rivers, pixel, finger, facts
     assert pixel(2, 2) == pytest.approx((x + 40, y), abs=1)
 
 
+@pytest.mark.release
 def test_right_to_left_labels_keep_their_order_and_their_digits(tab, show, roads):
     names = "הרצל", "12", "شارع 7"
     lines = [[0, 0], [2, 2]], [[0, 2], [2, 0]], [[1, 0], [1, 2]]
@@ -477,6 +492,7 @@ def test_right_to_left_labels_keep_their_order_and_their_digits(tab, show, roads
 
 
 @pytest.mark.parametrize("by", ["its mark", "its row"])
+@pytest.mark.release
 def test_a_click_on_a_near_miss_frames_its_gap(tab, show, pixel, by):
     show(sweep.near([[0, 0, 1000, 0], [500, 1e-6, 500, 400]], 1))
     tab.mouse.click(*pixel(500, 0)) if by == "its mark" else tab.locator(".row").click()
@@ -485,6 +501,7 @@ def test_a_click_on_a_near_miss_frames_its_gap(tab, show, pixel, by):
     assert {in_sight(tab, end) for end in ends} == {"overlay"}
 
 
+@pytest.mark.release
 def test_stepping_keeps_its_place_after_escape_a_drag_and_a_filter(tab, show, rivers, pixel, facts):
     show(sweep.intersections(rivers))
 
@@ -511,6 +528,7 @@ def test_stepping_keeps_its_place_after_escape_a_drag_and_a_filter(tab, show, ri
     assert pixel(1, 1) == pytest.approx((before[0], before[1] + 80))
 
 
+@pytest.mark.release
 def test_results_at_one_point_are_reached_by_clicks(tab, show, roads, pixel):
     lines = {"a": [0, 0, 2, 2], "b": [0, 2, 2, 0], "c": [1, 0, 1, 2], "d": [0, 1, 2, 1]}
     features = [({"name": n, "level": n < "c"}, [xy[:2], xy[2:]]) for n, xy in lines.items()]
@@ -522,6 +540,7 @@ def test_results_at_one_point_are_reached_by_clicks(tab, show, roads, pixel):
     assert seen == ["a · b", "c · d", "a · b"]
 
 
+@pytest.mark.release
 def test_two_files_of_one_name_are_told_apart(tab, show, roads):
     old = roads(({}, [[0, 0], [2, 2]]), name="old/roads.geojson")
     new = roads(({}, [[0, 2], [2, 0]]), name="new/roads.geojson")
@@ -532,6 +551,7 @@ def test_two_files_of_one_name_are_told_apart(tab, show, roads):
         expect(tab.locator(names)).to_have_text(["old/roads.geojson", "new/roads.geojson"])
 
 
+@pytest.mark.release
 def test_a_faded_line_lists_and_marks_its_results(tab, show, rivers, pixel, ink):
     show(sweep.intersections(rivers))
     amber = ink(*pixel(3, 1))
@@ -545,6 +565,7 @@ def test_a_faded_line_lists_and_marks_its_results(tab, show, rivers, pixel, ink)
     assert listed(tab) == ["(1, 2)", "(2, 2)"]
 
 
+@pytest.mark.release
 def test_a_value_may_have_commas(tab, show, roads):
     names = "Washington, D.C.", "Washington", "D.C., Washington"
     rungs = [({"name": name}, [[x, -1], [x, 1]]) for x, name in enumerate(names)]
@@ -560,6 +581,7 @@ def test_a_value_may_have_commas(tab, show, roads):
         assert (text, listed(tab)) == (text, expected)
 
 
+@pytest.mark.release
 def test_a_near_miss_looks_open_even_when_it_is_chosen(tab, show, pixel, ink):
     show(sweep.near([[0, 0, 8, 0], [4, 1, 4, 8]], 2))
     tab.locator(".row").click()
@@ -622,6 +644,7 @@ def test_the_picture_fills_faulty_areas(tab, faults):
         assert tab.evaluate(fills, [300 + x * 8400 / 18, 300 + (12 - y) * 8400 / 18]) == expected
 
 
+@pytest.mark.release
 def test_a_near_miss_in_a_check_is_dashed_and_counted(tab, show, facts):
     faults = sweep.check([[0, 0, 8, 0], [4, 1, 4, 8], [0, 5, 8, 5]], near=2, all=True)
     picture = faults._repr_svg_()

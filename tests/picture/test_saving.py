@@ -50,6 +50,7 @@ def test_a_mended_map_is_saved_with_its_attributes_system_and_polygons(open_canv
     ]
 
 
+@pytest.mark.release
 def test_several_files_keep_their_names_and_their_empty_columns(open_canvas, roads, tmp_path):
     roads(({"name": "Old", "toll": None}, [[0, 0], [2, 2]]), name="old.geojson")
     roads(({"name": "New"}, [[0, 2], [2, 0]]), name="new.geojson")
@@ -60,6 +61,7 @@ def test_several_files_keep_their_names_and_their_empty_columns(open_canvas, roa
     ]
 
 
+@pytest.mark.release
 def test_bare_lines_are_saved_as_wkt(open_canvas):
     assert open_canvas(CROSS).download() == ("drawing.wkt", CROSS + "\n")
 
@@ -151,6 +153,7 @@ NAMED = COLLECTION.replace(
 
 
 @pytest.mark.filterwarnings("ignore::sweep.InputWarning")
+@pytest.mark.release
 def test_geojson_from_a_pipe_or_in_another_encoding_comes_back_too(open_canvas, tmp_path):
     path = tmp_path / "map.txt"
     path.write_text(NAMED, "cp1252")
@@ -160,6 +163,7 @@ def test_geojson_from_a_pipe_or_in_another_encoding_comes_back_too(open_canvas, 
 
 
 @pytest.mark.filterwarnings("ignore::sweep.InputWarning")
+@pytest.mark.release
 def test_geojson_too_long_to_copy_is_said_to_lose_its_members(tab, open_file, monkeypatch):
     monkeypatch.setattr("sweep.canvas.saving.MOST_ORIGINAL_TEXT", 100)
     open_file(json.dumps(json.loads(NAMED)))
@@ -167,6 +171,7 @@ def test_geojson_too_long_to_copy_is_said_to_lose_its_members(tab, open_file, mo
 
 
 @pytest.mark.filterwarnings("ignore::sweep.InputWarning")
+@pytest.mark.release
 def test_features_on_lines_of_their_own_and_chosen_by_where_keep_their_members(tab, open_file):
     canvas = open_file("\n".join(FEATURES), where="wide=1")
     expect(tab.locator("#losses")).to_contain_text("--where")
@@ -174,6 +179,7 @@ def test_features_on_lines_of_their_own_and_chosen_by_where_keep_their_members(t
 
 
 @pytest.mark.filterwarnings("ignore::sweep.InputWarning")
+@pytest.mark.release
 def test_a_reprojected_map_is_saved_where_it_is_shown(open_file):
     pytest.importorskip("pyproj")
     canvas = open_file(COLLECTION, crs="EPSG:3857")

@@ -23,6 +23,7 @@ def test_keys_step_forward_and_back(tab, show):
     expect(tab.locator("#found li")).to_have_text(["crossing at (6, 3)", "touch at (4, 2)"])
 
 
+@pytest.mark.release
 def test_points_and_verticals_show(tab, show):
     show(sweep.trace([(0, 0, 4, 4), (2, 3, 2, 6), (3, 1, 3, 1)]))
     for _ in range(2):
@@ -37,6 +38,7 @@ def test_points_and_verticals_show(tab, show):
 
 
 @pytest.mark.parametrize("window", ["with a false clock"])
+@pytest.mark.release
 def test_it_plays_to_the_end_and_stops(tab, show):
     tab.clock.install()
     show(sweep.trace(ROWS))
@@ -47,6 +49,7 @@ def test_it_plays_to_the_end_and_stops(tab, show):
 
 
 @pytest.mark.parametrize("window", ["phone", "phone on its side"])
+@pytest.mark.release
 def test_a_phone_shows_the_picture_the_buttons_and_the_state(tab, show):
     show(sweep.trace(ROWS))
     tab.locator("#next").tap()
@@ -55,6 +58,7 @@ def test_a_phone_shows_the_picture_the_buttons_and_the_state(tab, show):
 
 
 @pytest.mark.parametrize("rows", [[(1, 1, 1, 1)], [(0, 0, 0, 5)], [(-1e308, 0, 1e308, 1e-300)]])
+@pytest.mark.release
 def test_a_drawing_of_any_size_is_in_the_picture(tab, show, rows):
     show(sweep.trace(rows))
     tab.keyboard.press("ArrowRight")
