@@ -163,3 +163,15 @@ def test_the_picture_in_the_readme_is_current(command, scratch):
     remedy = "run: sweep find data/town.geojson -o docs/images/town.svg"
     kept = ROOT / "docs/images/town.svg"
     assert (scratch / "town.svg").read_text("utf-8") == kept.read_text("utf-8"), remedy
+
+
+def test_junctions_are_told_apart_by_their_shapes():
+    # A T at (1, 0), a cross at (3, 0) and six arms at (6, 0).
+    rows = [[0, 0, 8, 0], [1, 0, 1, 1], [3, -1, 3, 1], [5, -1, 7, 1], [5, 1, 7, -1]]
+    picture = parse(sweep.junctions(rows, dead_ends=True))
+    glyphs = {
+        group.get("data-mark"): re.match(r"M\d+ \d+([^M]+)", group[0].get("d"))[1]
+        for group in picture.findall(".//*[@data-mark]")
+    }
+    assert glyphs.keys() == {"dead end", *(f"junction of {n} arms" for n in (3, 4, "5+"))}
+    assert len(set(glyphs.values())) == 4

@@ -1,1 +1,0 @@
-from sweep.picture.html import trace_page as trace_page
