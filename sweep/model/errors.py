@@ -48,7 +48,7 @@ def noting_warnings() -> Iterator[list[str]]:
 
 def error_at(name: str, line: int | None, cause: str) -> InputError:
     place = name if line is None else f"{name}, line {line}"
-    return InputError(f"{place}: {cause}")
+    return InputError(f"{place}: {cause}" if place else cause)
 
 
 def require(module: str, extra: str, purpose: str) -> ModuleType:

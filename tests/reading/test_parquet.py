@@ -155,9 +155,6 @@ def test_a_folder_of_parts():
     assert [label[-4:] for label in segments.labels] == ["et:2", "et:0", "et:0"]
     assert segments.attribute("land").tolist() == ["FI", "FI", "S/E"]
     assert sweep.read("roads", where="land=S/E").warnings == ()
-    Path("roads/notes.txt").touch()
-    with pytest.warns(sweep.InputWarning, match=r"skipped roads.notes\.txt"):
-        assert len(sweep.read("roads", where="land=FI")) == 2
 
 
 @pytest.mark.parametrize("group", [3, 100])

@@ -91,15 +91,21 @@ def test_a_damaged_cell_of_geojson_is_named(refusal):
 
 def test_points_become_tracks_only_with_a_time_and_something_that_moves(load):
     points = shapely.points(*VERTICES.values(), [5, 6, 7, 8])
-    fixes = geopandas.GeoDataFrame(FIXES, geometry=points, crs=4326)
+    fixes = geopandas.GeoDataFrame(FIXES, geometry=points, crs=3067)
     fixes.to_parquet("a.parquet")
     load("a.geojson", fixes.to_json(drop_id=True))
     for segments in (sweep.prepare(fixes), sweep.read("a.parquet"), sweep.read("a.geojson")):
-        assert (segments.coordinates.tolist(), segments.sources[0].lon_lat) == (ROWS, True)
+        assert (segments.coordinates.tolist(), segments.sources[0].lon_lat) == (ROWS, False)
         passed = sweep.intersections_by_pair([(2, -1, 2, 9)], segments).columns(keep=["t"])
         assert (passed["b_z"].tolist(), passed["b_t"].tolist()) == ([7, 6], [1.5, 6])
+    assert sweep.prepare(fixes.set_crs(4326, allow_override=True)).sources[0].lon_lat
     assert len(sweep.read("a.parquet", columns="geometry")) == 4
     accidents = fixes.rename(columns={"track": "road_id"})
     assert len(sweep.prepare(accidents)) == len(sweep.prepare(fixes.drop(columns="t"))) == 4
     accidents.to_parquet("b.parquet")
     assert sweep.read("b.parquet", columns="road_id,x,y").coordinates.tolist() == ROWS
+
+
+def test_an_index_that_starts_again_names_no_paths():
+    halves = [pandas.DataFrame({"x": [n, n + 1], "y": [0, 1]}) for n in (0, 2)]
+    assert sweep.prepare(pandas.concat(halves)).coordinates[:, 0].tolist() == [0, 1, 2]

@@ -45,7 +45,6 @@ def test_times_as_spreadsheets_write_them(load, form):
         ("date;time", ["2024-05-01;23:58", "2024-05-01;23:59", "2024-05-02;0:01"]),
         ("date", ["2024-05-01", "2024-05-02", "2024-06-01"]),
         ("time", ["04/03/2024 08:00", "04/03/2024 09:00", "04/03/2024 10:00"]),
-        ("time", ["9:58:00", "9:59:00", "10:01:00"]),
     ],
 )
 def test_other_times_that_give_an_order(load, heading, times):
@@ -81,6 +80,11 @@ def test_an_order_in_doubt_is_refused_unless_the_rows_give_it(load, refusal, tex
 def test_times_of_day_that_may_pass_midnight_are_refused(load, refusal):
     text = "id,x,y,time\na,0,0,23:58\na,1,0,23:59\na,2,0,00:01\n"
     assert "midnight" in refusal("a.csv", text)
+    in_order = load("a.csv", text.replace("23:", "0:").replace("00:01", "1:00"))
+    with pytest.raises(sweep.InputError, match="has no date"):
+        time_at_gate(in_order)
+    one_day = load("a.csv", track(["9:58", "10:00", "10:01"]), time_format="%H:%M")
+    assert f"{time_at_gate(one_day):%H:%M}" == "09:59"
 
 
 def test_rows_in_order_stay_so_though_a_time_is_missing_or_repeats(load):

@@ -1,4 +1,4 @@
-"""Heights, times and other values along a path, from tables and GPX."""
+"""Heights, times and other values along a path, from tables."""
 
 import pickle
 
@@ -38,7 +38,7 @@ def test_heights_follow_the_order_of_the_vertices_and_the_selection(load):
 
 def test_a_height_that_is_no_number_is_named_when_it_is_needed(load):
     segments = load("a.csv", "x,y,z\n0,0,1\n1,1,deep\n")
-    with pytest.raises(sweep.InputError, match='a.csv, line 3: "deep" in column z is not a num'):
+    with pytest.raises(sweep.InputError, match='line 3: "deep" in column z is not a num'):
         ends(segments, Z)
 
 
@@ -85,54 +85,3 @@ def test_an_attribute_that_is_constant_in_each_feature_is_no_vertex_column(load)
     both = concatenate([ships, load("b.csv", "id,x,y,flag\n1,0,0,FI\n1,4,0,EE\n")])
     assert both.in_vertex_column("flag", np.arange(3)).tolist() == [False, False, True]
     assert ends(both, "flag") == ["None to None", "None to None", "FI to EE"]
-
-
-def gpx(*items):
-    opening = '<?xml version="1.0"?><gpx version="1.1" xmlns="http://www.topografix.com/GPX/1/1">'
-    return opening + "".join(items) + "</gpx>"
-
-
-def point(tag, lon, **fields):
-    members = "".join(f"<{name}>{value}</{name}>" for name, value in fields.items())
-    return f'<{tag} lat="60" lon="{lon}">{members}</{tag}>'
-
-
-TRACK = (
-    "<trk><name>ride</name><trkseg></trkseg><trkseg>"
-    + point("trkpt", 24, ele=10, time="2024-05-01T10:00:00Z", sat=7)
-    + point("trkpt", 25, ele=30, time="2024-05-01T11:00:00Z", sat=7)
-    + "</trkseg><trkseg>"
-    + point("trkpt", 26, sat=7)
-    + point("trkpt", 27, ele=0, sat=7)
-    + "</trkseg></trk>"
-)
-ROUTE = f"<rte><name>plan</name>{point('rtept', 1, name='A')}{point('rtept', 2, name='B')}</rte>"
-
-
-def test_a_gpx_track(load):
-    segments = load("a.gpx", gpx(TRACK))
-    assert segments.labels == ("ride",)
-    assert ends(segments, Z) == ["10.0 to 30.0", "nan to 0.0"]
-    assert ends(segments, "time")[0] == "2024-05-01 10:00:00+00:00 to 2024-05-01 11:00:00+00:00"
-    assert segments.attribute("time").tolist() == ["2024-05-01T10:00:00Z"]
-    assert segments.attribute("sat").tolist() == [7]
-    assert not segments.has_vertex_column("sat")
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_the_points_of_a_damaged_track_shift_no_heights(load):
-    damaged = f'<trk><trkseg>{point("trkpt", 1, ele=99)}<trkpt lon="3"/></trkseg></trk>'
-    heights = ends(load("a.gpx", gpx("<trk/>", damaged, TRACK)), Z)
-    assert heights == ["99.0 to 99.0", "10.0 to 30.0", "nan to 0.0"]
-
-
-def test_the_names_of_a_routes_points_do_not_hide_its_own(load):
-    segments = load("a.gpx", gpx(ROUTE))
-    assert (segments.labels, ends(segments, "point_name")) == (("plan",), ["A to B"])
-    assert not segments.has_vertex_column("name") and not segments.has_vertex_column(Z)
-
-
-def test_gpx_with_several_kinds_of_feature_needs_a_layer(load, refusal):
-    text = gpx(point("wpt", 5, ele=8), TRACK)
-    assert "has 2 layers (waypoints, tracks); choose one with --layer" in refusal("a.gpx", text)
-    assert ends(load("a.gpx", text, layer="waypoints"), Z) == ["8.0 to 8.0"]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from numbers import Number
 from typing import Any, TypeAlias
 
-from sweep.model.errors import InputError
+from sweep.model.errors import InputError, error_at
 from sweep.reading.formats.text import HEX_WKB, WKT, is_decimal, quoted
 
 # For each role, such as x1 or path, the column that --columns names.
@@ -45,12 +45,12 @@ TIME = (
     r"(base|event|fix|gps|local|position|unix|utc)?(t|ts|time|timestamp|datetime|epoch)"
     r"(utc|local|s|ms)?|recordedat"
 )
-# An id of anything else, or the index that pandas writes with no name.
-_OTHER_KEY = re.compile(r".*([_ :-](?i:id)|[a-z]I[dD])|(Unnamed: )?\d*")
+# These two are for names as they are: an id of anything else, and an index that has no name.
+_OTHER_KEY, _INDEX = re.compile(r".*([_ :-](?i:id)|[a-z]I[dD])"), re.compile(r"(Unnamed: )?\d*")
 # What says nothing of which path a vertex is on.
 _HARMLESS = rf"[zm]|ele(vation)?|alt(itude)?|height|speed|heading|date|{TIME}|(unnamed)?\d*"
 
-_WKT, HEX = re.compile(WKT), re.compile(HEX_WKB)
+_WKT, _HEX = re.compile(WKT), re.compile(HEX_WKB)
 _JSON = re.compile(r'\{.*?"(coordinates|geometries|paths|rings)"\s*+:\s*+\[', re.S)
 
 
@@ -63,6 +63,7 @@ class Roles:
     # The rest is for a table of vertices.
     paths: tuple[int, ...] = ()  # may say which path a vertex is on; the likeliest is first
     other_keys: tuple[int, ...] = ()  # may say so too, if just one of them repeats
+    indexes: tuple[int, ...] = ()  # may too, if a value stands in two rows running
     parts: tuple[int, ...] = ()
     order: int | None = None
     times: tuple[int, ...] = ()  # give the order, if no column is for that
@@ -90,14 +91,14 @@ class Roles:
 def is_geometry(cell: Any) -> bool:
     """Whether it starts as one, with no other cell's text behind it. It may still be at fault."""
     if isinstance(cell, bytes):
-        return HEX.fullmatch(cell[:9].hex()) is not None
+        return _HEX.fullmatch(cell[:9].hex()) is not None
     if isinstance(cell, Mapping):
         return not {"coordinates", "geometries", "paths", "rings"}.isdisjoint(cell)
     if not isinstance(cell, str):
         return hasattr(type(cell), "__geo_interface__")
     if _WKT.match(cell):
         return ")" not in cell or not cell.rpartition(")")[2].strip(" ,;")
-    return bool(HEX.fullmatch(cell) or _JSON.match(cell))
+    return bool(_HEX.fullmatch(cell) or _JSON.match(cell))
 
 
 def plain(name: str) -> str:
@@ -139,6 +140,7 @@ def by_header(header: Sequence[str], wanted: Wanted | None) -> Iterator[Roles]:
                 *(*routes, *matching("f?id", header), *movers, *matching("name|label", header)),
             ),
             other_keys=tuple(at for at, name in enumerate(header) if _OTHER_KEY.fullmatch(name)),
+            indexes=tuple(at for at, name in enumerate(header) if _INDEX.fullmatch(name)),
             parts=matching(_PART, header),
             order=next(iter(matching(_ORDER, header)), None),
             times=matching(TIME, header) or matching("date", header),
@@ -154,36 +156,38 @@ def of_tracks(header: Sequence[str]) -> Roles | None:
     paths = (*matching(_TRACK, header), *matching("id", header), *matching(_MOVER, header))
     if not (paths and (times := matching(TIME, header))):
         return None
-    return Roles(paths=paths, parts=matching(_PART, header), times=times, guessed=True)
+    return Roles(paths=paths, parts=matching(_PART, header), times=times)
 
 
 def geometry_columns(rows: Sequence[Sequence[Any]]) -> list[int]:
     return [at for at, cells in enumerate(zip(*rows, strict=False)) if any(map(is_geometry, cells))]
 
 
-def refuse_rivals(header: Sequence[str], rows: Sequence[Sequence[Any]], roles: Roles) -> None:
+def refuse_rivals(
+    name: str, header: Sequence[str], rows: Sequence[Sequence[Any]], roles: Roles
+) -> None:
     """Of several columns of geometry, only a name such as "geometry" singles one out."""
     if roles.geometry is not None:
         found = [at for at in geometry_columns(rows) if at < len(header)]
         named = [at for at in matching(_GEOMETRY, header) if at in found]
         if len(rivals := named or found) > 1:
-            raise several_geometries([header[at] for at in rivals])
+            raise error_at(name, None, several_geometries([header[at] for at in rivals]))
 
 
-def several_geometries(names: Sequence[str]) -> InputError:
-    cause = f"several columns hold geometry ({listed(names)})"
-    return InputError(f"{cause}; drop the others, or choose one in a file with --columns")
+def several_geometries(names: Sequence[str]) -> str:
+    cause = f"several columns hold geometry ({_listed(names)})"
+    return f"{cause}; drop the others, or choose one in a file with --columns"
 
 
 def why_no_roles(header: Sequence[str], wanted: Wanted | None) -> str:
     if not wanted:
-        return f"cannot tell which of the columns ({listed(header)}) hold the geometry; {HOW}"
+        return f"cannot tell which of the columns ({_listed(header)}) hold the geometry; {HOW}"
     missing = [name for name in wanted.values() if _position(header, name) is None]
     lack = f"there is no column {quoted(missing[0])}" if missing else "no row fits them"
-    return f"--columns: {lack}; the table has {listed(header)}"
+    return f"--columns: {lack}; the table has {_listed(header)}"
 
 
-def listed(names: Sequence[str]) -> str:
+def _listed(names: Sequence[str]) -> str:
     return ", ".join(map(quoted, names[:12])) + (", …" if len(names) > 12 else "")
 
 
@@ -207,10 +211,10 @@ def are_degrees(header: Sequence[str], roles: Roles) -> bool:
     return ("lon" in x or "lng" in x) and "lat" in y
 
 
-def could_name_paths(header: Sequence[str], roles: Roles) -> list[str]:
+def could_name_paths(header: Sequence[str], roles: Roles) -> list[int]:
     """The columns of a table of vertices that may tell one path from another."""
     used = (*roles.coordinates, *roles.parts, roles.order, *matching(_HARMLESS, header))
-    return [name for column, name in enumerate(header) if column not in used]
+    return [column for column in range(len(header)) if column not in used]
 
 
 def split_option(columns: str | Sequence[str | int] | None) -> Wanted | None:

@@ -376,10 +376,7 @@ class _Head:
         full = [
             row for at, row in rows.items() if at >= best.start and len(row) >= len(best.header)
         ]
-        try:
-            column_roles.refuse_rivals(best.header, full, best.roles)
-        except InputError as error:
-            raise error_at(self._name, None, str(error)) from None
+        column_roles.refuse_rivals(self._name, best.header, full, best.roles)
 
     def _unclear(self) -> InputError:
         """Why no layout fits, as seen with the separator that finds most numbers."""
@@ -395,7 +392,7 @@ class _Head:
         at = self._header_above(first, separator, width) if self.data else last
         header = [str(n + 1) for n in range(width)] if at is None else rows[at]
         is_regular = 2 * sum(len(row) == width for row in rows.values()) >= len(rows)
-        has_cells = separator in SEPARATORS and width > 1 and is_regular
+        has_cells = separator in SEPARATORS and len(ways[separator]) > 1 and is_regular
         if not (self._wanted or has_cells or shares[separator] > 0.5):
             cause = f"this is no table, nor another format that is read: {_FORMATS}"
             return error_at(self._name, None, cause)

@@ -99,7 +99,7 @@ def geometry_column(
 def _the_only(columns: Sequence[GeometryColumn]) -> GeometryColumn:
     """Neither a column's place nor its name shows that it is the active one."""
     if len(columns) > 1:
-        raise several_geometries([column.name for column in columns])
+        raise InputError(several_geometries([column.name for column in columns]))
     return columns[0]
 
 

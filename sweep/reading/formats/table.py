@@ -9,8 +9,8 @@ from bisect import bisect
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date
-from functools import partial
+from datetime import date, time
+from functools import cached_property, partial
 from itertools import chain, count
 from typing import Any, NamedTuple, TypeAlias
 
@@ -18,7 +18,7 @@ import numpy as np
 
 from sweep.crs.names import crs_name, in_degrees
 from sweep.model.arrays import Bools, Floats, Ints, Values, changes
-from sweep.model.errors import InputError
+from sweep.model.errors import InputError, error_at
 from sweep.model.features import (
     LINE,
     Deferred,
@@ -37,7 +37,7 @@ from sweep.model.messages import counted
 from sweep.model.numbers import WHOLE_LIMIT, Misreadings, Reading, misreadings_of, to_floats
 from sweep.model.values import is_none
 from sweep.reading.formats import column_roles, geojson, wkb, wkt
-from sweep.reading.formats.column_roles import Roles
+from sweep.reading.formats.column_roles import TIME, Roles
 from sweep.reading.formats.text import MISSING, is_value, quoted, read_times, to_numbers
 from sweep.reading.labels import labelled
 
@@ -85,11 +85,8 @@ def find_features(
     if geometries is not None and options.columns not in (None, "geometry"):
         # --columns may take the x and y of a layer's points, or columns in place of its geometry.
         wanted = column_roles.split_option(options.columns) or {}
-        if (
-            _are_points(geometries)
-            and "x" in wanted
-            and not own_name(wanted["x"], table.attributes)
-        ):
+        names_no_column = "x" in wanted and not own_name(wanted["x"], table.attributes)
+        if names_no_column and _are_points(geometries):
             header = [*table.attributes, wanted["x"], wanted["y"]]
             roles = replace(find_roles(table, options, header), coordinates=())
             return _joined_points(_Cells(table, error_for, options), roles, geometries)
@@ -124,19 +121,16 @@ def find_roles(table: Source, options: TableOptions, header: list[str] | None = 
     """By --columns, else by the columns' names, else by what the first rows hold."""
     header, wanted = header or [*table.attributes], column_roles.split_option(options.columns)
     named = list(column_roles.by_header(header, wanted))
-    try:
-        if wanted and named:
-            return named[0]
-        if not wanted:
-            rows = [*zip(*(cells[:SAMPLE] for cells in table.attributes.values()), strict=True)]
-            found = [roles for roles in named if any(map(roles.fit, rows))]
-            found += (Roles(geometry=at) for at in column_roles.geometry_columns(rows))
-            for roles in found or named:
-                column_roles.refuse_rivals(header, rows, roles)
-                return roles
-        raise InputError(column_roles.why_no_roles(header, wanted))
-    except InputError as error:
-        raise InputError(f"{table.name}: {error}".removeprefix(": ")) from None
+    if named and (wanted or named[0].coordinates):
+        return named[0]
+    if not wanted:
+        rows = [*zip(*(cells[:SAMPLE] for cells in table.attributes.values()), strict=True)]
+        found = [roles for roles in named if any(map(roles.fit, rows))]
+        found += (Roles(geometry=at) for at in column_roles.geometry_columns(rows))
+        for roles in found or named:
+            column_roles.refuse_rivals(table.name, header, rows, roles)
+            return roles
+    raise error_at(table.name, None, column_roles.why_no_roles(header, wanted))
 
 
 def parse_cells(cells: Column, error_for: ErrorFor, numbers: Reading) -> Geometries:
@@ -179,7 +173,7 @@ class _Cells:
     error_for: ErrorFor
     options: TableOptions
 
-    @property
+    @cached_property
     def header(self) -> list[str]:
         return [*self.table.attributes]
 
@@ -192,10 +186,9 @@ class _Cells:
 
     def error(self, row: int, column: int, fault: str) -> InputError:
         cell, place = self[column][row], f"column {self.header[column]:.40}"
-        is_empty = cell is None or cell != cell
-        return self.error_for(
-            row, f"{place} is empty" if is_empty else f"{quoted(cell)} in {place} {fault}"
-        )
+        if cell is None or cell != cell:
+            return self.error_for(row, f"{place} is empty")
+        return self.error_for(row, f"{quoted(cell)} in {place} {fault}")
 
     def numbers(
         self, columns: Sequence[int], missing: frozenset[str | None] = MISSING
@@ -203,7 +196,7 @@ class _Cells:
         """These columns side by side, with NaN for a missing value."""
         misreadings: Misreadings = {}
         own = [self[column] for column in columns]
-        if all(isinstance(cells, np.ndarray) and cells.dtype.kind == "f" for cells in own):
+        if all(map(_are_exact_as_floats, own)):
             return np.column_stack(own).astype(np.float64, copy=False), misreadings
         cells = list(chain.from_iterable(zip(*map(_listed, own), strict=True)))
         # JSON's true would pass for 1, and a list cannot be looked up in a set.
@@ -227,17 +220,22 @@ class _Cells:
             try:
                 numbers[given] = to_floats(typed, misreadings, "a cell holds one number")
             except InputError as fault:
-                raise InputError(f"{self.table.name}: {fault}".removeprefix(": ")) from None
+                raise error_at(self.table.name, None, str(fault)) from None
         return numbers.reshape(-1, len(columns)), misreadings
 
+    def lacks_days(self, column: int) -> bool:
+        """Whether it has times of day, with neither a column of dates nor a format for them."""
+        has_help = self.options.time_format or column_roles.matching("date", self.header)
+        return not has_help and _CLOCK.match(str(_first(self[column]))) is not None
+
     def times(self, column: int) -> list[Values]:
-        """Each way to read a column of text as times. There is at least one."""
+        """Each way to read a column as times. There is at least one."""
         cells = [None if cell in _NO_VALUE else cell for cell in map(str, _listed(self[column]))]
-        days = column_roles.matching("date", self.header)
-        if days and _CLOCK.match(next(filter(None, cells), "")):
-            cells = [
-                cell and f"{day} {cell}" for day, cell in zip(self[days[0]], cells, strict=True)
-            ]
+        if self.lacks_days(column):
+            cells = [cell and f"1900-01-01 {cell}" for cell in cells]
+        elif _CLOCK.match(_first(cells) or ""):
+            for days in column_roles.matching("date", self.header)[:1]:
+                cells = [at and f"{day} {at}" for day, at in zip(self[days], cells, strict=True)]
         time_format = self.options.time_format
         if readings := read_times(cells, time_format):
             return readings
@@ -266,20 +264,23 @@ class _Cells:
             return column[rows]
         if isinstance(column, list):
             return self.numbers(column, _NO_VALUE)[0][rows].ravel()
-        cells = self[column]
+        cells, is_time = self[column], column in column_roles.matching(TIME, self.header)
         first = _first(cells)
-        if not isinstance(first, date | bool) and not (
-            isinstance(first, str) and any(_CODE.fullmatch(str(cell)) for cell in cells)
+        is_text = isinstance(first, str)
+        is_code = is_text and any(map(_CODE.fullmatch, map(str, cells)))
+        if not (
+            is_code or isinstance(first, date | bool) or (is_time and self.options.time_format)
         ):
             with suppress(InputError, TypeError):
                 return self.numbers([column], _NO_VALUE)[0][rows, 0]
-        if isinstance(first, str):
+        if is_time and self.lacks_days(column):
+            way_out = "add a column named date, or give --time-format %H:%M:%S for one day"
+            raise self.error(int(rows[0]), column, f"has no date; {way_out}")
+        is_time = is_time and bool(self.options.time_format or _CLOCK.match(str(first)))
+        if not isinstance(first, date) and (is_time or (is_text and not _CLOCK.match(first))):
             try:
                 readings = self.times(column)
             except InputError:
-                is_time = _CLOCK.match(first) and column_roles.matching(
-                    column_roles.TIME, [self.header[column]]
-                )
                 if is_time or _DAY_AND_CLOCK.match(first):
                     raise
             else:
@@ -287,6 +288,12 @@ class _Cells:
                     raise self.ambiguous(column, readings)
                 return readings[0].take(rows)
         return _objects(cells)[rows]
+
+
+def _are_exact_as_floats(cells: Column) -> bool:
+    if not isinstance(cells, np.ndarray) or cells.dtype.kind not in "iuf" or cells.itemsize > 8:
+        return False
+    return cells.dtype.kind == "f" or bool((abs(cells.astype(np.float64)) < WHOLE_LIMIT).all())
 
 
 def _listed(cells: Column) -> Sequence[Any]:
@@ -298,9 +305,8 @@ def _objects(cells: Column) -> Values:
 
 
 def _first(cells: Column) -> Any:
-    return next(
-        (c for c in cells if c is not None and not (isinstance(c, str) and c in _NO_VALUE)), None
-    )
+    given = (cell for cell in cells if not (isinstance(cell, str | None) and cell in _NO_VALUE))
+    return next(given, None)
 
 
 def _from_coordinates(cells: _Cells, roles: Roles, head: Source | None) -> Features:
@@ -321,9 +327,8 @@ def _from_coordinates(cells: _Cells, roles: Roles, head: Source | None) -> Featu
     table = replace(cells.table, lon_lat=column_roles.are_degrees(cells.header, roles))
     cells = replace(cells, table=table)
     if len(roles.coordinates) == 2:
-        return _Vertices(cells, roles, points).features(
-            _path_column(cells, roles), ordinates, misreadings
-        )
+        path = _path_column(cells, roles)
+        return _Vertices(cells, roles, points).features(path, ordinates, misreadings)
     table, numbers = labelled(cells.without(roles.needed), head), cells.options.numbers
     columns = Deferred(ordinates, partial(cells.at_vertices, given)) if ordinates else {}
     if len(given) == len(points):
@@ -342,7 +347,10 @@ def tracks_among(
     if _are_points(geometries) and (roles := column_roles.of_tracks([*table.attributes])):
         cells = _Cells(table, error_for, options)
         for path in (column for column in roles.paths if _repeats(cells[column])):
-            return _joined_points(cells, replace(roles, paths=(path,), guessed=False), geometries)
+            try:
+                return _joined_points(cells, replace(roles, paths=(path,)), geometries)
+            except InputError as error:
+                raise InputError(f"{error} (--columns geometry keeps the points apart)") from None
     return None
 
 
@@ -356,12 +364,10 @@ def _joined_points(cells: _Cells, roles: Roles, points: Geometries) -> Features:
     table, given = cells.table, points.owners[points.counts > 0]
     vertices, vertex_of = np.full((len(table.labels), 2), np.nan), np.zeros(len(table.labels), int)
     vertices[given], vertex_of[given] = points.vertices, np.arange(len(given))
-    note = (
-        f"points joined by {cells.header[roles.paths[0]]:.40}" if roles.paths else "points joined"
-    )
+    path = next(iter(roles.paths), None)
+    note = "points joined" + ("" if path is None else f" by {cells.header[path]:.40}")
     table = replace(table, lon_lat=in_degrees([table]), notes=(*table.notes, note))
     gathered = _Vertices(replace(cells, table=table), roles, vertices)
-    path = next(iter(roles.paths), None)
     return gathered.features(path, rows_of(points.columns, vertex_of), points.misreadings)
 
 
@@ -382,22 +388,17 @@ def _path_column(cells: _Cells, roles: Roles) -> int | None:
     for column in roles.paths:
         if _repeats(cells[column]):
             return column
-    keys = [
-        column
-        for column in roles.other_keys
-        if column not in (*roles.parts, roles.order) and _repeats(cells[column])
-    ]
+    keys = [key for key in roles.other_keys if key not in roles.parts and _repeats(cells[key])]
+    # GeoPandas repeats an index for each vertex. That of tables put end to end only starts again.
+    keys += [key for key in roles.indexes if not changes(_objects(cells[key])).all()]
     if len(keys) == 1:
         return keys[0]
     x, y = (cells.header[column] for column in roles.coordinates)
-    if others := [cells.header[key] for key in keys] or column_roles.could_name_paths(
-        cells.header, roles
-    ):
-        way_out = (
-            f"use --columns {x},{y} for one path, or the likes of --columns {others[0]:.40},{x},{y}"
-        )
+    if others := keys or column_roles.could_name_paths(cells.header, roles):
+        example = f"--columns {cells.header[others[0]]:.40},{x},{y}"
+        way_out = f"use --columns {x},{y} for one path, or the likes of {example}"
         cause = f"each row is one point, and it is unclear which belong together; {way_out}"
-        raise InputError(f"{cells.table.name}: {cause}".removeprefix(": "))
+        raise error_at(cells.table.name, None, cause)
     # In gnuplot and in a spreadsheet's chart, an empty row starts a new path.
     if not roles.parts and (is_gap := np.diff(lines) > np.diff(lines).min()).any():
         way_out = f"add a column named path, or use --columns {x},{y} for one path"
@@ -530,12 +531,16 @@ class _Vertices:
         if not self._varies(column, rows, parts):
             return None
         readings = [values]
-        if isinstance(first := _first(values), str):
+        if isinstance(first := _first(values), time):
+            readings = cells.times(column)
+        elif isinstance(first, str) and cells.options.time_format and column in self._roles.times:
+            readings = cells.times(column)
+        elif isinstance(first, str):
             if all(
                 isinstance(cell, str) and cell.isdecimal() and len(cell) < 20 for cell in values
             ):
                 readings = [values.astype(np.uint64)]  # Nanoseconds outgrow a float.
-            elif is_value(first) and not cells.options.time_format:
+            elif is_value(first):
                 readings = [cells.numbers([column], _NO_VALUE)[0][:, 0]]
             else:
                 readings = cells.times(column)
@@ -547,6 +552,10 @@ class _Vertices:
             ) from None
         if any((order != orders[0]).any() for order in orders[1:]):
             raise cells.ambiguous(column, readings)
+        if orders[0] is not rows and cells.lacks_days(column):
+            way_out = "add a column named date, or give --time-format %H:%M:%S for one day"
+            row = int(rows[(orders[0] != rows).argmax()])
+            raise cells.error(row, column, f"is out of order, or midnight passes; {way_out}")
         return orders[0]
 
     def _sorted_by(self, keys: Values, column: int, rows: Ints, parts: Ints) -> Ints:

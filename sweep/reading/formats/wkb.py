@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from sweep.model.arrays import Bools, Floats, Ints, Values, offsets_of
-from sweep.model.errors import InputError
+from sweep.model.errors import InputError, error_at
 from sweep.model.features import (
     COLLECTED_SHELL,
     HOLE,
@@ -36,17 +36,10 @@ ARCS, CONTINUED = 64, 128
 # A vertex column that is true in the middle of each arc's three points, until they are flattened.
 ARC_MIDDLE = "@arc"
 
-POINT, LINESTRING, _POLYGON, COLLECTION = 1, 2, 3, 7
+_POINT, _LINESTRING, _POLYGON, _COLLECTION = 1, 2, 3, 7
 _CIRCULARSTRING, _COMPOUNDCURVE, _CURVEPOLYGON, _TRIANGLE = 8, 9, 10, 17
-_COLLECTIONS = (4, 5, 6, COLLECTION, 11, 12, 15, 16)
+_COLLECTIONS = (4, 5, 6, _COLLECTION, 11, 12, 15, 16)
 _HAS_Z, _HAS_M, _HAS_SRID = 1 << 31, 1 << 30, 1 << 29
-CURVED_TYPES = {
-    8: "CIRCULARSTRING",
-    9: "COMPOUNDCURVE",
-    10: "CURVEPOLYGON",
-    11: "MULTICURVE",
-    12: "MULTISURFACE",
-}
 _SEGMENT = np.dtype([("order", "u1"), ("type_and_count", "<u8"), ("ends", "V32")])
 _DAMAGED = "the geometry is not valid WKB"
 
@@ -140,7 +133,7 @@ def with_arcs_flattened(
     try:
         fills = flatten_circular_arcs(arcs, tolerance)
     except DrawingError as error:
-        raise InputError(f"{source.name}: {error}".removeprefix(": ")) from None
+        raise error_at(source.name, None, str(error)) from None
     repeats = np.ones(len(is_middle), np.int64)
     repeats[is_middle] = list(map(len, fills))
     rows = np.repeat(np.arange(len(repeats)), repeats)
@@ -158,28 +151,6 @@ def with_arcs_flattened(
     return source, replace(curved, vertices=vertices, counts=counts, columns=columns)
 
 
-def kind_of(data: bytes | memoryview) -> int:
-    return (int.from_bytes(data[1:5], "little" if data[0] else "big") & 0xFFFF) % 1000
-
-
-def is_measured(data: bytes) -> bool:
-    code = int.from_bytes(data[1:5], "little" if data[0] else "big")
-    return bool(code & _HAS_M) or code & 0xFFFF >= 2000
-
-
-def members(data: bytes) -> list[bytes]:
-    """What a collection holds at any depth, curves too. It must be valid, and name no SRID."""
-    found, at, view = [], 0, memoryview(data)
-    while at < len(data):
-        start = at
-        if kind_of(view[at:]) == COLLECTION:
-            at += 9
-        else:
-            at = _Walker().read(view, at)
-            found.append(data[start:at])
-    return found
-
-
 def _at_every_byte(data: bytes | memoryview, dtype: str) -> Values:
     """Item i is the value that starts at byte i."""
     return np.ndarray((max(len(data) - np.dtype(dtype).itemsize + 1, 0),), dtype, data, 0, (1,))
@@ -193,7 +164,7 @@ def _single_segments(
         return None
     tables = [np.frombuffer(piece, _SEGMENT) for piece in pieces]
     for table in tables:
-        if not ((table["order"] == 1) & (table["type_and_count"] == LINESTRING + (2 << 32))).all():
+        if not ((table["order"] == 1) & (table["type_and_count"] == _LINESTRING + (2 << 32))).all():
             return None
     return np.concatenate([table["ends"] for table in tables]).view("<f8").reshape(-1, 4)
 
@@ -240,9 +211,9 @@ def _walk_together(data: bytes | memoryview, offsets: Ints) -> tuple[Ints, Bools
         count = words[np.minimum(body - 4, len(words) - 1)].astype(np.int64)
         code = words[np.minimum(at + 1, len(words) - 1)].astype(np.int64)
         z = (code >= _HAS_Z) | (code // 1000 == 1)
-        kind = np.where(ring, LINESTRING, code - z * np.where(code >= _HAS_Z, _HAS_Z, 1000))
+        kind = np.where(ring, _LINESTRING, code - z * np.where(code >= _HAS_Z, _HAS_Z, 1000))
         stride = np.where(ring, stride, 16 + 8 * z)
-        path, polygon = kind == LINESTRING, kind == _POLYGON
+        path, polygon = kind == _LINESTRING, kind == _POLYGON
         multi = ((kind == 5) | (kind == 6)) & (at == offsets[owners])
         valid = (ring | (octets[at] == 1)) & (path | polygon | multi)
         at = body + path * count * stride
@@ -284,14 +255,14 @@ class _Walker:
         extra, kind = divmod(code & 0xFFFF, 1000)
         stride = 8 * ((2, 3, 3, 4)[extra] + bool(code & _HAS_Z) + bool(code & _HAS_M))
         traits = (order == ">", extra in (1, 3) or code >= _HAS_Z)
-        if kind == POINT:
+        if kind == _POINT:
             x, y = struct.unpack_from(order + "2d", data, at)
             if x == x or y == y:  # An empty point is all NaN.
                 self.paths.append((at, 1, stride, self.owner, LINE, *traits))
             return at + stride
         (count,) = struct.unpack_from(order + "I", data, at)
         at += 4
-        if kind in (LINESTRING, _CIRCULARSTRING):
+        if kind in (_LINESTRING, _CIRCULARSTRING):
             role |= ARCS * (kind == _CIRCULARSTRING)
             self.paths.append((at, count, stride, self.owner, role, *traits))
             return int(at + count * stride)
@@ -306,7 +277,7 @@ class _Walker:
             raise InputError(_DAMAGED)
         if depth > NESTING_LIMIT:
             raise InputError(TOO_DEEP)
-        shell = COLLECTED_SHELL if kind == COLLECTION else shell
+        shell = COLLECTED_SHELL if kind == _COLLECTION else shell
         for member in range(count):
             before = len(self.paths)
             role = (HOLE if member else shell) if kind == _CURVEPOLYGON else role
