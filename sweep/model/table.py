@@ -14,7 +14,6 @@ import numpy as np
 
 from sweep.model.arrays import Floats, Ints, Lists, Values, offsets_of, ranges
 from sweep.model.cells import Cells, Column, arrow_bytes, packed
-from sweep.model.cells import as_text as as_text
 from sweep.model.features import HOLE, SHELL, Geometries
 from sweep.model.scene import DECIMALS
 from sweep.model.segments import Segments
@@ -57,9 +56,6 @@ class Table:
     # Fuller shapes that take long to trace. `table_of` puts them in `shapes` where they are used.
     areas: Callable[[], "Multipart"] | None = None
     companions: tuple["Table", ...] = ()  # further layers, for a format that has layers
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "columns", {k: Column.of(v) for k, v in self.columns.items()})
 
     def __len__(self) -> int:
         return len(self.shapes)
@@ -315,12 +311,3 @@ def latitude_at(x1: Floats, y1: Floats, x2: Floats, y2: Floats, x: Floats) -> Fl
     height = np.tan(y1) * np.sin(x2 - x) + np.tan(y2) * np.sin(x - x1)
     latitudes: Floats = np.degrees(np.arctan(height / np.sin(x2 - x1)))
     return latitudes
-
-
-class Joined(Column):
-    def __init__(self, lists: Lists, separator: str, as_text: bool = False) -> None:
-        super().__init__(lists.values, None, False, lists.offsets, separator, as_text)
-
-
-def cells(column: Cells) -> list[Any]:
-    return Column.of(column).json_values()

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from sweep.model.cells import Column
 from sweep.model.cells import is_none as is_none
 
 _MISSING_IN_PANDAS = ("NAType", "NaTType")
@@ -45,7 +44,3 @@ def _moment(clock: str, fraction: str, zone: str) -> str | None:
         return None
     text = moment.isoformat() + fraction.rstrip("0").rstrip(".") + ("Z" if zone else "")
     return text.removesuffix("T00:00:00")
-
-
-class Typed(Column):
-    of = staticmethod(Column.typed)  # type: ignore[assignment]

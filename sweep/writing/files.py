@@ -84,7 +84,7 @@ WRITERS = {
     "svg": Writer("sweep.picture.svg:paint", (".svg",), options=(), ordinates=2),
     "html": Writer("sweep.picture.html:page", (".html", ".htm"), ordinates=2, exact_up_to=10_000),
     "dxf": Writer(
-        "sweep.writing.formats.drawing.dxf:write_dxf",
+        "sweep.writing.formats.drawing:write_dxf",
         (".dxf",),
         options=(),
         ordinates=3,
@@ -93,7 +93,7 @@ WRITERS = {
         extra="cad",
     ),
     "svg-drawing": Writer(
-        "sweep.writing.formats.drawing.svg:write_svg", (), options=(), ordinates=2, pieces_only=True
+        "sweep.writing.formats.drawing:write_svg", (), options=(), ordinates=2, pieces_only=True
     ),
 }
 TRACE_FORMATS = {"text": (".txt",), "jsonl": (".jsonl", ".ndjson"), "html": (".html", ".htm")}
@@ -198,10 +198,6 @@ class Output:
             require(module, writer.extra, f"writing {format}")
         if writer.binary and path_of(self.target) is None and not is_binary(self.target):
             raise InputError(f"{format} is not text; name a file for it with -o")
-
-
-def check_target(target: File, format: str | None, inputs: Iterable[File]) -> None:
-    Output(target, format).check(inputs)
 
 
 def _chosen(target: File, format: str | None, formats: dict[str, tuple[str, ...]]) -> str | None:

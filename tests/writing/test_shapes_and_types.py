@@ -34,7 +34,8 @@ class Rows(Report):
     def __init__(self, shapes, **columns):
         count = len(shapes)
         pieces = table_of(sweep.split([(0, y, 1, y) for y in range(count)]))
-        self.table = replace(pieces, shapes=shapes, columns=columns or {"n": np.arange(count)})
+        bare = replace(pieces, shapes=shapes, columns={})
+        self.table = bare.with_columns(columns or {"n": np.arange(count)})
 
     def _table(self, keep=(), exact=False):
         return self.table

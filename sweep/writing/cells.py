@@ -1,1 +1,0 @@
-from sweep.model.cells import floats as floats

@@ -1,1 +1,0 @@
-from sweep.writing.files import WRITERS as WRITERS
