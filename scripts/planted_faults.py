@@ -44,7 +44,8 @@ def outcome(routine, **options):
     start = time.process_time()
     with warnings.catch_warnings(record=True, action="always", category=sweep.InputWarning) as said:
         try:
-            assert_agrees(routine, **options)
+            # On a busy machine, the usual limit could pass for a fault that was caught.
+            assert_agrees(routine, time_limit=300, **options)
         except AssertionError:
             return "caught", time.process_time() - start
     return "warned of" if said else "passed", time.process_time() - start

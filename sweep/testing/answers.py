@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -333,15 +333,15 @@ def is_silent(value: Any) -> bool:
     return isinstance(value, str) and not re.sub(_PROMPT, "", value.lower()).strip()
 
 
-def printing_error(value: Any, size: float) -> float:
-    """How far printing may move a number of this size: to fixed decimals, or to six digits."""
-    if not isinstance(value, str):
-        return 0.0
-    words = [word for word in _NUMBER.findall(value.lower()) if not re.search("[/n]", word)]
+def printing_error(value: Any) -> Callable[[float], float]:
+    """How far printing may move a number of a given size: to fixed decimals, or to six digits."""
+    numbers = _NUMBER.findall(value.lower()) if isinstance(value, str) else []
+    words = [word for word in numbers if not re.search("[/n]", word)]  # no fraction, NaN or None
     places = {len(found[1]) for word in words if (found := re.search(r"\.(\d+)$", word))}
     fixed = 0.5 * 10.0 ** -min(places) if len(places) == 1 and min(places) >= 2 else 0.0
     digits = (len(re.sub(r"e.*|\D", "", word).lstrip("0")) for word in words)
-    return max(fixed, 5e-6 * min(size, 1e308)) if max(digits, default=7) <= 6 else fixed
+    relative = 5e-6 if max(digits, default=7) <= 6 else 0.0
+    return lambda size: max(fixed, relative * min(size, 1e308))
 
 
 def _is_blank(value: Any) -> bool:

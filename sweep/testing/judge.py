@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -88,9 +88,9 @@ class Judge:
             without = self(long, numbers)
         if any(map(_is_serious, without)):
             return without
-        blame = [each.wrong and each.column != ROUNDING for each in found]
         return [
-            f._replace(column=ZERO_LENGTH) if b else f for f, b in zip(found, blame, strict=True)
+            each._replace(column=ZERO_LENGTH) if each.wrong and _is_serious(each) else each
+            for each in found
         ]
 
     def _run(self, segments: list[Segment], numbers: Reading) -> list[Failure]:
@@ -105,14 +105,10 @@ class Judge:
         given = self.inputs.as_given(segments)
         replies = self.routine.run([[given[i] for i in chosen] for chosen in calls])
         found = []
+        may_say_no = self.form.of_a_pair and self.form.answers != "case"
         for chosen, reply in zip(calls, replies, strict=False):
             no = isinstance(reply, Reply) and (reply.value is None or reply.value is False)
-            if (
-                no
-                and self.form.answers in (None, "any")
-                and self.form.of_a_pair
-                and chosen not in scene.shared
-            ):
+            if no and may_say_no and chosen not in scene.shared:
                 continue  # a short cut for the commonest answer, which is right
             part = [segments[i] for i in chosen]
             if isinstance(reply, Failure):
@@ -263,7 +259,7 @@ class _Comparison:
                 / length
                 * max(right, -right, Fraction(1))
             )
-            room += Fraction(answers.printing_error(self.reply.value, abs(oracle.nearest(right))))
+            room += Fraction(self.printing_error(abs(oracle.nearest(right))))
             if not math.isfinite(value) or abs(Fraction(value) - right) > room:
                 t, u = ("any" if each is None else oracle.nearest(each) for each in parameters)
                 truth = f"expected: t = {t}, u = {u}"
@@ -295,23 +291,22 @@ class _Comparison:
             if self.form.answers == "points" and not self.shared[pair].end:
                 pairs_at[self.shared[pair].point].append(pair)
         due = [pairs for pairs in pairs_at.values() if self.kinds[pairs[0]] in self.rules.required]
-        if any(each.positions for each in self.claims):
-            listed = {p for each in self.claims for p in combinations(sorted(each.positions), 2)}
-            for pairs in due:  # each segment through the point must be named there
-                named = {i for pair in listed.intersection(pairs) for i in pair}
-                unnamed = (
-                    p for p in pairs if self.kinds[p] in self.rules.required and {*p} - named
-                )
-                yield from (self._about(MISSES, pair) for pair in unnamed)
-            due = []
+        listed = {p for each in self.claims for p in combinations(sorted(each.positions), 2)}
+        for pairs in due if listed else ():  # each segment through the point must be named there
+            named = {i for pair in listed.intersection(pairs) for i in pair}
+            for pair in pairs:
+                if self.kinds[pair] in self.rules.required and not named.issuperset(pair):
+                    yield self._about(MISSES, pair)
+        yield from self._of_bare_points([] if listed else [pairs[0] for pairs in due])
+
+    def _of_bare_points(self, due: list[tuple[int, int]]) -> Iterator[Failure]:
+        """Points without positions. `due` has a pair for each point that must be among them."""
         claims = [each for each in self.claims if not each.positions]
         points = [point for each in claims for point in each.points]
-        required = {self.shared[pairs[0]].shared[0]: pairs[0] for pairs in due}
-        missed, astray = (
-            _unmatched(required, points, self.slack),
-            self._astray(points, self.allowed),
-        )
-        invented = self._astray(astray, self.shared)
+        required = {self.shared[pair].shared[0]: pair for pair in due}
+        missed = _unmatched(required, points, self.slack)
+        astray = self._astray(points, self.allowed)
+        invented = set(self._astray(astray, self.shared))
         misplaced = len(missed) == len(invented)
         yield from (self._about(MISPLACES if misplaced else MISSES, required[p]) for p in missed)
         for point in astray:
@@ -322,9 +317,8 @@ class _Comparison:
                 yield Failure(INVENTS, truth, APART)
         for name in sorted({name for each in claims for name in each.names}):
             so_named = [point for each in claims if name in each.names for point in each.points]
-            for point in self._astray(
-                so_named, [p for p in self.kinds if name in self._names_of(p)]
-            ):
+            rightly = [pair for pair in self.kinds if name in self._names_of(pair)]
+            for point in self._astray(so_named, rightly):
                 yield Failure(MISNAMES, f"expected: no {name} at ({coordinates(point)})", OTHER)
 
     def _of_a_number(self, said: int) -> Iterator[Failure]:
@@ -372,6 +366,10 @@ class _Comparison:
         return positions
 
     @cached_property
+    def printing_error(self) -> Callable[[float], float]:
+        return answers.printing_error(self.reply.value)
+
+    @cached_property
     def largest(self) -> float:
         return max(abs(float(value)) for ends in self.segments for end in ends for value in end)
 
@@ -380,7 +378,7 @@ class _Comparison:
         """How far a point may be from the true one. Whether a pair meets has no slack."""
         values = [abs(v) for each in self.claims for point in each.points for v in point]
         size = min(max(filter(math.isfinite, values), default=0.0), self.largest)
-        return self.rules.tolerance * self.largest + answers.printing_error(self.reply.value, size)
+        return self.rules.tolerance * self.largest + self.printing_error(size)
 
     def _astray(self, points: list[Point], pairs: Iterable[tuple[int, int]]) -> list[Point]:
         """The points that are near nothing that these pairs share."""

@@ -225,7 +225,9 @@ def _input_for(judge: Judge, numbers: Reading, family: str, roll: Roll, nth: int
         segments = inputs.loose(inputs.paths(family, roll, nth if may_be_long else 0))
         if len(segments) > 1:
             return segments
-    fewest = _MANY if not of_a_pair and roll(1, 40) == 40 and may_be_long else 2
+    # One long input is sure to be on the grid, where rounding can excuse no fault.
+    long = not of_a_pair and ((roll(1, 40) == 40 and may_be_long) or (family, nth) == ("grid", 15))
+    fewest = _MANY if long else 2
     # General position is asked of all the segments together, and may leave room for only a few.
     unfiltered = replace(inputs, general_position=False)
     for tries in range(1000):

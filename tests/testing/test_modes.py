@@ -152,3 +152,9 @@ def test_the_command_says_what_it_read_and_counts_rounding_apart(command, scratc
     done = check("--allow-rounding")
     assert (done.returncode, done.stdout) == (0, "")
     assert done.stderr.endswith("off by rounding on 1; read and checked: yes or no\n")
+
+
+@pytest.mark.release
+def test_a_fault_that_needs_many_contacts_is_not_put_down_to_rounding():
+    routine = partial(routines.bentley_ottmann, fault="room for 64 results")
+    assert "by rounding" not in failure(routine, families="grid,tenths", allow_rounding=True)
