@@ -115,7 +115,8 @@ def _transformer(from_crs: str, to_crs: str, guess: bool = True, heights: bool =
 def _images(transformer: Any, points: Floats) -> Floats:
     """Infinity where a point has none. Equal points have equal images."""
     with offline():
-        return np.column_stack(transformer.transform(*points.T)) + 0.0
+        images: Floats = np.column_stack(transformer.transform(*points.T))
+    return images + 0.0
 
 
 def transformed(points: Floats, from_crs: str, to_crs: str) -> Floats:

@@ -428,7 +428,7 @@ def track(*parts):
 
 
 def test_a_gpx_track_in_order_of_time(load):
-    late = fix(25, ele=30, time="2024-05-01T13:00:00+02:00", sat=7)
+    late = fix(25, ele=30, time="2024-05-01T12:59:60+02:00", sat=7)
     early = fix(24, ele=10, time="2024-05-01T10:00:00", sat=7)
     ride = load("a.gpx", gpx(track("", late + early, fix(27, sat=7) + fix(26, sat=7))))
     assert (ride.labels, ride.coordinates[:, ::2].tolist()) == (("ride",), [[24, 25], [27, 26]])

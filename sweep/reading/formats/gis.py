@@ -31,7 +31,7 @@ from sweep.model.arrays import Values
 from sweep.model.errors import InputError, error_at, require
 from sweep.model.features import Deferred, Features, Geometries, M, Source, ordinate_columns
 from sweep.reading.formats.geoarrow import GeometryColumn, columns_of, geometries_of
-from sweep.reading.formats.gpx import read_gpx
+from sweep.reading.formats.gpx import parse_xml, read_gpx
 from sweep.reading.formats.table import TableOptions, errors_in, find_features
 from sweep.reading.inputs import HEAD
 
@@ -393,7 +393,7 @@ def _choose_member(reading: _Reading, archive: zipfile.ZipFile, names: list[str]
     maps = list(dict.fromkeys(found[0] for found in map(_MAPS.match, names) if found))
     # The main file of a KMZ may only link to the others.
     maps = [one for one in maps if one != "doc.kml" or b"Placemark" in archive.read(one)] or maps
-    if not maps:
+    if not (maps := maps or [one for one in names if one.lower().endswith(".json")]):
         raise reading.refusal("there is no GIS file in this archive; unpack it, and name the map")
     if reading.layer is None and (other := next(filter(_OTHER_MAPS.search, names), None)):
         reading.lacks(f"it also holds {other}; unpack it, and name the maps")
@@ -445,19 +445,9 @@ _GML_GEOMETRY = re.compile(
 )
 
 
-def _parse_xml(reading: _Reading, parser: Any, data: bytes) -> None:
-    try:
-        parser.Parse(data, True)
-    except expat.ExpatError as error:
-        cause = f"the XML is cut short or damaged ({expat.ErrorString(error.code)})"
-        raise reading.refusal(cause, error.lineno) from None
-    except (ValueError, LookupError):
-        raise reading.refusal("its encoding is not read; save it as UTF-8") from None
-
-
 def _mended_kml(reading: _Reading, data: bytes) -> bytes:
     """GDAL knows a track only under Google's prefix, and takes what is no number for zero."""
-    _parse_xml(reading, expat.ParserCreate(), data := data.lstrip())
+    parse_xml(expat.ParserCreate(), data := data.lstrip(), reading.name)
     for found in _KML_COORDINATES.finditer(data):
         if not _NUMBERS.fullmatch(found[1]):
             line = data.count(b"\n", 0, found.start()) + 1
@@ -537,7 +527,7 @@ def _gml_geometries(reading: _Reading, data: bytes) -> list[tuple[int, str, tupl
             found[-1] = (*found[-1][:2], (at, data.index(b">", parser.CurrentByteIndex) + 1))
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
-    _parse_xml(reading, parser, data)
+    parse_xml(parser, data, reading.name)
     return found
 
 

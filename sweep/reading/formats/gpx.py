@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
-from typing import TypeAlias
+from typing import Any, TypeAlias
 from xml.parsers import expat
 
 import numpy as np
 
 from sweep.crs.names import WGS84
 from sweep.model.arrays import Values, offsets_of
-from sweep.model.errors import error_at
+from sweep.model.errors import InputError, error_at
 from sweep.model.features import Features, Geometries, Source, Z, ordinate_columns
 from sweep.reading.formats.table import varies
 from sweep.reading.labels import labelled
@@ -65,7 +65,8 @@ def read_gpx(data: bytes, name: str, choose: Callable[[list[str]], int]) -> Feat
 
 def _parse(data: bytes, name: str) -> dict[str, _Layer]:
     layers: dict[str, _Layer] = defaultdict(_Layer)
-    parser, text = expat.ParserCreate(), []
+    parser = expat.ParserCreate()
+    text: list[str] = []
     # For each open element: the fields that its text goes into, and the layer that it is in.
     stack: list[tuple[_Fields, _Layer | None]] = [({}, None)]
 
@@ -83,6 +84,8 @@ def _parse(data: bytes, name: str) -> dict[str, _Layer]:
             layer.points.append(fields)
             layer.paths.append(len(layer.owners) - 1)
             layer.lines.append(parser.CurrentLineNumber)
+        if tag == "link":
+            fields.setdefault("link1_href", given.get("href", ""))
         stack.append((fields, layer))
         text.clear()
 
@@ -94,12 +97,20 @@ def _parse(data: bytes, name: str) -> dict[str, _Layer]:
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler, parser.buffer_text = text.append, True
+    parse_xml(parser, data.lstrip(), name)
+    return {key: layers[key] for key in _LAYERS.values() if key in layers}
+
+
+def parse_xml(parser: Any, data: bytes, name: str) -> None:
     try:
-        parser.Parse(data.lstrip(), True)
+        parser.Parse(data, True)
     except expat.ExpatError as error:
         cause = f"the XML is cut short or damaged ({expat.ErrorString(error.code)})"
         raise error_at(name, error.lineno, cause) from None
-    return {key: layers[key] for key in _LAYERS.values() if key in layers}
+    except InputError:
+        raise
+    except (ValueError, LookupError):
+        raise error_at(name, None, "its encoding is not read; save it as UTF-8") from None
 
 
 def _column(layer: _Layer, key: str, name: str) -> Values:
@@ -123,8 +134,11 @@ def _column(layer: _Layer, key: str, name: str) -> Values:
 
 
 def _time(text: str) -> datetime:
-    """One with no zone is in UTC, as GPX defines."""
-    time = datetime.fromisoformat(text.upper().replace(" UTC", "Z").replace("/", "-"))
+    """One with no zone is in UTC, as GPX defines. Some devices round a second up to 60."""
+    text = text.upper().replace(" UTC", "Z").replace("/", "-")
+    if text[16:19] == ":60":
+        return _time(f"{text[:17]}59{text[19:]}") + timedelta(seconds=1)
+    time = datetime.fromisoformat(text)
     return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
