@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from sweep.model.arrays import Ints, Values, changes
-from sweep.model.features import Deferred, Source
+from sweep.model.features import Source
 from sweep.model.values import value_key
 
 _ID = re.compile(r"(?i:[fg@]|object|uu)?(?i:id)|.*(?:[_ :-](?i:id)|[a-z]I[dD])")
@@ -22,20 +22,15 @@ def labelled(source: Source, head: Source | None = None) -> Source:
     A table that may be read in partitions has a `head`: its first rows. They alone decide which
     columns give the labels, so that every partition decides alike.
     """
-    # A column may be converted each time that it is asked for.
-    known = Deferred(
-        {name: name for name in source.attributes}, cache(source.attributes.__getitem__)
-    )
-    return replace(_labelled(replace(source, attributes=known), head), attributes=source.attributes)
-
-
-def _labelled(source: Source, head: Source | None) -> Source:
     columns, repeating = _naming_columns((head or source).attributes)
-    if columns and (numbers := _whole_numbers(source.attributes[columns[0]])) is not None:
+    first = source.attributes[columns[0]] if columns else ()
+    if (numbers := _whole_numbers(first)) is not None:
         return replace(source, labels=numbers, integer_ids=True)
-    labels = _names(source, columns) if columns else []
+    labels = _names(source, first, columns[1:])
     if repeating:
-        deciding = _names(head, columns) if head else labels
+        deciding = labels
+        if head and columns:
+            deciding = _names(head, head.attributes[columns[0]], columns[1:])
         if not columns or not all(deciding):
             which = "features with no name" if any(deciding) else "features"
             note = f"{repeating:.40} repeats, so {which} are labelled by their place"
@@ -48,7 +43,7 @@ def _labelled(source: Source, head: Source | None) -> Source:
             label or (f"#{place}" if head or place in taken else place)
             for label, place in zip(labels, map(str, source.labels.tolist()), strict=True)
         ]
-    return replace(source, labels=np.array(labels, object)) if columns else source
+    return replace(source, labels=np.fromiter(labels, object, len(labels))) if columns else source
 
 
 def naming_columns(attributes: Mapping[str, Sequence[Any] | Values]) -> list[str]:
@@ -79,24 +74,24 @@ def _whole_numbers(values: Sequence[Any] | Values) -> Ints | None:
     if isinstance(values, np.ndarray) and values.dtype != object:
         fits = values.dtype.kind in "iu" and np.can_cast(values.dtype, np.int64)
         return values.astype(np.int64, copy=False) if fits else None
-    try:
-        return np.array(values, np.int64) if set(map(type, values)) == {int} else None
-    except OverflowError:
-        return None
+    with suppress(OverflowError):
+        if len(values) and type(values[0]) is int and set(map(type, values)) == {int}:
+            return np.array(values, np.int64)
+    return None
 
 
-def _names(source: Source, columns: Sequence[str]) -> list[str]:
-    """Each feature's first value in these columns, as text. It is empty if there is none."""
-    names = [""] * len(source.labels)
-    for column in columns:
+def _names(source: Source, first: Sequence[Any] | Values, others: Sequence[str]) -> list[str]:
+    """Each feature's value in the first column, or else in the others, as text. It may be empty."""
+    names = _texts(first)
+    for column in others:
         if not all(names):
-            values = source.attributes[column]
-            values = values.tolist() if isinstance(values, np.ndarray) else values
-            if not any(names) and set(map(type, values)) == {str}:
-                names = list(map(str.strip, values))
-                continue
-            names = [
-                name or (str(value).strip() if type(value) in (str, int) else value_key(value))
-                for name, value in zip(names, values, strict=True)
-            ]
+            further = _texts(source.attributes[column])
+            names = [name or other for name, other in zip(names, further, strict=True)]
     return names
+
+
+def _texts(values: Sequence[Any] | Values) -> list[str]:
+    items = values.tolist() if isinstance(values, np.ndarray) else values
+    with suppress(TypeError):
+        return list(map(str.strip, items))
+    return [str(item).strip() if type(item) in (str, int) else value_key(item) for item in items]

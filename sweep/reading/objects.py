@@ -189,10 +189,13 @@ def _needs_listing(source: Any) -> bool:
 
 
 def _goes_by_position(names: list[str], table: Any) -> bool:
-    """Four columns of numbers do, if their names are not known and do not contradict that."""
-    if len(names) != 4 or any(column_roles.by_header(names, None)):
+    """Four columns of numbers do, if their names say no more than that, and nothing against it."""
+    if len(names) != 4:
         return False
-    if len(table) and not all(isinstance(cell, Number) for cell in np.asarray(table[:1]).flat):
+    for roles in column_roles.by_header(names, None):
+        if roles.coordinates != (0, 1, 2, 3) or column_roles.are_degrees(names, roles):
+            return False
+    if len(table) and not all(isinstance(cell, Number) for cell in np.asarray(table)[0]):
         return False
     axes = "".join(
         axis for name in names for axis, word in _AXES.items() if re.search(word, name.lower())

@@ -69,7 +69,7 @@ def test_anything_of_the_right_shape(source):
         ([[(0, 0), (1, 1)], [(0, 0), (1, 1), (2, 0)]], "use Segments.from_lines"),
         ([(0, 0, 1, 1), (0, 0, math.inf, 1)], r"\(at \[1, 2\]\)"),
         (pandas.DataFrame(CROSS, columns=["x_p", "x_q", "y_p", "y_q"]), "y_p, y_q; select"),
-        (pandas.DataFrame([(0, 0, 1, math.nan)], columns=["x1", "y1", "x2", "y2"]), "y2 is empty"),
+        (pandas.DataFrame([(0, 0, 1, math.nan)], columns=["y1", "x1", "y2", "x2"]), "x2 is empty"),
         (pandas.DataFrame({"x": [0, 2**53 + 1], "y": [0, 1]}), "would change the int"),
         (pandas.DataFrame({"x": [0, Decimal("0.1")], "y": [0, 1]}), "change the Decimal 0.1"),
         (["POINT (0 0)", "LINESTRING (0 0, 1"], "feature 1: a list of coordinates has no"),

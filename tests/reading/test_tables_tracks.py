@@ -69,6 +69,7 @@ def test_a_day_that_may_be_a_month_is_refused_where_it_matters(load, refusal):
         (track(["2024-05-01T10:00", "2024-05-01T11:00Z", "2024-05-01T12:00"]), "a time zone"),
         (track([f"2024-05-0{n} 10:00" for n in "123"], "edited"), "edited goes back in time"),
         (track(["1;2", "2;1", "3;3"], "t;time"), "goes back in time"),
+        ("day,time,x,y\n1,1200,0,0\n1,2359,1,0\n2,0001,2,0\n2,1300,3,0", "midnight"),
         ("t,x,y\n0,0,0\n1,4,4\n0,0,4\n1,4,0", "repeats within one path"),
     ],
 )

@@ -48,7 +48,7 @@ TIME = (
 # These two are for names as they are: an id of anything else, and an index that has no name.
 _OTHER_KEY, _INDEX = re.compile(r".*([_ :-](?i:id)|[a-z]I[dD])"), re.compile(r"(Unnamed: )?\d*")
 # What says nothing of which path a vertex is on.
-_HARMLESS = rf"[zm]|ele(vation)?|alt(itude)?|height|speed|heading|date|{TIME}|(unnamed)?\d*"
+_HARMLESS = rf"[zm]|ele(vation)?|alt(itude)?|height|speed|heading|date|day|{TIME}|(unnamed)?\d*"
 
 _WKT, _HEX = re.compile(WKT), re.compile(HEX_WKB)
 _JSON = re.compile(r'\{.*?"(coordinates|geometries|paths|rings)"\s*+:\s*+\[', re.S)

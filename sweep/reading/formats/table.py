@@ -49,6 +49,7 @@ _HEX = re.compile(r"(?:\\x|0x)?((?:[0-9a-f]{2})*+)", re.I)
 _CODE = re.compile(r"0\d+")  # such as 007
 _CLOCK = re.compile(r"\d\d?:\d\d")
 _DAY_AND_CLOCK = re.compile(r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}[ ,T]++\d\d?:\d\d")
+_GIVE_DAYS = "give each time its date, or --time-format %H:%M:%S if all are of one day"
 
 
 class TableOptions(NamedTuple):
@@ -252,6 +253,17 @@ class _Cells:
             fault = "is not a timestamp like 2024-05-01T12:30Z; spell its form with --time-format"
         raise self.error(row, column, fault)
 
+    def sort_keys(self, column: int, is_time: bool) -> list[Values]:
+        """Each way to read a column as numbers or as times."""
+        cells = _objects(self[column])
+        if not isinstance(first := _first(cells), str | time):
+            return [cells]
+        if not is_value(str(first)) or (is_time and self.options.time_format):
+            return self.times(column)
+        if all(map(str.isdecimal, texts := list(map(str, cells)))) and max(map(len, texts)) < 20:
+            return [cells.astype(np.uint64)]  # Nanoseconds outgrow a float.
+        return [self.numbers([column], _NO_VALUE)[0][:, 0]]
+
     def ambiguous(self, column: int, readings: list[Values]) -> InputError:
         row = int((readings[0] != readings[1]).argmax())
         days = " or ".join(f"{times[row]:%d %B %Y}".lstrip("0") for times in readings[:2])
@@ -261,7 +273,7 @@ class _Cells:
     def at_vertices(self, rows: Ints, column: int | list[int] | Values) -> Values:
         """A vertex column: a column that varies, one for each point of a row, or ready values."""
         if isinstance(column, np.ndarray):
-            return column[rows]
+            return column.take(rows)
         if isinstance(column, list):
             return self.numbers(column, _NO_VALUE)[0][rows].ravel()
         cells, is_time = self[column], column in column_roles.matching(TIME, self.header)
@@ -272,10 +284,9 @@ class _Cells:
             is_code or isinstance(first, date | bool) or (is_time and self.options.time_format)
         ):
             with suppress(InputError, TypeError):
-                return self.numbers([column], _NO_VALUE)[0][rows, 0]
+                return self.numbers([column], _NO_VALUE)[0].take(rows)
         if is_time and self.lacks_days(column):
-            way_out = "add a column named date, or give --time-format %H:%M:%S for one day"
-            raise self.error(int(rows[0]), column, f"has no date; {way_out}")
+            raise self.error(int(rows[0]), column, f"has no date; {_GIVE_DAYS}")
         is_time = is_time and bool(self.options.time_format or _CLOCK.match(str(first)))
         if not isinstance(first, date) and (is_time or (is_text and not _CLOCK.match(first))):
             try:
@@ -287,7 +298,7 @@ class _Cells:
                 if len(readings) > 1:
                     raise self.ambiguous(column, readings)
                 return readings[0].take(rows)
-        return _objects(cells)[rows]
+        return _objects(cells).take(rows)
 
 
 def _are_exact_as_floats(cells: Column) -> bool:
@@ -427,9 +438,8 @@ class _Vertices:
     def __init__(self, cells: _Cells, roles: Roles, points: Floats) -> None:
         self._stored, self._roles, self._points = cells, roles, points
         # Each column is needed here, some of them often, so all are converted once.
-        self._cells = replace(
-            cells, table=replace(cells.table, attributes=dict(cells.table.attributes))
-        )
+        converted = replace(cells.table, attributes=dict(cells.table.attributes))
+        self._cells = replace(cells, table=converted)
 
     def features(
         self,
@@ -447,18 +457,20 @@ class _Vertices:
         for column in roles.parts:
             parts = _numbered([*zip(parts.tolist(), map(str, cells[column]), strict=True)])
         rows = np.lexsort((parts, owners))
-        rows = rows[self._has_position()[rows]]
-        rows, notes = self._in_order(rows, parts, path)
+        rows, notes = self._in_order(rows[self._has_position()[rows]], parts, path)
+        starts = np.flatnonzero(changes(parts[rows]))
+        counts = np.diff(starts, append=len(rows))
+        if lone := int((counts == 1).sum()):  # This is how a mistyped id shows.
+            notes = (*notes, f"{counted(lone, 'path')} of just one vertex")
 
-        table, first_rows = (
-            self._stored.without(roles.needed),
-            np.unique(owners, return_index=True)[1],
-        )
-        naming = {} if path is None else {"id": [ids[row] for row in first_rows.tolist()]}
+        table = self._stored.without(roles.needed)
+        firsts = np.unique(owners, return_index=True)[1]
+        naming = {} if path is None else {"id": [ids[row] for row in firsts.tolist()]}
         lost = Skipped(len(owners) - len(rows), "fix with no position", "fixes with no position")
         source = replace(
-            labelled(replace(table, labels=table.labels[first_rows], attributes=naming)),
-            attributes=rows_of(table.attributes, first_rows),
+            labelled(replace(table, labels=table.labels[firsts], attributes=naming)),
+            attributes=rows_of(table.attributes, firsts),
+            notes=(*table.notes, *notes),
             skipped=(*table.skipped, lost) if lost.amount else table.skipped,
         )
         varying = {
@@ -467,17 +479,12 @@ class _Vertices:
             if column not in (*roles.needed, path) and self._varies(column, rows, owners)
         }
         columns = Deferred({**varying, **ordinates}, partial(self._stored.at_vertices, rows))
-        starts = np.flatnonzero(changes(parts[rows]))
-        counts = np.diff(starts, append=len(rows))
-        if lone := int((counts == 1).sum()):  # A mistyped id shows so.
-            notes = (*notes, f"{counted(lone, 'path')} of just one vertex")
-        source = replace(source, notes=(*table.notes, *notes))
         paths = self._points[rows], counts, owners[rows[starts]]
-        return Features.of(
-            Geometries.of_lines(*paths, misreadings, columns), source, cells.options.numbers
-        )
+        lines = Geometries.of_lines(*paths, misreadings, columns)
+        return Features.of(lines, source, cells.options.numbers)
 
     def _varies(self, column: int, rows: Ints, owners: Ints) -> bool:
+        """The first rows mostly settle it."""
         values = _objects(self._cells[column])
         return any(varies(values[some], owners[some]) for some in (rows[:SAMPLE], rows))
 
@@ -518,45 +525,30 @@ class _Vertices:
             if roles.times and all((order == other).all() for other in orders.values()):
                 return order, (f"sorted by {name:.40}",)
             way_out = f"sort with --columns [PATH,]X,Y,order={name:.40}, or give order=none"
-            raise cells.error_for(
-                int(rows[(order != rows).argmax()]),
-                f"column {name:.40} goes back in time; {way_out}",
-            )
+            row = int(rows[(order != rows).argmax()])
+            raise cells.error_for(row, f"column {name:.40} goes back in time; {way_out}")
         return rows, ()
 
     def _sorted(self, column: int, rows: Ints, parts: Ints) -> Ints | None:
         """`rows` itself if they are in order, and None if the column says nothing of that."""
-        cells = self._cells
-        values = _objects(cells[column])
+        cells, is_time = self._cells, column in self._roles.times
         if not self._varies(column, rows, parts):
             return None
-        readings = [values]
-        if isinstance(first := _first(values), time):
-            readings = cells.times(column)
-        elif isinstance(first, str) and cells.options.time_format and column in self._roles.times:
-            readings = cells.times(column)
-        elif isinstance(first, str):
-            if all(
-                isinstance(cell, str) and cell.isdecimal() and len(cell) < 20 for cell in values
-            ):
-                readings = [values.astype(np.uint64)]  # Nanoseconds outgrow a float.
-            elif is_value(first):
-                readings = [cells.numbers([column], _NO_VALUE)[0][:, 0]]
-            else:
-                readings = cells.times(column)
+        readings = cells.sort_keys(column, is_time)
         try:
-            orders = [self._sorted_by(keys, column, rows, parts) for keys in readings]
+            order, *others = (self._sorted_by(keys, column, rows, parts) for keys in readings)
         except TypeError:
-            raise cells.error(
-                int(rows[0]), column, "cannot be compared with all below it"
-            ) from None
-        if any((order != orders[0]).any() for order in orders[1:]):
+            raise cells.error(int(rows[0]), column, "cannot be compared with the rest") from None
+        if any((other != order).any() for other in others):
             raise cells.ambiguous(column, readings)
-        if orders[0] is not rows and cells.lacks_days(column):
-            way_out = "add a column named date, or give --time-format %H:%M:%S for one day"
-            row = int(rows[(orders[0] != rows).argmax()])
-            raise cells.error(row, column, f"is out of order, or midnight passes; {way_out}")
-        return orders[0]
+        if order is not rows and is_time:
+            # A time of day, as text or as a number such as 235959, starts again at midnight.
+            days = (_objects(cells[at]) for at in column_roles.matching("date|day", cells.header))
+            mixes_days = any(changes(own[order]).sum() > changes(own[rows]).sum() for own in days)
+            if cells.lacks_days(column) or (mixes_days and readings[0].dtype != object):
+                row = int(rows[(order != rows).argmax()])
+                raise cells.error(row, column, f"is out of order, or midnight passes; {_GIVE_DAYS}")
+        return order
 
     def _sorted_by(self, keys: Values, column: int, rows: Ints, parts: Ints) -> Ints:
         is_missing = (is_none(keys) if keys.dtype == object else keys != keys)[rows]
@@ -564,9 +556,7 @@ class _Vertices:
         if not ((parts[before] == parts[after]) & (keys[after] < keys[before])).any():
             return rows
         if is_missing.any():
-            raise self._cells.error(
-                int(rows[is_missing].min()), column, "gives this row no place among the others"
-            )
+            raise self._cells.error(int(rows[is_missing].min()), column, "gives no order")
         ranks = np.empty(len(rows), np.int64)
         ranks[sorted(range(len(rows)), key=keys[rows].tolist().__getitem__)] = np.arange(len(rows))
         order = rows[np.lexsort((ranks, changes(parts[rows]).cumsum()))]
@@ -577,8 +567,6 @@ class _Vertices:
         moved &= (self._points[before] != self._points[after]).any(axis=1)
         tied = moved & (keys[before] == keys[after])
         if tied.sum() > (moved.sum() // 4 if column in self._roles.times else 0):
-            fault = "repeats within one path, so the order of its vertices is unclear"
-            raise self._cells.error(
-                int(after[tied].min()), column, f"{fault}; give each path an id of its own"
-            )
+            fault = "repeats within one path, so the order is unclear; give each path its own id"
+            raise self._cells.error(int(after[tied].min()), column, fault)
         return order

@@ -114,7 +114,10 @@ def to_numbers(cells: list[str], decimal_comma: bool, error: ErrorFor) -> tuple[
     `decimal_comma` settles the case where every comma could be either, as in 1,250.
     """
     with suppress(ValueError):
-        numbers = listed_numbers(",".join(cells).encode())
+        data = ";".join(cells).encode()
+        if decimal_comma and b"." not in data:
+            data = data.replace(b",", b".")
+        numbers = listed_numbers(data.replace(b";", b","))
         if len(numbers) == len(cells) and np.isfinite(numbers).all():
             return cells, numbers
     with_comma = next((at for at, cell in enumerate(cells) if "," in cell), None)

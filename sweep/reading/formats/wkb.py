@@ -118,11 +118,8 @@ def with_arcs_flattened(
     """With chords for each arc. Z and M change evenly between its three points."""
     if ARC_MIDDLE not in curved.columns:
         return source, curved
-    from sweep.reading.formats.curves.flatten import (
-        DEFAULT_TOLERANCE,
-        DrawingError,
-        flatten_circular_arcs,
-    )
+    from sweep.reading.formats.curves.flatten import DEFAULT_TOLERANCE, flatten_circular_arcs
+    from sweep.reading.formats.curves.shapes import DrawingError
 
     is_middle = curved.columns[ARC_MIDDLE]
     arcs = curved.vertices[np.flatnonzero(is_middle)[:, None] + (-1, 0, 1)]
