@@ -87,6 +87,7 @@ class Distance:
     exact: (
         Fraction | None
     )  # in the coordinates' unit, if it is that everywhere and in all directions
+    in_metres: bool = False  # `amount` and `between` are
 
     def frames(self, points: Floats) -> Floats:
         """Rows a, b, c: near each point, a step (dx, dy) is hypot(a·dx + b·dy, c·dy) long."""
@@ -162,8 +163,8 @@ def _in_metres(metres: Fraction, text: str, option: str, segments: Segments) -> 
         is_flat = bool((np.abs(scales - (1, 0, 1)) <= _TRUE_TO_SCALE).all())
     if is_flat:
         between = partial(_scaled_steps, unit)
-        return Distance(text, float(metres), between, metres / Fraction(str(unit)))
-    return Distance(text, float(metres), on_ground, None)
+        return Distance(text, float(metres), between, metres / Fraction(str(unit)), True)
+    return Distance(text, float(metres), on_ground, None, True)
 
 
 def _scaled_steps(unit: float, starts: Floats, ends: Floats) -> Floats:

@@ -51,11 +51,10 @@ def offline() -> Iterator[Any]:
 
 
 @lru_cache(maxsize=256)
-def compare(first: str, second: str) -> Literal["same", "unnamed datum", "other datum", "differ"]:
+def compare(first: str, second: str) -> Literal["same", "other datum", "differ"]:
     """How two CRSs relate, leaving heights and the order of their axes aside.
 
-    "unnamed datum" and "other datum" mean that they differ in the datum alone, and that PROJ knows
-    no shift between the two. With the first, one of them gives just an ellipsoid for its datum.
+    "other datum" means that they differ in the datum alone, and that PROJ knows no shift for that.
     """
     if not (look_up(first) and look_up(second)):
         return "differ"
@@ -64,10 +63,9 @@ def compare(first: str, second: str) -> Literal["same", "unnamed datum", "other 
         return "same"
     if not one.ellipsoid or one.ellipsoid != other.ellipsoid or _moves_points(one, other):
         return "differ"
-    unnamed = _has_unnamed_datum(one) + _has_unnamed_datum(other)
-    if unnamed == 2 or one.geodetic_crs.equals(other.geodetic_crs, ignore_axis_order=True):
-        return "same"
-    return "unnamed datum" if unnamed else "other datum"
+    both_unnamed = _has_unnamed_datum(one) and _has_unnamed_datum(other)
+    alike = both_unnamed or one.geodetic_crs.equals(other.geodetic_crs, ignore_axis_order=True)
+    return "same" if alike else "other datum"
 
 
 def _horizontal(crs: Any) -> Any:

@@ -155,6 +155,8 @@ def in_own_crs(layers: Sequence[Segments]) -> list[Segments] | None:
 
 
 def _unprojected(layer: Segments, origin: str, target: str) -> Segments:
+    if layer.unprojected is not None:
+        return layer.unprojected
     files = []
     for source, lines in zip(layer.sources, layer.geometries, strict=True):
         lines = replace(lines, vertices=lines.columns.get(UNPROJECTED, lines.vertices))

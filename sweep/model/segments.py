@@ -43,6 +43,7 @@ class Segments:
         """The reading that a run uses unless it is told otherwise."""
         self.index: object = None  # the tree of boxes that `sweep.prepare` adds
         self.reprojected: Segments | None = None  # the same in `Source.answer_crs`, once known
+        self.unprojected: Segments | None = None  # the same before `crs`, if `prepare` kept that
         self._attributes: dict[str, Values] = {}
         self._typed_attributes: dict[str, Column] = {}
 

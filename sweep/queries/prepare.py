@@ -3,6 +3,7 @@
 from copy import copy
 from typing import Any
 
+from sweep.crs.reprojecting import in_own_crs
 from sweep.index.layers import Index, prepared_tree
 from sweep.model.segments import Segments
 from sweep.reading.objects import as_segments
@@ -19,4 +20,6 @@ def prepare(source: Any) -> Segments:
         return segments
     indexed = copy(segments)
     indexed.index = Index(segments.coordinates)
+    for own in in_own_crs([indexed]) or ():  # This is swept against a layer of the same origin.
+        own.index, indexed.unprojected = Index(own.coordinates), own
     return indexed

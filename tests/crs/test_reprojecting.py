@@ -1,5 +1,6 @@
 import json
 import math
+import pickle
 
 import geopandas
 import numpy as np
@@ -221,6 +222,12 @@ def test_a_new_crs_moves_only_the_answer(load):
     ]
     assert [*zip(found.columns()["x"], found.columns()["y"], strict=True)] == expected
     assert found.pairs().tolist() == [[0, 1], [0, 2]]
+
+
+def test_a_prepared_layer_is_swept_in_its_own_crs_too(load):
+    roads = pickle.loads(pickle.dumps(sweep.prepare(load("a.geojson", BENT, crs=32635))))
+    stub = load("b.geojson", lines([[24.3, 59.9], [24.3, 60]]), crs=32635)
+    assert [one.kind for one in sweep.intersections(stub, roads)] == ["touch"]
 
 
 def test_a_new_crs_joins_the_two_sides_of_the_date_line(load):

@@ -183,6 +183,7 @@ def test_the_maps_of_an_archive_are_its_layers_at_any_depth():
         sweep.read(zipped("west.shp", "plan.dxf"))
 
 
+@pytest.mark.filterwarnings("ignore:Field lanes")
 def test_a_kmz_and_a_zipped_geodatabase():
     assert len(sweep.read(save("b.kmz", "EPSG:4326", driver="LIBKML"))) == 4
     save("b.gdb", wkt=WKT[1:] * 2, driver="OpenFileGDB")

@@ -448,9 +448,9 @@ def _column(count: int, tag: _Tag) -> Values:
 
 
 def _as_wkb(lines: Sequence[Sequence[tuple[int, Any]]]) -> bytes:
-    """Each line is a list of nodes, each with its id and its place."""
+    """A MultiLineString (type 5) of LineStrings (2). A node is its id and its place."""
     return struct.pack("<BII", 1, 5, len(lines)) + b"".join(
-        struct.pack("<BII", 1, wkb.LINESTRING, len(line))
+        struct.pack("<BII", 1, 2, len(line))
         + np.array([place for _, place in line], "<f8").tobytes()
         for line in lines
     )
