@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from sweep.model.cells import is_none as is_none
 
 _MISSING_IN_PANDAS = ("NAType", "NaTType")
 _NUMBER = re.compile(r"(?:\+|(-))?(\d+)(?:\.(\d+))?")

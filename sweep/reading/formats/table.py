@@ -18,6 +18,7 @@ import numpy as np
 
 from sweep.crs.names import crs_name, in_degrees
 from sweep.model.arrays import Bools, Floats, Ints, Values, changes
+from sweep.model.cells import is_none
 from sweep.model.errors import InputError, error_at
 from sweep.model.features import (
     LINE,
@@ -35,7 +36,6 @@ from sweep.model.features import (
 )
 from sweep.model.messages import counted
 from sweep.model.numbers import WHOLE_LIMIT, Misreadings, Reading, misreadings_of, to_floats
-from sweep.model.values import is_none
 from sweep.reading.formats import column_roles, geojson, wkb, wkt
 from sweep.reading.formats.column_roles import TIME, Roles
 from sweep.reading.formats.text import MISSING, is_value, quoted, read_times, to_numbers
