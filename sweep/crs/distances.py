@@ -93,9 +93,9 @@ class Distance:
         """Rows a, b, c: near each point, a step (dx, dy) is hypot(a·dx + b·dy, c·dy) long."""
         return _frames(self.between, points)
 
-    def reach(self, points: Floats) -> Floats:
+    def reach(self, points: Floats, frames: Floats | None = None) -> Floats:
         """For each point, a radius in the coordinates' unit that holds all within the distance."""
-        a, b, c = self.frames(points).T
+        a, b, c = (self.frames(points) if frames is None else frames).T
         # A step is at least a·c / |(a, b, c)| times as long as it is in the coordinates.
         radii: Floats = self.amount * np.sqrt(a * a + b * b + c * c) / (a * c)
         return radii
