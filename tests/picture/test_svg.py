@@ -123,14 +123,13 @@ def test_files_are_named_by_just_enough_to_tell_them_apart():
     assert names == ["old/a.wkt", "new/a.wkt", "a.wkt", "b.wkt", "c.wkt (1)", "c.wkt (2)"]
 
 
-def test_an_empty_picture_gives_the_warning_that_may_explain_it(tmp_path):
+def test_an_empty_picture_says_what_was_skipped(tmp_path):
     (tmp_path / "sign.svg").write_text(
         '<svg xmlns="http://www.w3.org/2000/svg"><path d="M0 0H8"/><text>a</text></svg>'
     )
-    with pytest.warns(sweep.InputWarning):
-        picture = parse(sweep.intersections(sweep.read(tmp_path / "sign.svg")))
+    picture = parse(sweep.intersections(sweep.read(tmp_path / "sign.svg")))
     assert texts(picture)[0] == "no intersections"
-    assert texts(picture, "warning")[0].startswith("Warning: sign.svg: skipped")
+    assert "skipped 1 text" in texts(picture, "summary")[0]
 
 
 def test_a_long_caption_is_all_there_and_stays_inside_the_picture(tab):

@@ -23,23 +23,25 @@ class Path {
   /**
    * `origin` is the position of the loaded path that this one is, or was edited from; -1 if drawn.
    * `xy` is what is drawn and swept. It repeats no vertex, but a lone point is there twice.
-   * `stored` has the full vertices, repeated ones too; it is null if `xy` tells all of that.
+   * `stored` has the full vertices, repeated ones too; it is dropped if `xy` tells all of that.
    */
   constructor({ feature, origin }, xy, stored) {
+    const isPlain = (value, i) => i % FULL < 2 || (i % FULL === ADDED ? !value : isNaN(value));
+    if (stored && stored.length / FULL <= xy.length / 2 && stored.every(isPlain)) stored = null;
     Object.assign(this, { feature, origin, xy, stored, file: fileOf(feature), box: drawnBox(xy) });
     this.segmentCount = xy.length / 2 - 1;
   }
 
   /** Of full vertices. `xy` drops repeats as the engine does, so both number the segments alike. */
   static through(like, vertices) {
+    const stored = new Float64Array(FULL * vertices.length);
+    vertices.forEach((vertex, i) => stored.set(vertex, FULL * i));
     // No end may be taken away with a junction.
-    for (const end of [0, -1]) vertices = vertices.with(end, vertices.at(end).with(ADDED, 0));
+    stored[ADDED] = stored[stored.length - 1] = 0;
     const distinct = vertices.filter((vertex, i) => !i || !samePoint(vertex, vertices[i - 1]));
     const ends = distinct.length > 1 ? distinct : [distinct[0], distinct[0]];
-    const isPlain = ([, , z, m, added]) => Number.isNaN(z) && Number.isNaN(m) && !added;
-    const plain = ends.length === vertices.length && vertices.every(isPlain);
-    const xy = Float64Array.from(ends.flatMap(([x, y]) => [x, y]));
-    return new Path(like, xy, plain ? null : Float64Array.from(vertices.flat()));
+    const xy = new Float64Array(2 * ends.length).map((_, i) => ends[i >> 1][i & 1]);
+    return new Path(like, xy, stored);
   }
 
   get closed() {
@@ -60,11 +62,20 @@ class Path {
 
   /** The full vertices, as they are saved. */
   vertices() {
-    const { stored } = this;
-    const length = stored ? stored.length / FULL : this.segmentCount + 1;
-    return Array.from({ length }, (_, i) =>
-      stored ? [...stored.subarray(FULL * i, FULL * i + FULL)] : fullVertex(this.vertex(i)),
-    );
+    const { stored: s, xy } = this;
+    const vertices = [];
+    if (s) for (let i = 0; i < s.length; i += FULL) vertices.push([...s.subarray(i, i + FULL)]);
+    else for (let i = 0; i < xy.length; i += 2) vertices.push([xy[i], xy[i + 1], NaN, NaN, 0]);
+    return vertices;
+  }
+
+  /** The positions in `xy` of the vertices that are in a box. */
+  verticesIn(box) {
+    const { xy } = this;
+    const found = [];
+    for (let i = 0, any = boxesMeet(this.box, box); any && i < xy.length; i += 2)
+      if (boxesMeet([xy[i], xy[i + 1], xy[i], xy[i + 1]], box)) found.push(i / 2);
+    return found;
   }
 
   /** For each vertex of `xy`, the full vertices at it: several where the file repeats one. */
@@ -80,8 +91,9 @@ class Path {
   }
 
   equals(other) {
-    if (this === other) return true;
-    return this.feature === other?.feature && `${this.vertices()}` === `${other.vertices()}`;
+    const same = (a, b) => a?.length === b?.length && (!a || a.every((v, i) => Object.is(v, b[i])));
+    if (this === other || this.feature !== other?.feature) return this === other;
+    return same(this.xy, other.xy) && same(this.stored, other.stored);
   }
 
   /**
@@ -96,9 +108,16 @@ class Path {
 
   /** The vertex keeps its Z and M. Dropped on its neighbour, it gives way to that one. */
   withVertexAt(i, [x, y]) {
-    const [runs, moved] = [this.runs(), this.twins(i)];
+    const moved = this.twins(i);
     const beside = this.segmentCount > 1 ? moved.flatMap((k) => [k - 1, k + 1]) : [];
     const under = beside.find((k) => samePoint(this.vertex(k), [x, y]));
+    if (under === undefined && !this.stored) {
+      // A drag of a long line must not wait for all its vertices to be unpacked.
+      const xy = this.xy.slice();
+      for (const k of moved) xy.set([x, y], 2 * k);
+      return new Path(this, xy, null);
+    }
+    const runs = this.runs();
     for (const k of moved) {
       if (under === undefined) runs[k] = runs[k].map(([, , z, m]) => [x, y, z, m, 0]);
       else runs[k] = Math.abs(k - under) === 1 ? [] : runs[under];
@@ -179,7 +198,7 @@ class Drawing {
 
   /** The number of a segment of path p that ends at this point. */
   segmentEndingAt(p, point) {
-    const i = this.paths[p].runs().findIndex(([vertex]) => samePoint(vertex, point));
+    const i = this.paths[p].verticesIn([...point, ...point])[0] ?? 0;
     return this.firstSegments[p] + Math.max(i - 1, 0);
   }
 

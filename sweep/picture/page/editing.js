@@ -78,9 +78,9 @@ function withJunction(drawing, host, point) {
   const spans = (xy, at) =>
     Math.min(xy[axis], xy[axis + 2]) < at[axis] && at[axis] < Math.max(xy[axis], xy[axis + 2]);
   const addedTo = (xy, from, to) => {
-    const near = drawing.paths.filter((path) => boxesMeet(path.box, boxOf(xy)));
-    const touches = (vertex) => spans(xy, vertex) && isInLine(xy, vertex);
-    const points = [point, ...near.flatMap((path) => path.vertices().filter(touches))];
+    const box = boxOf(xy);
+    const near = drawing.paths.flatMap((path) => path.verticesIn(box).map((i) => path.vertex(i)));
+    const points = [point, ...near.filter((at) => spans(xy, at) && isInLine(xy, at))];
     const ordinate = (k, at) => from[k] + share(xy, at) * (to[k] - from[k]);
     return [...new Map(points.map((at) => [at[axis], at])).values()]
       .sort((a, b) => (a[axis] - b[axis]) * Math.sign(xy[axis + 2] - xy[axis]))
@@ -88,22 +88,23 @@ function withJunction(drawing, host, point) {
   };
   return drawing.map((path) => {
     if (!boxesMeet(path.box, boxOf(host))) return path;
-    const runs = path.runs();
-    const vertices = runs.flatMap((run, i) => {
+    let runs = null;
+    for (let i = 0; i < path.segmentCount; i++) {
       const xy = path.xy.subarray(2 * i, 2 * i + 4);
-      const gains = spans(xy, point) && isInLine(host, xy) && isInLine(host, xy.subarray(2));
-      return gains ? [...run, ...addedTo(xy, run.at(-1), runs[i + 1][0])] : run;
-    });
-    return vertices.length > runs.flat().length ? Path.through(path, vertices) : path;
+      if (!spans(xy, point) || !isInLine(host, xy) || !isInLine(host, xy.subarray(2))) continue;
+      runs ??= path.runs();
+      runs[i].push(...addedTo(xy, runs[i].at(-1), runs[i + 1][0]));
+    }
+    return runs ? Path.through(path, runs.flat()) : path;
   });
 }
 
 /** Without the added vertices that no junction needs any more. */
 function withoutStrayVertices(drawing, loaded) {
   const isJunction = ([x, y]) =>
-    drawing.paths
-      .filter((path) => boxesMeet(path.box, [x, y, x, y]))
-      .some((path) => path.vertices().some((own) => !own[ADDED] && samePoint(own, [x, y])));
+    drawing.paths.some((path) =>
+      path.verticesIn([x, y, x, y]).some((i) => !path.hasAdded || !path.runs()[i][0][ADDED]),
+    );
   const tidy = drawing.map((path) => {
     if (!path.hasAdded) return path;
     const [kept, junctions] = [[], []]; // the junctions are those since the last vertex of its own
@@ -122,10 +123,11 @@ function withoutStrayVertices(drawing, loaded) {
   return tidy.equals(loaded) ? loaded : tidy;
 }
 
-/** How many distinct vertices a path has, besides those of junctions. */
-function cornerCount(path) {
-  const own = path.vertices().filter((vertex) => !vertex[ADDED]);
-  return new Set(own.map(([x, y]) => `${x} ${y}`)).size;
+/** Whether a path has three distinct vertices, besides those of junctions. */
+function hasThreeCorners(path) {
+  const corners = new Set();
+  const isThird = ([x, y, , , added]) => !added && corners.add(`${x} ${y}`).size > 2;
+  return path.vertices().some(isThird);
 }
 
 /**

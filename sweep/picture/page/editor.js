@@ -161,7 +161,7 @@ class Editor {
     const { drawing: before, selected } = this.#beforeDrag;
     const moved = before.withVertexAt(vertex, point);
     const [was, is] = [before, moved].map(({ paths }) => paths[vertex.p]);
-    if (was.closed && roleOf(was) !== "line" && cornerCount(is) < Math.min(cornerCount(was), 3))
+    if (was.closed && roleOf(was) !== "line" && !hasThreeCorners(is) && hasThreeCorners(was))
       return { ...this.#beforeDrag, notice: NOTICES.corners };
     const joined = between ? withJunction(moved, between, point) : moved;
     const drawing = withoutStrayVertices(joined, this.loaded);

@@ -12,18 +12,14 @@ const HANDLE_SPACING = 18; // pixels
 function handlesOf(camera, { drawing, selected }) {
   const features = selected.map((number) => drawing.segment(number).path.feature);
   const { visible } = camera;
-  const inSight = [];
-  for (const [p, path] of drawing.paths.entries()) {
-    for (let i = 0; i <= path.segmentCount && features.includes(path.feature); i++) {
-      const [x, y] = path.vertex(i);
-      if (!boxesMeet([x, y, x, y], visible)) continue;
-      const vertex = { p, i, feature: path.feature, x: camera.screenX(x), y: camera.screenY(y) };
-      if (inSight.push(vertex) > MOST_HANDLES) return [];
-    }
-  }
+  const inSight = drawing.paths.flatMap((path, p) =>
+    (features.includes(path.feature) ? path.verticesIn(visible) : []).map((i) => ({ path, p, i })),
+  );
+  if (inSight.length > MOST_HANDLES) return [];
+  for (const each of inSight) [each.x, each.y] = camera.toScreen(each.path.vertex(each.i));
   const crowds = (a, b) => {
     const squared = (a.x - b.x) ** 2 + (a.y - b.y) ** 2;
-    return a.feature === b.feature && squared > 0 && squared < HANDLE_SPACING ** 2;
+    return a.path.feature === b.path.feature && squared > 0 && squared < HANDLE_SPACING ** 2;
   };
   return inSight.filter((vertex) => !inSight.some((other) => crowds(vertex, other)));
 }
