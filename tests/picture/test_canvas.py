@@ -1,8 +1,10 @@
 """Drawing, dragging and keeping on the canvas."""
 
+import base64
 import io
 import json
 import math
+import struct
 
 import pytest
 
@@ -514,3 +516,15 @@ def test_what_another_tab_throws_away_is_announced_and_can_be_undone(tab, open_c
     canvas.press("Undo")
     assert canvas.saved()[2:] == ["LINESTRING (2 5, 5 2)"]
     expect(other.locator("#summary")).to_contain_text("3 segments")
+
+
+def test_edits_that_the_last_release_kept_with_their_history_open(tab, open_canvas):
+    key = "sweep 0053930d53eb229bcce24cdef49fdce3707793f892d632f5e5dc04e370533007"
+    polygon = "POLYGON ((0 0, 8 0, 8 8, 0 8, 0 0), (2 2, 4 2, 4 4, 2 2))"
+    xy = base64.b64encode(struct.pack("<4d", 6, 5, 7, 6)).decode()
+    steps = [{"runs": [[0, stop]], "given": []} for stop in (2, 3)]
+    draft = {"paths": {"2": {"feature": 1, "origin": -1, "xy": xy}}, "steps": steps, "at": 1}
+    canvas = open_canvas(polygon)
+    tab.evaluate("([key, text]) => localStorage.setItem(key, text)", [key, json.dumps(draft)])
+    tab.reload()
+    assert canvas.saved() == [polygon, "LINESTRING (6 5, 7 6)"]
