@@ -13,24 +13,26 @@ COMPILED = [
     path.as_posix()
     for package in ("geometry", "index", "core")
     for path in sorted(Path("sweep", package).rglob("*.py"))
-    if path.stem not in ("__init__", "job", "vertices", "layers")
+    if path.stem not in ("__init__", "job", "layers")
 ]
 
-# sweep/geometry/rounding.py needs each product rounded on its own: no fused multiply-add.
-# Hidden symbols let the C compiler inline one function of the core into another.
-FLAGS = ["/fp:strict"] if sys.platform == "win32" else ["-ffp-contract=off", "-fvisibility=hidden"]
+# sweep/geometry/exact.py needs each product rounded on its own: no fused multiply-add.
+# Hidden symbols let the C compiler inline one function of the core into another, and GCC's limits
+# on that are too low for the code that mypyc writes. Clang ignores those options.
+INLINING = ["-fvisibility=hidden", "-finline-limit=2000", "--param=inline-unit-growth=300"]
+FLAGS = ["/fp:strict"] if sys.platform == "win32" else ["-ffp-contract=off", *INLINING]
 
 # An editable install stays interpreted: a compiled module would hide edits to its source.
 EDITABLE = "editable_wheel" in sys.argv
 
 
-# Runs the built arithmetic.py. The packages' own __init__ would want NumPy, so they are made up.
+# Runs the built check. The packages' own __init__ would want NumPy, so they are made up.
 CHECK = """
 import sys, types
 for name in ("sweep", "sweep.geometry", "sweep.index", "sweep.core"):
     sys.modules[name] = types.ModuleType(name)
     sys.modules[name].__path__ = ["/".join([sys.argv[1], *name.split(".")])]
-from sweep.geometry.arithmetic import flaw_in_arithmetic
+from sweep.geometry.predicates import flaw_in_arithmetic
 print(flaw_in_arithmetic() or "", end="")
 """
 

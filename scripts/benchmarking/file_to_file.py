@@ -14,7 +14,7 @@ from benchmarking.agreement import confirm_equal
 from benchmarking.commands import Run
 from benchmarking.figures import figure
 from benchmarking.runs import Settings
-from sweep.testing.tables import markdown
+from sweep.testing.reports import markdown
 
 _JOIN = """
     SELECT a.id AS a, b.id AS b, ST_Intersection(a.geometry, b.geometry) AS geometry

@@ -12,7 +12,7 @@ from benchmarking.figures import figure
 from benchmarking.runs import Settings
 from benchmarking.timing import by_turns
 from benchmarking.workloads import Floats
-from sweep.testing.tables import markdown
+from sweep.testing.reports import markdown
 
 
 def _nested(size: int) -> Floats:

@@ -14,7 +14,7 @@ from benchmarking.commands import Run, find, save_geoparquet
 from benchmarking.figures import figure
 from benchmarking.runs import Settings
 from benchmarking.workloads import SIDE, dense, short
-from sweep.testing.tables import markdown
+from sweep.testing.reports import markdown
 
 
 def streaming(settings: Settings) -> str:

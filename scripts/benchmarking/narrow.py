@@ -15,10 +15,9 @@ from benchmarking.figures import figure
 from benchmarking.runs import Settings
 from benchmarking.timing import best_of, by_turns
 from benchmarking.workloads import SIDE, Floats
-from sweep.engine.finding import sweep_job
-from sweep.engine.jobs import whole_job
+from sweep.engine.finding import sweep_job, whole_job
 from sweep.queries.query import Query, build_scene
-from sweep.testing.tables import markdown
+from sweep.testing.reports import markdown
 
 CARS = 500
 # Each runs 10° east and 6° north, from a place inland on five continents.

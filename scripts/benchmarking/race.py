@@ -12,7 +12,7 @@ from benchmarking import agreement, peers, runs
 from benchmarking.figures import figure
 from benchmarking.timing import best_of, in_fresh_process
 from benchmarking.workloads import WORKLOADS, Workload
-from sweep.testing.tables import markdown
+from sweep.testing.reports import markdown
 
 T = TypeVar("T")
 

@@ -16,7 +16,7 @@ from benchmarking.agreement import confirm_equal, digest
 from benchmarking.figures import figure
 from benchmarking.runs import Settings
 from benchmarking.timing import best_of, by_turns, in_fresh_process
-from sweep.testing.tables import markdown
+from sweep.testing.reports import markdown
 
 NODE_CAP_SECONDS = 120
 

@@ -2,7 +2,7 @@
 
 from sweep.core import loop
 from sweep.core.driver import Sweep
-from sweep.core.visitor import Visitor
+from sweep.core.loop import Visitor
 
 __all__ = ["COMPILED", "Sweep", "Visitor"]
 

@@ -1,99 +1,168 @@
-"""What the sweep has found since it last paused, as flat arrays."""
+"""What the sweep has found, gathered into columns."""
 
-from typing import Final, final
+from typing import Any, Final, final
 
 import numpy as np
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, u8
 
-from sweep.core.bundles import NO_OVERLAP, ActiveSegment
-from sweep.model.arrays import Floats, Ints, Lists, Values
+from sweep.core.job import Batch, Job
+from sweep.core.status import BOTH_LAYERS, NO_OVERLAP, ActiveSegment
+from sweep.model.arrays import Lists
 from sweep.model.columns import Columns
 
-NOTHING: Final = -1
 CROSSING: Final = 0  # these four are positions in model.kinds.KINDS
 TOUCH: Final = 1
 ENDPOINT: Final = 2
 OVERLAP: Final = 3
-OFF_VERTEX: Final = 8  # a crossing where no segment has an end
 
-_LONG_ROW: Final = 12
-
-
-def inherited_key(lowest_id: int) -> int:
-    """The key of an overlap that began left of the strip; any other's key is its row."""
-    return -2 - lowest_id
+_INHERITED: Final = -2  # in place of the number of an overlap that began left of the strip
+_BLOCK: Final = 1024
+_FEW: Final = 12
 
 
 @final
 class Findings:
-    """An overlap gets its row where it starts, to keep sweep order. Its end follows later."""
+    """An overlap is listed where it starts, to keep sweep order. Its end follows later.
 
-    def __init__(self, first_row: i64) -> None:
-        self.next_row = first_row
-        self._kinds = vec[i64]()
-        self._points = vec[float]()
-        self._ids = vec[i64]()
-        self._offsets = vec[i64]([0])
-        self._long_rows: list[slice] = []
+    Results are written into one small block, which is emptied into arrays that grow in place.
+    """
+
+    def __init__(self, job: Job) -> None:
+        self.listed: i64 = 0  # how many segments all results so far list
+        self._wanted: Final = vec[bool](job.kinds)
+        self._ids: Final = job.ids
+        self._results: i64 = 0
+        self._results_taken: i64 = 0
+        self._listed_taken: i64 = 0
+        # The block.
+        room: i64 = min(len(job.coordinates) + 1, _BLOCK)
+        self._kinds: Final = vec[u8]([0] * room)
+        self._at_vertex: Final = vec[u8]([0] * room)
+        self._points: Final = vec[float]([0.0] * (2 * room))
+        self._offsets: Final = vec[i64]([0] * room)
+        self._rows = vec[i64]([0] * (2 * room))
+        self._size: i64 = 0
+        self._first_row: i64 = 0  # where in `_rows` the next result's segments start
+        self._next_row: i64 = 0
+        # The batch.
+        self._arrays = _new_arrays()
+        self._long_lists: list[slice] = []
         self._ended = vec[i64]()
         self._ends = vec[float]()
+        self._inherited_ends: dict[int, list[float]] = {}
 
-    @property
-    def listed(self) -> i64:
-        """How many segment numbers the rows hold in all."""
-        return len(self._ids)
+    def wants(self, kind: i64) -> bool:
+        return self._wanted[kind]
 
     def list_bundle(self, bundle: ActiveSegment) -> None:
-        self._ids = append(self._ids, bundle.id)
+        self._list(bundle.row)
         if bundle.followers is not None:
             for follower in bundle.followers.heap:
-                self._ids = append(self._ids, follower.id)
+                self._list(follower.row)
 
-    def add(self, kind: i64, x: float, y: float) -> i64:
-        """Make a row of the bundles listed since the last one, and return its key."""
-        self._kinds = append(self._kinds, kind)
-        self._points = append(append(self._points, x), y)
-        self._sort_from(self._offsets[-1])
-        self._offsets = append(self._offsets, len(self._ids))
-        self.next_row += 1
-        return self.next_row - 1
+    def _list(self, row: i64) -> None:
+        if self._next_row < len(self._rows):
+            self._rows[self._next_row] = row
+        else:
+            self._rows = append(self._rows, row)
+        self._next_row += 1
+
+    def add(self, kind: i64, x: float, y: float, at_vertex: bool) -> None:
+        """Make a result of the bundles listed since the last one."""
+        self._sort_listed()
+        self.listed += self._next_row - self._first_row
+        self._first_row = self._next_row
+        at = self._size
+        self._kinds[at], self._at_vertex[at] = u8(kind), u8(at_vertex)
+        self._points[2 * at], self._points[2 * at + 1] = x, y
+        self._offsets[at] = self.listed - self._listed_taken
+        self._results += 1
+        self._size += 1
+        if self._size == len(self._kinds):
+            self._empty_block()
+
+    def _sort_listed(self) -> None:
+        """By insertion if they are few, and else later by NumPy."""
+        first, stop = self._first_row, self._next_row
+        if stop - first == 2:  # nearly all, and which is the lower is a toss-up: so, no branch
+            one, other = self._rows[first], self._rows[first + 1]
+            lower = one if one < other else other
+            self._rows[first], self._rows[first + 1] = lower, one + other - lower
+        elif stop - first > _FEW:
+            start = self.listed - self._listed_taken
+            self._long_lists.append(slice(start, start + stop - first))
+        else:
+            for last in range(first + 1, stop):
+                gap, row = last, self._rows[last]
+                while gap > first and self._rows[gap - 1] > row:
+                    self._rows[gap] = self._rows[gap - 1]
+                    gap -= 1
+                self._rows[gap] = row
+
+    def start_overlap(self, bundle: ActiveSegment, x: float, y: float) -> None:
+        """List the overlap of a bundle that has just changed, if it is a result."""
+        if self._open(bundle, self._results):
+            self.list_bundle(bundle)
+            self.add(OVERLAP, x, y, True)
+
+    def inherit_overlap(self, bundle: ActiveSegment) -> None:
+        """An earlier strip has listed the bundle's overlap, and waits to learn its end."""
+        self._open(bundle, _INHERITED)
+
+    def _open(self, bundle: ActiveSegment, number: i64) -> bool:
+        followers = bundle.followers
+        if followers is None or followers.overlap != NO_OVERLAP:
+            return False
+        if not self._wanted[OVERLAP] or bundle.layers() != BOTH_LAYERS:
+            return False
+        followers.overlap, followers.lowest = number, bundle.row
+        for follower in followers.heap:
+            followers.lowest = min(followers.lowest, follower.row)
+        return True
 
     def end_overlap(self, bundle: ActiveSegment, x: float, y: float) -> None:
         """End the bundle's overlap, since a segment is about to join or leave the bundle here."""
         followers = bundle.followers
-        if followers is not None and followers.overlap != NO_OVERLAP:
-            self._ended = append(self._ended, followers.overlap)
-            self._ends = append(append(self._ends, x), y)
-            followers.overlap = NO_OVERLAP
-
-    def columns(self) -> Columns:
-        kinds = _array(self._kinds, "q").astype(np.uint8)
-        points = _array(self._points, "d").reshape(-1, 2)
-        ids, offsets = _array(self._ids, "q"), _array(self._offsets, "q")
-        for row in self._long_rows:
-            ids[row].sort()
-        ends = np.full_like(points, np.nan)
-        return Columns(kinds % OFF_VERTEX, kinds != OFF_VERTEX, points, ends, Lists(ids, offsets))
-
-    def _sort_from(self, first: i64) -> None:
-        """Put a row's ids in order: by insertion if they are few, and else later by NumPy."""
-        ids = self._ids
-        if len(ids) - first > _LONG_ROW:
-            self._long_rows.append(slice(first, len(ids)))
+        if followers is None or followers.overlap == NO_OVERLAP:
             return
-        for last in range(first + 1, len(ids)):
-            value = ids[last]
-            gap = last
-            while gap > first and ids[gap - 1] > value:
-                ids[gap] = ids[gap - 1]
-                gap -= 1
-            ids[gap] = value
+        if followers.overlap >= self._results_taken:
+            self._ended = append(self._ended, followers.overlap - self._results_taken)
+            self._ends = append(append(self._ends, x), y)
+        else:
+            row: int = followers.lowest
+            self._inherited_ends[row if self._ids is None else int(self._ids[row])] = [x, y]
+        followers.overlap = NO_OVERLAP
 
-    def overlap_ends(self) -> tuple[Ints, Floats]:
-        return _array(self._ended, "q"), _array(self._ends, "d").reshape(-1, 2)
+    def _empty_block(self) -> None:
+        size, (kinds, at_vertex, points, offsets, rows) = self._size, self._arrays
+        kinds += memoryview(self._kinds)[:size]
+        at_vertex += memoryview(self._at_vertex)[:size]
+        points += memoryview(self._points)[: 2 * size]
+        offsets += memoryview(self._offsets)[:size]
+        rows += memoryview(self._rows)[: self._next_row]
+        self._size = self._first_row = self._next_row = 0
+
+    def take(self) -> Batch:
+        """What has been found since the last call."""
+        self._empty_block()
+        kinds, at_vertex, points, offsets, rows = [
+            np.frombuffer(array, dtype) for array, dtype in zip(self._arrays, "B?dqq", strict=True)
+        ]
+        for long_list in self._long_lists:
+            rows[long_list].sort()
+        members = Lists(rows if self._ids is None else self._ids.take(rows), offsets)
+        ends = np.full((len(kinds), 2), np.nan)
+        if len(self._ended):
+            ends[np.asarray(self._ended)] = np.asarray(self._ends).reshape(-1, 2)
+        columns = Columns(kinds, at_vertex, points.reshape(-1, 2), ends, members)
+        batch = Batch(columns, self._inherited_ends)
+        self._arrays, self._long_lists, self._inherited_ends = _new_arrays(), [], {}
+        self._ended, self._ends = vec[i64](), vec[float]()
+        self._results_taken, self._listed_taken = self._results, self.listed
+        return batch
 
 
-def _array(items: object, code: str) -> Values:
-    """A copy, so that the spare capacity of the vec is freed."""
-    return np.array(items, code)
+def _new_arrays() -> list[Any]:
+    """For the kinds, whether at a vertex, the points, the offsets from 0 on, and the rows."""
+    return [bytearray(), bytearray(), bytearray(), bytearray(8), bytearray()]

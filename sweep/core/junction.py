@@ -1,107 +1,144 @@
-"""A vertex event: what ends there, what leaves it in which order, and its kind."""
+"""Any vertex event: what ends there, what leaves it in which order, and its kind.
 
-from typing import final
+The kind is worked out without looking at any pair of segments. Two segments meet at the point, and
+nowhere else, if they leave it in different directions: on different lines or, where both have an
+end there, on different rays. They count as meeting unless they form a joint or, where there are two
+layers, are in the same one.
 
-from librt.vecs import append, pop, vec
-from mypy_extensions import i64
+Counting is enough. Say that there are two rays or more, and that both layers are present. Take
+segments a and b on different rays. If they are in different layers, they meet. If not, some c is
+in the other layer; it cannot be on the ray of both, so it meets one of them. The same argument
+holds for lines in place of rays, and for vertices of paths in place of layers.
+"""
 
-from sweep.core.bundles import ActiveSegment, BySlope
-from sweep.core.events import VertexQueue
-from sweep.core.findings import NOTHING, Findings
-from sweep.core.slots import Slot
-from sweep.core.vertex_kind import Tally
-from sweep.geometry.cases import COLLINEAR_OVERLAPPING, case_of
+from typing import Final, final
+
+from mypy_extensions import i32, i64
+
+from sweep.core.findings import CROSSING, ENDPOINT, TOUCH, Findings
+from sweep.core.status import BOTH_LAYERS, ActiveSegment, Stack
+from sweep.geometry.cases import COLLINEAR_OVERLAPPING, BySlope, case_of
+
+_NOTHING: Final = -1
+_FEW: Final = 8
 
 
 @final
 class Junction:
-    """`resolve` sets every attribute anew. One object serves all vertices, to reuse its vecs."""
+    """One object serves all vertices."""
 
-    def __init__(self) -> None:
-        self.x = 0.0
-        self.y = 0.0
-        self.kind: i64 = NOTHING
-        self.ended = vec[ActiveSegment]()
-        self.leaving = vec[ActiveSegment]()  # bundles, from the bottom up
+    def __init__(self, findings: Findings) -> None:
+        self.starting: Final = Stack()
+        self.ended: Final = Stack()  # bundles
+        self.leaving: Final = Stack()  # bundles, from the bottom up
+        self._findings: Final = findings
+        self._x = 0.0
+        self._y = 0.0
+        self._lines: i64 = 0  # bundles that have the point inside
+        self._rays: i64 = 0  # directions in which segments have an end; a point is a ray by itself
+        self._line_layers: i32 = 0
+        self._end_layers: i32 = 0
+        self._end_layers_off_lines: i32 = 0
 
-    def resolve(self, below: Slot, above: Slot, vertices: VertexQueue, findings: Findings) -> None:
-        """Take in the run of slots through the next vertex, and the segments that start there."""
-        self.x, self.y = vertices.x, vertices.y
-        self.ended = _cut(self.ended, 0)
-        self.leaving = _cut(self.leaving, 0)
-        tally = Tally()
-        slot = above.below
-        while slot is not below:
-            self._drop_ending(slot.segment, tally, findings)
-            slot = slot.below
-        while vertices.starting:
-            self._drop_ending(vertices.take(), tally, findings)  # one of length zero ends at once
-        self._sort_leaving()
-        self._bundle_leaving(tally, findings)
-        self.kind = tally.kind()
+    def resolve(self, x: float, y: float, below: ActiveSegment, above: ActiveSegment) -> None:
+        """Divide the run through a point, and the `starting`, into `ended` and `leaving`."""
+        self._x, self._y = x, y
+        self._lines = self._rays = self.ended.size = self.leaving.size = 0
+        self._line_layers = self._end_layers = self._end_layers_off_lines = 0
+        bundle = above.below
+        while bundle is not below:
+            self._drop_ending(bundle)
+            bundle = bundle.below
+        while self.starting.size:
+            self._drop_ending(self.starting.pop())  # one of length zero ends at once
+        if self.leaving.size > 1:
+            self._sort_leaving()
+        self._bundle_leaving()
 
-    def _drop_ending(self, bundle: ActiveSegment, tally: Tally, findings: Findings) -> None:
+    def report(self, is_lone: bool) -> None:
+        """The point, and then the overlaps that start at it. A lone vertex is no endpoint."""
+        findings, kind = self._findings, self._kind(is_lone)
+        if kind != _NOTHING and findings.wants(kind):
+            for index in range(self.ended.size):
+                findings.list_bundle(self.ended.items[index])
+            for index in range(self.leaving.size):
+                findings.list_bundle(self.leaving.items[index])
+            findings.add(kind, self._x, self._y, True)
+        for index in range(self.leaving.size):
+            findings.start_overlap(self.leaving.items[index], self._x, self._y)
+
+    def _kind(self, is_lone: bool) -> i64:
+        if self._lines > 1 and self._line_layers == BOTH_LAYERS:
+            return CROSSING
+        # An end on one line touches any other line, but not its own.
+        touching = self._end_layers if self._lines > 1 else self._end_layers_off_lines
+        if self._lines and touching and touching | self._line_layers == BOTH_LAYERS:
+            return TOUCH
+        if self._rays > 1 and self._end_layers == BOTH_LAYERS and not is_lone:
+            return ENDPOINT
+        return _NOTHING
+
+    def _count_end(self, layers: i32, on_a_line: bool) -> None:
+        """An end is on a line if its segment overlaps one that passes through."""
+        self._end_layers |= layers
+        if not on_a_line:
+            self._end_layers_off_lines |= layers
+
+    def _drop_ending(self, bundle: ActiveSegment) -> None:
         """Put a bundle's segments that end here in `ended`, and the rest of it in `leaving`."""
-        x, y = self.x, self.y
-        followers = bundle.followers
+        x, y = self._x, self._y
         if bundle.ends_at(x, y):
-            tally.add_ray()
-            findings.end_overlap(bundle, x, y)
-            self.ended = append(self.ended, bundle)
-            tally.add_end(bundle.layer, bundle.right_joint, False)
-            if followers is not None:
-                for follower in followers.heap:
-                    tally.add_end(follower.layer, follower.right_joint, False)
+            self._rays += 1
+            self._findings.end_overlap(bundle, x, y)
+            self.ended.push(bundle)
+            self._count_end(bundle.layers(), False)
             return
-        self.leaving = append(self.leaving, bundle)
+        self.leaving.push(bundle)
         if bundle.has_follower_ending_at(x, y):
-            tally.add_ray()
-            findings.end_overlap(bundle, x, y)
+            self._rays += 1
+            self._findings.end_overlap(bundle, x, y)
             while bundle.has_follower_ending_at(x, y):
                 follower = bundle.drop_follower()
-                self.ended = append(self.ended, follower)
-                tally.add_end(follower.layer, follower.right_joint, True)
+                self.ended.push(follower)
+                self._count_end(follower.layer, True)
 
     def _sort_leaving(self) -> None:
-        leaving = self.leaving
-        # Most vertices have two at most, where the call to sort would cost more than the test.
-        if len(leaving) > 2:
-            self.leaving = vec[ActiveSegment](sorted(leaving, key=BySlope))
-        elif len(leaving) == 2 and leaving[0].turn(leaving[1]) < 0:
-            leaving[0], leaving[1] = leaving[1], leaving[0]
+        """By slope, and stably. For a few, the call to `sorted` would cost more than the work."""
+        leaving, size = self.leaving.items, self.leaving.size
+        if size > _FEW:
+            for index, bundle in enumerate(sorted(leaving[:size], key=BySlope)):
+                leaving[index] = bundle
+            return
+        for last in range(1, size):
+            gap, bundle = last, leaving[last]
+            while gap > 0 and leaving[gap - 1].turn(bundle) < 0:
+                leaving[gap] = leaving[gap - 1]
+                gap -= 1
+            leaving[gap] = bundle
 
-    def _bundle_leaving(self, tally: Tally, findings: Findings) -> None:
+    def _bundle_leaving(self) -> None:
         """Merge neighbours that overlap.
 
         The sort was stable, so a bundle that passes through precedes the new segments on its line.
         """
-        leaving = self.leaving
-        size: i64 = len(leaving)
+        leaving, size = self.leaving, self.leaving.size
+        leaving.size = 0
         index: i64 = 0
-        bundles: i64 = 0
         while index < size:
-            leader = leaving[index]
+            leader = leaving.items[index]
             index += 1
-            is_new = has_start = leader.starts_at(self.x, self.y)
+            is_new = has_start = leader.starts_at(self._x, self._y)
             if is_new:
-                tally.add_end(leader.layer, leader.left_joint, False)
+                self._count_end(leader.layer, False)
             else:
-                tally.add_line(leader)
-            while index < size and case_of(leader, leaving[index]) == COLLINEAR_OVERLAPPING:
-                joining = leaving[index]
-                findings.end_overlap(leader, self.x, self.y)
-                tally.add_end(joining.layer, joining.left_joint, not is_new)
+                self._lines += 1
+                self._line_layers |= leader.layers()
+            while index < size and case_of(leader, leaving.items[index]) == COLLINEAR_OVERLAPPING:
+                joining = leaving.items[index]
+                self._findings.end_overlap(leader, self._x, self._y)
+                self._count_end(joining.layer, not is_new)
                 leader = leader.joined_by(joining)
                 index += 1
                 has_start = True
-            if has_start:
-                tally.add_ray()
-            leaving[bundles] = leader
-            bundles += 1
-        self.leaving = _cut(leaving, bundles)
-
-
-def _cut(segments: vec[ActiveSegment], size: i64) -> vec[ActiveSegment]:
-    while len(segments) > size:
-        segments, _last = pop(segments)
-    return segments
+            self._rays += i64(has_start)
+            leaving.push(leader)

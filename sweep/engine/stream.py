@@ -10,12 +10,9 @@ from functools import partial
 import numpy as np
 
 from sweep.core.job import Job
-from sweep.engine.cores import workers_for
-from sweep.engine.finding import batches_on, sweep_job
-from sweep.engine.order import in_sweep_order
-from sweep.engine.overlaps import with_overlap_ends
-from sweep.engine.run import NO_RESULTS, Progress
-from sweep.engine.strips import some_of
+from sweep.engine.finding import batches_on, in_sweep_order, sweep_job
+from sweep.engine.run import NO_RESULTS, Progress, with_overlap_ends
+from sweep.engine.strips import some_of, workers_for
 from sweep.model.arrays import Ints, Lists, changes, stable_order
 from sweep.model.columns import Columns
 from sweep.model.errors import refuse_past

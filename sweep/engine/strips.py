@@ -1,4 +1,4 @@
-"""Cut a job into vertical strips of about equal work.
+"""Cut a job into vertical strips of about equal work, and choose how many processes take them.
 
 A strip sweeps every segment that reaches it, and reports only the points that lie in it. With
 groups, think of the groups laid side by side in order: a strip may hold the right part of one
@@ -6,13 +6,17 @@ group, some whole groups, and the left part of another.
 """
 
 import math
+import os
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from dataclasses import replace
 
 import numpy as np
 
 from sweep.core.job import Job
+from sweep.engine.run import run
 from sweep.model.arrays import Ints, Lists, Values, offsets_of, ranges
+from sweep.model.errors import InputError
 
 # Small enough to stay in cache, and to travel to a worker as a message of a few megabytes.
 _SEGMENTS_IN_A_STRIP = 125_000
@@ -96,3 +100,55 @@ def positions(wanted: Ints, rows: Ints) -> Ints:
     """Where each wanted number stands among the ascending rows, or -1."""
     places = np.searchsorted(rows, wanted).clip(max=len(rows) - 1)
     return np.where(rows[places] == wanted, places, -1)
+
+
+# Starting a process costs about as much as sweeping this many segments.
+_SEGMENTS_FOR_A_PROCESS = 100_000
+# Reading and writing stay in one process, so further ones would only wait.
+_MOST_PROCESSES = 8
+# A worker returns a whole strip's results at once, where one process hands them on in batches.
+# Past this many for each segment, workers would need more memory than the input does.
+_MOST_RESULTS_FOR_A_SEGMENT = 8
+
+
+class AvailableCores(int):
+    """A value for `workers`: up to this many processes, but only if the job gains by them."""
+
+    @staticmethod
+    def here() -> "AvailableCores":
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return AvailableCores(min(cores or 1, _MOST_PROCESSES))
+
+
+def check_workers(workers: object) -> None:
+    is_count = isinstance(workers, int | np.integer) and workers >= 1
+    if not (is_count or isinstance(workers, Executor)):
+        raise InputError(f"workers must be a count of 1 or more, or an Executor, not {workers!r}")
+
+
+def workers_for(job: Job, workers: int | Executor) -> int | Executor:
+    check_workers(workers)
+    if not isinstance(workers, AvailableCores):
+        return workers
+    count = min(workers, len(job.coordinates) // _SEGMENTS_FOR_A_PROCESS)
+    return int(count) if count > 1 and _suits_strips(job, count) else 1
+
+
+def _suits_strips(job: Job, count: int) -> bool:
+    """Whether, by a sample, few segments cross a border between strips, and the answer is small.
+
+    Among 4√n of n segments, each pair of the input is present with a chance of 16/n. So the sample
+    has about 16 crossings for each one that a segment of the input has.
+    """
+    size = len(job.coordinates)
+    sample = job.coordinates[np.random.default_rng(0).choice(size, 4 * math.isqrt(size), False)]
+    x = np.sort(sample[:, ::2], axis=1)
+    borders = np.quantile(x, np.linspace(0, 1, 4 * count + 1)[1:-1], method="lower")
+    if np.diff(np.searchsorted(borders, x, "right")).mean() > 0.05:
+        return False
+    crossings = Job(sample, np.full(len(sample), -1), False, (True, False, False, False))
+    try:
+        run(crossings, limit=2 * 16 * _MOST_RESULTS_FOR_A_SEGMENT)  # a crossing lists two segments
+    except InputError:
+        return False
+    return True

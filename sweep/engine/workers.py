@@ -9,12 +9,12 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from concurrent.futures.process import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from multiprocessing.connection import Connection
 
-from sweep.core.job import Job
-from sweep.engine.run import Batch, Progress, run
+from sweep.core.job import Batch, Job
+from sweep.engine.run import Progress, run
 from sweep.engine.strips import Strips
 from sweep.model.errors import InputError, WorkerError, refuse_past
 
@@ -88,20 +88,22 @@ class _QuietPool(ProcessPoolExecutor):
     """Its workers start with Ctrl-C blocked, since that is the parent's to handle."""
 
     def submit(self, fn: Callable[..., Batch], /, *args: object) -> Future[Batch]:  # type: ignore[override]
-        if not hasattr(signal, "pthread_sigmask"):
+        with ExitStack() as afterwards:
+            if multiprocessing.get_start_method(allow_none=True) is None:
+                # Spawning a process fixes the default method, which is the caller's to choose.
+                afterwards.callback(multiprocessing.set_start_method, None, force=True)
+            if hasattr(signal, "pthread_sigmask"):
+                before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+                afterwards.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
             return super().submit(fn, *args)
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
-            return super().submit(fn, *args)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager
 def _pool(workers: int) -> Iterator[Executor]:
     called_off, call_off = multiprocessing.Pipe(duplex=False)
+    default = multiprocessing.get_all_start_methods()[0]
+    method = multiprocessing.get_start_method(allow_none=True) or default
     # A fork server would keep Ctrl-C blocked for good, also in the caller's own processes.
-    method = multiprocessing.get_start_method()
     context = multiprocessing.get_context("spawn" if method == "forkserver" else method)
     with called_off, call_off, _QuietPool(workers, context, _start_worker, (called_off,)) as pool:
         try:

@@ -1,6 +1,6 @@
 """A segment, its predicates, rounding and the five cases. Nothing here knows of sweeping."""
 
-from sweep.geometry.arithmetic import flaw_in_arithmetic
+from sweep.geometry.predicates import flaw_in_arithmetic
 
 if _flaw := flaw_in_arithmetic():
     raise ImportError(

@@ -1,12 +1,13 @@
 """The five cases of a pair of segments."""
 
-from typing import Final
+import math
+from typing import Final, TypeAlias, final
 
 from librt.vecs import vec
 from mypy_extensions import i64, u8
 
-from sweep.geometry.predicates import apart, cross_sign
-from sweep.geometry.segment import Segment, between
+from sweep.geometry.exact import rounded_crossing
+from sweep.geometry.predicates import Segment, apart, between, cross_sign, pair_error
 
 COLLINEAR_OVERLAPPING: Final = 1
 COLLINEAR_DISJOINT: Final = 2
@@ -18,6 +19,9 @@ NON_INTERSECTING: Final = 5
 RISES: Final = 1
 FALLS: Final = -1
 NO_CROSSING: Final = 0
+
+Point: TypeAlias = tuple[float, float]
+Ends: TypeAlias = tuple[float, float, float, float]
 
 
 def five_cases(a: Segment, b: Segment) -> tuple[i64, i64]:
@@ -36,7 +40,11 @@ def five_cases(a: Segment, b: Segment) -> tuple[i64, i64]:
     Swapping the two exchanges RISES and FALLS, and never changes the case. A point is case 1 on
     the other segment, 2 elsewhere on its line and 3 off it; two points are case 1 or 2.
     """
-    if a.turn(b) == 0:
+    rx, ry, sx, sy = a.x2 - a.x1, a.y2 - a.y1, b.x2 - b.x1, b.y2 - b.y1
+    qx, qy = b.x1 - a.x1, b.y1 - a.y1
+    # One bound settles nearly every sign. A sign that it leaves open is asked for by itself.
+    error = pair_error(a, b)
+    if not abs(rx * sy - ry * sx) > error and a.turn(b) == 0:
         # Either may be a point, which has no line of its own.
         if (b.side(a.x1, a.y1) if a.is_point() else a.side(b.x1, b.y1)) != 0:
             return PARALLEL, NO_CROSSING
@@ -44,10 +52,12 @@ def five_cases(a: Segment, b: Segment) -> tuple[i64, i64]:
             return COLLINEAR_DISJOINT, NO_CROSSING
         return COLLINEAR_OVERLAPPING, NO_CROSSING
     # t lies in [0, 1] unless both ends of a are on one side of b, and u likewise: no division.
-    a_start, a_end = b.side(a.x1, a.y1), b.side(a.x2, a.y2)
+    a_start = _sure_sign(qx * sy - qy * sx, error) or b.side(a.x1, a.y1)
+    a_end = _sure_sign(sx * (a.y2 - b.y1) - sy * (a.x2 - b.x1), error) or b.side(a.x2, a.y2)
     if a_start == a_end:
         return NON_INTERSECTING, NO_CROSSING
-    b_start, b_end = a.side(b.x1, b.y1), a.side(b.x2, b.y2)
+    b_start = _sure_sign(rx * qy - ry * qx, error) or a.side(b.x1, b.y1)
+    b_end = _sure_sign(rx * (b.y2 - a.y1) - ry * (b.x2 - a.x1), error) or a.side(b.x2, b.y2)
     if b_start == b_end:
         return NON_INTERSECTING, NO_CROSSING
     if a_start * a_end * b_start * b_end == 0:
@@ -55,9 +65,48 @@ def five_cases(a: Segment, b: Segment) -> tuple[i64, i64]:
     return INTERSECTING, RISES if a_end > 0 else FALLS
 
 
+def _sure_sign(value: float, error: float) -> i64:
+    return i64(value > error) - i64(value < -error)
+
+
 def case_of(a: Segment, b: Segment) -> int:
     """Just the case, from 1 to 5."""
     return five_cases(a, b)[0]
+
+
+def shared_by(first: Ends, second: Ends, decimal: bool) -> tuple[int, Point | None, Point | None]:
+    """The case; the rounded point where what they share starts; and its end, if it is a stretch."""
+    a = between(first[0], first[1], first[2], first[3], decimal)
+    b = between(second[0], second[1], second[2], second[3], decimal)
+    case = case_of(a, b)
+    if case == INTERSECTING:
+        return case, rounded_crossing(a, b), None
+    if case != COLLINEAR_OVERLAPPING:
+        return case, None, None
+    start, end = max((a.x1, a.y1), (b.x1, b.y1)), min((a.x2, a.y2), (b.x2, b.y2))
+    return case, start, None if end == start else end
+
+
+def plain_ends(segment: object) -> Ends | None:
+    """x1, y1, x2, y2 of two points or four numbers, if finite floats hold them at a glance."""
+    if not isinstance(segment, (tuple, list)):
+        return None
+    values = segment
+    if len(values) == 2:
+        start, end = values[0], values[1]
+        if not (isinstance(start, (tuple, list)) and isinstance(end, (tuple, list))):
+            return None
+        values = [*start, *end] if len(start) == 2 else []
+    if len(values) != 4:
+        return None
+    x1, y1, x2, y2 = _plain(values[0]), _plain(values[1]), _plain(values[2]), _plain(values[3])
+    return None if math.isnan(0.0 * x1 * y1 * x2 * y2) else (x1, y1, x2, y2)
+
+
+def _plain(value: object) -> float:
+    if isinstance(value, float):
+        return float(value) + 0.0  # not −0.0
+    return float(value) if isinstance(value, int) and abs(value) < 2**53 else math.nan
 
 
 def cases_of(first: vec[float], second: vec[float], decimal: bool) -> vec[u8]:
@@ -73,3 +122,15 @@ def cases_of(first: vec[float], second: vec[float], decimal: bool) -> vec[u8]:
             a, b = between(x1, y1, x2, y2, decimal), between(x3, y3, x4, y4, decimal)
             cases[row] = u8(five_cases(a, b)[0])
     return cases
+
+
+@final
+class BySlope:
+    """A sort key: the order in which segments leave a shared point, from the bottom up."""
+
+    def __init__(self, segment: Segment, row: i64 = 0) -> None:
+        self.segment = segment
+        self.row = row
+
+    def __lt__(self, other: "BySlope") -> bool:
+        return self.segment.turn(other.segment) > 0

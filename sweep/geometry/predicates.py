@@ -1,15 +1,87 @@
-"""The sign of a cross product: in floats where a bound proves it, and else in integers."""
+"""A segment, and the exact questions that it answers.
 
+Each is the sign of a cross product: in floats where a bound proves it, and else in integers.
+"""
+
+from functools import lru_cache
 from typing import Final
 
 from mypy_extensions import i64
-
-from sweep.geometry.integers import compare, scaled
 
 _EIGHT_U: Final = 2.0**-50  # u = 2**-53 is the relative error of one rounding
 _TINY: Final = 2.0**-1020  # u·_TINY covers the absolute error of two subnormals
 _SMALL: Final = 2.0**25
 _ROUNDER: Final = 1.5 * 2.0**52  # adding it rounds to a whole number
+_WHOLE_LIMIT: Final = 9007199254740992.0  # 2**53: below it, both readings agree on whole numbers
+
+
+class Segment:
+    """Runs from its smaller end (x1, y1) to its larger, by x and then y.
+
+    So a vertical is just the steepest segment, and "left" and "right" mean smaller and larger.
+    """
+
+    def __init__(self, x1: float, y1: float, x2: float, y2: float, decimal: bool) -> None:
+        self.x1 = x1
+        self.y1 = y1
+        self.x2 = x2
+        self.y2 = y2
+        self.bottom = y1 if y1 < y2 else y2
+        self.top = y1 if y1 > y2 else y2
+        self.decimal = decimal
+        # Each coordinate's decimal minus its float, once exact.py has needed them.
+        self.has_excess = False
+        self.x1_excess = 0.0
+        self.y1_excess = 0.0
+        self.x2_excess = 0.0
+        self.y2_excess = 0.0
+
+    def move(self, x1: float, y1: float, x2: float, y2: float) -> None:
+        """Become another segment, which is cheaper than making one."""
+        self.x1, self.y1, self.x2, self.y2 = x1, y1, x2, y2
+        self.bottom = y1 if y1 < y2 else y2
+        self.top = y1 if y1 > y2 else y2
+        self.has_excess = False
+
+    def copy(self) -> "Segment":
+        return Segment(self.x1, self.y1, self.x2, self.y2, self.decimal)
+
+    def side(self, x: float, y: float) -> i64:
+        """1 if the point is above the segment's line, -1 if below, and 0 if on it."""
+        return cross_sign(self.x1, self.y1, self.x2, self.y2, self.x1, self.y1, x, y, self.decimal)
+
+    def contains(self, x: float, y: float) -> bool:
+        """Whether a point is on the segment. It must lie between the ends in sweep order."""
+        return self.bottom <= y and y <= self.top and self.side(x, y) == 0
+
+    def passes_over(self, x: float, y: float) -> bool:
+        """Whether a point is below the segment. It must lie between the ends in sweep order."""
+        return y < self.bottom or (y < self.top and self.side(x, y) < 0)
+
+    def turn(self, other: "Segment") -> i64:
+        """The sign of r×s: 1 if the other is steeper, -1 if less steep, and 0 if parallel."""
+        return cross_sign(
+            self.x1, self.y1, self.x2, self.y2, other.x1, other.y1, other.x2, other.y2, self.decimal
+        )
+
+    def starts_at(self, x: float, y: float) -> bool:
+        return self.x1 == x and self.y1 == y
+
+    def ends_at(self, x: float, y: float) -> bool:
+        return self.x2 == x and self.y2 == y
+
+    def ends_before(self, x: float, y: float) -> bool:
+        return self.x2 < x or (self.x2 == x and self.y2 < y)
+
+    def is_point(self) -> bool:
+        return self.ends_at(self.x1, self.y1)
+
+
+def between(x1: float, y1: float, x2: float, y2: float, decimal: bool) -> Segment:
+    """The segment between two points given in either order."""
+    if x2 < x1 or (x2 == x1 and y2 < y1):
+        return Segment(x2, y2, x1, y1, decimal)
+    return Segment(x1, y1, x2, y2, decimal)
 
 
 def cross_error(wide: float, tall: float, run: float, rise: float) -> float:
@@ -24,6 +96,20 @@ def cross_error(wide: float, tall: float, run: float, rise: float) -> float:
     wide += _TINY
     tall += _TINY
     return (wide * (rise + _EIGHT_U * tall) + tall * run) * _EIGHT_U + _TINY
+
+
+def pair_error(a: Segment, b: Segment) -> float:
+    """One `cross_error` for the cross product of any two steps among the ends of two segments.
+
+    An end counts at most twice in `wide` and `tall`. No step is longer, in x or in y, than the way
+    along one segment, over to the start of the other, and along that.
+    """
+    return cross_error(
+        2 * (abs(a.x1) + abs(a.x2) + abs(b.x1) + abs(b.x2)),
+        2 * (abs(a.y1) + abs(a.y2) + abs(b.y1) + abs(b.y2)),
+        2 * (abs(a.x2 - a.x1) + abs(b.x1 - a.x1) + abs(b.x2 - b.x1)),
+        2 * (abs(a.y2 - a.y1) + abs(b.y1 - a.y1) + abs(b.y2 - b.y1)),
+    )
 
 
 def cross_sign(
@@ -100,3 +186,63 @@ def _sign_of_product(a: float, b: float) -> i64:
 def apart(a: float, b: float, c: float, d: float) -> bool:
     """Whether a and b are both under c and d, or both over. A NaN makes it false."""
     return (a < c and a < d and b < c and b < d) or (a > c and a > d and b > c and b > d)
+
+
+# ---- Unbounded integers: the last word wherever floats cannot be sure
+
+
+def ratio(value: float, decimal: bool) -> tuple[int, int]:
+    """The number that a float stands for, over a power of ten (decimal) or of two (binary)."""
+    if abs(value) < _WHOLE_LIMIT:
+        whole = int(value)
+        if float(whole) == value:
+            return whole, 1
+    return _decimal_ratio(value) if decimal else value.as_integer_ratio()
+
+
+@lru_cache(maxsize=4096)
+def _decimal_ratio(value: float) -> tuple[int, int]:
+    digits, _, exponent = repr(value).partition("e")
+    whole, _, fraction = digits.partition(".")
+    power = int(exponent or "0") - len(fraction)
+    numerator = int(whole + fraction)
+    return (numerator * 10**power, 1) if power >= 0 else (numerator, 10**-power)
+
+
+def scaled(a: float, b: float, c: float, d: float, decimal: bool) -> tuple[int, int, int, int, int]:
+    """Four numerators, then their common denominator."""
+    an, ad = ratio(a, decimal)
+    bn, bd = ratio(b, decimal)
+    cn, cd = ratio(c, decimal)
+    dn, dd = ratio(d, decimal)
+    # Among powers of one base, the largest is a multiple of the others.
+    scale = max(max(ad, bd), max(cd, dd))
+    return an * (scale // ad), bn * (scale // bd), cn * (scale // cd), dn * (scale // dd), scale
+
+
+def compare_ratios(a: tuple[int, int], b: tuple[int, int]) -> int:
+    """The sign of a − b, for positive denominators."""
+    return compare(a[0] * b[1], b[0] * a[1])
+
+
+def compare(a: int, b: int) -> int:
+    return 0 if a == b else 1 if a > b else -1
+
+
+def quotient(fraction: tuple[int, int]) -> float:
+    """Correctly rounded. mypyc's own `/` would round each large operand to a float first."""
+    return fraction[0].__truediv__(fraction[1])
+
+
+def flaw_in_arithmetic() -> str | None:
+    """Checks what the error bounds rest on: each operation is rounded once, and by itself."""
+    # Parsed, so that a C compiler cannot work the answers out ahead, by better rules than its own.
+    one, last_bit, small = float.fromhex("1"), float.fromhex("1p-52"), float.fromhex("1p-27")
+    # The exact sum lies just past a tie, by less than an x87 register can hold. Rounded there
+    # first, it becomes the tie and then goes down; kept there, it is no float at all.
+    if (one + (last_bit / 2 + last_bit * 2.0**-40)) - one != last_bit:
+        return "does not round a sum straight to 64 bits, as with x87 instructions"
+    # The product is 1 − 2**-54, which rounds to 1.
+    if (one + small) * (one - small) - one != 0.0:
+        return "does not round a product before it adds, as with fused multiply-add"
+    return None

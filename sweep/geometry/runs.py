@@ -1,21 +1,10 @@
 """Loops over runs of rows, for which NumPy has no call. Run i is from offset i to offset i + 1."""
 
-from typing import final
-
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from sweep.geometry.segment import Segment, between
-
-
-@final
-class _BySlope:
-    def __init__(self, row: i64, segment: Segment) -> None:
-        self.row = row
-        self.segment = segment
-
-    def __lt__(self, other: "_BySlope") -> bool:
-        return self.segment.turn(other.segment) > 0
+from sweep.geometry.cases import BySlope
+from sweep.geometry.predicates import between
 
 
 def slope_ranks(rows: vec[float], offsets: vec[i64], decimal: bool) -> vec[i64]:
@@ -27,12 +16,12 @@ def slope_ranks(rows: vec[float], offsets: vec[i64], decimal: bool) -> vec[i64]:
     ranks = vec[i64]([0] * (len(rows) // 4))
     rank: i64 = 0
     for run in range(len(offsets) - 1):
-        items: list[_BySlope] = []
+        items: list[BySlope] = []
         for row in range(offsets[run], offsets[run + 1]):
             at = 4 * row
             segment = between(rows[at], rows[at + 1], rows[at + 2], rows[at + 3], decimal)
             if not segment.is_point():
-                items.append(_BySlope(row, segment))
+                items.append(BySlope(segment, row))
         if len(items) == 2:  # nearly all runs, and one comparison settles them
             turn = items[0].segment.turn(items[1].segment)
             ranks[items[0].row], ranks[items[1].row] = rank + max(-turn, 0), rank + max(turn, 0)

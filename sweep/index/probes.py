@@ -7,10 +7,7 @@ from mypy_extensions import i64
 
 from sweep.geometry.cases import COLLINEAR_OVERLAPPING, INTERSECTING, case_of
 from sweep.geometry.exact import crossing_parameter
-from sweep.geometry.integers import scaled
-from sweep.geometry.predicates import apart, cross_error
-from sweep.geometry.rounding import quotient
-from sweep.geometry.segment import between
+from sweep.geometry.predicates import apart, between, cross_error, quotient, scaled
 from sweep.index.tree import NOWHERE, Tree, slack
 
 # The work budget is counted in tests of a box. These are the costs of other steps.

@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from numbers import Rational
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from librt.vecs import vec
 
 from sweep.crs.names import refuse_mixed_crs
-from sweep.geometry.cases import case_of, cases_of
+from sweep.geometry.cases import case_of, cases_of, plain_ends, shared_by
 from sweep.geometry.exact import crossing_parameter
-from sweep.geometry.segment import between
+from sweep.geometry.predicates import between
 from sweep.index.layers import BATCH
 from sweep.model.arrays import Floats, Ints
 from sweep.model.errors import InputError
@@ -23,31 +23,78 @@ from sweep.model.numbers import ExactPoint, Point, Reading, check_reading, exact
 from sweep.model.segments import Segments
 from sweep.reading.objects import as_segments, is_geo, reading_for
 
+Coordinates: TypeAlias = Sequence[float | Fraction]  # x1, y1, x2, y2
+_CASES = {case.value: case for case in Case}  # far faster than calling Case
 
-@dataclass(frozen=True)
-class Pair:
-    """How two segments lie. A shared stretch runs from `point`, its smaller end, to `end`."""
 
+class _Exact(NamedTuple):
     case: Case
     exact_point: ExactPoint | None = None
     exact_end: ExactPoint | None = None
     t: Fraction | None = None
-    """Where the lines meet along the first segment: 0 at its start and 1 at its end."""
     u: Fraction | None = None
-    """The same along the second."""
+
+
+class Pair:
+    """How two segments lie. A shared stretch runs from `point`, its smaller end, to `end`.
+
+    Fractions are slow, so for segments of floats they are worked out only when they are read.
+    """
+
+    def __init__(
+        self,
+        _rounded: tuple[int, Point | None, Point | None],
+        _asked: tuple[Coordinates, Coordinates, Reading],
+    ) -> None:
+        self._rounded, self._asked = _rounded, _asked
+
+    @cached_property
+    def _exact(self) -> _Exact:
+        return _exactly(*self._asked)
+
+    @property
+    def case(self) -> Case:
+        return _CASES[self._rounded[0]]
 
     @property
     def meets(self) -> bool:
         """Whether the two share anything: cases 1 and 4."""
-        return self.case in (Case.COLLINEAR_OVERLAPPING, Case.INTERSECTING)
+        return self.point is not None
 
     @property
     def point(self) -> Point | None:
-        return self.exact_point and _rounded(self.exact_point)
+        return self._rounded[1]
 
     @property
     def end(self) -> Point | None:
-        return self.exact_end and _rounded(self.exact_end)
+        return self._rounded[2]
+
+    @property
+    def exact_point(self) -> ExactPoint | None:
+        return self._exact.exact_point
+
+    @property
+    def exact_end(self) -> ExactPoint | None:
+        return self._exact.exact_end
+
+    @property
+    def t(self) -> Fraction | None:
+        """Where the lines meet along the first segment: 0 at its start and 1 at its end."""
+        return self._exact.t
+
+    @property
+    def u(self) -> Fraction | None:
+        """The same along the second."""
+        return self._exact.u
+
+    def __eq__(self, other: object) -> bool:
+        return self._exact == other._exact if isinstance(other, Pair) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._exact)
+
+    def __repr__(self) -> str:
+        return "Pair" + repr(self._exact).removeprefix("_Exact")
 
 
 def _rounded(point: ExactPoint) -> Point:
@@ -74,10 +121,26 @@ def classify(first: Any, second: Any, numbers: Reading | None = None) -> Pair:
     Floats are read as binary unless `numbers="decimal"`.
     """
     reading = "binary" if numbers is None else check_reading(numbers)
-    return pair_of(_coordinates(first), _coordinates(second), reading)
+    a, b = plain_ends(first), plain_ends(second)
+    if a is None or b is None:
+        return pair_of(_coordinates(first), _coordinates(second), reading)
+    return Pair(shared_by(a, b, reading == "decimal"), (a, b, reading))
 
 
-def _coordinates(segment: Any) -> list[float | Fraction]:
+def pair_of(a: Coordinates, b: Coordinates, numbers: Reading) -> Pair:
+    """The reading applies to the floats among the coordinates."""
+    if (first := plain_ends(a)) and (second := plain_ends(b)):
+        return Pair(shared_by(first, second, numbers == "decimal"), (a, b, numbers))
+    exact = _exactly(a, b, numbers)
+    point, end = (each and _rounded(each) for each in (exact.exact_point, exact.exact_end))
+    pair = Pair((exact.case, point, end), (a, b, numbers))
+    pair._exact = exact
+    return pair
+
+
+def _coordinates(segment: Any) -> Coordinates:
+    if isinstance(segment, np.ndarray) and (ends := plain_ends(segment.tolist())):
+        return ends
     try:
         values = np.asarray(getattr(segment, "coords", segment), object)  # coords: a Shapely line
     except ValueError:
@@ -140,22 +203,21 @@ def _rows_of(side: Any) -> tuple[Floats, Segments]:
     return segments.coordinates, segments
 
 
-def pair_of(a: Sequence[float | Fraction], b: Sequence[float | Fraction], numbers: Reading) -> Pair:
-    """Each segment is x1, y1, x2, y2. The reading applies to the floats among them."""
+def _exactly(a: Coordinates, b: Coordinates, numbers: Reading) -> _Exact:
     values = [each if isinstance(each, Fraction) else exact(each, numbers) for each in (*a, *b)]
     scale = math.lcm(*(value.denominator for value in values))
     whole = [value.numerator * (scale // value.denominator) for value in values]
     case = _case_of_whole(whole)
     if case in (Case.COLLINEAR_DISJOINT, Case.PARALLEL):
-        return Pair(case)
+        return _Exact(case)
     p1, p2, p3, p4 = zip(values[::2], values[1::2], strict=True)
     if case == Case.COLLINEAR_OVERLAPPING:
         start, end = max(min(p1, p2), min(p3, p4)), min(max(p1, p2), max(p3, p4))
-        return Pair(case, start, end if end != start else None)
+        return _Exact(case, start, end if end != start else None)
     t = Fraction(*crossing_parameter(*whole))
     u = Fraction(*crossing_parameter(*whole[4:], *whole[:4]))
     point = p1[0] + t * (p2[0] - p1[0]), p1[1] + t * (p2[1] - p1[1])
-    return Pair(case, point if case == Case.INTERSECTING else None, None, t, u)
+    return _Exact(case, point if case == Case.INTERSECTING else None, None, t, u)
 
 
 def _case_of_whole(coordinates: list[int]) -> Case:

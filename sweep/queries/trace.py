@@ -6,10 +6,8 @@ from itertools import pairwise
 from typing import Any, Literal, overload
 
 from sweep.core import Sweep, Visitor
-from sweep.core.bundles import ActiveSegment
-from sweep.core.crossing import Crossing
-from sweep.core.slots import Slot
-from sweep.engine.jobs import whole_job
+from sweep.core.status import ActiveSegment
+from sweep.engine.finding import whole_job
 from sweep.geometry.cases import case_of
 from sweep.model.errors import InputError
 from sweep.model.kinds import KINDS, Case, Kind
@@ -98,7 +96,8 @@ def trace(source: Any, *, numbers: Reading | None = None) -> Trace:
     observer, steps = _Observer(), list[Step]()
     sweep = Sweep(whole_job(scene), observer)
     while True:
-        kinds = sweep.advance(1).columns().kinds.tolist()
+        sweep.advance(1)
+        kinds = sweep.findings.take().columns.kinds.tolist()
         if sweep.finished:
             return Trace(steps, scene.segments)
         if len(steps) == MOST_STEPS:
@@ -110,7 +109,7 @@ def trace(source: Any, *, numbers: Reading | None = None) -> Trace:
                 *observer.point,
                 tuple(segment for bundle in sweep.status() for segment in bundle),
                 tuple(observer.tests),
-                tuple((each.x, each.y) for each in _one_for_each_point(sweep.waiting())),
+                tuple(sweep.loop.crossings.points()),
                 tuple(KINDS[kind] for kind in kinds),
             )
         )
@@ -126,34 +125,29 @@ class _Observer(Visitor):
         self._were_neighbours: list[set[int]] = []
 
     def before_event(
-        self, x: float, y: float, crossing: Crossing | None, below: Slot, above: Slot
+        self, x: float, y: float, at_vertex: bool, below: ActiveSegment, above: ActiveSegment
     ) -> None:
-        self.point, self.at_crossing, self.tests = (x, y), crossing is not None, []
-        run = [below.segment, *_between(below, above), above.segment]
-        self._were_neighbours = [{lower.rank, upper.rank} for lower, upper in pairwise(run)]
+        self.point, self.at_crossing, self.tests = (x, y), not at_vertex, []
+        run = [below, *_between(below, above), above]
+        self._were_neighbours = [{lower.row, upper.row} for lower, upper in pairwise(run)]
 
     def new_neighbours(self, lower: ActiveSegment, upper: ActiveSegment, case: int | None) -> None:
         # The loop also tests a segment that merely passes a vertex against its old neighbours.
-        if {lower.rank, upper.rank} not in self._were_neighbours:
-            self.tests.append((lower.id, upper.id, None if case is None else Case(case)))
+        if {lower.row, upper.row} not in self._were_neighbours:
+            self.tests.append((lower.row, upper.row, None if case is None else Case(case)))
 
-    def after_event(self, below: Slot, above: Slot) -> None:
+    def after_event(self, below: ActiveSegment, above: ActiveSegment) -> None:
         """Segments that leave the point side by side were only tested for overlap: add those."""
         leaving = _between(below, above)
         for lower, upper in pairwise(leaving):
             self.new_neighbours(lower, upper, case_of(lower, upper))
-        height = {segment.id: place for place, segment in enumerate(leaving)}
+        height = {segment.row: place for place, segment in enumerate(leaving)}
         self.tests.sort(key=lambda test: height.get(test[1], len(leaving)))
 
 
-def _between(below: Slot, above: Slot) -> list[ActiveSegment]:
-    segments, slot = [], below.above
-    while slot is not above:
-        segments.append(slot.segment)
-        slot = slot.above
-    return segments
-
-
-def _one_for_each_point(crossings: list[Crossing]) -> list[Crossing]:
-    """Where three segments cross at one point, the queue holds it once for each two neighbours."""
-    return crossings[:1] + [later for one, later in pairwise(crossings) if one.compare(later)]
+def _between(below: ActiveSegment, above: ActiveSegment) -> list[ActiveSegment]:
+    bundles, bundle = [], below.above
+    while bundle is not above:
+        bundles.append(bundle)
+        bundle = bundle.above
+    return bundles

@@ -1,16 +1,16 @@
 """The two halves of the event queue by themselves."""
 
+import math
 import random
+from collections import Counter
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
-from sweep.core.bundles import ActiveSegment
-from sweep.core.crossing import Crossing
 from sweep.core.events import CrossingQueue, VertexQueue
 from sweep.core.job import Job
-from sweep.core.vertices import Vertices
+from sweep.core.status import ActiveSegment, Stack
 
 
 def crossing_near(draw, spread):
@@ -23,44 +23,53 @@ def crossing_near(draw, spread):
         ActiveSegment(float(x1), float(a), float(x2), float(b), False)
         for a, b in ((y1, y2), (high, low))
     )
-    return Crossing(lower, upper), (x1 + t * (x2 - x1), y1 + t * (y2 - y1))
+    lower.above = upper
+    return lower, (x1 + t * (x2 - x1), y1 + t * (y2 - y1))
 
 
-@pytest.mark.parametrize("spread", [2, 5, 1000])
-def test_the_first_crossing_is_exactly_the_first_whatever_is_dropped(spread):
-    draw, queue, held = random.Random(spread), CrossingQueue(), {}
-    for step in range(1200):
-        if held and draw.random() < (0.3 if step < 500 else 0.7):
-            dropped = draw.choice([queue.first(), draw.choice(list(held))])
-            queue.remove(dropped)
+@pytest.mark.parametrize(("spread", "buckets"), [(2, 1), (5, 20), (1000, 1), (1000, 300)])
+def test_the_first_crossing_is_exactly_the_first_whatever_is_dropped(spread, buckets):
+    draw, held = random.Random(spread), {}
+    queue = CrossingQueue(2.0**52 - spread, 2.0**52 + spread, buckets)
+    for step in range(900):
+        first = queue.first_before(math.inf, 0.0) if held else None
+        assert held.get(first) == min(held.values(), default=None)
+        if held and draw.random() < (0.3 if step < 400 else 0.7):
+            dropped = draw.choice([first, draw.choice(list(held))])
+            queue.discard(dropped)
             del held[dropped]
         else:
-            crossing, place = crossing_near(draw, spread)
-            queue.add(crossing)
-            held[crossing] = place
-        assert held.get(queue.first()) == min(held.values(), default=None)
+            lower, held[lower] = crossing_near(draw, spread)
+            queue.add(lower)
 
 
 def test_a_crossing_comes_before_a_vertex_only_if_it_is_exactly_so():
     draw = random.Random(1)
     for _ in range(300):
-        crossing, place = crossing_near(draw, 4)
-        for x, y in ((crossing.x, crossing.y), (crossing.x, crossing.y + 1), (crossing.x + 1, 0.0)):
-            assert crossing.precedes(x, y) == (place < (x, y))
+        queue, (lower, place) = CrossingQueue(2.0**52 - 4, 2.0**52 + 4, 16), crossing_near(draw, 4)
+        queue.add(lower)
+        x, y = map(float, place)
+        for vertex in ((x - 1, y), (x, y), (x, y + 1), (x + 1, 0.0)):
+            assert (queue.first_before(*vertex) is lower) == (place < vertex)
 
 
-def test_vertices_come_in_order_with_the_segments_that_start_there():
-    rows = np.random.default_rng(1).integers(0, 5, (40, 4)).astype(float)
-    ends = [sorted([(x1, y1), (x2, y2)]) for x1, y1, x2, y2 in rows.tolist()]
-    points = sorted({point for pair in ends for point in pair})
-    queue = VertexQueue(Vertices(Job(rows, np.full(40, -1), False)), len(points), 9.0, False)
-    taken = []
-    for point in points:
-        assert not queue.is_empty() and (queue.x, queue.y) == point
-        taken += [queue.take() for _ in range(queue.starting)]
-        ending = [s.rank for s in taken if (s.x2, s.y2) == point]
-        assert queue.ending_rank in (ending or [-1])
+@pytest.mark.parametrize("outlier", [1.0, 1e300])
+@pytest.mark.parametrize("group_count", [1, 3])
+def test_vertices_come_in_order_with_the_segments_that_start_there(outlier, group_count):
+    """Beside the outlier, every other x is cut short to the same number."""
+    rows = np.random.default_rng(1).integers(0, 6, (400, 4)).astype(float)
+    rows[0, 0], groups = outlier, np.arange(400) % group_count * 1000
+    ends = [
+        sorted([(group, x1, y1), (group, x2, y2)])
+        for group, (x1, y1, x2, y2) in zip(groups.tolist(), rows.tolist(), strict=True)
+    ]
+    queue = VertexQueue(Job(rows, np.full(400, -1), False, groups=groups))
+    for point, count in sorted(Counter(point for pair in ends for point in pair).items()):
+        assert (queue.x, queue.y, queue.is_lone) == (*point[1:], count == 1)
+        queue.start_all(stack := Stack())
+        started = [stack.pop() for _ in range(stack.size)]
+        assert sorted((s.row, s.x2, s.y2) for s in started) == [
+            (row, *right[1:]) for row, (left, right) in enumerate(ends) if left == point
+        ]
         queue.pop()
-    assert queue.is_empty() and (queue.x, queue.y) == (9, -np.inf)
-    assert [s.rank for s in taken] == list(range(40))
-    assert {s.id: [(s.x1, s.y1), (s.x2, s.y2)] for s in taken} == dict(enumerate(ends))
+    assert queue.is_empty() and (queue.x, queue.y) == (np.inf, -np.inf)

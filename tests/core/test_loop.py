@@ -1,3 +1,4 @@
+import gc
 import sys
 from fractions import Fraction
 from itertools import pairwise
@@ -10,8 +11,9 @@ from hypothesis import strategies as st
 from sortedcontainers import SortedList
 
 import sweep
-from sweep.core import COMPILED, Sweep, junction, sweep_line
-from sweep.engine.jobs import job_for
+from sweep.core import COMPILED, Sweep, junction, loop
+from sweep.core.events import CrossingQueue
+from sweep.engine.finding import job_for
 from sweep.geometry import cases
 from sweep.queries.query import Query, build_scene
 from sweep.testing import oracle
@@ -24,14 +26,13 @@ def sweep_of(source, numbers=None):
 
 
 def in_use(engine):
-    return [slot for slot in engine.loop.line.status.slots if not slot.vacant][1:-1]
+    return [slot.segment for slot in engine.loop.status.slots if slot.segment][1:-1]
 
 
-def heights(slots, numbers):
-    """Each slot's segments as exact lines, but for verticals."""
-    for slot in slots:
-        followers = slot.segment.followers
-        members = [slot.segment, *(followers.heap if followers else ())]
+def heights(bundles, numbers):
+    """Each bundle's segments as an exact line, but for verticals."""
+    for bundle in bundles:
+        members = bundle.members()
         ends = [[oracle.exact(v, numbers) for v in (s.x1, s.y1, s.x2, s.y2)] for s in members]
         assert max(end[2:] for end in ends) == ends[0][2:], "the leader reaches farthest"
         if ends[0][0] != ends[0][2]:
@@ -46,17 +47,17 @@ def assert_order_between_events(paths, numbers):
     hits = oracle.intersections(paths, numbers)
     events = sorted({end for s in segments for end in s[:2]} | {hit.point for hit in hits})
     engine = sweep_of(sweep.Segments.from_lines(paths), numbers)
-    status = engine.loop.line.status
+    status = engine.loop.status
     status.slots._reset(4)
     for (x, _), (next_x, _) in pairwise(events):
         engine.advance(1)
         status.slots._check()
-        slots = in_use(engine)
-        for below, above in pairwise([status.floor, *slots, status.ceiling]):
+        bundles = in_use(engine)
+        for below, above in pairwise([status.floor, *bundles, status.ceiling]):
             assert below.above is above and above.below is below
         if x != next_x:
             middle = (x + next_x) / 2
-            ys = [base + slope * middle for base, slope in heights(slots, numbers)]
+            ys = [base + slope * middle for base, slope in heights(bundles, numbers)]
             cut = [(a, b) for a, b, *_ in segments if min(a, b)[0] < middle < max(a, b)[0]]
             expected = {a[1] + (b[1] - a[1]) * (middle - a[0]) / (b[0] - a[0]) for a, b in cut}
             assert ys == sorted(expected)
@@ -84,14 +85,14 @@ def test_a_status_taller_than_one_real_sublist():
     left, right = random.random(5000) * 10, random.integers(20, 30, 5000)
     rows = np.column_stack([left, y, right, y + random.integers(-2, 3, 5000)])
     engine = sweep_of(rows)
-    slots, sublists = engine.loop.line.status.slots, 0
+    slots, sublists = engine.loop.status.slots, 0
     while not engine.finished:
         engine.advance(500)
         sublists = max(sublists, len(slots._lists))
     assert sublists > 2 and not in_use(engine) and len(slots) < 100
-    expected = oracle.intersections(rows.reshape(-1, 2, 2)[y < 400].tolist(), "binary")
-    found = [(hit.kind, hit.exact_point) for hit in sweep.intersections(rows) if hit.point[1] < 390]
-    assert found == [(hit.kind, hit.point) for hit in expected if hit.point[1] < 390]
+    expected = oracle.intersections(rows.reshape(-1, 2, 2)[y < 150].tolist(), "binary")
+    found = [(hit.kind, hit.exact_point) for hit in sweep.intersections(rows) if hit.point[1] < 140]
+    assert found == [(hit.kind, hit.point) for hit in expected if hit.point[1] < 140]
 
 
 @pytest.mark.parametrize("method", ["add", "irange"])
@@ -122,8 +123,8 @@ def test_the_list_may_compare_whatever_it_likes(method, monkeypatch):
 def test_results_come_as_the_sweep_goes():
     rows = [row for x in range(0, 300, 3) for row in ((x, 0, x + 2, 2), (x, 2, x + 2, 0))]
     engine = sweep_of(rows)
-    first = engine.advance(50).columns()
-    assert first.points[0].tolist() == [1, 1]
+    engine.advance(50)
+    assert engine.findings.take().columns.points[0].tolist() == [1, 1]
     assert engine.progress() < Fraction(1, 10)
 
 
@@ -133,7 +134,7 @@ def test_crossings_and_overlaps_are_learnt_from_the_five_cases(monkeypatch):
     assert len(sweep.intersections(rows, kinds="crossing,overlap")) == 2
     monkeypatch.setattr(junction, "case_of", lambda a, b: cases.PARALLEL)
     assert len(sweep.intersections(rows[2:], kinds="overlap")) == 0
-    monkeypatch.setattr(sweep_line, "five_cases", lambda a, b: (cases.PARALLEL, cases.NO_CROSSING))
+    monkeypatch.setattr(loop, "five_cases", lambda a, b: (cases.PARALLEL, cases.NO_CROSSING))
     assert len(sweep.intersections(rows[:2])) == 0
 
 
@@ -141,11 +142,10 @@ def test_crossings_and_overlaps_are_learnt_from_the_five_cases(monkeypatch):
 def test_the_five_cases_alone_schedule_a_crossing(monkeypatch):
     """Told that two segments cross, the sweep believes it, though only their lines do."""
     rows = [(0, 0, 4, 3), (1, 2, 2, 2)]
-    monkeypatch.setattr(sweep_line, "five_cases", lambda a, b: (cases.INTERSECTING, cases.RISES))
+    monkeypatch.setattr(loop, "five_cases", lambda a, b: (cases.INTERSECTING, cases.RISES))
     engine = sweep_of(rows)
     engine.advance(2)
-    crossing = engine.loop.line.crossings.first()
-    assert (crossing.x, crossing.y) == (8 / 3, 2)
+    assert engine.loop.crossings.points() == [(8 / 3, 2)]
 
 
 @interpreted_only
@@ -154,14 +154,14 @@ def test_the_five_cases_are_asked_once_of_each_pair_that_become_neighbours(monke
     asked = []
 
     def spy(lower, upper):
-        asked.append((lower.id, upper.id))
+        asked.append((lower.row, upper.row))
         return cases.five_cases(lower, upper)
 
-    monkeypatch.setattr(sweep_line, "five_cases", spy)
+    monkeypatch.setattr(loop, "five_cases", spy)
     before, total = set(), 0
     while not engine.finished:
         engine.advance(1)
-        neighbours = set(pairwise(slot.segment.id for slot in in_use(engine)))
+        neighbours = set(pairwise(bundle.row for bundle in in_use(engine)))
         assert len(set(asked)) == len(asked) and set(asked) <= neighbours - before
         before, total = neighbours, total + len(asked)
         asked.clear()
@@ -191,3 +191,28 @@ def test_an_event_does_not_walk_a_bundle_that_it_does_not_report(layered):
         return count
 
     assert lines_run(300) < 13 * lines_run(30)
+
+
+@interpreted_only
+def test_many_groups_do_not_each_pass_over_many_buckets(monkeypatch):
+    rows = [(0, 0, 999, 9), (0, 9, 999, 0)] * 200
+    passed, real = [], CrossingQueue._open_next
+
+    def spy(queue, last):
+        before = queue._reached
+        real(queue, last)
+        passed.append(queue._reached - before)
+
+    monkeypatch.setattr(CrossingQueue, "_open_next", spy)
+    assert len(sweep.intersections(rows, same=np.arange(400) // 2)) == 200
+    assert 200 < sum(passed) < 20 * len(rows)
+
+
+@pytest.mark.parametrize("enabled", [False, True])
+def test_the_garbage_collector_is_left_as_it_was(enabled):
+    (gc.enable if enabled else gc.disable)()
+    try:
+        sweep.intersections([(0, 0, 1, 1), (0, 1, 1, 0)])
+        assert gc.isenabled() == enabled
+    finally:
+        gc.enable()

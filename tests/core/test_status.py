@@ -6,54 +6,46 @@ from itertools import pairwise
 
 import pytest
 
-from sweep.core.bundles import ActiveSegment
-from sweep.core.slots import Point
-from sweep.core.status import Status
+from sweep.core.status import ActiveSegment, Point, Status
 
 
 class Levels:
     """Level segments in a status, each known by its height."""
 
     def __init__(self, size):
-        self.status = Status(size, -size, size)
+        self.status = Status(-size, size)
         self.status.slots._reset(4)
         self.heights = []
-        self.ranks = {}
+        self.segments = {}
 
     def add(self, y):
-        segment = ActiveSegment(0.0, y, 2.0, y, False)
-        segment.rank = self.ranks[y] = len(self.ranks)
-        self.status.insert(segment, self.locate(y))
+        self.segments[y] = ActiveSegment(0.0, y, 2.0, y, False)
+        self.status.insert(self.segments[y], self.locate(y))
         self.heights.insert(bisect_right(self.heights, y), y)
 
     def remove(self, y):
-        slot = self.status.slot_of(self.ranks[y])
-        self.status.forget(slot)
-        self.status.remove(slot)
+        self.status.remove(self.segments.pop(y))
         self.heights.remove(y)
-        assert self.status.slot_of(self.ranks[y]) is None
 
     def locate(self, y):
-        slot, below = self.status.locate(1.0, y), bisect_right(self.heights, y)
-        ranks = self.ranks
-        assert slot is (
-            self.status.slot_of(ranks[self.heights[below - 1]]) if below else self.status.floor
-        )
-        return slot
+        found, below = self.status.locate(1.0, y), bisect_right(self.heights, y)
+        assert found is (self.segments[self.heights[below - 1]] if below else self.status.floor)
+        return found
 
     def check(self):
         slots = self.status.slots
         slots._check()
         assert all(a < b and not b < a and a.next is b for a, b in pairwise(slots))
-        used = [slot for slot in slots if not slot.vacant]
-        assert [slot.segment.y1 for slot in used[1:-1]] == self.heights
+        assert all(slot.segment.slot is slot for slot in slots if slot.segment)
+        used = [slot.segment for slot in slots if slot.segment]
+        assert [segment.y1 for segment in used[1:-1]] == self.heights
         assert all(a.above is b and b.below is a for a, b in pairwise(used))
-        assert len(slots) <= 2 * len(used) + 64
+        assert len(slots) <= 4 * len(used) + 64
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_growing_and_shrinking_at_random(seed):
-    draw, levels = random.Random(seed), Levels(2000)
+    draw, levels = random.Random(seed), Levels(1)
     for step in range(1500):
         if levels.heights and draw.random() < (0.2, 0.5, 0.85, 0.5, 0.3)[step // 300]:
             levels.remove(draw.choice(levels.heights))
@@ -108,11 +100,12 @@ def test_the_order_is_total_so_the_whole_list_works():
         assert [point < slot for slot in items] == [i >= place for i in range(62)]
 
 
-def test_a_vacant_slot_nearby_is_used_again():
+@pytest.mark.parametrize(("old", "new"), [(7.0, 2.5), (0.0, 7.5)])
+def test_a_vacant_slot_nearby_is_used_again(old, new):
     levels = Levels(11)
     for y in range(10):
         levels.add(float(y))
-    levels.remove(7.0)
-    levels.add(2.5)
+    levels.remove(old)
+    levels.add(new)
     levels.check()
     assert len(levels.status.slots) == 12

@@ -1,5 +1,6 @@
 """The check passes here, and fails on models of the arithmetics that it is for."""
 
+import ast
 import importlib
 import operator
 from fractions import Fraction
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import sweep.geometry
-from sweep.geometry import arithmetic
+from sweep.geometry import predicates
 
 
 def to_bits(value, bits):
@@ -29,7 +30,9 @@ def flaw_with(round_sum, round_product):
         fromhex = staticmethod(lambda text: Number(float.fromhex(text)))
 
     names = {"float": Number}
-    exec(Path(sweep.geometry.__path__[0], "arithmetic.py").read_text("utf-8"), names)
+    source = ast.parse(Path(sweep.geometry.__path__[0], "predicates.py").read_text("utf-8"))
+    (check,) = (node for node in source.body if getattr(node, "name", "") == "flaw_in_arithmetic")
+    exec(ast.unparse(check), names)
     return names["flaw_in_arithmetic"]()
 
 
@@ -38,7 +41,7 @@ def once(value):
 
 
 def test_sound_arithmetic_passes():
-    assert arithmetic.flaw_in_arithmetic() is None
+    assert predicates.flaw_in_arithmetic() is None
     assert flaw_with(once, once) is None
 
 
@@ -55,6 +58,6 @@ def test_fused_multiply_add_fails():
 
 
 def test_a_flawed_build_cannot_be_imported(monkeypatch):
-    monkeypatch.setattr(arithmetic, "flaw_in_arithmetic", lambda: "rounds twice")
+    monkeypatch.setattr(predicates, "flaw_in_arithmetic", lambda: "rounds twice")
     with pytest.raises(ImportError, match="this build of sweep rounds twice"):
         importlib.reload(sweep.geometry)

@@ -2,7 +2,7 @@ from fractions import Fraction
 from itertools import combinations_with_replacement, product
 
 from sweep.geometry.cases import FALLS, INTERSECTING, NO_CROSSING, RISES, five_cases
-from sweep.geometry.segment import Segment
+from sweep.geometry.predicates import Segment
 
 
 def test_which_way_each_pair_of_a_small_grid_crosses():

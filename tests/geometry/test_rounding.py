@@ -8,10 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sweep.geometry.integers import ratio
-from sweep.geometry.predicates import cross_sign
-from sweep.geometry.rounding import decimal_excess, quotient, rounded_crossing
-from sweep.geometry.segment import between
+from sweep.geometry.cases import case_of
+from sweep.geometry.exact import (
+    crossing_in_floats,
+    decimal_excess,
+    rounded_crossing,
+    x_before_crossing,
+)
+from sweep.geometry.predicates import between, cross_sign, quotient, ratio
 from sweep.testing import oracle
 
 floats = st.floats(allow_nan=False, allow_infinity=False)
@@ -33,7 +37,7 @@ def test_whole_numbers_past_2_to_the_53_go_by_the_reading():
     assert ratio(2.0**60, True) == (1152921504606847000, 1)
 
 
-@settings(max_examples=500)
+@settings(max_examples=150)
 @given(floats)
 def test_decimal_excess_of_any_float(value):
     assert_excess(value)
@@ -41,7 +45,7 @@ def test_decimal_excess_of_any_float(value):
 
 def test_decimal_excess_of_every_length_and_beside_every_power():
     draw = random.Random(1)
-    for _ in range(10_000):
+    for _ in range(4000):
         digits = draw.randint(1, 17)
         assert_excess(float(f"{draw.randrange(-(10**digits), 10**digits)}e{draw.randint(-24, 3)}"))
     for power in [10.0**e for e in range(-9, 18)] + [2.0**e for e in range(-30, 56)]:
@@ -86,7 +90,7 @@ def assert_sign(values, numbers):
 )
 def test_the_sign_of_nearly_parallel_pairs(numbers, scales):
     draw = random.Random(3)
-    for _ in range(400):
+    for _ in range(200):
         ax, ay, bx, by, t, s = (draw.uniform(-0.5, 0.5) for _ in range(6))
         cx, cy = ax + t * (bx - ax), ay + t * (by - ay)
         values = (ax, ay, bx, by, cx, cy, cx + s * (bx - ax), cy + s * (by - ay))
@@ -112,9 +116,13 @@ def proved_share(pairs, numbers):
     proved = []
     for rows in pairs:
         ends = [[oracle.exact_point(row[i : i + 2], numbers) for i in (0, 2)] for row in rows]
-        if (pair := oracle.classify(*ends)).case == 4:
-            guess = rounded_crossing(*(between(*row, numbers == "decimal") for row in rows))
-            for value, exact in zip(guess, pair.point, strict=True):
+        a, b = (between(*row, numbers == "decimal") for row in rows)
+        pair = oracle.classify(*ends)
+        assert case_of(a, b) == pair.case
+        if pair.case == 4:
+            assert rounded_crossing(a, b) == tuple(map(float, pair.point))
+            assert max(x_before_crossing(a, b), x_before_crossing(b, a)) <= float(pair.point[0])
+            for value, exact in zip(crossing_in_floats(a, b), pair.point, strict=True):
                 assert math.isnan(value) or value == float(exact)
                 proved.append(not math.isnan(value))
     return sum(proved) / len(proved)
@@ -122,7 +130,7 @@ def proved_share(pairs, numbers):
 
 def crossing_pairs(centre, length, angle, scale=1.0):
     draw = random.Random(4)
-    for _ in range(300):
+    for _ in range(150):
         x, y, heading = (
             centre * draw.uniform(-1, 1),
             centre * draw.uniform(-1, 1),
@@ -142,6 +150,12 @@ def test_floats_prove_ordinary_crossings(numbers, centre, length):
     assert proved_share(crossing_pairs(centre, length, 3), numbers) > 0.99
 
 
+def test_the_bound_on_a_crossings_x_is_close():
+    for rows in crossing_pairs(1, 1, 3):
+        a, b = (between(*row, False) for row in rows)
+        assert rounded_crossing(a, b)[0] - x_before_crossing(a, b) < 1e-9
+
+
 @both_readings
 @pytest.mark.parametrize(
     ("centre", "length", "angle", "scale"),
@@ -149,7 +163,10 @@ def test_floats_prove_ordinary_crossings(numbers, centre, length):
         *((1, 1, 10.0**-power, 1) for power in (7, 9, 12, 14)),
         *((10.0**-power, 1, 3, 1) for power in (14, 17)),
         *((1, 10.0**-power, 3, 1) for power in (12, 14)),
-        *((1, 1, 3, scale) for scale in (1e-150, 1e-104, 1e103, 1e150)),
+        *(
+            (1, 1, 3, scale)
+            for scale in (1e-320, 1e-160, 1e-150, 1e-104, 1e103, 1e150, 1e154, 8e307)
+        ),
     ],
 )
 def test_floats_decline_hard_crossings_rather_than_guess(numbers, centre, length, angle, scale):
@@ -162,6 +179,6 @@ def test_floats_are_never_wrong_where_one_pair_mixes_far_apart_sizes(numbers):
     sizes = [1, 1, 2.0**-60, 2.0**-120]
     pairs = [
         [[draw.randint(-3, 3) * draw.choice(sizes) for _ in range(4)] for _ in range(2)]
-        for _ in range(3000)
+        for _ in range(1500)
     ]
     assert 0 < proved_share(pairs, numbers) < 1

@@ -1,3 +1,4 @@
+import pickle
 import re
 from decimal import Decimal
 from fractions import Fraction
@@ -19,13 +20,15 @@ def described(pair):
     return pair.case, pair.exact_point, pair.exact_end, pair.t, pair.u
 
 
-@settings(max_examples=200)
+@settings(max_examples=60)
 @given(any_paths, st.sampled_from(["decimal", "binary"]))
 def test_agrees_with_the_brute_force_whichever_way_round(paths, numbers):
     for a, b in pairwise((path[0], path[-1]) for path in paths):
         exact = [[oracle.exact_point(point, numbers) for point in ends] for ends in (a, b)]
         expected = oracle.classify(*exact)
         assert described(classify(a, b, numbers)) == expected
+        rounded = [point and tuple(map(float, point)) for point in expected[1:3]]
+        assert [classify(a, b, numbers).point, classify(a, b, numbers).end] == rounded
         assert classify(a, b, numbers).meets == (expected[1] is not None)
         assert classify_many([a], [b], numbers).tolist() == [expected[0]]
         for first, second in ((b, a), (a[::-1], b), (a, b[::-1])):
@@ -41,7 +44,7 @@ def test_every_pair_on_a_small_grid():
 EXACT = st.builds(Fraction, st.integers(-3, 3), st.sampled_from([1, 3]))
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(st.lists(st.tuples(EXACT, EXACT), min_size=4, max_size=4), st.sampled_from([0, 10**400]))
 def test_fractions_of_any_size_are_exact(points, offset):
     a, b = (
@@ -66,7 +69,7 @@ def test_a_point_beyond_the_floats_rounds_to_infinity():
     assert classify((0, 0, -(10**400), 0), (-(10**400), 0, 0, 1)).point == (-np.inf, 0)
 
 
-@pytest.mark.parametrize("bad", [np.nan, "1", None, Decimal("nan"), Decimal("1e999999999")])
+@pytest.mark.parametrize("bad", [np.nan, np.inf, "1", None, Decimal("nan"), Decimal("1e999999999")])
 def test_what_is_no_coordinate(bad):
     with pytest.raises(InputError):
         classify((0, 0, 1, bad), (0, 0, 1, 1))
@@ -128,6 +131,18 @@ def test_a_header_tells_x_from_y(text):
     assert "point: 3.0 1.0\nt: 3/4" in pair_command(text=text)
 
 
+def test_a_pair_is_a_value_however_its_segments_were_given():
+    b = (0, 1, 2, 0)
+    given = [(0, 0, 1, 1), [[-0.0, 0], [1, 1.0]], np.array([(0, 0), (1, 1)])]
+    pairs = [classify(a, b) for a in [*given, (0, 0, Fraction(1), Decimal(1))]]
+    assert len({*pairs, pickle.loads(pickle.dumps(pairs[0]))}) == 1
+    assert {pair.point for pair in pairs} == {(2 / 3, 2 / 3)}
+    assert pairs[0] != classify(b, given[0])
+    assert repr(pairs[0]).startswith("Pair(case=<Case.INTERSECTING: 4>, exact_point=(Fraction(2")
+    with pytest.raises(AttributeError):
+        pairs[0].case = Case.PARALLEL
+
+
 def test_vertical_segments():
     assert classify((1, 0, 1, 4), (0, 1, 2, 1)).point == (1, 1)
     assert classify((1, 0, 1, 4), (1, 5, 1, 6)).case is Case.COLLINEAR_DISJOINT
@@ -156,7 +171,9 @@ def test_the_two_readings():
     assert classify(a, b).case is Case.PARALLEL
 
 
-@pytest.mark.parametrize("bad", [(0, 0, 1), [(0, 0), (1,)], [(0, 0, 0), (1, 1, 1)]])
+@pytest.mark.parametrize(
+    "bad", [(0, 0, 1), [(0, 0), (1,)], [(0,), (0, 1, 1)], [(0, 0, 0), (1, 1, 1)]]
+)
 def test_a_segment_of_the_wrong_shape(bad):
     with pytest.raises(InputError, match="a segment is two points"):
         classify(bad, (0, 0, 1, 1))

@@ -104,7 +104,7 @@ def test_a_large_input_is_refused_with_the_limit():
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("a.csv", "names no format of a trace"), ("in.txt", "also an input")]
+    ("name", "cause"), [("a.csv", "names no output format"), ("in.txt", "also an input")]
 )
 def test_an_output_that_cannot_be_is_refused(scratch, name, cause):
     (scratch / "in.txt").write_text("0 0 1 1\n")

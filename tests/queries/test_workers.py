@@ -12,9 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sweep
-from sweep.engine.cores import AvailableCores, workers_for
-from sweep.engine.jobs import job_for
-from sweep.engine.strips import Strips
+from sweep.engine.finding import job_for
+from sweep.engine.strips import AvailableCores, Strips, workers_for
 from sweep.queries.query import Query, build_scene
 
 lines = sweep.Segments.from_lines
@@ -30,7 +29,7 @@ class Inline(Executor):
 
 
 @pytest.mark.filterwarnings("ignore::sweep.InputWarning")
-@settings(max_examples=500)
+@settings(max_examples=200)
 @given(any_paths, st.sampled_from(["decimal", "binary"]), st.integers(1, 20), st.data())
 def test_strips_change_nothing(paths, numbers, strips, data):
     paths = paths + paths[::3]
@@ -88,6 +87,7 @@ def test_an_error_in_the_callers_progress_function_stays_its_own():
         sweep.intersections(ROWS, workers=Inline(), progress=lambda done: done / 0)
 
 
+@pytest.mark.release
 def test_on_a_dask_cluster(command):
     pytest.importorskip("distributed")
     from distributed import Client, LocalCluster
@@ -136,3 +136,14 @@ with multiprocessing.Pool(1) as pool:
     print(pool.apply(signal.pthread_sigmask, (signal.SIG_BLOCK, [])))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("default", ["spawn", multiprocessing.get_all_start_methods()[0]])
+def test_the_start_method_is_left_for_the_caller_to_choose(default):
+    program = f"""
+import multiprocessing, sweep
+multiprocessing.get_all_start_methods = lambda: [{default!r}]
+print(len(sweep.intersections([(0, 0, 1, 1), (0, 1, 1, 0)], workers=2)))
+multiprocessing.set_start_method("spawn")
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1\n"

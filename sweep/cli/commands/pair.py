@@ -15,8 +15,7 @@ import sweep
 from sweep.cli import options, streams
 from sweep.model.messages import counted
 from sweep.model.numbers import ExactPoint, Point, Reading
-from sweep.reading.text.notes import PUNCTUATION
-from sweep.reading.text.numbers import fault_of, is_number, quoted, refuse_long_numbers
+from sweep.reading.formats.text import PUNCTUATION, fault_of, is_number, quoted, refuse_long_numbers
 
 _TYPES = re.compile(r"(?:multi)?linestring|point", re.IGNORECASE)
 _EXACT = re.compile(r"[-+]?[0-9]+(?:/[0-9]+)?")  # a whole number or a fraction

@@ -4,11 +4,9 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from sweep.core.crossing import Crossing
 from sweep.core.polygons.number_sets import EMPTY, NumberSet
 from sweep.geometry.exact import exact_crossing
-from sweep.geometry.integers import ratio
-from sweep.geometry.segment import Segment
+from sweep.geometry.predicates import Segment, ratio
 
 OUTSIDE: Final = 0  # the uncovered region that reaches to infinity
 COVERED: Final = -1  # in place of a region, where some feature covers the face
@@ -18,7 +16,8 @@ COVERED: Final = -1  # in place of a region, where some feature covers the face
 class Place:
     """The point of one event."""
 
-    def __init__(self, x: float, y: float, crossing: Crossing | None) -> None:
+    def __init__(self, x: float, y: float, crossing: tuple[Segment, Segment] | None) -> None:
+        """Off a vertex, it takes two of the segments that cross there."""
         self.x = x
         self.y = y
         self._crossing = crossing
@@ -32,7 +31,7 @@ class Place:
         """x and y, each as a numerator and a positive denominator."""
         if self._crossing is None:
             return ratio(self.x, decimal), ratio(self.y, decimal)
-        return exact_crossing(self._crossing.lower, self._crossing.upper)
+        return exact_crossing(self._crossing[0], self._crossing[1])
 
 
 @final

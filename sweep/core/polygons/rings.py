@@ -5,9 +5,9 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from sweep.core.bundles import ActiveSegment
 from sweep.core.polygons.edges import Place
 from sweep.core.polygons.number_sets import NO_NUMBER, DisjointSets, NumberSet, NumberSets
+from sweep.core.status import ActiveSegment
 
 # A feature with several flaws is reported for the first of these, as GEOS tests them in this order.
 TOO_FEW_POINTS: Final = 0
@@ -54,7 +54,7 @@ class RingChecks:
         The sweep meets a ring after every ring around it. A feature's rings are numbered downwards
         as they are met, so the innermost of those around a face has the smallest number.
         """
-        ring = self.ring_of[segment.id]
+        ring = self.ring_of[segment.row]
         feature = self.feature_of[ring]
         first, stop = self._first_rings[feature], self._first_rings[feature + 1]
         if stop - first == 1:
@@ -75,7 +75,7 @@ class RingChecks:
         `arms` has its segments in order around the point. One that passes through is there twice.
         """
         passing = [arm for arm in arms if not place.is_end_of(arm)]
-        rings: list[int] = [self.ring_of[arm.id] for arm in arms]
+        rings: list[int] = [self.ring_of[arm.row] for arm in arms]
         if len(passing) > 2:
             self.note(feature, SELF_INTERSECTION, place)
         elif len(rings) > 2 * len(set(rings)):

@@ -12,13 +12,11 @@ from typing import Final, TypeAlias, final
 from librt.vecs import append, pop, vec
 from mypy_extensions import i64
 
-from sweep.core.bundles import NO_RANK, ActiveSegment
-from sweep.core.crossing import Crossing
+from sweep.core.loop import Visitor
 from sweep.core.polygons.edges import COVERED, OUTSIDE, Border, Edge, Place
 from sweep.core.polygons.number_sets import EMPTY, DisjointSets, NumberSet, NumberSets
 from sweep.core.polygons.rings import SELF_INTERSECTION, RingChecks
-from sweep.core.slots import Slot
-from sweep.core.visitor import Visitor
+from sweep.core.status import NO_ROW, ActiveSegment
 
 # Takes a point, the features that have a vertex there, and those that have it inside an edge.
 VertexOnEdge: TypeAlias = Callable[[Place, set[int], set[int]], None]
@@ -46,44 +44,44 @@ class PolygonVisitor(Visitor):
         self._sets = NumberSets(features)
         self._place = Place(0.0, 0.0, None)
         self._floor = Edge(self._place)
-        self._edges: list[Edge] = [self._floor] * len(rings.ring_of)  # by the rank of the leader
+        self._edges: list[Edge] = [self._floor] * len(rings.ring_of)  # by the row of the leader
         self._region_above: i64 = OUTSIDE  # just above the event's point
         self._arms = vec[ActiveSegment]()  # the segments at the event, anticlockwise from the top
         self._arm_counts = vec[i64]([0] * features)  # all zero between events
 
     def before_event(
-        self, x: float, y: float, crossing: Crossing | None, below: Slot, above: Slot
+        self, x: float, y: float, at_vertex: bool, below: ActiveSegment, above: ActiveSegment
     ) -> None:
-        self._place = Place(x, y, crossing)
-        slot = above.below
-        self._region_above = self._edge_of(slot).region
-        while slot is not below:
-            self._edge_of(slot).end = self._place
-            self._edges[slot.segment.rank] = self._floor  # frees the edge, unless it is a border
-            self._add_arms(slot.segment)
-            slot = slot.below
+        self._place = Place(x, y, None if at_vertex else (below.above.copy(), above.below.copy()))
+        bundle = above.below
+        self._region_above = self._edge_of(bundle).region
+        while bundle is not below:
+            self._edge_of(bundle).end = self._place
+            self._edges[bundle.row] = self._floor  # frees the edge, unless it is a border
+            self._add_arms(bundle)
+            bundle = bundle.below
 
-    def after_event(self, below: Slot, above: Slot) -> None:
+    def after_event(self, below: ActiveSegment, above: ActiveSegment) -> None:
         under = self._edge_of(below)
-        slot = below.above
-        if slot is above and self._wants_gaps and under.features is EMPTY:
+        bundle = below.above
+        if bundle is above and self._wants_gaps and under.features is EMPTY:
             self.regions.join(under.region, self._region_above)
-        while slot is not above:
-            edge = self._edges[slot.segment.rank] = self._start_edge(slot.segment, under)
+        while bundle is not above:
+            edge = self._edges[bundle.row] = self._start_edge(bundle, under)
             if self._wants_gaps:
-                self._find_region(edge, under, slot.above is above)
+                self._find_region(edge, under, bundle.above is above)
             under = edge
-            slot = slot.above
+            bundle = bundle.above
         if len(self._arms) > 2:
             self._check_arms()
         while len(self._arms):
             self._arms, _last = pop(self._arms)
 
-    def _edge_of(self, slot: Slot) -> Edge:
-        return self._floor if slot.segment.rank == NO_RANK else self._edges[slot.segment.rank]
+    def _edge_of(self, bundle: ActiveSegment) -> Edge:
+        return self._floor if bundle.row == NO_ROW else self._edges[bundle.row]
 
     def _feature_of(self, segment: ActiveSegment) -> i64:
-        return self._rings.feature_of[self._rings.ring_of[segment.id]]
+        return self._rings.feature_of[self._rings.ring_of[segment.row]]
 
     def _add_arms(self, bundle: ActiveSegment) -> None:
         self._arms = append(self._arms, bundle)
