@@ -20,7 +20,7 @@ COMPILED = [
 # Hidden symbols let the C compiler inline one function of the core into another, and GCC's limits
 # on that are too low for the code that mypyc writes. Clang ignores those options.
 INLINING = ["-fvisibility=hidden", "-finline-limit=2000", "--param=inline-unit-growth=300"]
-FLAGS = ["/fp:strict"] if sys.platform == "win32" else ["-ffp-contract=off", *INLINING]
+FLAGS = ["/fp:strict"] if sys.platform == "win32" else ["-ffp-contract=off", "-g0", *INLINING]
 
 # An editable install stays interpreted: a compiled module would hide edits to its source.
 EDITABLE = "editable_wheel" in sys.argv
