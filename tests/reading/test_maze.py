@@ -184,6 +184,7 @@ def test_zero_is_a_wall_where_it_makes_the_posts(refusal):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("1,1,1,1,1\n1,0,,0,0,1\n1,1,1,1,1\n", "line 2: a cell is empty"),
         ("11111\n10001\n1001\n11111\n", "line 3: this row has 4 cells"),
         ("11111\n10001\n10201\n11111\n", "may be 0 or 1 or 2"),
         ("1S111\n10001\n10101\n11111\n", "may be 0 or 1 or S"),
@@ -334,7 +335,8 @@ def test_faults_are_named(text, message):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("5\n0 0 4 4\n0 4 4 0\n", "line 1: this counts 5, but the file has 2 rows"),
+        ("5\n0 0 4 4\n0 4 4 0\n", "line 1: no line counts the 2 rows"),
+        ("289.75,680.25\n637,-743.25,-428,-995\n", "line 1: no line counts"),
         ("+--+--+\n|  |  |\n+--+  +\n|  |\n", "line 4: no wall lies beyond"),
         ("0 0 0 1 1 1\n0 1 1 1 1 1\n", "line 1: this cell lacks a wall"),
         ("0 0 1 0 1 1\n", "open to the north or east, as if cut short"),
@@ -385,6 +387,7 @@ def test_a_wall_list_keeps_its_numbers(separator):
         "+----+----+----+-----+\n| x1 | y1 | x2 | y2  |\n+----+----+----+-----+\n"
         "| 0  | 0  | 1  | -10 |\n| 1  | 0  | 0  | 1   |\n+----+----+----+-----+\n",
         "┌────┬────┐\n│ x  │ y  │\n├────┼────┤\n│ 0  │ 1  │\n└────┴────┘\n",
+        "┌──┬──┐\n│ x1 │ y1 │ x2 │ y2 │\n├──┼──┤\n│0│1│4.5│4│\n└──┴──┘",
         "x_1|y_1|x_2|y_2\n0|0|10|1\n1|0|0|1\n",
         "x1|y1|x2|y2|name\n0|0|10|1|a_b\n1|0|0|1|c_d\n",
         "0 0 1 1 #ff0000\n1 0 0 1 #00ff00\n2 0 0 1 #0000ff\n",
@@ -471,6 +474,11 @@ def test_walls_that_are_left_open_are_named_by_the_user(refusal, wall, route, me
     text = solved(carve(1), wall, route)
     assert message in refusal("a.maze", text)
     assert unit_walls(read(text, walls=wall)) == sorted(carve(1))
+
+
+def test_a_title_may_hold_the_characters_of_a_wall_with_many_doors():
+    maze = " _   _\n|_  | |\n|  _ _|\n|_|_| |\n"
+    assert unit_walls(read("Maze | with my_seed\n" + maze)) == unit_walls(read(maze))
 
 
 def test_a_route_may_leave_a_line_with_one_block():

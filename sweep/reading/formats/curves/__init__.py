@@ -62,7 +62,7 @@ class Tally:
     def flattened(self, shapes: Sequence[Placed], tolerance: float) -> Flattened:
         flat = flatten(shapes, tolerance)
         for number, shape in enumerate(shapes):
-            if shape.windows and is_clipped(shape, paths_of(flat, number), tolerance):
+            if shape.windows and is_clipped(shape, flat.paths_of(number), tolerance):
                 cause = (
                     "a clip or mask may hide part of it; cut it in an editor, or remove the clip"
                 )
@@ -98,10 +98,6 @@ def _listed(counts: Counter[str]) -> tuple[Skipped, ...]:
 def tolerance_for(given: float | None, unit: float | None) -> float:
     """In drawing units. `unit` is the millimetres in one, if the drawing states that."""
     return DEFAULT_TOLERANCE / (unit or 1) if given is None else given
-
-
-def paths_of(flat: Flattened, shape: int) -> list[Floats]:
-    return [flat.paths[path] for path in range(*np.searchsorted(flat.owners, [shape, shape + 1]))]
 
 
 def rounded(size: float) -> float:

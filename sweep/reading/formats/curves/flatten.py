@@ -45,6 +45,10 @@ class Flattened(NamedTuple):
     added: list[int]  # how many vertices each curve added
     on_curve: Bools  # for each vertex, whether only the flattening made it
 
+    def paths_of(self, shape: int) -> list[Floats]:
+        first, stop = self.owners.searchsorted((shape, shape + 1)).tolist()
+        return [self.paths[path] for path in range(first, stop)]
+
 
 def flatten_circular_arcs(arcs: Floats, tolerance: float) -> list[Floats]:
     """The (m, 2) vertices between the ends of each arc, given as (n, 3, 2): start, middle, end.

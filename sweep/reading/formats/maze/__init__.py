@@ -11,12 +11,15 @@ from sweep.model.features import Features, Skipped, Source
 from sweep.reading.formats.maze import arrays, listed
 from sweep.reading.formats.maze.drawn import plain_lines, read_drawn
 from sweep.reading.formats.maze.grid import Found
+from sweep.reading.formats.text import WKT
 
 # How much of a file is looked at to tell whether it is a maze.
 HEAD_CHARACTERS, _HEAD_LINES, _GRID_LINES = 200_000, 1000, 50
 
 # The numbers of a maze's columns, written above or below it.
 _RULER = re.compile(r"\s*+(?:0\s++)?1\s++2\s++3\s")
+# A database's shell draws a table with a maze's characters. This finds a cell of geometry in one.
+_BOXED_CELL = re.compile(rf"[|│] ++(?:{WKT}|[xX]_?[012] ++[|│])")
 
 
 def looks_like_maze(text: str, walls: str | None = None) -> bool:
@@ -27,6 +30,8 @@ def looks_like_maze(text: str, walls: str | None = None) -> bool:
         return True
     if listed.looks_like_wall_list(lines) or listed.looks_like_cell_list(lines):
         return True
+    if _BOXED_CELL.search(text, 0, 20_000):
+        return False
     try:
         drawn = read_drawn("", lines, "", walls)
     except InputError:
@@ -35,7 +40,6 @@ def looks_like_maze(text: str, walls: str | None = None) -> bool:
         return False
     inside = lines[drawn.lines.start : drawn.lines.stop]
     outside = _outside(lines, drawn.lines)
-    # A database's shell rules its tables with a maze's characters, and a frame may be an ornament.
     is_boxed_table = drawn.grid.is_ruled and any(re.search(r"\d", line) for line in inside)
     is_ornament = drawn.grid.is_frame and len(inside) <= len(outside)
     return not (is_boxed_table or is_ornament or _is_table(outside))

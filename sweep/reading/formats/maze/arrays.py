@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 import warnings
 
 import numpy as np
@@ -18,6 +19,7 @@ _WITHOUT_SEPARATORS = str.maketrans("", "", _SEPARATORS)
 _LONG_FIELD = re.compile(f"[^{_SEPARATOR[1:]}{{2}}")
 # What follows the digit in 1. and 1.000e+00, as NumPy writes floats.
 _FRACTION = re.compile(r"(?<=\d)(?:\.0*+(?:[eE]\+?0++)?|[eE]\+?0++)(?![\d.])")
+_EMPTY_CELL = re.compile(r"(?:,,|;;)[01]")
 _MOST_DOORS = 4
 
 
@@ -58,6 +60,9 @@ def read_digits(lines: list[str], name: str, walls: str | None) -> Found | None:
     if len(later := np.flatnonzero(np.diff(rows) > rows[1] - rows[0])):
         line = int(rows[later[0] + 1]) + 1
         raise error_at(name, line, "a second maze; give each a file of its own")
+    for row in cells:
+        if _EMPTY_CELL.search(lines[row]):
+            raise error_at(name, row + 1, "a cell is empty; write 0 for floor")
     values = _characters(list(cells.values()), rows, len(columns), name)
     grid = Grid.of_blocks(_walls_among(values, name, walls), rows, np.array(columns))
     return Found(grid, range(rows[0], rows[-1] + 1)) if grid else None
@@ -87,6 +92,7 @@ def _digit_rows(lines: list[str]) -> tuple[dict[int, str], list[int]]:
 
 def _plain(line: str) -> str:
     """The line with spaces in place of a variable's name, and of each digit's fraction."""
+    line = unicodedata.normalize("NFKC", line)
     if "=" in line:
         line = line[line.index("=") + 1 :].rjust(len(line))
     if fraction := _FRACTION.search(line[:200]):

@@ -226,8 +226,9 @@ def _figures(lines: list[str], style: Style) -> Iterator[tuple[int, range]]:
         left, right = min(spans[at][0] for at in run), max(spans[at][1] for at in run)
         for end, outwards in ((0, -1), (-1, 1)):
             # The outer wall itself may have a word beside it, or in its door.
-            while (span := spans.get(beyond := run[end] + outwards)) and span[1] > right - 3:
-                if is_outer(run[end]) and not (is_outer(beyond) and span == (left, right)):
+            while (span := spans.get(beyond := run[end] + outwards)) and abs(span[1] - right) < 3:
+                is_wall = span == (left, right) and is_outer(beyond)
+                if not is_wall and (is_outer(run[end]) or _has_word(lines[beyond][slice(*span)])):
                     break
                 run[end] = beyond
         rows = range(run[0], run[-1] + 1)
@@ -252,7 +253,9 @@ def _is_rule(lines: list[str], run: list[int], spans: dict[int, tuple[int, int]]
 
 
 def _grid(lines: list[str], rows: range, style: Style, name: str) -> Grid | None:
-    texts = lines[rows.start : rows.stop]
+    if not any(lines[rows.start + 1 : rows.stop : 2]) and len(rows) > 3:  # It is double spaced.
+        rows = rows[::2]
+    texts = [lines[row] for row in rows]
     if len(texts) * (width := max(map(len, texts))) > MAX_BLOCKS:
         raise error_at(name, rows.start + 1, TOO_LARGE)
     joined = "".join(text.ljust(width) for text in texts)
@@ -261,7 +264,7 @@ def _grid(lines: list[str], rows: range, style: Style, name: str) -> Grid | None
     whole = Figure(name, np.array(rows), codes)
     filled = np.array(list(map(bool, texts)))
     grid = style.read(whole if filled.all() else whole.only(filled))
-    if filled.all() or not filled[1::2].any() or style.read in (_posts, _underscores):
+    if filled.all() or style.read in (_posts, _underscores):
         return grid
     # A blank line is a corridor with open ends, unless the cells are regular only without it.
     spaced = style.read(whole)

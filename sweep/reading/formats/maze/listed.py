@@ -80,12 +80,8 @@ def read_listed(lines: list[str], name: str, corridors: bool) -> Features | None
             raise error_at(name, line, f"{quoted(' '.join(row))} is not a {_FORMS[width]}")
         if not is_header and any(math.isinf(float(field)) for field in row):
             raise error_at(name, line, "a number is too large for a float64; scale the maze down")
-    unread = [
-        f"{name}, line {line}: this counts {row[0]:.20}, but the file has "
-        f"{counted(len(rows), 'row')}; mend the count or the rows"
-        for line, row in islice(header.items(), 1)
-        if not is_counted and len(row) == 1 and row[0].isdecimal()
-    ]
+    doubt = f"no line counts the {counted(len(rows), 'row')}, so one may be lost or cut short"
+    unread = [f"{name}, line {line}: {doubt}; give the count" for line in header if not is_counted]
     skipped = (Skipped(len(filled) - len(rows) - len(header), *TEXT_LINES),)
     places, typed = list(rows), list(rows.values())
     if width == 6:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Context, Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
@@ -21,7 +21,6 @@ from sweep.reading.formats.curves import (
     is_clipped,
     labels_of,
     note_whole_numbers,
-    paths_of,
     reading,
     rounded,
     tolerance_for,
@@ -30,6 +29,7 @@ from sweep.reading.formats.curves.flatten import Flattened, flatten
 from sweep.reading.formats.curves.shapes import (
     ANY_WINDOW,
     IDENTITY,
+    ONE,
     ZERO,
     DrawingError,
     Part,
@@ -130,22 +130,32 @@ def _colors(shapes: Sequence[Placed], paint: str, default: str | None = None) ->
 
 
 def _pen(shape: Placed, color: str | None, sheet: Sheet, tally: Tally) -> Pen:
-    traits, unit = shape.traits, float(sheet.scale[0]) if sheet.scale else 1.0
-    is_fixed = traits.get("vector-effect") == "non-scaling-stroke" and unit
-    # The drawing units in one of the stroke's own.
-    scale = _PIXEL / unit if is_fixed else math.sqrt(abs(shape.transform.area))
-    width, dashes = None, []
-    with suppress(DrawingError, ArithmeticError):  # It may depend on a font.
-        width = rounded(float(length(traits.get("stroke-width", "1"), None)) * scale * unit)
-    if (pattern := traits.get("stroke-dasharray", "none")) != "none":
-        try:
-            dashes = [rounded(float(dash) * scale) for dash in numbers(pattern)]
-        except (DrawingError, ArithmeticError):
-            tally.unwritten["dash pattern"] += 1
+    traits = shape.traits
+    area = None if traits.get("vector-effect") == "non-scaling-stroke" else shape.transform.area
+    style = traits.get("stroke-width", "1"), traits.get("stroke-dasharray", "none")
+    width, dashes = _stroke(*style, area, sheet.scale[0] if sheet.scale else ONE)
+    if dashes is None:
+        tally.unwritten["dash pattern"] += 1
+    return Pen(traits.get("layer", ""), color or "", width, dashes or ())
+
+
+@lru_cache(maxsize=256)
+def _stroke(
+    width: str, pattern: str, area: Decimal | None, unit: Decimal
+) -> tuple[float | None, tuple[float, ...] | None]:
+    """A pen's width and dashes; None for what depends on a font. `area` is its transform's."""
+    scale = _PIXEL / (float(unit) or 1) if area is None else math.sqrt(abs(area))
+    millimetres = None
+    with suppress(DrawingError, ArithmeticError):
+        millimetres = rounded(float(length(width, None)) * scale * float(unit))
+    try:
+        dashes = [rounded(float(dash) * scale) for dash in numbers(pattern.removeprefix("none"))]
+    except (DrawingError, ArithmeticError):
+        return millimetres, None
     # An odd number of lengths is used twice over. With no gap, or a negative one, a line is solid.
     dashes *= 1 + len(dashes) % 2
     is_dashed = any(dashes[1::2]) and min(dashes) >= 0 and sum(dashes) < math.inf
-    return Pen(traits.get("layer", ""), color or "", width, tuple(dashes) * is_dashed)
+    return millimetres, tuple(dashes) * is_dashed
 
 
 def _fills(
@@ -159,7 +169,7 @@ def _fills(
         if (color := css_color(paint)).transparent or is_nothing(traits.get("fill-opacity", "1")):
             continue
         feature = features.get(id(shape))
-        rings = _Outline(shape, tolerance) if feature is None else paths_of(flat, feature)
+        rings = _Outline(shape, tolerance) if feature is None else flat.paths_of(feature)
         if not color.hex or (feature is None and is_clipped(shape, rings, tolerance)):
             tally.unwritten["clipped or patterned fill"] += 1
         else:
@@ -176,7 +186,7 @@ class _Outline(UserList[Floats]):
     @cached_property
     def data(self) -> list[Floats]:  # type: ignore[override]
         with reading(f"the fill {self._shape.label}"):
-            return paths_of(flatten([self._shape], self._tolerance), 0)
+            return flatten([self._shape], self._tolerance).paths_of(0)
 
 
 # The size of the page. It has no bearing on the coordinates that are read.

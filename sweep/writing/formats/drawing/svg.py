@@ -1,1 +1,0 @@
-from sweep.writing.formats.drawing import write_svg as write_svg
