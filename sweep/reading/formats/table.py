@@ -38,7 +38,7 @@ from sweep.model.messages import counted
 from sweep.model.numbers import WHOLE_LIMIT, Misreadings, Reading, misreadings_of, to_floats
 from sweep.reading.formats import column_roles, geojson, wkb, wkt
 from sweep.reading.formats.column_roles import TIME, Roles
-from sweep.reading.formats.text import MISSING, is_value, quoted, read_times, to_numbers
+from sweep.reading.formats.text import MISSING, fault_of, is_value, quoted, read_times, to_numbers
 from sweep.reading.labels import labelled
 
 Column: TypeAlias = Sequence[Any] | Values
@@ -181,12 +181,16 @@ class _Cells:
     def __getitem__(self, column: int) -> Column:
         return self.table.attributes[self.header[column]]
 
+    def heading(self, column: int) -> str:
+        """For a message."""
+        return quoted(self.header[column]).strip('"')
+
     def without(self, columns: Sequence[int]) -> Source:
         names = [self.header[column] for column in columns]
         return replace(self.table, attributes=without_columns(self.table.attributes, names))
 
     def error(self, row: int, column: int, fault: str) -> InputError:
-        cell, place = self[column][row], f"column {self.header[column]:.40}"
+        cell, place = self[column][row], f"column {self.heading(column)}"
         if cell is None or cell != cell:
             return self.error_for(row, f"{place} is empty")
         return self.error_for(row, f"{quoted(cell)} in {place} {fault}")
@@ -221,6 +225,9 @@ class _Cells:
             try:
                 numbers[given] = to_floats(typed, misreadings, "a cell holds one number")
             except InputError as fault:
+                for at, cell in enumerate(typed):
+                    if cause := fault_of(str(cell)):
+                        raise error(at, cause) from None
                 raise error_at(self.table.name, None, str(fault)) from None
         return numbers.reshape(-1, len(columns)), misreadings
 
@@ -376,7 +383,7 @@ def _joined_points(cells: _Cells, roles: Roles, points: Geometries) -> Features:
     vertices, vertex_of = np.full((len(table.labels), 2), np.nan), np.zeros(len(table.labels), int)
     vertices[given], vertex_of[given] = points.vertices, np.arange(len(given))
     path = next(iter(roles.paths), None)
-    note = "points joined" + ("" if path is None else f" by {cells.header[path]:.40}")
+    note = "points joined" + ("" if path is None else f" by {cells.heading(path)}")
     table = replace(table, lon_lat=in_degrees([table]), notes=(*table.notes, note))
     gathered = _Vertices(replace(cells, table=table), roles, vertices)
     return gathered.features(path, rows_of(points.columns, vertex_of), points.misreadings)
@@ -404,9 +411,9 @@ def _path_column(cells: _Cells, roles: Roles) -> int | None:
     keys += [key for key in roles.indexes if not changes(_objects(cells[key])).all()]
     if len(keys) == 1:
         return keys[0]
-    x, y = (cells.header[column] for column in roles.coordinates)
+    x, y = map(cells.heading, roles.coordinates)
     if others := keys or column_roles.could_name_paths(cells.header, roles):
-        example = f"--columns {cells.header[others[0]]:.40},{x},{y}"
+        example = f"--columns {cells.heading(others[0])},{x},{y}"
         way_out = f"use --columns {x},{y} for one path, or the likes of {example}"
         cause = f"each row is one point, and it is unclear which belong together; {way_out}"
         raise error_at(cells.table.name, None, cause)
@@ -451,7 +458,7 @@ class _Vertices:
         cells, roles = self._cells, self._roles
         ids = [""] * len(self._points) if path is None else _listed(cells[path])
         if path is not None and None in ids:
-            cause = f"column {cells.header[path]:.40} is empty; each vertex must name its path"
+            cause = f"column {cells.heading(path)} is empty; each vertex must name its path"
             raise cells.error_for(ids.index(None), cause)
         owners = parts = _numbered(list(map(str, ids)))
         for column in roles.parts:
@@ -520,13 +527,13 @@ class _Vertices:
             if order is rows:
                 return rows, ()
             if order is not None:
-                orders[cells.header[column]] = order
+                orders[cells.heading(column)] = order
         for name, order in orders.items():
             if roles.times and all((order == other).all() for other in orders.values()):
-                return order, (f"sorted by {name:.40}",)
-            way_out = f"sort with --columns [PATH,]X,Y,order={name:.40}, or give order=none"
+                return order, (f"sorted by {name}",)
+            way_out = f"sort with --columns [PATH,]X,Y,order={name}, or give order=none"
             row = int(rows[(order != rows).argmax()])
-            raise cells.error_for(row, f"column {name:.40} goes back in time; {way_out}")
+            raise cells.error_for(row, f"column {name} goes back in time; {way_out}")
         return rows, ()
 
     def _sorted(self, column: int, rows: Ints, parts: Ints) -> Ints | None:
