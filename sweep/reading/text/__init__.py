@@ -1,1 +1,0 @@
-"""What the text formats share: numbers, rows of cells, and titles and comments."""
