@@ -32,6 +32,10 @@ def test_the_exact_answer(path):
 @each_input
 @pytest.mark.parametrize("numbers", ["decimal", "binary"])
 def test_split_leaves_no_crossing_or_touch(path, numbers):
+    if path.stem in ("huge-and-tiny", "two-crossings-one-float"):
+        with pytest.raises(sweep.InputError, match="would be lost within one cell"):
+            sweep.split(sweep.read(path), numbers=numbers)
+        return
     pieces = written(sweep.split(sweep.read(path), numbers=numbers))
     again = sweep.read(io.StringIO(pieces), format="wkt")
     assert len(again)

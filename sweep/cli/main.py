@@ -1,5 +1,8 @@
 """The entry point, and how every failure becomes one line and an exit status."""
 
+import atexit
+import gc
+import os
 import sys
 import threading
 import warnings
@@ -11,23 +14,23 @@ import click
 
 import sweep
 from sweep.cli import signals, streams
-from sweep.model.errors import warn
 
 BAD_INPUT = 2
 INTERRUPTED = 130
 
-_NAMES = (
-    "find",
-    "junctions",
-    "pair",
-    "check",
-    "hit",
-    "split",
-    "near",
-    "view",
-    "trace",
-    "crosscheck",
-)
+# Each command's module and purpose. Listing them here spares `sweep --help` the import of NumPy.
+_COMMANDS = {
+    "find": ("find", "Report every intersection."),
+    "junctions": ("queries", "List the points where three or more ways meet."),
+    "pair": ("pair", "Say which of the five cases two segments are in."),
+    "check": ("check", "Stop at the first fault, name it, and exit 1."),
+    "hit": ("queries", "Give each path's first contact with a wall."),
+    "split": ("queries", "Cut lines where they meet."),
+    "near": ("queries", "List loose ends that almost meet a line."),
+    "view": ("view", "Open a canvas to explore and draw on."),
+    "trace": ("queries", "Show the sweep of a small input, one event at a time."),
+    "crosscheck": ("crosscheck", "Test an intersection routine on hard inputs."),
+}
 _STRICT = click.Option(
     ["--strict"], is_flag=True, expose_value=False, help="Exit 2 at the first warning."
 )
@@ -42,7 +45,7 @@ class _LoadedOnUse(UserDict[str, Any]):
 
     def __getitem__(self, name: str) -> click.Command:
         if self.data[name] is None:
-            self.data[name] = resolve_name(f"sweep.cli.commands.{name}:{name}")
+            self.data[name] = resolve_name(f"sweep.cli.commands.{_COMMANDS[name][0]}:{name}")
             self.data[name].params.append(_STRICT)
         command: click.Command = self.data[name]
         return command
@@ -52,8 +55,17 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, purpose) for name, (_, purpose) in _COMMANDS.items()])
+
     def main(self, *arguments: Any, **settings: Any) -> Any:
         streams.protect()
+        if "numpy" not in sys.modules:
+            # Starting BLAS's threads and collecting garbage take a third of a small run.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+            gc.set_threshold(100_000)
+            atexit.register(gc.freeze)
         try:
             with signals.cleaning_up_first():
                 return super().main(*arguments, **settings)
@@ -71,7 +83,7 @@ class _Commands(click.Group):
             ctx.meta["strict"] = _STRICT in given
             for option, times in Counter(given).items():
                 if times > 1 and not (option.multiple or getattr(option, "is_flag", False)):
-                    warn(f"{option.opts[0]} takes one value, so only the last of {times} is used")
+                    _fail(f"{option.opts[0]} takes one value, but was given {times} times")
         return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -127,7 +139,7 @@ def _version(context: click.Context, _option: click.Parameter, asked: bool) -> N
 
 @click.group(
     cls=_Commands,
-    commands=_LoadedOnUse(dict.fromkeys(_NAMES)),
+    commands=_LoadedOnUse(dict.fromkeys(_COMMANDS)),
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(

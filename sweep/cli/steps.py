@@ -8,8 +8,6 @@ import click
 import sweep
 from sweep.cli import streams
 from sweep.model.messages import counted
-from sweep.queries.query import Query
-from sweep.queries.question import SELF
 
 Options: TypeAlias = dict[str, Any]
 
@@ -18,21 +16,13 @@ def pick(given: Options, *names: str) -> Options:
     return {name: given[name] for name in names}
 
 
-def query_options(given: Options, **others: Any) -> Query:
-    """The command's parameters as the library takes them. `others` replace those of their name."""
-    return Query.among(given | {"kinds": given.get("kinds") or None, "workers": 1} | others)
-
-
 def refuse_output_with_count(given: Options) -> None:
     if given["count"] and any(map(given.get, ("output", "format", "keep", "keep_all", "exact"))):
         raise click.UsageError("--count goes without -o, --format, --keep and --exact")
 
 
-def tally(counts: Mapping[sweep.Kind, int], given: Options) -> dict[sweep.Kind, int]:
-    """The counts of the kinds that were asked for; with `self`, which may be of any kind, all."""
-    chosen = [name.lower() for name in given["kinds"]]
-    every = not chosen or SELF in chosen
-    return {kind: count for kind, count in counts.items() if every or kind in chosen}
+def print_counts(heading: str, counts: Mapping[Any, int]) -> None:
+    streams.answer("\n".join([f"{heading},count", *(f"{key},{n}" for key, n in counts.items())]))
 
 
 def sum_up(outcome: str, *inputs: sweep.Segments | None, decided: Iterable[str] = ()) -> None:

@@ -18,6 +18,7 @@ from sweep.model.arrays import Bools, Floats, Ints, Values, changes, offsets_of
 from sweep.model.errors import InputError
 from sweep.model.messages import counted
 from sweep.model.numbers import Misreadings, Reading
+from sweep.model.values import value_key
 
 
 class Deferred(Mapping[str, Values]):
@@ -167,6 +168,17 @@ class Source:
         sheet = self.sheet and self.sheet.only(rows.tolist())
         attributes = rows_of(self.attributes, rows)
         return replace(self, labels=self.labels[rows], attributes=attributes, sheet=sheet)
+
+    def pens(self) -> Sequence[Pen]:
+        """Each feature's. A table or a map may have a layer and a colour among its attributes."""
+        if self.sheet:
+            return self.sheet.pens
+
+        def texts(*names: str) -> list[str]:
+            found = (column for name in names if (column := self.attribute(name)) is not None)
+            return list(map(value_key, next(found, [""] * len(self.labels))))
+
+        return list(map(Pen, texts("layer"), texts("stroke", "color")))
 
     @property
     def selected(self) -> bool:

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from sweep.engine.cores import check_workers
 from sweep.engine.run import NO_RESULTS, Progress
+from sweep.engine.strips import check_workers
 from sweep.model.arrays import Ints, Lists, Values, changes
 from sweep.model.cells import Cells, Column
 from sweep.model.columns import Columns

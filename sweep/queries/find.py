@@ -5,8 +5,8 @@ from concurrent.futures import Executor
 from functools import partial
 from typing import Any
 
-from sweep.engine.cores import check_workers
 from sweep.engine.run import NO_RESULTS, Progress
+from sweep.engine.strips import check_workers
 from sweep.model.errors import LIMIT
 from sweep.model.numbers import Reading
 from sweep.queries.groups import Same

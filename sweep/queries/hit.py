@@ -17,9 +17,9 @@ from mypy_extensions import i64
 
 from sweep.crs.names import in_degrees
 from sweep.crs.reprojecting import answer_crs, as_answered, moved
-from sweep.engine.cores import check_workers
 from sweep.engine.finding import find
 from sweep.engine.run import BATCH, Progress
+from sweep.engine.strips import check_workers
 from sweep.index.layers import prepared_tree, rows_that_meet, tree_over, work_budget_for
 from sweep.index.probes import FirstContacts, Found, first_contact
 from sweep.index.tree import Tree
@@ -96,7 +96,7 @@ class Contacts(Records[Contact]):
         }
         rows = np.arange(len(self) + 1)
         shapes, owners = Lists(points, rows), Lists(features.ravel(), 2 * rows)
-        caption = caption_of(self._scene, "First contacts", summary_of(self))
+        caption = caption_of(self._scene, "First contacts", self._summary())
         varying = varying_at(self._scene, keep, ids.ravel(), points.repeat(2, axis=0))
         return make_table(
             "contacts",
@@ -111,12 +111,11 @@ class Contacts(Records[Contact]):
             varying=varying,
         )
 
-
-def summary_of(contacts: Contacts) -> str:
-    segments = contacts._scene.segments
-    total = counted(segments.layers[1].path_count, "path")
-    unit = "; distances are in degrees" if in_degrees(segments.sources) else ""
-    return f"{len(contacts):,} of {total} hit a wall{unit}"
+    def _summary(self) -> str:
+        segments = self._scene.segments
+        total = counted(segments.layers[1].path_count, "path")
+        unit = "; distances are in degrees" if in_degrees(segments.sources) else ""
+        return f"{len(self):,} of {total} hit a wall{unit}"
 
 
 _WORTH_WORKERS = 1_000_000  # events

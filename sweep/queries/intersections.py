@@ -1,10 +1,11 @@
 """Intersections as Python objects, built when they are asked for, and as a table."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, repeat
-from typing import Any, overload
+from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 
@@ -23,6 +24,8 @@ from sweep.queries.interpolation import kept_at
 from sweep.queries.measures import Measures
 from sweep.queries.meeting_pairs import feature_pairs, meets_own_path, segment_pairs
 from sweep.queries.report import Report, caption_of, coordinate_columns, make_table
+
+Row = TypeVar("Row")
 
 _CHUNK = 4096
 _NAMED = 6
@@ -159,7 +162,28 @@ def each_intersection(scene: Scene, columns: Columns) -> Iterator[Intersection]:
     return chain.from_iterable(map(some, range(0, len(columns), _CHUNK)))
 
 
-class Intersections(Set[Intersection], Report):
+class ByRow(Report, Generic[Row]):
+    """A result that is held as columns, and makes an object only for a row that is asked for."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def _at(self, rows: Ints) -> Iterator[Row]: ...
+
+    def __iter__(self) -> Iterator[Row]:
+        return self._at(np.arange(len(self)))
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | list[Row]:
+        some = list(self._at(np.array(range(len(self))[index], np.int64, ndmin=1)))
+        return some if isinstance(index, slice) else some[0]
+
+
+class Intersections(ByRow[Intersection], Set[Intersection]):
     """A set of intersections that iterates, and can be indexed, in sweep order."""
 
     def __init__(
@@ -177,17 +201,8 @@ class Intersections(Set[Intersection], Report):
     def __len__(self) -> int:
         return len(self._columns)
 
-    def __iter__(self) -> Iterator[Intersection]:
-        return each_intersection(self._scene, self._columns)
-
-    @overload
-    def __getitem__(self, index: int) -> Intersection: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Intersection]: ...
-    def __getitem__(self, index: int | slice) -> Intersection | list[Intersection]:
-        rows = np.array(range(len(self))[index], np.int64, ndmin=1)
-        hits = list(each_intersection(self._scene, self._columns.take(rows)))
-        return hits if isinstance(index, slice) else hits[0]
+    def _at(self, rows: Ints) -> Iterator[Intersection]:
+        return each_intersection(self._scene, self._columns.take(rows))
 
     def __contains__(self, item: object) -> bool:
         return isinstance(item, Intersection) and item in self._as_set

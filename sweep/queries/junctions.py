@@ -8,11 +8,11 @@ not report a dead end, which is the end of a path or of an overlap.
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 
-from sweep.engine.order import in_sweep_order
+from sweep.engine.finding import in_sweep_order
 from sweep.engine.run import Progress
 from sweep.model.arrays import Bools, Floats, Ints, Lists, changes, distinct_pairs, rank_points
 from sweep.model.cells import Cells, Column
@@ -25,6 +25,7 @@ from sweep.model.scene import Scene
 from sweep.model.table import Table
 from sweep.queries.groups import Same
 from sweep.queries.intersections import (
+    ByRow,
     Intersection,
     each_intersection,
     features_in,
@@ -33,7 +34,7 @@ from sweep.queries.intersections import (
 )
 from sweep.queries.query import Query, build_scene
 from sweep.queries.question import Question
-from sweep.queries.report import Report, caption_of, coordinate_columns, make_table
+from sweep.queries.report import caption_of, coordinate_columns, make_table
 from sweep.queries.through import NO_ARM, ends_of, segments_at
 
 _MARKS = np.array(["", "dead end", "", "3 arms", "4 arms", "5+ arms"], object)
@@ -70,7 +71,7 @@ class Junction:
         return f"<{counted(self.arms, 'arm')} at {self.point}, segments {self.segments}>"
 
 
-class Junctions(Sequence[Junction], Report):
+class Junctions(ByRow[Junction], Sequence[Junction]):
     """In sweep order."""
 
     def __init__(self, _scene: Scene, _columns: Columns, _arms: Ints) -> None:
@@ -79,20 +80,12 @@ class Junctions(Sequence[Junction], Report):
     def __len__(self) -> int:
         return len(self._arms)
 
-    def __iter__(self) -> Iterator[Junction]:
-        return map(Junction, self._arms.tolist(), each_intersection(self._scene, self._columns))
-
-    @overload
-    def __getitem__(self, index: int) -> Junction: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Junction]: ...
-    def __getitem__(self, index: int | slice) -> Junction | list[Junction]:
-        rows = np.array(range(len(self))[index], np.int64, ndmin=1)
-        some = list(Junctions(self._scene, self._columns.take(rows), self._arms[rows]))
-        return some if isinstance(index, slice) else some[0]
+    def _at(self, rows: Ints) -> Iterator[Junction]:
+        places = each_intersection(self._scene, self._columns.take(rows))
+        return map(Junction, self._arms[rows].tolist(), places)
 
     def __repr__(self) -> str:
-        return f"<Junctions: {summary_of(self)}>"
+        return f"<Junctions: {self._summary()}>"
 
     def counts(self) -> dict[int, int]:
         """How many there are with each number of arms."""
@@ -109,7 +102,7 @@ class Junctions(Sequence[Junction], Report):
             "features": label_lists(segments, features),
         }
         shapes, marks = Lists(found.points, np.arange(len(self) + 1)), _MARKS[self._arms.clip(1, 5)]
-        caption = caption_of(self._scene, "Junctions", summary_of(self))
+        caption = caption_of(self._scene, "Junctions", self._summary())
         table = make_table(
             "junctions",
             columns,
@@ -124,16 +117,15 @@ class Junctions(Sequence[Junction], Report):
         )
         return replace(table, sphere=self._scene.sphere)
 
-
-def summary_of(found: Junctions) -> str:
-    counts = found.counts()
-    dead = counts.pop(1, 0)
-    summary = counted(sum(counts.values()), "junction")
-    if counts:
-        summary += (
-            f" ({', '.join(f'{count:,} with {arms} arms' for arms, count in counts.items())})"
-        )
-    return f"{summary}, {counted(dead, 'dead end')}" if dead else summary
+    def _summary(self) -> str:
+        counts = self.counts()
+        dead = counts.pop(1, 0)
+        summary = counted(sum(counts.values()), "junction")
+        if counts:
+            summary += (
+                f" ({', '.join(f'{count:,} with {arms} arms' for arms, count in counts.items())})"
+            )
+        return f"{summary}, {counted(dead, 'dead end')}" if dead else summary
 
 
 def junctions(

@@ -17,7 +17,7 @@ from sweep.crs.distances import Distance, distance_of, plane_steps
 from sweep.crs.reprojecting import answer_crs, as_answered, moved
 from sweep.engine.run import Progress
 from sweep.geometry.exact import nearest_on
-from sweep.geometry.integers import ratio
+from sweep.geometry.predicates import ratio
 from sweep.index.layers import prepared_tree, tree_over
 from sweep.index.nearest import TOUCHED, Nearest, first_to_leave
 from sweep.index.tree import NOWHERE, Tree
@@ -104,8 +104,8 @@ class NearMisses(Records[NearMiss]):
         }
         twos = 2 * np.arange(len(self) + 1)
         shapes, owners = Lists(places.reshape(-1, 2), twos), Lists(features.ravel(), twos)
-        caption = caption_of(self._scene, "Near misses", summary_of(self))
-        return make_table(
+        caption = caption_of(self._scene, "Near misses", self._summary())
+        table = make_table(
             "near_misses",
             columns,
             shapes,
@@ -117,10 +117,10 @@ class NearMisses(Records[NearMiss]):
             caption,
             varying=varying_at(self._scene, keep, numbers.ravel(), shapes.values),
         )
+        return replace(table, units={"gap": "m"}) if self._within.in_metres else table
 
-
-def summary_of(misses: NearMisses) -> str:
-    return f"{counted(len(misses), 'near miss')} within {misses._within.text}"
+    def _summary(self) -> str:
+        return f"{counted(len(self), 'near miss')} within {self._within.text}"
 
 
 _ENDS_AT_A_TIME = 1024

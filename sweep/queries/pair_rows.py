@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sweep.engine.order import exact_place
+from sweep.engine.finding import exact_place
 from sweep.engine.stream import ROWS
 from sweep.model.arrays import Bools, Floats, Ints, Lists, Values, changes, rank_points
 from sweep.model.columns import Columns
 from sweep.model.errors import refuse_past
-from sweep.model.kinds import CROSSING, ENDPOINT, KINDS, OVERLAP, TOUCH
+from sweep.model.kinds import CROSSING, ENDPOINT, KINDS, OVERLAP, SELF, TOUCH
 from sweep.model.scene import Scene
 from sweep.queries.meeting_pairs import Pairing, pairs_that_differ
-from sweep.queries.question import SELF, Question
+from sweep.queries.question import Question
 from sweep.queries.through import (
     NO_ARM,
     Passages,

@@ -1,6 +1,6 @@
 """A query's options, and the scene that they make of its input."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
@@ -33,12 +33,6 @@ class Query:
     has_sphere: bool = False  # without it, a layer that lies on the sphere is refused
     moves_answer: bool = False  # it sweeps inputs of one CRS in that, and `crs` moves its answer
     by_level: bool = False  # unless `same` says otherwise, OpenStreetMap's levels are kept apart
-
-    @staticmethod
-    def among(arguments: Mapping[str, Any]) -> "Query":
-        """Pick the options out of a function's `locals()`, or out of a command's parameters."""
-        fields = Query.__dataclass_fields__
-        return Query(**{name: value for name, value in arguments.items() if name in fields})
 
 
 def build_scene(source: Any, against: Any, options: Query) -> Scene:

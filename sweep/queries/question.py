@@ -8,18 +8,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sweep.engine.finding import find
-from sweep.engine.first import find_first
-from sweep.engine.jobs import job_for
-from sweep.engine.order import in_sweep_order
+from sweep.engine.finding import find, find_first, in_sweep_order, job_for
 from sweep.engine.run import NO_RESULTS
 from sweep.engine.stream import stream
 from sweep.model.arrays import Bools, Floats
 from sweep.model.columns import Columns
 from sweep.model.errors import LIMIT, InputError
 from sweep.model.features import ON_CURVE
-from sweep.model.kinds import KINDS, Kind, chosen_kinds
-from sweep.model.kinds import SELF as SELF
+from sweep.model.kinds import KINDS, SELF, Kind, chosen_kinds
 from sweep.model.scene import Scene
 from sweep.queries.meeting_pairs import meets_own_path
 from sweep.queries.query import Query

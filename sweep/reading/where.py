@@ -22,7 +22,7 @@ from sweep.reading.formats.text import to_timestamp
 FORMS = "NAME, NAME=A,B or NAME!=A,B, or <, <=, > or >= with a number or a time like 2024-05-31"
 
 # NAME!=A keeps all where no file has NAME, unless NAME is this similar to a name that is there.
-_NEAR_MISS = 0.8
+_NEAR_MISS = 0.75
 
 _MEMBERSHIP = re.compile(r"(.*?)(?:(!=|==?)(.*))?", re.S)
 _COMPARISON = re.compile(r"([^=<>]*[^=<>\s])\s*([<>]=?)([^=]*)")

@@ -87,7 +87,7 @@ def test_pair(command, arguments, stdin):
         ("check data/level.csv --kind bump", "", '"bump" is not a kind'),
         ("find data/level.csv --limit 3", "", "more than 3 segment numbers"),
         ("find data/level.csv -o data/level.csv", "", "also an input"),
-        ("split data/level.csv --sphere", "", "only find and check take --sphere"),
+        ("split data/level.csv --sphere", "", "only find, junctions and check take --sphere"),
         ("near data/level.csv --within -1", "", "must not be negative"),
         ("split data/level.csv --grid 0.1 --numbers binary", "", "cannot hold"),
     ],

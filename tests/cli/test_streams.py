@@ -57,14 +57,15 @@ def test_the_output_is_written_with_nobody_to_warn(run):
 
 def test_strict_stops_at_a_warning_and_writes_nothing(run, monkeypatch):
     monkeypatch.setenv("PYTHONWARNINGS", "ignore")
-    done = run("find faulty.wkt --strict -o out.csv")
+    Path("far.wkt").write_text("LINESTRING (8 8, 9 9)")
+    done = run("find faulty.wkt --against far.wkt --strict -o out.csv")
     assert (done.returncode, done.stderr[:8], Path("out.csv").exists()) == (2, b"warning:", False)
     assert run("check clean.wkt --strict").returncode == 0
 
 
 def test_a_repeated_option_is_not_dropped_in_silence(run):
     done = run("near clean.wkt --within 1 --within 2")
-    assert done.returncode == 0 and done.stderr.startswith(b"warning: --within takes one value")
+    assert done.returncode == 2 and done.stderr.startswith(b"error: --within takes one value")
     Path("a.csv").write_text("layer,bridge,x1,y1,x2,y2\n0,no,0,0,2,2\n1,no,0,2,2,0\n")
     done = run("check a.csv --same layer --same bridge")
     assert (done.returncode, done.stderr) == (0, b"2 segments: clean\n")

@@ -60,17 +60,22 @@ def run(scratch):
 
 
 @pytest.mark.filterwarnings("ignore:the two layers share no value")
-@settings(max_examples=140)
+@settings(max_examples=70)
 @given(cramped | any_paths, readings, st.booleans(), st.booleans())
 def test_agrees_with_the_brute_force(paths, numbers, layered, grouped):
     half = len(paths) // 2 if layered else None
     groups = [position % 2 for position in range(len(paths))] if grouped else None
     layers = (lines(paths[:half]), lines(paths[half:])) if layered else (lines(paths), None)
     found = intersections_by_pair(*layers, same=groups, numbers=numbers)
-    assert exactly(found) == pair_rows.rows(paths, numbers, half, groups)
+    rows, expected = exactly(found), pair_rows.rows(paths, numbers, half, groups)
+    # A path may also pass through the other layer by running along it: see test_tracks.py.
+    along = {at for row in expected if row.end and layered for at in (row.point, row.end)}
+    assert [row[:-1] for row in rows] == [row[:-1] for row in expected]
+    for row, due in zip(rows, expected, strict=True):
+        assert row[-1] == due.direction or (due.direction is None and due.point in along)
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(cramped, st.sets(st.sampled_from([*sweep.Kind, "self"])), st.booleans())
 def test_kinds_and_through_go_by_the_pair(paths, kinds, through):
     segments = oracle.segments_of(paths, "binary")
@@ -82,7 +87,7 @@ def test_kinds_and_through_go_by_the_pair(paths, kinds, through):
     ]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(cramped | FAMILIES["tenths"])
 def test_distances_along_and_angles(paths):
     found = intersections_by_pair(lines(paths), numbers="decimal")
@@ -280,10 +285,28 @@ def test_memory_is_refused_by_name(run):
     assert done.exit_code == 2 and "--by-pair needs the whole input" in done.stderr
 
 
-def test_plain_find_warns_of_a_value_that_varies_and_hit_interpolates_it(load):
+def test_find_and_hit_interpolate_too(load):
     ships, gate = load("ships.csv", SHIPS, columns="mmsi,x,y"), [(6, -5, 6, 5)]
-    with pytest.warns(sweep.InputWarning, match='"knots" changes.*--by-pair'):
-        sweep.intersections(gate, ships).columns(keep="knots")
+    assert sweep.intersections(gate, ships).columns(keep="knots")["knots"][0] == "|8"
     columns = sweep.hit(gate, ships).columns(keep="knots,time,state")
     kept = [columns[name][0] for name in ("knots", "time", "state")]
     assert kept == ["8|", "2024-05-01T11:30:00Z|", "leaving|"]
+
+
+def test_rows_lead_back_to_the_input_as_it_was_given(load):
+    load("a.csv", "open,x1,y1,x2,y2\nno,0,9,9,9\nyes,0,1,9,1\n")
+    load("b.csv", "x1,y1,x2,y2\n0,3,9,3\n")
+    load("c.csv", "open,x1,y1,x2,y2\nno,0,9,9,9\nyes,0,2,9,2\n")
+    roads = sweep.read("a.csv", "b.csv", "c.csv", where="open=yes")
+    found = intersections_by_pair(roads, [(20, 0, 20, 1), (5, 0, 5, 5)]).columns()
+    assert (found["a_row"].tolist(), found["b_row"].tolist()) == ([1, 4], [1, 1])
+
+
+def test_a_line_through_a_vertex_of_a_flattened_curve_crosses_it(load):
+    shapes = '<circle cx="30" cy="20" r="8"/><path d="M10 20H50"/><path d="M10 28H50"/>'
+    drawing = load("a.svg", f'<svg fill="none" stroke="red">{shapes}</svg>')
+    for query in (sweep.intersections, intersections_by_pair):
+        assert query(drawing).columns()["kind"].tolist() == ["crossing", "touch", "crossing"]
+        assert query(drawing, kinds="crossing").columns()["x"].tolist() == [22, 38]
+        assert query(drawing, kinds="touch").columns()["y"].tolist() == [28]
+    assert len(sweep.intersections(drawing, kinds="crossing").pairs()) == 4

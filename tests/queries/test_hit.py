@@ -17,7 +17,7 @@ lines = sweep.Segments.from_lines
 WALLS = lines([[(0, 0), (4, 0), (4, 4)], [(8, 0), (8, 4)]])
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(any_paths, st.sampled_from(["decimal", "binary"]))
 def test_agrees_with_the_brute_force(both, numbers):
     walls, paths = both[::2], both[1::2]

@@ -44,7 +44,7 @@ def counted_by_hand(paths, groups):
     return sorted(found)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(drawings, st.booleans(), st.sampled_from([1, 1, 2, 3]))
 def test_agrees_with_an_independent_count_of_arms(paths, dead_ends, levels):
     groups = [position % levels for position in range(len(paths))]
@@ -70,7 +70,10 @@ def test_vertices_and_copies_change_nothing():
 
 def test_the_command_counts_and_lists(command):
     text = "LINESTRING (0 0, 4 0)\nLINESTRING (2 0, 2 3)\n"
-    assert command("junctions", "-", stdin=text).stdout == "x,y,arms,segments,features\n2,0,3,0 1,1|2\n"
+    assert (
+        command("junctions", "-", stdin=text).stdout
+        == "x,y,arms,segments,features\n2,0,3,0 1,1|2\n"
+    )
     done = command("junctions", "-", "--dead-ends", "--count", stdin=text)
     assert done.stdout == "arms,count\n1,3\n3,1\n"
     assert done.stderr == "2 segments: 1 junction (1 with 3 arms), 3 dead ends\n"

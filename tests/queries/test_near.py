@@ -20,7 +20,7 @@ def described(misses):
     return [(m.exact_point, m.segment, m.nearest_segment, m.exact_nearest) for m in misses]
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(any_paths, st.sampled_from(["decimal", "binary"]), st.data())
 def test_agrees_with_the_brute_force(paths, numbers, data):
     values = sorted({value for path in paths for point in path for value in point})

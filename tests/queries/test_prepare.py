@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sweep
-from sweep.engine import run
+from sweep.engine.finding import job_for
 from sweep.index import layers as index
 from sweep.model import segments as model
 from sweep.queries import hit
@@ -96,12 +96,12 @@ def hatch(size):
 @pytest.mark.parametrize("prepare", [sweep.prepare, np.asarray])
 def test_only_what_meets_the_other_layer_is_swept(prepare):
     scene = build_scene([(2100, 2000, 2101.5, 2000), (-5, 0, -1, 0)], prepare(hatch(1500)), Query())
-    assert run.job_for(scene).ids.tolist() == [0, 102, 103]
+    assert job_for(scene).ids.tolist() == [0, 102, 103]
 
 
 def test_a_few_lines_through_a_tangle_leave_the_rest_of_it_out():
     tangle, lines = np.split(np.random.default_rng(2).uniform(0, 100, (1005, 4)), [1000])
-    ids = run.job_for(build_scene(sweep.prepare(tangle), lines, Query())).ids
+    ids = job_for(build_scene(sweep.prepare(tangle), lines, Query())).ids
     meets = np.isin([sweep.classify_many(line, tangle) for line in lines], (1, 4)).any(axis=0)
     assert ids.tolist() == [*np.flatnonzero(meets), *range(1000, 1005)]
 
@@ -109,7 +109,7 @@ def test_a_few_lines_through_a_tangle_leave_the_rest_of_it_out():
 def test_layers_that_meet_everywhere_are_swept_whole():
     y = np.arange(400)
     star = np.column_stack([-1 + 0 * y, -y, 1 + 0 * y, y])
-    assert run.job_for(build_scene(star[::2], star[1::2], Query())).ids is None
+    assert job_for(build_scene(star[::2], star[1::2], Query())).ids is None
 
 
 @pytest.mark.parametrize("path", [(150, 100, 160, 100), (110, 100, 120, 110), (-9, 0, -8, 0)])

@@ -10,7 +10,6 @@ import pytest
 
 import sweep
 from sweep.index.nearest import Bands
-from sweep.queries.report import table_of
 from sweep.queries.split import close
 
 lines = sweep.Segments.from_lines
@@ -209,23 +208,39 @@ def test_a_geopackage_gets_a_layer_of_nodes(tmp_path):
     assert (nodes["node"][3], nodes.geometry[3].wkt) == (3, "POINT (5 3)")
 
 
-def test_dropped_heights_are_warned_of_and_reach_the_caption():
-    with pytest.warns(sweep.InputWarning, match="Z is dropped.*--same"):
-        pieces = sweep.split(geojson([[0, 0, 5], [1, 1, 5]]))
-    caption = table_of(pieces).caption
-    assert (caption.question, caption.summary[:7]) == ("Pieces", "1 piece")
-    assert "Z is dropped" in caption.warnings[0]
+def test_z_and_m_are_kept_unless_dropped(command):
+    text = "LINESTRING ZM (0 0 10 100, 8 0 14 180)\nLINESTRING M (2 -1 0, 2 3 4)\n"
+    pieces = command("split", "-", stdin=text).stdout.splitlines()
+    assert pieces[::2] == ["LINESTRING ZM (0 0 10 100, 2 0 11 120)", "LINESTRING M (2 -1 0, 2 0 1)"]
+    assert command("split", "-", "--drop-z", stdin=text).stdout.startswith("LINESTRING (0 0, 2 0)")
+
+
+@pytest.mark.parametrize(
+    ("other", "nodes"),
+    [
+        ("0 4 9, 4 0 9", None),
+        ("0 4 9, 2 2 9, 4 0 9", None),
+        ("0 4 1, 4 0 1", 5),
+        ("4 4 3, 9 9 3", 3),  # two pipes end in one manhole
+    ],
+)
+def test_lines_at_two_heights_make_no_node(command, other, nodes):
+    text = f"LINESTRING Z (0 0 1, 4 4 1)\nLINESTRING Z ({other})\n"
+    done = command("split", "-", "--nodes", stdin=text)
+    assert (f"{nodes} nodes" if nodes else "--same, or join them with --drop-z") in done.stderr
+    assert command("split", "-", "--nodes", "--drop-z", stdin=text).returncode == 0
+
+
+def test_a_piece_of_a_track_has_the_time_of_its_start():
+    tracks = table("id,time,x,y\nA,0,0,0\nA,5,0,0\nA,9,4,0\nA,20,4,2\nB,0,1,-1\nB,8,1,3\n")
+    for snap in (None, 0.25):
+        assert sweep.split(tracks, snap=snap).columns()["time"].tolist() == [0, 6, 0, 2]
 
 
 @pytest.mark.parametrize("name", ["stroke", "color", "Layer"])
-def test_merging_a_cut_under_a_score_line_is_never_silent(name, recwarn):
+def test_merging_keeps_a_cut_under_a_score_line(name):
     source = table(f"id,x1,y1,x2,y2,{name}\nA,0,0,5,0,score\nB,0,0,9,0,cut\nC,7,0,9,0,cut\n")
-    assert sweep.split(source, merge=True, same=name).features.tolist() == [0, 1, 1]
-    assert len(sweep.split(source)) == 5
-    assert not recwarn
-    message = rf'1 piece under .* B \("cut"\) under A \("score"\).*--same {name.lower()}'
-    with pytest.warns(sweep.InputWarning, match=message):
-        sweep.split(source, merge=True)
+    assert sweep.split(source, merge=True).features.tolist() == [0, 1, 1, 1]
 
 
 def ragged_diagonals(size):
@@ -247,15 +262,15 @@ def test_the_bands_give_up_on_ragged_diagonals_in_linear_time(monkeypatch):
 
 def test_a_far_point_that_puts_all_else_in_one_cell_costs_no_pairs():
     rows = np.vstack([ragged_diagonals(500), [1e30] * 4])
-    with pytest.warns(sweep.InputWarning, match=r'500 lines .* feature "500" reaches \(1e\+30,'):
-        assert sweep.split(rows, limit=100).collapsed == 500
+    with pytest.raises(sweep.InputError, match=r'"0" would be lost.* "500" reaches \(1e\+30,'):
+        sweep.split(rows, limit=100)
 
 
 def test_an_outlier_that_only_bends_lines_is_named_too():
     rows = [(0, 0, 1, 1), (0, 1, 2, 0), (5, 5, 1e12, 5)]
-    with pytest.warns(sweep.InputWarning, match='moved .* the grid is 0.1, since feature "2"'):
+    with pytest.raises(sweep.InputError, match=r'bent .* a grid of 0.1, since feature "2"'):
         sweep.split(rows, numbers="decimal")
-    assert len(sweep.split(rows, grid=0.1, numbers="decimal")) == 5  # chosen, so with no warning
+    assert len(sweep.split(rows, grid=0.1, numbers="decimal")) == 5  # chosen, so accepted
     assert len(sweep.split(rows[1:])) == 2  # nothing is rounded
 
 

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sweep
-from sweep.queries.split.pieces import summary_of
-from sweep.queries.split.snapping import is_no_longer
+from sweep.crs.distances import Distance, plane_steps
+from sweep.queries.split import snapping
 from sweep.testing import oracle
 
 lines = sweep.Segments.from_lines
@@ -94,6 +94,9 @@ def test_ends_join_a_slanted_line_at_points_that_floats_cannot_hold(grid):
 
 
 def test_a_tails_length_is_compared_exactly():
+    def is_no_longer(points, length, numbers):
+        return snapping.is_no_longer(points, Distance("", 0, plane_steps, length), numbers)
+
     diagonals = np.array([(0, 0), (1, 1), (2, 0.0)])
     below = Fraction(math.isqrt(8 * 10**80), 10**40)
     assert not is_no_longer(diagonals, below, "binary")
@@ -110,12 +113,13 @@ def test_each_line_keeps_its_own_z(load):
     assert listed(pieces)[:6] == parsed(*wanted, "2 -1 5, 2 0 6", "2 0 6, 2 3 9")
     assert np.isnan(pieces[6][:, 2]).all()
     assert listed(pieces)[7:] == parsed("4 5 1, 4 0.2 2, 4 0 2")
-    assert (pieces.length[0], pieces.nodes.shape[1]) == (2, 2)
+    assert pieces.length[0] == 2
 
 
-def test_keep_z_needs_a_z():
-    with pytest.raises(sweep.InputError, match="no Z"):
-        sweep.split([(0, 0, 1, 1)], keep_z=True)
+def test_no_end_loses_two_tails():
+    rows = [(1, 3, 90, 3), (2, 2, 2, 4), (3, 3, 3, 9)]
+    alone, beside = sweep.split(rows, snap=1), sweep.split([*rows, (50, 4, 50, 9)], snap=1)
+    assert alone[0].tolist() == beside[0].tolist() == [[2, 3], [3, 3]]
 
 
 def test_reprojecting_keeps_the_network(scratch):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sweep
-from sweep.cli.commands.trace import trace as command
+from sweep.cli.commands.queries import trace as command
 
 ROWS = [(0, 0, 8, 4), (0, 6, 8, 2), (1, 2, 4, 2)]
 small_rows = st.lists(st.tuples(*[st.integers(0, 5)] * 4), max_size=8)

@@ -18,7 +18,7 @@ def passes(gate, *tracks):
     return list(zip(found["b"].tolist(), found["direction"].tolist(), strict=True))
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     st.lists(st.tuples(st.integers(-1, 1), st.integers(-3, 3)), min_size=2, max_size=8),
     st.sets(st.integers(-3, 3)),

@@ -44,7 +44,7 @@ def test_several_files_are_numbered_in_turn(load):
     assert (segments.labels, segments.features.tolist()) == (("a.wkt:1", "b.csv:Café"), [0, 1])
 
 
-@pytest.mark.parametrize("option", [{"layer": "a"}, {"columns": "wkt"}, {"tolerance": 0.1}])
+@pytest.mark.parametrize("option", [{"layer": "a"}, {"columns": "wkt"}, {"walls": "#"}])
 def test_an_option_that_applies_to_no_file(refusal, option):
     assert f"--{next(iter(option))} does not apply to wkt" in refusal("a.wkt", LINE, **option)
 

@@ -80,12 +80,14 @@ def test_a_file_without_the_attribute_is_passed_over():
     assert 'no file has the attribute "rood"; the input has: road, name, lanes' in result.stderr
 
 
-@pytest.mark.parametrize(
-    ("where", "message"),
-    [("road=none", "a.csv: no feature meets --where road=none"), ("road!=Main", "letter case")],
-)
-def test_a_likely_slip_gets_a_warning(where, message):
-    with pytest.warns(sweep.InputWarning, match=message):
+def test_a_condition_that_nothing_meets_gets_a_warning():
+    with pytest.warns(sweep.InputWarning, match="a.csv: no feature meets --where road=none"):
+        assert not sweep.read("a.csv", where="road=none")
+
+
+@pytest.mark.parametrize("where", ["road!=Main", "road=MAIN"])
+def test_a_value_in_another_letter_case_is_a_doubt(where):
+    with pytest.raises(sweep.InputError, match="minds letter case, and the file has main"):
         sweep.read("a.csv", "b.wkt", where=where)
 
 
@@ -125,11 +127,11 @@ def test_names_that_differ_only_in_case_are_one_to_where_and_two_in_the_output(l
     assert list(columns["feature_FIXME"]) == [None, "b", "b", None]
 
 
-def test_a_folder_counts_as_one_file(tmp_path):
+def test_the_files_of_a_layer_count_as_one(tmp_path):
     for name, column in [("tiles/a.csv", "road"), ("tiles/b.csv", "wall"), ("rest/c.csv", "wall")]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(f"x1,y1,x2,y2,{column}\n0,0,1,1,y\n")
-    for where, kept in [("road", "ac"), ("road!=y", "bc")]:
+    for where, kept in [("road", "a"), ("road!=y", "bc")]:
         labels = sweep.read(tmp_path / "tiles", tmp_path / "rest", where=where).labels
         assert "".join(label.removesuffix(".csv:2")[-1] for label in labels) == kept
 
@@ -158,20 +160,19 @@ def test_comparisons(load, values, where, kept):
 @pytest.mark.parametrize(
     ("values", "where", "message"),
     [
-        (["50", "30 mph", "walk", ""], "v>0", '2 features whose value is not a number.*"30 mph"'),
-        (["2024-06-01", "2024-06-01T10:00Z"], "v>2024-05-31", "1 feature whose.*give a zone"),
-        (["2024-06-01", "06/01/2024"], "v>2024-05-31", "1 feature whose value is not a date"),
+        (["50", "30 mph", "walk", ""], "v>0", '"30 mph", which is not a number.*--partial'),
+        (["2024-06-01", "2024-06-01T10:00Z"], "v>2024-05-31", "give a zone"),
+        (["2024-06-01", "06/01/2024"], "v>2024-05-31", "which is not a date"),
     ],
 )
-def test_a_value_that_cannot_be_compared_is_left_out_with_a_warning(load, values, where, message):
-    with pytest.warns(sweep.InputWarning, match=message):
-        assert load("c.csv", with_values(*values), where=where).labels == ("a",)
+def test_a_value_that_cannot_be_compared_is_refused(load, refusal, values, where, message):
+    assert re.search(message, refusal("c.csv", with_values(*values), where=where))
+    assert load("c.csv", with_values(*values), where=where, partial=True).labels == ("a",)
 
 
 def test_only_leaving_out_may_name_an_absent_attribute():
-    with pytest.warns(sweep.InputWarning, match="rood!=x leaves nothing out; the nearest is road"):
-        assert sweep.read("a.csv", where="rood!=x").labels == tuple("abc")
-    for where in ("rood!=", "rood=", "rood<1"):
+    assert sweep.read("a.csv", where="tunnel!=x").labels == tuple("abc")
+    for where in ("tunnel!=", "tunnel=x", "tunnel<1", "rood!=x", "Roads!=x"):
         with pytest.raises(sweep.InputError, match="no file has the attribute"):
             sweep.read("a.csv", where=where)
 

@@ -9,11 +9,11 @@ from typing import Any
 import click
 
 import sweep
-from sweep.cli import cluster, options, reading, steps, streams, writing
+from sweep.cli import cluster, options, reading, steps, writing
 from sweep.cli.progress import Bar, sweeping
 from sweep.cli.steps import Options
-from sweep.engine.cores import AvailableCores
-from sweep.model.kinds import ENDPOINT
+from sweep.engine.strips import AvailableCores
+from sweep.model.kinds import ENDPOINT, SELF
 from sweep.model.messages import counted
 from sweep.queries.query import Query
 from sweep.queries.report import Report
@@ -104,7 +104,9 @@ def _write_batches(batches: Iterator[Report], bar: Bar | None, given: Options) -
 
 def _outcome(counts: Mapping[sweep.Kind, int], given: Options) -> str:
     """The counts in words. With --count, they are printed as the answer too."""
-    counts = steps.tally(counts, given)
+    chosen = [name.lower() for name in given["kinds"]]
+    if chosen and SELF not in chosen:  # a path may meet itself in any kind
+        counts = {kind: count for kind, count in counts.items() if kind in chosen}
     if given["count"]:
-        streams.answer("\n".join(["kind,count", *(f"{kind},{n}" for kind, n in counts.items())]))
+        steps.print_counts("kind", counts)
     return ", ".join(counted(count, kind) for kind, count in counts.items())

@@ -6,7 +6,7 @@ import numpy as np
 
 from sweep.crs.distances import distance_of
 from sweep.engine.run import Progress
-from sweep.model.arrays import Ints, Lists, changes
+from sweep.model.arrays import Lists, changes
 from sweep.model.errors import LIMIT
 from sweep.model.features import M, Z
 from sweep.model.numbers import Reading
@@ -44,7 +44,7 @@ def split(
     grid: round every point to cells of this size; none moves by more than half of it in x or y.
         Without it, only crossings are rounded, and vertices that another line narrowly misses, to
         the finest power of ten that leaves the largest coordinate 14 digits (binary: of two).
-    merge: of pieces that coincide, keep only the first. A drawing's pens stay apart.
+    merge: of pieces that coincide, keep only the first. Layers and colours stay apart.
     nodes: add `from_node`, `to_node` and `length` to the columns, and nodes to a GeoPackage.
     snap: cut off a loose end's tail that runs at most this far past a junction, and extend any
         other loose end to a line that is at most this far away.
@@ -78,7 +78,12 @@ def split(
     pieces = Lists(noded.paths.values[positions.values], positions.offsets)
     del noded
 
-    doubled = originals(pieces, _pens(layer)[features], against is None) != np.arange(len(pieces))
+    first = originals(pieces, np.zeros_like(features), against is None)
+    if (first != np.arange(len(pieces))).any():
+        # A cutter may do something else with each colour or layer, so those never double.
+        pens = numbered(pen for source in layer.sources for pen in source.pens())
+        first = originals(pieces, pens[features], against is None) if pens.any() else first
+    doubled = first != np.arange(len(pieces))
     doubles = pieces.take(np.flatnonzero(doubled))
     if merge:
         kept = np.flatnonzero(~doubled)
@@ -100,17 +105,6 @@ def split(
     if ordinates := [columns[name][positions.values] for name in (Z, M) if name in columns]:
         vertices = np.column_stack([vertices, *ordinates])
     return Pieces(Lists(vertices, pieces.offsets), features, nodes_at[ends_of(pieces)], splitting)
-
-
-def _pens(layer: Segments) -> Ints:
-    """A number for each feature's pen. A cutter may do something else with each colour or layer."""
-    if not any(source.sheet for source in layer.sources):
-        return np.zeros(layer.feature_count, np.int64)
-    return numbered(
-        pen
-        for source in layer.sources
-        for pen in (source.sheet.pens if source.sheet else [None] * len(source.labels))
-    )
 
 
 def _at_two_heights(noded: Noded, layer: Segments) -> str | None:

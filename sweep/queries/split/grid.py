@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from sweep.geometry.exact import crossing_of
-from sweep.geometry.integers import ratio
+from sweep.geometry.predicates import ratio
 from sweep.model.arrays import Bools, Floats, Ints, rank_points
 from sweep.model.columns import Columns
 from sweep.model.errors import InputError

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, overload
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,9 @@ from sweep.model.messages import counted
 from sweep.model.scene import Scene
 from sweep.model.table import Table
 from sweep.queries.interpolation import kept_at
+from sweep.queries.intersections import ByRow
 from sweep.queries.measures import lengths_of, plane_lengths
-from sweep.queries.report import Report, caption_of, make_table
+from sweep.queries.report import caption_of, make_table
 
 
 class Snapping(NamedTuple):
@@ -40,7 +41,7 @@ class Splitting:
     starts: Floats | None  # the column ALONG where each piece starts, if any attribute varies
 
 
-class Pieces(Report):
+class Pieces(ByRow[Floats]):
     """Lines that meet only at their ends, or coincide. Each iterates as an array of points."""
 
     _carries_attributes = True
@@ -101,17 +102,8 @@ class Pieces(Report):
     def __len__(self) -> int:
         return len(self._lines)
 
-    @overload
-    def __getitem__(self, index: int) -> Floats: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Floats]: ...
-    def __getitem__(self, index: int | slice) -> Floats | list[Floats]:
-        if isinstance(index, slice):
-            return [self._lines[row] for row in range(len(self))[index]]
-        return self._lines[range(len(self))[index]]
-
-    def __iter__(self) -> Iterator[Floats]:
-        return map(self._lines.__getitem__, range(len(self)))
+    def _at(self, rows: Ints) -> Iterator[Floats]:
+        return map(self._lines.__getitem__, rows.tolist())
 
     def __repr__(self) -> str:
         return f"<Pieces: {len(self):,} on a grid of {self.grid}>"
@@ -184,10 +176,6 @@ class Pieces(Report):
             unit = "metres" if geographic else "the input's units"
             text += f"; {counted(len(self.nodes), 'node')}, lengths in {unit}"
         return text
-
-
-def summary_of(pieces: Pieces) -> str:
-    return pieces._summary()
 
 
 def _frozen(array: Values) -> Values:
