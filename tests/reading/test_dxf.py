@@ -218,7 +218,7 @@ def test_blocks_are_limited(model, levels, copies, grid, message):
 def test_a_block_that_holds_itself_is_refused(model):
     model.doc.blocks.new("a").add_blockref("a", (0, 0))
     model.add_blockref("a", (0, 0))
-    with pytest.raises(InputError, match='"a" holds itself'):
+    with pytest.raises(InputError, match="holds itself"):
         read(model)
 
 

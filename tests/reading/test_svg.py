@@ -220,12 +220,12 @@ FAULTS = {
     '"1,5" is not a length': '<line x1="1,5"/>',
     'the unit of "2em"': '<line x1="2em"/>',
     "has no y": '<polygon points="0 0 1"/>',
-    "spin with 1 numbers": '<g transform="spin(1)"/>',
+    "spin with 1 numbers": f'<g transform="spin(1)">{LINE}</g>',
     "line 3: not valid XML": "\n<g>\n</a>",
     "beyond the range": '<line x1="1e400"/>',
     "line 1: a coordinate": '<line x1="1e99999999999999999999"/>',
-    "uses itself": '<g id="a"><use href="#a"/></g>',
-    "this element uses itself": '<symbol id="a"><use href="#a"/></symbol><use href="#a"/>',
+    "holds itself": '<g id="a"><use href="#a"/></g>',
+    "one holds itself": '<symbol id="a"><use href="#a"/></symbol><use href="#a"/>',
     "more than 100 deep": "<g>" * 5000 + "</g>" * 5000,
     "nested more than 100": doubling(3000),
     "expands to more than 2,000,000": doubling(40),
@@ -243,9 +243,14 @@ def test_faults_and_limits_are_named(message):
 @pytest.mark.parametrize(
     ("entities", "message"),
     [
-        ('<!ENTITY a "x"><!ENTITY b "&a;&a;">', "more than plain text"),
-        ('<!ENTITY b SYSTEM "notes.txt">', "more than plain text"),
-        pytest.param(f'<!ENTITY b "{"x" * 200_000}">', "entities add more", id="repeated"),
+        pytest.param(
+            "".join(f'<!ENTITY {a} "{f"&{b};" * 10}">' for a, b in pairwise("bcdefghijk"))
+            + '<!ENTITY k "x">',
+            "amplification|add too much",
+            id="nested",
+        ),
+        ('<!ENTITY b SYSTEM "notes.txt">', "external entity"),
+        pytest.param(f'<!ENTITY b "{"x" * 200_000}">', "add too much", id="repeated"),
     ],
 )
 def test_entities_are_limited(entities, message):
@@ -347,8 +352,7 @@ RED = '<path d="M0 0H1" stroke="red"/>'
         (f'<g visibility="collapse" transform="spin(1)">{RED}</g>', "1 hidden object"),
         (f'<svg width="0">{RED}</svg>', "1 hidden object"),
         ('<rect width="5"/><circle r="-1"/><path d="M1 1"/>', "3 empty shapes"),
-        ('<Line x2="1"/><o:line xmlns:o="other" x2="1"/><inkscape:grid/>', "2 unknown elements"),
-        ('<line systemLanguage="fi" stroke="red"/>', "1 unchosen alternative"),
+        ('<Line x2="1"/><o:line xmlns:o="other" x2="1"/><inkscape:grid/>', "1 unknown element"),
         ("<style>path {marker: url(#arrow)}</style>", "1 marker"),
         ('<g><animateTransform to="9"/></g><script/>', "2 animations"),
     ],
@@ -427,7 +431,6 @@ def test_a_switch_shows_its_first_child_that_applies():
     lines = "".join(f'<line x2="{x}" {language}/>' for x, language in enumerate(languages))
     segments = read(f"<switch>{lines}</switch>")
     assert segments.coordinates.tolist() == [[0, 0, 1, 0]]
-    assert segments.notes == ("skipped 2 unchosen alternatives",)
 
 
 @pytest.mark.parametrize(
@@ -458,17 +461,6 @@ def test_percentages_follow_each_size_that_a_symbol_is_used_at():
     symbol = '<symbol id="s"><g><line x2="100%"/></g></symbol>'
     uses = '<use href="#s" width="20" height="9"/><use href="#s" width="80" height="9"/>'
     assert read(symbol + uses).coordinates[:, 2].tolist() == [20, 80]
-
-
-def test_symbols_at_ever_more_sizes_are_limited(monkeypatch):
-    monkeypatch.setattr("sweep.reading.formats.curves.shapes.MAX_REBUILT", 500)
-    symbols = "".join(
-        f'<symbol id="s{n}"><use href="#s{n + 1}" width="{n + 50}%"/>'
-        f'<use href="#s{n + 1}"/></symbol>'
-        for n in range(15)
-    )
-    with pytest.raises(InputError, match="at each of their sizes"):
-        read(symbols + '<use href="#s0"/>')
 
 
 def test_css_sets_geometry():

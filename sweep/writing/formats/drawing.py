@@ -4,7 +4,7 @@ import io
 import math
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal, localcontext
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ from sweep.model.features import Fill, Pen, Sheet, Skipped, Source
 from sweep.model.messages import counted
 from sweep.model.table import Table
 from sweep.reading.formats.curves import css_color, indexed_color, nearest_index
-from sweep.reading.formats.curves.shapes import ARITHMETIC
+from sweep.reading.formats.curves.shapes import ARITHMETIC, ZERO, Transform, Vertex, translation
 from sweep.reading.formats.dxf.document import MILLIMETRES
 from sweep.reading.formats.svg.document import INKSCAPE
 from sweep.reading.formats.text import quoted
@@ -78,9 +78,30 @@ def _is_alike(one: Source, other: Source) -> bool:
     return same_unit and one.y_down == other.y_down
 
 
+def _moved(paths: list[tuple[Pen, Floats]], transform: Transform) -> list[tuple[Pen, Floats]]:
+    """In decimal: 10.1 below the top of a page of 100 is 89.9."""
+    moved = []
+    with localcontext(ARITHMETIC):
+        for pen, vertices in paths:
+            points = np.array([transform(*point) for point in _decimals(vertices)], np.float64)
+            if not np.isfinite(points).all():
+                raise InputError("on its page, the drawing is too large for a float64; scale it")
+            moved.append((pen, np.hstack([points + 0.0, vertices[:, 2:]])))
+    return moved
+
+
+def _decimals(vertices: Floats) -> list[Vertex]:
+    return [(Decimal(repr(x)), Decimal(repr(y))) for x, y in vertices[:, :2].tolist()]
+
+
+def _bounds(paths: list[tuple[Pen, Floats]]) -> Floats:
+    points = np.concatenate([vertices[:, :2] for _, vertices in paths] or [np.zeros((1, 2))])
+    return np.array([points.min(axis=0), points.max(axis=0)])
+
+
 def _has_area(ring: Floats) -> bool:
     """Whether its vertices are not all in line. A straight path has a fill that does not show."""
-    points = [(Decimal(repr(x)), Decimal(repr(y))) for x, y in ring.tolist()]
+    points = _decimals(ring)
     (x0, y0), (x1, y1) = min(points), max(points)
     with localcontext(ARITHMETIC):
         return any((x - x0) * (y1 - y0) != (y - y0) * (x1 - x0) for x, y in points)
@@ -125,24 +146,14 @@ _NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 def write_svg(table: Table) -> str:
     plot = _plot_of(table, with_fills=True)
-    sheet, origin = plot.sheet, None
-    if plot.sources[0].y_down and sheet.scale:
-        paths, page, unit = plot.paths, sheet.page, float(sheet.scale[0])
+    root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "xmlns:inkscape": INKSCAPE})
+    if plot.sources[0].y_down and plot.sheet.scale:
+        paths, unit = plot.paths, float(plot.sheet.scale[0])
+        root.attrib |= plot.sheet.page
     else:
-        paths = plot.paths
-        if origin := _nearer_origin([vertices for _, vertices in paths]):
-            paths = [(pen, _measured_from(origin, vertices)) for pen, vertices in paths]
-        # Negating y is exact, so it makes no new crossing.
-        paths = [(pen, vertices * (1, -1) + 0.0) for pen, vertices in paths]
-        points = np.concatenate([vertices for _, vertices in paths] or [np.zeros((1, 2))])
-        unit = _unit(plot, points)
-        page = _page_around(points, unit, max([_THIN, *(_width(pen) for pen, _ in paths)]))
-    root = Element(
-        "svg", {"xmlns": "http://www.w3.org/2000/svg", "xmlns:inkscape": INKSCAPE, **page}
-    )
-    if origin:
-        x, y = floats(np.array(origin, np.float64) + 0.0)
-        SubElement(root, "desc").text = f"(0, 0) here is ({x}, {y}) in the input, whose y runs up"
+        unit = _unit(plot)
+        with localcontext(ARITHMETIC):
+            paths = _put_on_a_page(plot.paths, unit, root)
     layers: dict[str, list[Element]] = defaultdict(list)
     styles = {pen: _style(pen, unit) for pen in {pen for pen, _ in paths}}
     for fill in plot.fills:  # Only an SVG has them, so they are in the page's own coordinates.
@@ -157,51 +168,42 @@ def write_svg(table: Table) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'
 
 
-def _nearer_origin(paths: list[Floats]) -> tuple[Decimal, ...] | None:
-    """A round point beside a drawing that lies far from (0, 0) for its size.
+def _put_on_a_page(
+    paths: list[tuple[Pen, Floats]], unit: float, root: Element
+) -> list[tuple[Pen, Floats]]:
+    """Give `root` a page that just holds the paths, and return those with y down."""
+    (left, bottom), (right, top) = _decimals(_bounds(paths))
+    # Browsers and most editors hold coordinates in 32 bits, which keep seven digits. A northing of
+    # 6,672,000 m would be on a grid of half a metre, so it is measured from a round point nearby.
+    size = max(right - left, top - bottom)
+    step = Decimal(1).scaleb(size.adjusted())
+    x, y = (at // step * step if 0 < _FAR_OFF * size < abs(at) else ZERO for at in (left, bottom))
+    if x or y:
+        paths = _moved(paths, translation(-x, -y))
+        origin = ", ".join(floats(np.array([x, y], np.float64)))
+        SubElement(root, "desc").text = f"(0, 0) here is ({origin}) in the input, whose y runs up"
+    # The border keeps the outermost lines whole.
+    border = Decimal(f"{max([_THIN, *(_width(pen) for pen, _ in paths)]) / unit:.2g}")
+    sides = right - left + 2 * border, top - bottom + 2 * border
+    if not all(0 < float(side) * unit < math.inf for side in sides):
+        raise InputError("the drawing is too large or too small for a page; scale the input")
+    width, height = (f"{float(side) * unit:.15g}mm" for side in sides)
+    box = np.array([left - x - border, y - top - border, *sides], np.float64)
+    root.attrib |= {"width": width, "height": height, "viewBox": " ".join(floats(box))}
+    # Negating y is exact, so it makes no new crossing.
+    return [(pen, vertices * (1, -1) + 0.0) for pen, vertices in paths]
 
-    Browsers and most editors hold coordinates in 32 bits, which keep seven digits. At a northing
-    of 6,672,000 m, that puts every vertex on a grid of half a metre.
-    """
-    points = np.concatenate(paths or [np.zeros((1, 2))])
-    with localcontext(ARITHMETIC):
-        low, high = ([*map(Decimal, floats(end))] for end in (points.min(0), points.max(0)))
-        size = max(most - least for least, most in zip(low, high, strict=True))
-        step, far = Decimal(1).scaleb(size.adjusted()), _FAR_OFF * size
-        origin = tuple(math.trunc(at / step) * step * (0 < far < abs(at)) for at in low)
-    return origin if any(origin) else None
 
-
-def _measured_from(origin: tuple[Decimal, ...], vertices: Floats) -> Floats:
-    """In decimal. Each difference has fewer digits than its coordinate, so nothing is rounded."""
-    with localcontext(ARITHMETIC):
-        rows = (zip(row, origin, strict=True) for row in vertices.tolist())
-        return np.array([[float(Decimal(repr(at)) - zero) for at, zero in row] for row in rows])
-
-
-def _unit(plot: Plot, points: Floats) -> float:
+def _unit(plot: Plot) -> float:
     """The millimetres in one unit."""
     source = plot.sources[0]
     if plot.sheet.scale:
         return float(plot.sheet.scale[0])
     if source.crs or source.implied_degrees or source.lon_lat:
         warn(f"{source.name or 'the input'} is a map, so it is drawn about {_MAP_SIZE} mm across")
-        return _MAP_SIZE / (float(np.ptp(points, axis=0).max()) or 1)
+        return _MAP_SIZE / (float(np.ptp(_bounds(plot.paths), axis=0).max()) or 1)
     warn(f"{source.name or 'the input'} names no unit, so one unit is drawn as a millimetre")
     return 1.0
-
-
-def _page_around(points: Floats, unit: float, margin: float) -> Mapping[str, str]:
-    """The margin, in millimetres, keeps the outermost lines whole."""
-    border = Decimal(f"{margin / unit:.2g}")
-    low, high = ([Decimal(text) for text in floats(end)] for end in (points.min(0), points.max(0)))
-    with localcontext(ARITHMETIC):
-        size = [float(most - least + 2 * border) for least, most in zip(low, high, strict=True)]
-        box = np.array([*(float(least - border) for least in low), *size])
-    if not all(0 < side * unit < math.inf for side in size):
-        raise InputError("the drawing is too large or too small for a page; scale the input")
-    width, height = (f"{side * unit:.15g}mm" for side in size)
-    return {"width": width, "height": height, "viewBox": " ".join(floats(box))}
 
 
 def _layer(name: str, number: int) -> dict[str, str]:
@@ -251,13 +253,15 @@ _DASHES_RUN_ON = 128  # Without this flag, a polyline's dashes start anew at eac
 
 
 def write_dxf(table: Table) -> str:
+    from ezdxf import zoom
     from ezdxf.filemanagement import new
 
     plot = _plot_of(table, with_fills=False)
     paths, units, scale = plot.paths, plot.sheet.unit_code, 1.0
     if plot.sources[0].y_down and plot.sheet.scale:
-        paths, units = _in_millimetres(plot, plot.sheet.scale), MILLIMETRES
-        scale = float(plot.sheet.scale[0])
+        across, up = plot.sheet.scale
+        paths = _moved(paths, Transform(across, ZERO, ZERO, up, *plot.sheet.offset))
+        units, scale = MILLIMETRES, float(across)
     document: Any = new(_VERSION, units=units)
     model = document.modelspace()
     styles = _add_layers(document, plot)
@@ -285,32 +289,13 @@ def write_dxf(table: Table) -> str:
         line = model.add_lwpolyline([], close=closed, dxfattribs=styles[pen])
         line.lwpoints.extend(corners)
         line.dxf.flags |= _DASHES_RUN_ON * bool(pen.dashes)
-    if paths:
-        points = np.concatenate([vertices[:, :2] for _, vertices in paths])
-        low, high = points.min(axis=0).tolist(), points.max(axis=0).tolist()
-        model.reset_extents((*low, 0), (*high, 0))
-        half = max(high[0] / 2 - low[0] / 2, high[1] / 2 - low[1] / 2) or 1
-        document.set_modelspace_vport(
-            2 * half, (low[0] / 2 + high[0] / 2, low[1] / 2 + high[1] / 2)
-        )
+    low, high = _bounds(paths).tolist()
+    model.reset_extents((*low, 0), (*high, 0))
+    if low != high:
+        zoom.window(model, low, high)
     text = io.StringIO()
     document.write(text)
     return text.getvalue()
-
-
-def _in_millimetres(plot: Plot, scale: tuple[Decimal, Decimal]) -> list[tuple[Pen, Floats]]:
-    """From an SVG's units, in decimal: 10.1 below the top of a page of 100 is 89.9."""
-    (across, up), (left, bottom) = scale, plot.sheet.offset
-
-    def moved(vertices: Floats) -> Floats:
-        exact = ((Decimal(repr(x)), Decimal(repr(y))) for x, y in vertices[:, :2].tolist())
-        points = np.array([(float(x * across + left), float(y * up + bottom)) for x, y in exact])
-        if not np.isfinite(points).all():
-            raise InputError("in millimetres, the drawing is too large for a float64; scale it")
-        return np.hstack([points, vertices[:, 2:]])
-
-    with localcontext(ARITHMETIC):
-        return [(pen, moved(vertices)) for pen, vertices in plot.paths]
 
 
 def _add_layers(document: Any, plot: Plot) -> dict[Pen, dict[str, Any]]:

@@ -2,25 +2,22 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from decimal import Decimal, localcontext
-from functools import lru_cache
+from decimal import localcontext
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sweep.model.arrays import Floats, Values
 from sweep.model.errors import error_at, require
-from sweep.model.features import ON_CURVE, Deferred, Features, Geometries, Skipped, Source, Z
+from sweep.model.features import ON_CURVE, Features, Geometries, Sheet, Skipped, Source, Z
 from sweep.model.messages import counted
-from sweep.model.numbers import READINGS, Misreadings, exact
-from sweep.reading.formats.curves.flatten import DEFAULT_TOLERANCE, OUT_OF_RANGE, Flattened, flatten
-from sweep.reading.formats.curves.shapes import ARITHMETIC, DrawingError, Placed, Transform
-
-# These hold no line, but they show. So a drawing that is written without them is not whole.
-_VISIBLE = {"text", "image", "fill", "annotation", "embedded page"}
+from sweep.model.numbers import misreadings_of
+from sweep.reading.formats.curves.flatten import DEFAULT_TOLERANCE, OUT_OF_RANGE, Flattened
+from sweep.reading.formats.curves.shapes import ARITHMETIC, DrawingError, Shape, refuse_large
 
 
 @contextmanager
@@ -35,59 +32,61 @@ def reading(name: str, line: int | None = None) -> Iterator[None]:
         raise error_at(name, line, OUT_OF_RANGE) from None
 
 
-class Tally:
-    """What a reader leaves out of a drawing, and the steps that end its reading."""
+# These hold no line, but they show. So a drawing that is written without them is not whole.
+_VISIBLE = {"text", "image", "fill", "annotation", "marker"}
+
+
+class Drawing:
+    """Gathers the shapes of a file, and what is left out of it."""
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.shapes: list[Shape] = []
         self.skipped = Counter[str]()  # by nouns whose plural adds an s
-        self.unwritten = Counter[str]()  # likewise; these show, and cannot be drawn again
+        self.unwritten = Counter[str]()  # likewise: what shows, and cannot be drawn again
         self.unread: dict[str, None] = {}
+        self.long_numbers: list[tuple[int, str]] = []  # as typed, each with its line
+        self._size = 0
 
-    def shown(self, parts: Iterable[Placed], is_hidden: Callable[[Placed], bool]) -> list[Placed]:
-        """The shapes that show. A fault matters only if its part would show."""
-        shapes = []
-        for placed in parts:
-            if is_hidden(placed):
-                self.skipped["hidden object"] += 1
-            elif "fault" in placed.traits:
-                self.unread[placed.traits["fault"]] = None
-            elif noun := placed.part.skipped:
-                self.skipped[noun] += 1
-                self.unwritten[noun] += noun in _VISIBLE
-            else:
-                shapes.append(placed)
-        return shapes
-
-    def flattened(self, shapes: Sequence[Placed], tolerance: float) -> Flattened:
-        flat = flatten(shapes, tolerance)
-        for number, shape in enumerate(shapes):
-            if shape.windows and is_clipped(shape, flat.paths_of(number), tolerance):
-                cause = (
-                    "a clip or mask may hide part of it; cut it in an editor, or remove the clip"
-                )
-                self.unread[f"{self.name}, at {shape.label}: {cause}"] = None
-        return flat
+    def add(self, shape: Shape) -> None:
+        """A shape, or else a thing that holds no line. A fault matters only if it would show."""
+        self._size += sum(map(len, shape.paths))
+        refuse_large(self._size)
+        if shape.traits.get("hidden") or shape.traits.get("visibility") in ("hidden", "collapse"):
+            self.skipped["hidden object"] += 1
+        elif "fault" in shape.traits:
+            self.unread[shape.traits["fault"]] = None
+        elif shape.paths:
+            self.shapes.append(shape)
+        else:
+            self.skipped[shape.noun] += 1
+            self.unwritten[shape.noun] += shape.noun in _VISIBLE
 
     def features(
-        self,
-        flat: Flattened,
-        source: Source,
-        tolerance: float,
-        misreadings: Misreadings,
-        heights: Any = None,
+        self, flat: Flattened, sheet: Sheet, z: Floats | None = None, **facts: Any
     ) -> Features:
-        """One feature for each shape. `heights` becomes an array once a query asks for Z."""
-        columns = {Z: heights} if heights else {}
+        """One feature for each shape that was flattened. `facts` are fields of the source."""
+        for number, shape in enumerate(flat.shapes):
+            if shape.windows and flat.is_clipped(number):
+                cause = "a clip or mask may hide part of it; cut it, or remove the clip"
+                self.unread[f"{self.name}, at {shape.label}: {cause}"] = None
+        source = Source(
+            np.array([shape.label for shape in flat.shapes], object),
+            self.name,
+            sheet=replace(sheet, unwritten=_listed(self.unwritten)),
+            skipped=_listed(self.skipped),
+            unread=tuple(self.unread),
+            **facts,
+        )
+        columns: dict[str, Values] = {} if z is None else {Z: z}
         if flat.added:
-            note = f"{counted(len(flat.added), 'curve')} flattened to within {tolerance:g}"
-            source = replace(source, notes=(note,), tolerance=tolerance)
+            note = f"{counted(len(flat.added), 'curve')} flattened to within {flat.tolerance:g}"
+            source = replace(source, notes=(note,), tolerance=flat.tolerance)
             columns[ON_CURVE] = flat.on_curve.astype(np.float64)
-        sheet = source.sheet and replace(source.sheet, unwritten=_listed(self.unwritten))
-        source = replace(source, sheet=sheet, skipped=_listed(self.skipped), unread=(*self.unread,))
+        finite = [(line, text) for line, text in self.long_numbers if math.isfinite(float(text))]
+        misreadings = misreadings_of(finite, partial(error_at, self.name))
         vertices, counts = flat.paths.values, flat.paths.counts
-        deferred = Deferred(columns, np.asarray)
-        lines = Geometries.of_lines(vertices, counts, flat.owners, misreadings, deferred)
+        lines = Geometries.of_lines(vertices, counts, flat.owners, misreadings, columns)
         return Features.of(lines, source)
 
 
@@ -103,36 +102,6 @@ def tolerance_for(given: float | None, unit: float | None) -> float:
 def rounded(size: float) -> float:
     """A rotation changes a width in its last digits. Rounded, equal widths are equal again."""
     return float(f"{size:.4g}")
-
-
-def note_whole_numbers(texts: Iterable[str], place: str, misreadings: Misreadings) -> None:
-    """Note the readings that would change a number that was typed without point or exponent."""
-    for text in texts:
-        if math.isfinite(nearest := float(text)):
-            for numbers in READINGS:
-                if exact(nearest, numbers) != Decimal(text):
-                    cause = f"the {numbers} reading would change the whole number {text:.40}"
-                    misreadings.setdefault(numbers, f"{place}: {cause}")
-
-
-def labels_of(shapes: Sequence[Placed]) -> Values:
-    return np.array([shape.label for shape in shapes], object)
-
-
-def is_clipped(shape: Placed, paths: Sequence[Floats], tolerance: float) -> bool:
-    return not all(_holds(window, path, tolerance) for window in shape.windows for path in paths)
-
-
-def _holds(window: Transform, vertices: Floats, margin: float) -> bool:
-    """Whether a window shows all of the vertices, to within the tolerance of flattening."""
-    a, b, c, d, x, y = map(float, window)
-    area = a * d - b * c
-    if not area:
-        return False
-    with np.errstate(all="ignore"):
-        places = (vertices - (x, y)) @ np.array([[d, -b], [-c, a]]) / area
-        margins = np.array([math.hypot(c, d), math.hypot(a, b)]) * margin / abs(area)
-        return bool((np.abs(places - 0.5) <= 0.5 + margins).all())
 
 
 # Colours, as SVG and DXF name them

@@ -23,8 +23,7 @@ from sweep.reading.formats.curves.shapes import (
     ComputedEnd,
     DrawingError,
     Knot,
-    Part,
-    Placed,
+    Shape,
     Transform,
     arc_through,
     direction,
@@ -40,6 +39,8 @@ _REACH = 1e-3
 
 
 class Flattened(NamedTuple):
+    shapes: Sequence[Shape]
+    tolerance: float
     paths: Lists  # each path's (m, 2) vertices
     owners: Ints  # each path's shape
     added: list[int]  # how many vertices each curve added
@@ -48,6 +49,22 @@ class Flattened(NamedTuple):
     def paths_of(self, shape: int) -> list[Floats]:
         first, stop = self.owners.searchsorted((shape, shape + 1)).tolist()
         return [self.paths[path] for path in range(first, stop)]
+
+    def is_clipped(self, shape: int) -> bool:
+        pairs = product(self.shapes[shape].windows, self.paths_of(shape))
+        return not all(_holds(window, path, self.tolerance) for window, path in pairs)
+
+
+def _holds(window: Transform, vertices: Floats, margin: float) -> bool:
+    """Whether a window shows all of the vertices, to within the tolerance of flattening."""
+    a, b, c, d, x, y = map(float, window)
+    area = a * d - b * c
+    if not area:
+        return False
+    with np.errstate(all="ignore"):
+        places = (vertices - (x, y)) @ np.array([[d, -b], [-c, a]]) / area
+        margins = np.array([math.hypot(c, d), math.hypot(a, b)]) * margin / abs(area)
+        return bool((np.abs(places - 0.5) <= 0.5 + margins).all())
 
 
 def flatten_circular_arcs(arcs: Floats, tolerance: float) -> list[Floats]:
@@ -62,24 +79,24 @@ def flatten_circular_arcs(arcs: Floats, tolerance: float) -> list[Floats]:
             shapes = []
             for number, arc in enumerate(arcs.tolist(), 1):
                 path = arc_through(*((Decimal(repr(x)), Decimal(repr(y))) for x, y in arc))
-                shapes.append(Placed(Part(paths=[path]), f"arc {number}", {}, IDENTITY))
+                shapes.append(Shape(f"arc {number}", paths=[path]))
             paths = flatten(shapes, tolerance).paths
     except ArithmeticError:
         raise DrawingError(OUT_OF_RANGE) from None
     return [paths[number][1:-1] for number in range(len(arcs))]
 
 
-def flatten(shapes: Sequence[Placed], tolerance: float) -> Flattened:
+def flatten(shapes: Sequence[Shape], tolerance: float) -> Flattened:
     """The vertices that the file gives are placed first. Curves then fill in between them."""
     if not 0 < tolerance < math.inf:
         raise DrawingError(f"the tolerance must be a positive number, not {tolerance}")
     points: list[Point] = []
     counts: list[int] = []
     owners, computed, knots = [], [], []
-    curves: list[tuple[int, int, Placed, Arc | Bezier]] = []  # before which point, in which path
+    curves: list[tuple[int, int, Shape, Arc | Bezier]] = []  # before which point, in which path
     for owner, shape in enumerate(shapes):
         transform = shape.transform
-        for path in shape.part.paths:
+        for path in shape.paths:
             before = len(points)
             for step in path:
                 if not isinstance(step, tuple):
@@ -114,11 +131,11 @@ def flatten(shapes: Sequence[Placed], tolerance: float) -> Flattened:
     paths = Lists(vertices, offsets_of(np.array(counts, np.int64)))
     places = np.repeat([at for at, *_ in curves], added).astype(np.int64)
     on_curve = np.insert(np.isin(np.arange(len(points)), knots), places, True)
-    return Flattened(paths, np.array(owners, np.int64), added, on_curve)
+    return Flattened(shapes, tolerance, paths, np.array(owners, np.int64), added, on_curve)
 
 
 def _inner_vertices(
-    curves: Sequence[tuple[int, Placed, Arc | Bezier]], points: list[Point], tolerance: float
+    curves: Sequence[tuple[int, Shape, Arc | Bezier]], points: list[Point], tolerance: float
 ) -> Iterator[list[Point]]:
     """The vertices of each curve. If they are too many, none is made."""
     arcs = {
@@ -158,7 +175,7 @@ def _inner_vertices(
             yield [(float(x), float(y)) for x, y in inner]
 
 
-def _local_tolerance(tolerance: float, shape: Placed) -> float:
+def _local_tolerance(tolerance: float, shape: Shape) -> float:
     stretch = shape.transform.stretch
     return tolerance / stretch if stretch else math.inf
 

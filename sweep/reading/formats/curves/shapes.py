@@ -1,16 +1,16 @@
-"""A drawing before it is flattened: affine maps, curves, and a tree of parts.
+"""A drawing before it is flattened: affine maps, curves and shapes.
 
 Coordinates are Decimals until the last step. So 0.1 moved by 0.2 is the 0.3 that another line
 was drawn to, and a right angle turns exactly.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Context, Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 Vertex: TypeAlias = tuple[Decimal, Decimal]
 
@@ -247,12 +247,10 @@ def spline_path(
     return path
 
 
-# The tree of parts. It is measured before any shared part is copied into place.
+# Shapes, in the groups and copies that hold them
 
 MAX_DEPTH = 100
 MAX_SIZE = 2_000_000
-# Parts that are built again, since their group is used at another size or in another plane.
-MAX_REBUILT = 200_000
 
 # A window is the image of the unit square. This one stands for a clip of any other shape.
 ANY_WINDOW = scaling(ZERO)
@@ -262,9 +260,44 @@ class DrawingError(Exception):
     """A cause and a way out, to which the reader adds the place."""
 
 
+class Shape(NamedTuple):
+    """A shape in its place. It also stands for a group, and then has what that passes on."""
+
+    label: str = ""  # those of the copies that it is in, then its own
+    traits: Mapping[str, str] = {}  # such as its layer and its colour
+    transform: Transform = IDENTITY
+    windows: tuple[Transform, ...] = ()  # it shows only within these
+    paths: Sequence[Path] = ()
+    noun: str = "empty shape"  # what it is, if it has no paths
+
+    def copy_of(self, inner: "Shape") -> "Shape":
+        """A shape of a block or a symbol, as this copy places it."""
+        label, traits, transform, windows, paths, noun = inner
+        windows = (*self.windows, *map(self.transform.__matmul__, windows))
+        label = shorten(f"{self.label}/{label}")
+        return Shape(label, traits, self.transform @ transform, windows, paths, noun)
+
+    def having(self, traits: Mapping[str, str]) -> "Shape":
+        return self._replace(traits={**self.traits, **traits}) if traits else self
+
+    def moved(self, transform: Transform) -> "Shape":
+        if transform is IDENTITY:
+            return self
+        return self._replace(transform=self.transform @ transform)
+
+    def clipped(self, window: Transform) -> "Shape":
+        return self._replace(windows=(*self.windows, self.transform @ window))
+
+
+def shorten(text: str) -> str:
+    """Every copy holds its own label and traits, so a long one would multiply."""
+    return text if len(text) <= 200 else f"{text[:100]}…{text[-99:]}"
+
+
 def refuse_deep(depth: int) -> None:
     if depth > MAX_DEPTH:
-        raise DrawingError(f"parts are nested more than {MAX_DEPTH} deep; ungroup them")
+        cause = f"parts are nested more than {MAX_DEPTH} deep, or one holds itself"
+        raise DrawingError(f"{cause}; ungroup them")
 
 
 def refuse_large(size: int) -> None:
@@ -274,85 +307,14 @@ def refuse_large(size: int) -> None:
         )
 
 
-def refuse_rebuilding(count: int) -> None:
-    if count > MAX_REBUILT:
-        raise DrawingError(
-            f"its symbols or blocks, at each of their sizes and tilts, hold more than "
-            f"{MAX_REBUILT:,} parts; unlink or explode them"
-        )
+def refuse_expanding(root: Any, parts_of: Callable[[Any], Iterable[tuple[Any, int]]]) -> None:
+    """Measure a drawing before any copy is made. `parts_of` gives each part, and its copies."""
 
+    @cache
+    def size(group: Any, depth: int) -> int:
+        refuse_deep(depth)
+        total = 1 + sum(copies * size(part, depth + 1) for part, copies in parts_of(group))
+        refuse_large(total)
+        return total
 
-@dataclass(slots=True)
-class Part:
-    """A shape, a group, or a copy of a group that is defined elsewhere.
-
-    One that cannot be read has the trait "fault", which holds the message.
-    """
-
-    label: str = ""  # a shape's or a copy's
-    traits: Mapping[str, str] = field(default_factory=dict)  # children inherit them
-    transform: Transform = IDENTITY
-    paths: Sequence[Path] = ()
-    children: Sequence["Part"] = ()
-    skipped: str = ""  # what this is, as a noun, if it holds no line
-    repeats: tuple[int, int] = (1, 1)  # the children's columns and rows
-    spacing: Transform = IDENTITY  # from a column and a row to that copy's offset
-    windows: Sequence[Transform] = ()  # it shows only within these, in its parent's coordinates
-    borrowed: Sequence[tuple[str, str]] = ()  # traits that take the value which another has here
-    size: int = field(init=False)
-    depth: int = field(init=False)
-
-    def __post_init__(self) -> None:
-        copies = self.repeats[0] * self.repeats[1]
-        inside = sum(child.size for child in self.children)
-        self.size = sum(map(len, self.paths)) + copies * (1 + inside)
-        self.depth = max((child.depth + 1 for child in self.children), default=0)
-        refuse_large(self.size)
-        refuse_deep(self.depth)
-
-
-class Placed(NamedTuple):
-    part: Part
-    label: str  # those of the copies that it is in, then its own
-    traits: Mapping[str, str]
-    transform: Transform
-    windows: tuple[Transform, ...] = ()
-
-
-def place(root: Part) -> Iterator[Placed]:
-    """Every shape and skipped part, in drawing order."""
-    pending = [_within(Placed(root, "", {}, IDENTITY), root)]
-    while pending:
-        placed = pending.pop()
-        part = placed.part
-        if part.paths or part.skipped:
-            yield placed
-        if not part.children:
-            continue
-        columns, rows = part.repeats
-        for copy in reversed(range(columns * rows)):
-            parent = placed
-            if columns * rows > 1:
-                row, column = divmod(copy, columns)
-                offset = translation(*part.spacing(Decimal(column), Decimal(row)))
-                parent = placed._replace(
-                    label=f"{placed.label}[{column + 1},{row + 1}]",
-                    transform=placed.transform @ offset,
-                )
-            pending += [_within(parent, child) for child in reversed(part.children)]
-
-
-def _within(parent: Placed, child: Part) -> Placed:
-    traits, windows = parent.traits, parent.windows
-    if child.traits or child.borrowed:
-        traits = {**traits, **child.traits}
-        traits |= {trait: traits[other] for trait, other in child.borrowed}
-    if child.windows:
-        windows += tuple(parent.transform @ window for window in child.windows)
-    label = shorten("/".join(filter(None, (parent.label, child.label))))
-    return Placed(child, label, traits, parent.transform @ child.transform, windows)
-
-
-def shorten(label: str) -> str:
-    """Every copy holds its own label, so a long one would multiply."""
-    return label if len(label) <= 200 else f"{label[:100]}…{label[-99:]}"
+    size(root, 0)

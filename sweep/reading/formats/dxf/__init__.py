@@ -2,30 +2,44 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
-from sweep.model.arrays import Floats
 from sweep.model.errors import InputError, require
-from sweep.model.features import Features, Pen, Sheet, Source
-from sweep.reading.formats.curves import (
-    Tally,
-    labels_of,
-    reading,
-    rounded,
-    tolerance_for,
+from sweep.model.features import Features, Pen, Sheet
+from sweep.reading.formats.curves import Drawing, reading, rounded, tolerance_for
+from sweep.reading.formats.curves.flatten import OUT_OF_RANGE, flatten
+from sweep.reading.formats.curves.shapes import (
+    ANY_WINDOW,
+    Arc,
+    Bezier,
+    DrawingError,
+    Shape,
+    refuse_expanding,
 )
-from sweep.reading.formats.curves.shapes import Arc, Bezier, DrawingError, Placed, place
+from sweep.reading.formats.dxf import entities
 from sweep.reading.formats.dxf.document import (
     Layers,
+    Loaded,
     dash_patterns,
     load,
     millimetres_in,
     quietly,
 )
-from sweep.reading.formats.dxf.entities import SIDE, Blocks
+from sweep.reading.formats.dxf.entities import PLAN, SIDE, View
+
+# The entities that hold no line by their nature.
+_WITHOUT_LINES = {
+    "text": "TEXT MTEXT ATTRIB RTEXT ARCALIGNEDTEXT",
+    "fill": "HATCH SOLID TRACE",
+    "image": "IMAGE OLEFRAME OLE2FRAME PDFUNDERLAY DWFUNDERLAY DGNUNDERLAY",
+    "annotation": "DIMENSION ARC_DIMENSION LARGE_RADIAL_DIMENSION LEADER MLEADER MULTILEADER "
+    "TOLERANCE ACAD_TABLE",
+    "hidden object": "ATTDEF VIEWPORT LIGHT SUN WIPEOUT",
+}
+_NOUNS = {kind: noun for noun, kinds in _WITHOUT_LINES.items() for kind in kinds.split()}
 
 
 def read_dxf(
@@ -33,11 +47,13 @@ def read_dxf(
 ) -> Features:
     require("ezdxf", "cad", "reading DXF")
     with reading(name), quietly():
-        loaded, tally = load(data, name), Tally(name)
+        loaded = load(data)
         layers = Layers(loaded.document, layer)
-        parts = list(place(Blocks(loaded, layers, name).model()))
-        shapes = tally.shown(parts if layer is None else _on_layer(parts, layer), _is_hidden)
-        tally.skipped["paper-space object"] = sum(
+        walk = _Walk(loaded, layers, name)
+        drawing = walk.drawing(PLAN, layer)
+        shapes = drawing.shapes
+        drawing.long_numbers = loaded.long_numbers
+        drawing.skipped["paper-space object"] = sum(
             entity.dxftype() != "VIEWPORT"
             for block in loaded.document.blocks
             if block.block_record.is_any_paperspace
@@ -53,82 +69,126 @@ def read_dxf(
             layer_colors=layers.colors(),
             unplotted=frozenset(layers.unplotted),
         )
-        tolerance = tolerance_for(tolerance, sheet.unit)
-        flat, heights = tally.flattened(shapes, tolerance), None
+        flat, z = flatten(shapes, tolerance_for(tolerance, sheet.unit)), None
         if any("height" in shape.traits for shape in shapes):
-            read = set(map(id, shapes))
-            heights = Heights(data, name, [id(part) in read for part in parts], flat.added)
+            # Seen from the side, a point's x is its height, however its planes and blocks lie.
+            side = walk.drawing(SIDE, layer)
+            if faults := side.unread.keys() - drawing.unread.keys():
+                raise InputError(min(faults))
+            z = np.fromiter(_heights(side.shapes, iter(flat.added)), np.float64)
         attributes = {key: [shape.traits[key] for shape in shapes] for key in ("layer", "color")}
-        source = Source(labels_of(shapes), name, attributes, sheet=sheet)
-        return tally.features(flat, source, tolerance, loaded.misreadings, heights)
+        return drawing.features(flat, sheet, z, attributes=attributes)
 
 
 def _pen(traits: Mapping[str, str], patterns: Mapping[str, Sequence[float]]) -> Pen:
-    lengths = (
-        rounded(dash * float(traits["dash scale"])) for dash in patterns.get(traits["type"], ())
-    )
-    return Pen(traits["layer"], traits["color"], int(traits["weight"]) / 100 or None, (*lengths,))
+    scale = float(traits["dash scale"])
+    dashes = tuple(rounded(dash * scale) for dash in patterns.get(traits["type"], ()))
+    return Pen(traits["layer"], traits["color"], int(traits["weight"]) / 100 or None, dashes)
 
 
-def _is_hidden(placed: Placed) -> bool:
-    return "hidden" in placed.traits or bool(placed.traits["off"])
+def _heights(from_the_side: list[Shape], added: Iterator[int]) -> Iterator[float]:
+    """Each vertex's Z. Inside a curve it is NaN, unless the curve is horizontal."""
+    for shape in from_the_side:
+        for step in shape.paths[0]:
+            if isinstance(step, Arc):
+                frame = shape.transform @ step.frame
+                yield from [math.nan if frame.a or frame.c else float(frame.e)] * next(added)
+            elif isinstance(step, Bezier):
+                first, *others = {float(shape.transform(*point)[0]) for point in step.controls}
+                yield from [math.nan if others else first] * next(added)
+            else:
+                yield float(shape.transform(*step)[0]) if "height" in shape.traits else 0.0
 
 
-def _on_layer(parts: list[Placed], layer: str) -> list[Placed]:
-    """A faulty insertion stays, since what it holds may be on any layer."""
-    chosen = [
-        placed
-        for placed in parts
-        if placed.traits["layer"].casefold() == layer.casefold() or "on any layer" in placed.traits
-    ]
-    if not chosen:
-        names = ", ".join(dict.fromkeys(placed.traits["layer"] for placed in parts))
-        raise DrawingError(
-            f'nothing is on the layer "{layer}"; choose from: {names or "none":.400}'
-        )
-    return chosen
+class _Walk:
+    """Finds the shape of every entity, in its place. What copies share is worked out once."""
+
+    def __init__(self, loaded: Loaded, layers: Layers, name: str) -> None:
+        self._loaded, self._layers, self._name = loaded, layers, name
+        self._originals: dict[object, list[Shape]] = {}
+        refuse_expanding(loaded.model, self._parts_of)
+
+    def drawing(self, view: View, layer: str | None) -> Drawing:
+        shapes = list(self._visit(self._loaded.model, self._layers.outermost(), view))
+        names = dict.fromkeys(shape.traits["layer"] for shape in shapes)
+        chosen = {name for name in names if layer is None or name.casefold() == layer.casefold()}
+        if layer is not None and not chosen:
+            choice = ", ".join(names) or "none"
+            raise DrawingError(f'nothing is on the layer "{layer}"; choose from: {choice:.400}')
+        drawing = Drawing(self._name)
+        for shape in shapes:
+            # What a faulty insertion holds may be on any layer.
+            if shape.traits["layer"] in chosen or shape.noun == "insertion":
+                drawing.add(shape)
+        return drawing
+
+    def _block(self, insertion: Any) -> Any:
+        block = self._loaded.document.blocks.get(insertion.dxf.get("name", ""))
+        return None if block is None or block.block.is_xref else block
+
+    def _parts_of(self, block: Any) -> Iterator[tuple[Any, int]]:
+        for entity in block or ():
+            if entity.dxftype() == "INSERT":
+                yield self._block(entity), math.prod(entities.array_size(entity.dxf))
+            else:
+                yield None, 1
+
+    def _visit(self, block: Any, outer: Mapping[str, str], view: View) -> Iterator[Shape]:
+        for position, entity in enumerate(block, 1):
+            kind = f"{entity.dxftype():.40}"
+            label = f"{kind} {entity.dxf.handle if self._loaded.has_handles else position}"
+            known = entity if entity.dxf.is_supported("layer") else _on_its_layer(entity)
+            traits = self._layers.traits_of(known.dxf, outer, block is not self._loaded.model)
+            try:
+                yield from self._shapes_of(entity, label, traits, view)
+                continue
+            except DrawingError as error:
+                cause = str(error)
+            except ArithmeticError:
+                cause = OUT_OF_RANGE
+            except (ValueError, TypeError, AttributeError, LookupError):
+                # ezdxf loads an entity that lacks its values, and fails when they are asked for.
+                cause = "it is incomplete or damaged; draw it again"
+            traits["fault"] = f"{self._name}: {label}: {cause}"
+            yield Shape(label, traits, noun="insertion" if kind == "INSERT" else "fault")
+
+    def _shapes_of(
+        self, entity: Any, label: str, traits: dict[str, str], view: View
+    ) -> list[Shape]:
+        if (kind := entity.dxftype()) in _NOUNS:
+            return [Shape(label, traits, noun=_NOUNS[kind])]
+        if kind != "INSERT":
+            transform, path = entities.outline(entity, view)
+            traits |= _height(entity)
+            return [Shape(label, traits, transform, paths=[path] if path else [])]
+        from ezdxf.xclip import XClip
+
+        if (block := self._block(entity)) is None:
+            raise DrawingError("its block is not in the file; bind or insert it")
+        traits |= _height(entity)
+        copies, inner = entities.insertion(entity, block.block.dxf.base_point, view)
+        if (key := (block.name, inner, *traits.items())) not in self._originals:
+            self._originals[key] = list(self._visit(block, traits, inner))
+        shapes = [
+            Shape(label, traits, noun="text") for text in entity.attribs if not text.is_invisible
+        ]
+        windows = (ANY_WINDOW,) * XClip(entity).is_clipping_enabled
+        for cell, place in copies.items():
+            copy = Shape(label + cell * (len(copies) > 1), traits, place, windows)
+            shapes += map(copy.copy_of, self._originals[key])
+        return shapes
 
 
-@dataclass
-class Heights:
-    """The Z of each vertex, from a second reading of the drawing, once a query asks for it.
-
-    That reading views the drawing from the side, so that a point's x is its height. Planes, blocks
-    and arrays then place heights by the same code that places everything else.
-    """
-
-    data: bytes
-    name: str
-    is_read: Sequence[bool]  # for each part that `place` gives
-    added: Sequence[int]  # how many vertices flattening added to each curve
-
-    @cached_property
-    def values(self) -> Floats:
-        with reading(self.name), quietly():
-            loaded = load(self.data, self.name)
-            blocks = Blocks(loaded, Layers(loaded.document, None), self.name)
-            return np.fromiter(self._of(list(place(blocks.model(SIDE)))), np.float64)
-
-    def __array__(self, dtype: object = None, copy: object = None) -> Floats:
-        return self.values
-
-    def _of(self, parts: list[Placed]) -> Iterator[float]:
-        added = iter(self.added)
-        # Only a faulty insertion can change the number of parts, and it ends the loop first.
-        for shape, is_read in zip(parts, self.is_read, strict=False):
-            if "fault" in shape.traits and (is_read or len(parts) != len(self.is_read)):
-                raise InputError(shape.traits["fault"])
-            for step in (step for path in shape.part.paths if is_read for step in path):
-                if isinstance(step, tuple):
-                    yield float(shape.transform(*step)[0])
-                else:
-                    yield from [_height_of_curve(shape, step)] * next(added)
+def _height(entity: Any) -> dict[str, str]:
+    """As a trait, so that what is in an insertion inherits it."""
+    return {"height": "yes"} if entities.has_height(entity) else {}
 
 
-def _height_of_curve(shape: Placed, curve: Arc | Bezier) -> float:
-    """NaN unless the curve is horizontal."""
-    if isinstance(curve, Arc):
-        frame = shape.transform @ curve.frame
-        return math.nan if frame.a or frame.c else float(frame.e)
-    heights = {float(shape.transform(*control)[0]) for control in curve.controls}
-    return heights.pop() if len(heights) == 1 else math.nan
+def _on_its_layer(unknown: Any) -> Any:
+    """An entity that is blank but for the layer."""
+    from ezdxf.entities.dxfgfx import DXFGraphic
+
+    blank = DXFGraphic()
+    with suppress(AttributeError, LookupError, ValueError):
+        blank.dxf.layer = unknown.graphic_properties()["layer"]
+    return blank

@@ -6,16 +6,14 @@ import logging
 import math
 import re
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from sweep.model.numbers import Misreadings
-from sweep.reading.formats.curves import note_whole_numbers
-from sweep.reading.formats.curves.shapes import DrawingError, Part
+from sweep.reading.formats.curves.shapes import DrawingError
 
 # The filter holds back only what ezdxf says during our own reading, in that thread.
 _is_reading = ContextVar("is_reading", default=False)
@@ -23,7 +21,6 @@ logging.getLogger("ezdxf").addFilter(lambda _record: not _is_reading.get())
 
 _DRAWN = {"LINE", "POINT", "LWPOLYLINE", "POLYLINE", "VERTEX", "ARC", "CIRCLE", "ELLIPSE"}
 _DRAWN |= {"SPLINE", "INSERT"}
-_LONG_WHOLE = re.compile(r"[-+]?[0-9]{16,}")
 
 _SUBCLASSES = {"LWPOLYLINE": "AcDbPolyline", "SPLINE": "AcDbSpline"}
 
@@ -31,11 +28,11 @@ _SUBCLASSES = {"LWPOLYLINE": "AcDbPolyline", "SPLINE": "AcDbSpline"}
 @dataclass
 class Loaded:
     document: Any = None
-    entities: list[Any] = field(default_factory=list)  # of the model space
+    model: Any = None
     # ezdxf invents handles and units for a file that has none, and those mean nothing.
     has_handles: bool = False
     unit_code: int = 0
-    misreadings: Misreadings = field(default_factory=dict)
+    long_numbers: list[tuple[int, str]] = field(default_factory=list)
 
 
 @contextmanager
@@ -48,7 +45,7 @@ def quietly() -> Iterator[None]:
         _is_reading.reset(token)
 
 
-def load(data: bytes, name: str) -> Loaded:
+def load(data: bytes) -> Loaded:
     from ezdxf.document import Drawing
     from ezdxf.filemanagement import dxf_stream_info
     from ezdxf.lldxf.tagger import ascii_tags_loader, binary_tags_loader, tag_compiler
@@ -65,9 +62,9 @@ def load(data: bytes, name: str) -> Loaded:
         else:
             rest = text(dxf_stream_info(text("latin-1")).encoding)
             tags = ascii_tags_loader(rest)
-        tags = tag_compiler(_surveyed(tags, loaded, name))
+        tags = tag_compiler(_surveyed(tags, loaded))
         loaded.document = Drawing.from_tags(_in_both_layouts(tags))
-        loaded.entities = list(loaded.document.modelspace())
+        loaded.model = loaded.document.modelspace()
         if "\nSECTION\n" in rest.read():
             raise ValueError("another drawing follows its end")
     except Exception as error:  # On a damaged file, ezdxf raises errors of many kinds.
@@ -78,11 +75,11 @@ def load(data: bytes, name: str) -> Loaded:
     return loaded
 
 
-def _surveyed(tags: Iterable[Any], loaded: Loaded, name: str) -> Iterator[Any]:
+def _surveyed(tags: Iterable[Any], loaded: Loaded) -> Iterator[Any]:
     """Note what ezdxf's document does not keep, and refuse what ezdxf would silently drop."""
     section, kind, variable, in_block = "", "", "", False
     sections: set[str] = set()
-    for tag in tags:
+    for count, tag in enumerate(tags, 1):
         code, value = tag
         if code == 0:
             kind = value
@@ -101,8 +98,8 @@ def _surveyed(tags: Iterable[Any], loaded: Loaded, name: str) -> Iterator[Any]:
             loaded.has_handles |= variable == "$HANDSEED"
         elif section == "HEADER" and variable == "$INSUNITS" and code == 70:
             loaded.unit_code = int(float(value))
-        elif kind in _DRAWN and 10 <= code < 30 and _LONG_WHOLE.fullmatch(str(value)):
-            note_whole_numbers([value], f"{name}, in a {kind}", loaded.misreadings)
+        elif kind in _DRAWN and 10 <= code < 30 and isinstance(value, str) and len(value) > 15:
+            loaded.long_numbers.append((2 * count, value))
         yield tag
 
 
@@ -168,33 +165,26 @@ class Layers:
         """The traits of the model space itself."""
         return self._of("0") | {"color": "7", "weight": "0", "type": "continuous"}
 
-    def dress(self, part: Part, entity: Any, in_block: bool) -> Part:
-        dxf = entity.dxf
-        name = unescaped(dxf.layer)
-        traits, borrowed = dict(part.traits), []
+    def traits_of(self, dxf: Any, outer: Mapping[str, str], in_block: bool) -> dict[str, str]:
+        """An entity's traits, within an insertion that has the `outer` ones."""
+        name, traits = unescaped(dxf.layer), dict(outer)
         # What is on layer 0 in a block takes the layer of the insertion.
         if name != "0" or not in_block:
             traits |= self._of(name)
-            # Freezing an insertion's layer hides all of it; switching that off does not.
-            if name.casefold() in self._frozen:
-                traits["hidden"] = "yes"
-        traits["dash scale"] = repr(_dash_scale(dxf.ltscale))
-        if dxf.invisible:
-            traits["hidden"] = "yes"
-        if color := _color(dxf.true_color, dxf.color):
-            traits["color"] = color
-        elif dxf.color != _COLOR_BY_BLOCK:
-            borrowed.append(("color", "layer color"))
+        # Freezing an insertion's layer hides all of it; switching that off does not.
+        if dxf.invisible or traits["layer"].casefold() in self._frozen:
+            traits["gone"] = "yes"
+        traits["hidden"] = traits.get("gone") or traits["off"]
+        if dxf.true_color is not None or dxf.color != _COLOR_BY_BLOCK:
+            traits["color"] = _color(dxf.true_color, dxf.color) or traits["layer color"]
         if dxf.lineweight == _WEIGHT_BY_LAYER:
-            borrowed.append(("weight", "layer weight"))
+            traits["weight"] = traits["layer weight"]
         elif dxf.lineweight != _WEIGHT_BY_BLOCK:
             traits["weight"] = str(max(dxf.lineweight, 0))
-        if (linetype := dxf.linetype.casefold()) == "bylayer":
-            borrowed.append(("type", "layer type"))
-        elif linetype != "byblock":
-            traits["type"] = linetype
-        part.traits, part.borrowed = traits, borrowed
-        return part
+        if (linetype := dxf.linetype.casefold()) != "byblock":
+            traits["type"] = traits["layer type"] if linetype == "bylayer" else linetype
+        traits["dash scale"] = repr(_dash_scale(dxf.get("ltscale")))
+        return traits
 
     def _of(self, name: str) -> dict[str, str]:
         """Letter case does not tell layers apart, and the table need not list them."""

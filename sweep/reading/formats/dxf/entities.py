@@ -1,37 +1,28 @@
-"""From DXF's entities and blocks to a tree of parts, as they are seen from above."""
+"""The geometry of one DXF entity, as it is seen from above."""
 
 import math
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import replace
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
-from sweep.reading.formats.curves.flatten import OUT_OF_RANGE
 from sweep.reading.formats.curves.shapes import (
-    ANY_WINDOW,
     IDENTITY,
     ONE,
     ZERO,
     Arc,
     ComputedEnd,
     DrawingError,
-    Part,
     Path,
     Transform,
     Vertex,
     arc_between,
     direction,
-    refuse_deep,
-    refuse_rebuilding,
     rotation,
     scaling,
     spline_path,
     translation,
     whole_ellipse,
 )
-from sweep.reading.formats.dxf.document import Layers, Loaded
 
 
 def decimal(value: float) -> Decimal:
@@ -88,8 +79,8 @@ _REQUIRED = {
 }
 
 
-def outline(entity: Any, view: View) -> tuple[Transform, Path] | None:
-    """The entity's path, and what brings that to the plan; None if it is not made of lines."""
+def outline(entity: Any, view: View) -> tuple[Transform, Path]:
+    """The entity's path, and what brings that to the plan."""
     kind, dxf = entity.dxftype(), entity.dxf
     # ezdxf would make up what is missing.
     if missing := [key for key in _REQUIRED.get(kind, ()) if not dxf.hasattr(key)]:
@@ -118,15 +109,40 @@ def outline(entity: Any, view: View) -> tuple[Transform, Path] | None:
         case "ARC":
             height = dxf.center.z
             path = _arc(_circle(dxf), decimal(dxf.start_angle), decimal(dxf.end_angle))
-        case _:
-            return None
+        case _:  # An entity that we do not know to be free of lines may hold some.
+            raise DrawingError("this kind is not read; explode it into lines, or hide its layer")
     return view.of_plane(entity).at_height(height), path
+
+
+def insertion(entity: Any, base: Any, view: View) -> tuple[dict[str, Transform], View]:
+    """Where each copy of a block goes, by column and row, and the view from within the block."""
+    dxf, plane = entity.dxf, view.of_plane(entity)
+    turned = plane.flat @ rotation(decimal(dxf.rotation))
+    flat, height = turned @ scaling(decimal(dxf.xscale), decimal(dxf.yscale)), decimal(dxf.zscale)
+    inner = View(flat, (plane.lean[0] * height, plane.lean[1] * height))
+    (x, y), (left, bottom) = plane(dxf.insert), inner(base)
+    moved = translation(x - left, y - bottom)
+    if not any(inner.lean):  # Heights do not show, so all such insertions share their outlines.
+        moved, inner = moved @ flat, PLAN
+    # An array's spacing turns with the block, but is not scaled.
+    spacing = turned @ scaling(decimal(dxf.column_spacing), decimal(dxf.row_spacing))
+    copies = {
+        f"[{column + 1},{row + 1}]": translation(*spacing(Decimal(column), Decimal(row))) @ moved
+        for row, column in product(*map(range, array_size(dxf)))
+    }
+    return copies, inner
+
+
+def array_size(dxf: Any) -> tuple[int, int]:
+    """An insertion's rows and columns."""
+    rows, columns = (dxf.row_count, dxf.row_spacing), (dxf.column_count, dxf.column_spacing)
+    return max(rows[0], 1) if rows[1] else 1, max(columns[0], 1) if columns[1] else 1
 
 
 def has_height(entity: Any) -> bool:
     """Whether any of it may lie off the plane z = 0, in its block or in the model."""
     dxf, kind = entity.dxf, entity.dxftype()
-    points = [dxf.get(key) for key in _PLACES if dxf.is_supported(key) and dxf.hasattr(key)]
+    points = [dxf.get(key) for key in _PLACES if dxf.hasattr(key)]
     if kind == "SPLINE":
         points += [*entity.control_points, *entity.fit_points]
     elif kind == "POLYLINE":
@@ -215,140 +231,3 @@ def _spline(entity: Any, view: View) -> Path:
     if path and entity.closed and controls[:degree] == controls[-degree:]:
         path[-1] = path[0]  # Knots that were rounded would leave a periodic spline open.
     return path
-
-
-# The entities that hold no line by their nature.
-_WITHOUT_LINES = {
-    "text": "TEXT MTEXT ATTRIB RTEXT ARCALIGNEDTEXT",
-    "fill": "HATCH SOLID TRACE",
-    "image": "IMAGE OLEFRAME OLE2FRAME PDFUNDERLAY DWFUNDERLAY DGNUNDERLAY",
-    "annotation": "DIMENSION ARC_DIMENSION LARGE_RADIAL_DIMENSION LEADER MLEADER MULTILEADER "
-    "TOLERANCE ACAD_TABLE",
-    "hidden object": "ATTDEF VIEWPORT LIGHT SUN WIPEOUT",
-}
-_NOUNS = {kind: noun for noun, kinds in _WITHOUT_LINES.items() for kind in kinds.split()}
-
-
-class Blocks:
-    """Builds each block's part once for each tilt that it is inserted at."""
-
-    def __init__(self, loaded: Loaded, layers: Layers, name: str) -> None:
-        self._loaded, self._layers, self._name = loaded, layers, name
-        self._built: dict[tuple[str, View], Part] = {}
-        self._open: set[str] = set()
-        self._rebuilt = 0
-        self._is_plan = True
-
-    def model(self, view: View = PLAN) -> Part:
-        self._is_plan = view is PLAN  # Another view is built only once the plan is within limits.
-        children = self._parts(self._loaded.entities, view)
-        return Part(traits=self._layers.outermost(), children=children)
-
-    def _parts(self, entities: Iterable[Any], view: View) -> list[Part]:
-        parts, in_block = [], bool(self._open)
-        for position, entity in enumerate(entities, 1):
-            kind = f"{entity.dxftype():.40}"
-            label = f"{kind} {entity.dxf.handle if self._loaded.has_handles else position}"
-            if not entity.dxf.is_supported("layer"):  # ezdxf does not know this kind.
-                stand_in = _on_its_layer(entity)
-                parts.append(self._layers.dress(self._not_lines(kind, label), stand_in, in_block))
-                continue
-            part, block, inner = self._own_part(entity, label, view)
-            if block is not None:
-                (copy,) = part.children
-                copy = replace(copy, children=[self._block(block, inner)])
-                texts = [Part(skipped="text") for text in entity.attribs if not text.is_invisible]
-                part = replace(part, children=[copy, *texts])
-            parts.append(self._layers.dress(part, entity, in_block))
-        return parts
-
-    def _own_part(self, entity: Any, label: str, view: View) -> tuple[Part, Any, View]:
-        """The entity; and if it is an insertion, the block that it still lacks, and its view."""
-        kind = entity.dxftype()
-        try:
-            if kind == "INSERT":
-                return self._insertion(entity, label, view)
-            if (drawn := outline(entity, view)) is None:
-                return self._not_lines(kind, label), None, view
-            transform, path = drawn
-            paths, skipped = ([path], "") if path else ([], "empty shape")
-            return Part(label, _height(entity), transform, paths, skipped=skipped), None, view
-        except DrawingError as error:
-            fault = f"{label}: {error}"
-        except ArithmeticError:
-            fault = f"{label}: {OUT_OF_RANGE}"
-        except (ValueError, TypeError, AttributeError, LookupError):
-            # ezdxf loads an entity that lacks its values, and fails when they are asked for.
-            fault = f"{label} is incomplete or damaged; draw it again"
-        traits = {"fault": f"{self._name}: {fault}"}
-        if kind == "INSERT":
-            traits["on any layer"] = "yes"
-        return Part(label, traits, skipped="fault"), None, view
-
-    def _not_lines(self, kind: str, label: str) -> Part:
-        """An entity that we do not know to be free of lines may hold some."""
-        if kind in _NOUNS:
-            return Part(label, skipped=_NOUNS[kind])
-        cause = "this kind of entity is not read; explode it into lines, or hide its layer"
-        return Part(label, {"fault": f"{self._name}: {label}: {cause}"}, skipped="fault")
-
-    def _insertion(self, entity: Any, label: str, view: View) -> tuple[Part, Any, View]:
-        from ezdxf.xclip import XClip
-
-        dxf = entity.dxf
-        block = self._loaded.document.blocks.get(dxf.name)
-        if block is None or block.block.is_xref:
-            raise DrawingError(f'the block "{dxf.name:.60}" is not in the file; bind or insert it')
-        plane = view.of_plane(entity)
-        # An array's spacing turns with the block, but is not scaled.
-        turned = plane.flat @ rotation(decimal(dxf.rotation))
-        across, up = decimal(dxf.column_spacing), decimal(dxf.row_spacing)
-        columns = max(dxf.column_count, 1) if across else 1
-        rows = max(dxf.row_count, 1) if up else 1
-        flat, height = (
-            turned @ scaling(decimal(dxf.xscale), decimal(dxf.yscale)),
-            decimal(dxf.zscale),
-        )
-        inner = View(flat, (plane.lean[0] * height, plane.lean[1] * height))
-        x, y = inner(block.block.dxf.base_point)
-        moved = translation(-x, -y)
-        if not any(inner.lean):  # Heights do not show, so all such insertions share one part.
-            moved, inner = moved @ flat, PLAN
-        part = Part(
-            label,
-            _height(entity),
-            transform=translation(*plane(dxf.insert)),
-            children=[Part(transform=moved)],
-            repeats=(columns, rows),
-            spacing=turned @ scaling(across, up),
-            windows=[ANY_WINDOW] if XClip(entity).is_clipping_enabled else [],
-        )
-        return part, block, inner
-
-    def _block(self, block: Any, view: View) -> Part:
-        name = block.name
-        if (name, view) not in self._built:
-            if name in self._open:
-                raise DrawingError(f'the block "{name:.60}" holds itself; remove that insertion')
-            self._open.add(name)
-            refuse_deep(len(self._open))
-            self._rebuilt += len(block) * (self._is_plan and view is not PLAN)
-            refuse_rebuilding(self._rebuilt)
-            self._built[name, view] = Part(children=self._parts(block, view))
-            self._open.remove(name)
-        return self._built[name, view]
-
-
-def _on_its_layer(unknown: Any) -> Any:
-    """An entity that is blank but for the layer."""
-    from ezdxf.entities.dxfgfx import DXFGraphic
-
-    blank = DXFGraphic()
-    with suppress(AttributeError, LookupError, ValueError):
-        blank.dxf.layer = unknown.graphic_properties()["layer"]
-    return blank
-
-
-def _height(entity: Any) -> dict[str, str]:
-    """As a trait, so that what is in an insertion inherits it."""
-    return {"height": "yes"} if has_height(entity) else {}

@@ -7,41 +7,26 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Context, Decimal
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from sweep.model.arrays import Floats
 from sweep.model.errors import InputError
-from sweep.model.features import Features, Fill, Pen, Sheet, Source
-from sweep.model.numbers import Misreadings
-from sweep.reading.formats.curves import (
-    Tally,
-    css_color,
-    is_clipped,
-    labels_of,
-    note_whole_numbers,
-    reading,
-    rounded,
-    tolerance_for,
-)
+from sweep.model.features import Features, Fill, Pen, Sheet
+from sweep.reading.formats.curves import Drawing, css_color, reading, rounded, tolerance_for
 from sweep.reading.formats.curves.flatten import Flattened, flatten
 from sweep.reading.formats.curves.shapes import (
-    ANY_WINDOW,
     IDENTITY,
     ONE,
     ZERO,
     DrawingError,
-    Part,
-    Placed,
-    Transform,
-    place,
-    refuse_deep,
-    refuse_large,
-    refuse_rebuilding,
+    Shape,
+    refuse_expanding,
     shorten,
     translation,
 )
+from sweep.reading.formats.svg import geometry
 from sweep.reading.formats.svg.document import (
     MARKERS,
     Document,
@@ -51,34 +36,21 @@ from sweep.reading.formats.svg.document import (
     top_level,
     traits_of,
 )
-from sweep.reading.formats.svg.geometry import (
-    SHAPES,
-    Viewport,
-    clip_window,
-    depends_on_viewport,
-    fit,
-    inner_view,
-    inner_viewport,
-    is_nothing,
-    length,
-    long_whole_numbers,
-    numbers,
-    outline,
-    own_transform,
-    view_box,
-)
+from sweep.reading.formats.svg.geometry import SHAPES, Viewport, is_nothing
 
 
 def read_svg(data: bytes, name: str, tolerance: float | None, partial: bool) -> Features:
     with reading(name):
-        tally = Tally(name)
-        document = parse_document(data, tally)
-        structure, sheet = Structure(document, name), _sheet_of(document.root)
-        shown = tally.shown(place(structure.root()), _is_hidden)
+        drawing = Drawing(name)
+        document = parse_document(data, drawing)
+        for shape in _Walk(document, name).shapes():
+            drawing.add(shape)
+        sheet, shown = _sheet_of(document.root), drawing.shapes
         stroked = list(filter(_is_stroked, shown))
         shapes = stroked or shown
-        tally.skipped["unstroked shape"] = len(shown) - len(shapes)
-        tally.skipped["marker"] = tally.unwritten["marker"] = sum(map(_has_markers, shown))
+        drawing.skipped["unstroked shape"] = len(shown) - len(shapes)
+        for _ in filter(_has_markers, shown):
+            drawing.add(Shape(noun="marker"))
         attributes = {
             "layer": [shape.traits.get("layer") for shape in shapes],
             "stroke": _colors(shapes, "stroke"),
@@ -86,27 +58,20 @@ def read_svg(data: bytes, name: str, tolerance: float | None, partial: bool) -> 
         if shapes and not stroked:
             attributes["fill"] = _colors(shapes, "fill", "black")
         colors = attributes.get("fill", attributes["stroke"])
-        pens = [_pen(*pair, sheet, tally) for pair in zip(shapes, colors, strict=True)]
-        tolerance = tolerance_for(tolerance, sheet.unit)
-        flat = tally.flattened(shapes, tolerance)
-        fills = list(_fills(shown, shapes, flat, tolerance, tally))
-        sheet = replace(sheet, pens=pens, fills=fills, partial=partial)
-        source = Source(labels_of(shapes), name, attributes, y_down=True, sheet=sheet)
-        return tally.features(flat, source, tolerance, structure.misreadings)
+        pens = [_pen(*pair, sheet, drawing) for pair in zip(shapes, colors, strict=True)]
+        flat = flatten(shapes, tolerance_for(tolerance, sheet.unit))
+        sheet = replace(sheet, pens=pens, fills=list(_fills(drawing, flat)), partial=partial)
+        return drawing.features(flat, sheet, attributes=attributes, y_down=True)
 
 
 # How shapes are painted
 
 
-def _is_hidden(placed: Placed) -> bool:
-    return "hidden" in placed.traits or placed.traits.get("visibility") in ("hidden", "collapse")
-
-
-def _has_markers(shape: Placed) -> bool:
+def _has_markers(shape: Shape) -> bool:
     return any(shape.traits.get(marker, "none") != "none" for marker in MARKERS)
 
 
-def _is_stroked(shape: Placed) -> bool:
+def _is_stroked(shape: Shape) -> bool:
     stroke = _color(shape, "stroke") or "none"
     return not (
         stroke == "none"
@@ -115,12 +80,12 @@ def _is_stroked(shape: Placed) -> bool:
     )
 
 
-def _color(shape: Placed, paint: str, default: str | None = None) -> str | None:
+def _color(shape: Shape, paint: str, default: str | None = None) -> str | None:
     color = shape.traits.get(paint, default)
     return shape.traits.get("color", "black") if color == "currentcolor" else color
 
 
-def _colors(shapes: Sequence[Placed], paint: str, default: str | None = None) -> list[str | None]:
+def _colors(shapes: Sequence[Shape], paint: str, default: str | None = None) -> list[str | None]:
     """A colour keeps its first spelling, so that red and #f00 are one value."""
     spellings: dict[str, str] = {}
     return [
@@ -129,13 +94,13 @@ def _colors(shapes: Sequence[Placed], paint: str, default: str | None = None) ->
     ]
 
 
-def _pen(shape: Placed, color: str | None, sheet: Sheet, tally: Tally) -> Pen:
+def _pen(shape: Shape, color: str | None, sheet: Sheet, drawing: Drawing) -> Pen:
     traits = shape.traits
     area = None if traits.get("vector-effect") == "non-scaling-stroke" else shape.transform.area
     style = traits.get("stroke-width", "1"), traits.get("stroke-dasharray", "none")
     width, dashes = _stroke(*style, area, sheet.scale[0] if sheet.scale else ONE)
     if dashes is None:
-        tally.unwritten["dash pattern"] += 1
+        drawing.unwritten["dash pattern"] += 1
     return Pen(traits.get("layer", ""), color or "", width, dashes or ())
 
 
@@ -147,9 +112,11 @@ def _stroke(
     scale = _PIXEL / (float(unit) or 1) if area is None else math.sqrt(abs(area))
     millimetres = None
     with suppress(DrawingError, ArithmeticError):
-        millimetres = rounded(float(length(width, None)) * scale * float(unit))
+        millimetres = rounded(float(geometry.length(width, None)) * scale * float(unit))
     try:
-        dashes = [rounded(float(dash) * scale) for dash in numbers(pattern.removeprefix("none"))]
+        dashes = [
+            rounded(float(dash) * scale) for dash in geometry.numbers(pattern.removeprefix("none"))
+        ]
     except (DrawingError, ArithmeticError):
         return millimetres, None
     # An odd number of lengths is used twice over. With no gap, or a negative one, a line is solid.
@@ -158,20 +125,18 @@ def _stroke(
     return millimetres, tuple(dashes) * is_dashed
 
 
-def _fills(
-    shown: list[Placed], shapes: list[Placed], flat: Flattened, tolerance: float, tally: Tally
-) -> Iterator[Fill]:
-    features = {id(shape): number for number, shape in enumerate(shapes)}
-    for shape in shown:
+def _fills(drawing: Drawing, lines: Flattened) -> Iterator[Fill]:
+    features = {id(shape): number for number, shape in enumerate(lines.shapes)}
+    for shape in drawing.shapes:
         traits, paint = shape.traits, _color(shape, "fill", "black") or "none"
-        if paint == "none" or all(len(path) == 2 for path in shape.part.paths):
+        if paint == "none" or all(len(path) == 2 for path in shape.paths):
             continue
         if (color := css_color(paint)).transparent or is_nothing(traits.get("fill-opacity", "1")):
             continue
         feature = features.get(id(shape))
-        rings = _Outline(shape, tolerance) if feature is None else flat.paths_of(feature)
-        if not color.hex or (feature is None and is_clipped(shape, rings, tolerance)):
-            tally.unwritten["clipped or patterned fill"] += 1
+        rings = _Outline(shape, lines.tolerance) if feature is None else lines.paths_of(feature)
+        if not color.hex or (shape.windows and flatten([shape], lines.tolerance).is_clipped(0)):
+            drawing.unwritten["clipped or patterned fill"] += 1
         else:
             rule = "evenodd" if traits.get("fill-rule") == "evenodd" else "nonzero"
             yield Fill(feature, traits.get("layer", ""), color.hex, rule, rings)
@@ -180,7 +145,7 @@ def _fills(
 class _Outline(UserList[Floats]):
     """The rings of a shape that is no line. Few runs need them, so they are made on first use."""
 
-    def __init__(self, shape: Placed, tolerance: float) -> None:
+    def __init__(self, shape: Shape, tolerance: float) -> None:
         self._shape, self._tolerance = shape, tolerance
 
     @cached_property
@@ -201,11 +166,14 @@ def _sheet_of(root: Element) -> Sheet:
     """The origin of its millimetres is the page's bottom left corner."""
     width, height = (_side(root, key) for key in ("width", "height"))
     to_pixels = IDENTITY
-    if box := _view_box(root):
+    box = []
+    with suppress(DrawingError):
+        box = geometry.view_box(root)
+    if box:
         # A side that is not given follows the other; with neither, a unit is a pixel.
         width = width or (height * box[2] / box[3] if height else box[2])
         height = height or width * box[3] / box[2]
-        to_pixels = fit(root, box, width, height)
+        to_pixels = geometry.fit(root, box, width, height)
     stated = any(root.get(key, "").strip().lower().endswith(_ABSOLUTE) for key in _PAGE[:2])
     return Sheet(
         unit=(float(_millimetres(to_pixels.a)) or None) if stated else None,
@@ -215,17 +183,10 @@ def _sheet_of(root: Element) -> Sheet:
     )
 
 
-def _view_box(root: Element) -> list[Decimal]:
-    try:
-        return view_box(root)
-    except DrawingError:
-        return []
-
-
 def _side(root: Element, key: str) -> Decimal:
     """In pixels; zero where it depends on the window."""
     try:
-        return max(length(root.get(key, ""), None), ZERO)
+        return max(geometry.length(root.get(key, ""), None), ZERO)
     except DrawingError:
         return ZERO
 
@@ -236,19 +197,13 @@ def _millimetres(pixels: Decimal) -> Decimal:
     return rounded if abs(pixels) > Decimal("1e-60") else ZERO
 
 
-# Groups, layers and <use>: from the XML tree to a tree of parts
+# Groups, layers and <use>
 
-_XLINK = "http://www.w3.org/1999/xlink}"
-_LINK = re.compile(r"""url\(\s*["']?#([^"')\s]*)["']?\s*\)""")
+_HREF = "http://www.w3.org/1999/xlink}href"
+_LINK = re.compile(r"""\s*url\(\s*["']?#([^"')\s]*)""")
 
-_SKIPPED = {
-    "text": "text",
-    "flowRoot": "text",
-    "image": "image",
-    "foreignObject": "embedded page",
-}
-_DRAWN = {*SHAPES, *_SKIPPED, "g", "a", "switch", "svg", "use"}
-
+_GROUPS = {"g", "a", "switch", "svg", "symbol", "use"}
+_NOUNS = {"text": "text", "flowRoot": "text", "foreignObject": "text", "image": "image"}
 # These elements draw nothing by themselves.
 _UNDRAWN = {
     *("defs", "symbol", "style", "title", "desc", "metadata", "view", "cursor", "color-profile"),
@@ -257,138 +212,78 @@ _UNDRAWN = {
 }
 
 
-class Structure:
-    """Builds each element's part once for each size of viewport that it is used in."""
+class _Walk:
+    """Finds the shape of every element, in its place. What copies share is worked out once."""
 
     def __init__(self, document: Document, name: str) -> None:
-        self.misreadings: Misreadings = {}
         self._document, self._name = document, name
         self._ids = {element.get("id"): element for element in reversed(document.places)}
-        self._top_level = top_level(document.root)
-        self._parts: dict[tuple[Element, Viewport | None], Part] = {}
-        self._contents: dict[tuple[Element, Viewport], Part] = {}
-        self._open: set[Element] = set()
-        self._visits = 0
+        self._layers = top_level(document.root)
+        self._window, self._children = cache(geometry.clip_window), cache(self._children_of)
+        self._outline = cache(geometry.outline)
+        self._originals: dict[object, list[Shape]] = {}
 
-    def root(self) -> Part:
-        root = self._document.root
-        try:
-            viewport = inner_viewport(root, root, Viewport())
-        except DrawingError:
-            # A size such as 100vw matters only to percentages. Those are refused when they are met.
-            viewport = Viewport()
-        transform = own_transform(root, viewport)
-        part = Part(transform=transform, children=[self._content(root, viewport)])
-        return self._dressed(part, root, viewport)
+    def shapes(self) -> Iterator[Shape]:
+        root, viewport = self._document.root, Viewport()
+        refuse_expanding(root, lambda element: ((child, 1) for child in self._children(element)))
+        # A size such as 100vw matters only to percentages. Those are refused when they are met.
+        with suppress(DrawingError):
+            viewport = geometry.inner_viewport(root, root, viewport)
+        return self._visit(root, None, Shape(), viewport)
 
-    def _part(self, element: Element, viewport: Viewport) -> Part:
-        fixed = element.tag in SHAPES and not depends_on_viewport(element)
-        key = element, None if fixed else viewport
-        if key not in self._parts:
-            with reading(self._name, self._document.places[element][0]):
-                if element in self._open:
-                    raise DrawingError("this element uses itself; remove the <use> inside it")
-                self._open.add(element)
-                refuse_deep(len(self._open))
-                refuse_rebuilding(len(self._parts) - len(self._document.places))
-                self._parts[key] = self._build(element, viewport)
-                self._open.remove(element)
-        return self._parts[key]
-
-    def _build(self, element: Element, viewport: Viewport) -> Part:
-        tag = element.tag
-        label = shorten(self._document.label(element))
-        target = self._target(element) if tag == "use" else element
-        if tag in _SKIPPED or tag not in _DRAWN:
-            is_blank = tag == "text" and not "".join(element.itertext()).strip()
-            noun = "empty shape" if is_blank else _SKIPPED.get(tag, "unknown element")
-            return Part(label, self._traits(element), skipped=noun)
-        # A fault in the element's numbers is kept for later, since it is no error if it is hidden.
+    def _visit(
+        self, element: Element, parent: Element | None, shape: Shape, size: Viewport
+    ) -> Iterator[Shape]:
+        tag, shape = element.tag, shape.having(traits_of(element, element in self._layers))
+        shape = shape._replace(label=shorten(self._document.label(element)))
+        if tag not in _GROUPS and tag not in SHAPES:
+            yield shape._replace(noun=_NOUNS.get(tag, "unknown element"))
+            return
         try:
             with reading(self._name, self._document.places[element][0]):
-                if target is None:
-                    raise DrawingError("this <use> names no shape of the file; paste the shape in")
-                part, inner = self._geometry(element, target, viewport)
+                shape, size = self._placed(element, parent, shape, size)
         except InputError as error:
-            traits = self._traits(element) | {"fault": str(error)}
-            # A shape inside a group that is not visible may be visible again.
-            inside = [] if tag in SHAPES or tag == "use" else self._children(element, viewport)
-            return Part(label, traits, children=inside, skipped="" if inside else "fault")
-        if tag in SHAPES:
-            part.label, part.skipped = label, "" if part.paths else "empty shape"
-        elif tag != "use":
-            part = replace(part, children=self._children(element, inner))
-        elif target.tag in ("symbol", "svg"):
-            (view,) = part.children
-            view = replace(view, children=[self._content(target, inner)])
-            part = replace(part, label=label, children=[self._dressed(view, target, viewport)])
+            shape = shape.having({"fault": str(error)})
+        if tag in SHAPES or (tag == "use" and not self._children(element)):
+            yield shape
+        elif tag == "use":
+            (target,) = self._children(element)
+            key = target, size, element.get("width"), element.get("height"), *shape.traits.items()
+            if key not in self._originals:
+                original = self._visit(target, element, Shape(traits=shape.traits), size)
+                self._originals[key] = list(original)
+            yield from map(shape.copy_of, self._originals[key])
         else:
-            part = replace(part, label=label, children=[self._part(target, viewport)])
-        return self._dressed(part, element, viewport)
+            for child in self._children(element):
+                yield from self._visit(child, element, shape, size)
 
-    def _geometry(
-        self, element: Element, target: Element, viewport: Viewport
-    ) -> tuple[Part, Viewport]:
-        """The element without its children, and the viewport that it gives them."""
-        place = f"{self._name}, line {self._document.places[element][0]}"
-        note_whole_numbers(long_whole_numbers(element), place, self.misreadings)
-        if element.tag == "svg":
-            return inner_view(element, element, viewport)
-        transform = own_transform(element, viewport)
+    def _placed(
+        self, element: Element, parent: Element | None, shape: Shape, size: Viewport
+    ) -> tuple[Shape, Viewport]:
+        """The element with its own geometry, and the viewport of what it holds."""
+        shape = shape.moved(geometry.own_transform(element, size))
         if element.tag in SHAPES:
-            return Part(transform=transform, paths=outline(element, viewport)), viewport
-        if element.tag != "use":
-            return Part(transform=transform), viewport
-        transform @= translation(*viewport.lengths(element, "x", "y"))
-        if target.tag not in ("symbol", "svg"):
-            return Part(transform=transform), viewport
-        view, inner = inner_view(target, Element("", target.attrib | element.attrib), viewport)
-        return Part(transform=transform, children=[view]), inner
-
-    def _dressed(self, part: Part, element: Element, viewport: Viewport) -> Part:
-        """With the element's traits, its clip and its mask."""
-        part.traits = {**self._traits(element), **part.traits}
+            shape = shape._replace(paths=self._outline(element, size))
+        elif element.tag == "use":
+            if not self._children(element):
+                raise DrawingError("this <use> names no shape of the file; paste the shape in")
+            shape = shape.moved(translation(*size.lengths(element, "x", "y")))
+        elif element.tag in ("svg", "symbol") and parent is not None:
+            sized = Element("", element.attrib | (parent.attrib if parent.tag == "use" else {}))
+            shape = geometry.enter_view(shape, element, sized, size)
+            size = geometry.inner_viewport(element, sized, size)
         for key in ("clip-path", "mask"):
-            if key in element.attrib and keyword(element, key) not in ("", "none"):
-                part.windows = (
-                    *part.windows,
-                    part.transform @ self._window(element, key, viewport),
-                )
-        return part
+            if keyword(element, key) not in ("", "none"):
+                link = _LINK.match(element.attrib[key])
+                shape = shape.clipped(self._window(self._ids.get(link[1]) if link else None, size))
+        return shape, size
 
-    def _window(self, element: Element, key: str, viewport: Viewport) -> Transform:
-        link = _LINK.fullmatch(element.attrib[key].strip())
-        clip = self._ids.get(link[1]) if link else None
-        if clip is None or clip.tag != "clipPath" or len(clip) != 1 or clip[0].tag not in SHAPES:
-            return ANY_WINDOW
-        return clip_window(clip, self._part(clip[0], viewport))
-
-    def _target(self, use: Element) -> Element | None:
-        link = use.get("href", use.get(_XLINK + "href", "")).strip()
-        target = self._ids.get(unquote(link[1:])) if link.startswith("#") else None
-        return target if target is not None and target.tag in {*_DRAWN, "symbol"} else None
-
-    def _content(self, element: Element, viewport: Viewport) -> Part:
-        if (element, viewport) not in self._contents:
-            self._contents[element, viewport] = Part(children=self._children(element, viewport))
-        return self._contents[element, viewport]
-
-    def _children(self, element: Element, viewport: Viewport) -> list[Part]:
-        self._visits += len(element)
-        refuse_large(self._visits)
-        parts, chosen = [], False
-        for child in element:
-            # Editors keep their settings in other namespaces, and in extensions.
-            foreign = "}" in child.tag and child.tag.rpartition("}")[2] not in SHAPES
-            extension = child.tag == "foreignObject" and "requiredExtensions" in child.attrib
-            if foreign or extension or child.tag in _UNDRAWN:
-                continue
-            if applies(child) and not chosen:
-                parts.append(self._part(child, viewport))
-                chosen = element.tag == "switch" and child.tag in _DRAWN
-            else:
-                parts.append(Part(skipped="unchosen alternative"))
-        return parts
-
-    def _traits(self, element: Element) -> dict[str, str]:
-        return traits_of(element, element in self._top_level)
+    def _children_of(self, element: Element) -> list[Element]:
+        """Those that a viewer shows."""
+        if element.tag == "use":
+            file, _, anchor = element.get("href", element.get(_HREF, "")).strip().partition("#")
+            return [] if file or (target := self._ids.get(unquote(anchor))) is None else [target]
+        # Editors keep their settings in other namespaces.
+        drawn = [child for child in element if "}" not in child.tag and child.tag not in _UNDRAWN]
+        shown = list(filter(applies, drawn)) if element.tag in _GROUPS else []
+        return shown[:1] if element.tag == "switch" else shown

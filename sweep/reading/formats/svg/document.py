@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from sweep.model.errors import error_at, require
-from sweep.reading.formats.curves import Tally
+from sweep.reading.formats.curves import Drawing
 from sweep.reading.formats.curves.shapes import DrawingError, refuse_deep, refuse_large, shorten
 from sweep.reading.formats.svg.geometry import CSS, GEOMETRY, is_nothing
 
@@ -18,6 +18,9 @@ _SVG = "http://www.w3.org/2000/svg}"
 
 # Entities and default attributes may add this many characters to those in the file.
 MAX_ADDED_TEXT = 10_000_000
+
+_COORDINATES = {"d", "points", "transform", "x1", "y1", "x2", "y2", *GEOMETRY}
+_LONG_WHOLE = re.compile(r"(?<![\d.eE])(?<![eE][-+])[0-9]{16,}+(?![.eE])")
 
 
 @dataclass
@@ -41,8 +44,8 @@ def _tag(name: str) -> str:
     return "{" + name if "}" in name else name
 
 
-def parse_document(data: bytes, tally: Tally) -> Document:
-    name = tally.name
+def parse_document(data: bytes, drawing: Drawing) -> Document:
+    name = drawing.name
     parser = expat.ParserCreate(namespace_separator="}")
     builder = TreeBuilder()
     places: dict[Element, tuple[int, int]] = {}
@@ -55,39 +58,37 @@ def parse_document(data: bytes, tally: Tally) -> Document:
         nonlocal allowed
         allowed -= characters
         if allowed < 0:
-            raise DrawingError(
-                f"XML entities add more than {MAX_ADDED_TEXT:,} characters; save it as plain SVG"
-            )
+            raise DrawingError("its XML entities add too much text; save it as plain SVG")
+
+    def text(characters: str) -> None:
+        spend(len(characters))
+        builder.data(characters)
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal depth
         depth += 1
         refuse_deep(depth)
         refuse_large(len(places))
-        spend(4 + sum(len(value) + 4 for value in attributes.values()))
+        spend(sum(len(value) + 4 for value in attributes.values()))
+        line = parser.CurrentLineNumber + blank_lines
+        numbers = " ".join(attributes[key] for key in _COORDINATES.intersection(attributes))
+        drawing.long_numbers += [(line, text) for text in _LONG_WHOLE.findall(numbers)]
         element = builder.start(_tag(tag), attributes)
-        places[element] = parser.CurrentLineNumber + blank_lines, parser.CurrentColumnNumber + 1
+        places[element] = line, parser.CurrentColumnNumber + 1
 
     def end(tag: str) -> None:
         nonlocal depth
         depth -= 1
         builder.end(_tag(tag))
 
-    def text(characters: str) -> None:
-        spend(len(characters))
-        builder.data(characters)
-
-    def entity(_name: str, _is_parameter: bool, value: str | None, *_: object) -> None:
-        if value is None or "&" in value or "<" in value:
-            raise DrawingError("an XML entity holds more than plain text; save it as plain SVG")
-
     def instruction(target: str, _data: str) -> None:
         if target == "xml-stylesheet":
-            _note_unapplied("a style sheet in another file", tally)
+            _note_unapplied("a style sheet in another file", drawing)
 
     parser.ProcessingInstructionHandler = instruction
     parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler, parser.EntityDeclHandler = text, entity
+    parser.CharacterDataHandler = text
+    parser.ExternalEntityRefHandler = lambda *_: False  # An error, where expat would pass over it.
     try:
         parser.Parse(content, True)
     except DrawingError as error:
@@ -101,7 +102,7 @@ def parse_document(data: bytes, tally: Tally) -> Document:
         tag = root.tag.rpartition("}")[2]
         cause = f"the outer element, <{tag:.40}>, is not SVG's <svg>; export the drawing as SVG"
         raise error_at(name, places[root][0], cause)
-    _apply_styles(root, tally)
+    _apply_styles(root, drawing)
     return Document(root, places)
 
 
@@ -141,7 +142,7 @@ MAX_SELECTOR_TESTS = 2_000_000
 Declarations: TypeAlias = dict[str, tuple[bool, str]]
 
 
-def _apply_styles(root: Element, tally: Tally) -> None:
+def _apply_styles(root: Element, drawing: Drawing) -> None:
     """Overwrite attributes with the styles that apply."""
     tinycss2 = require("tinycss2", "cad", "reading SVG")
     cssselect2 = require("cssselect2", "cad", "reading SVG")
@@ -170,8 +171,8 @@ def _apply_styles(root: Element, tally: Tally) -> None:
     matcher = cssselect2.Matcher()
     inline = cache(partial(_declarations, tinycss2))
     try:
-        for prelude, declarations in _rules(tinycss2, root, tally):
-            for selector in _selectors(cssselect2, tinycss2.serialize(prelude), tally):
+        for prelude, declarations in _rules(tinycss2, root, drawing):
+            for selector in _selectors(cssselect2, tinycss2.serialize(prelude), drawing):
                 selector.test = partial(counted, selector.test)
                 matcher.add_selector(selector, declarations)
         for wrapper in Wrapper.from_xml_root(root).iter_subtree():
@@ -184,7 +185,7 @@ def _apply_styles(root: Element, tally: Tally) -> None:
                 sizes = element.tag in _SIZED_BY_CSS or (element is root and key not in root.attrib)
                 if key not in GEOMETRY or sizes:
                     element.set(CSS + key if key in _ONLY_IN_CSS else key, value)
-            tally.skipped["animation"] += _moves(element)
+            drawing.skipped["animation"] += _moves(element)
     except (RecursionError, SyntaxError):  # cssselect2 compiles selectors to Python.
         raise DrawingError("a style is nested too deeply; simplify it") from None
 
@@ -194,7 +195,7 @@ def _moves(element: Element) -> bool:
     return element.tag in _MOVING or animation != "none"
 
 
-def _rules(tinycss2: Any, root: Element, tally: Tally) -> Iterator[tuple[Any, Declarations]]:
+def _rules(tinycss2: Any, root: Element, drawing: Drawing) -> Iterator[tuple[Any, Declarations]]:
     """The rules that set one of our properties, and apply in any viewer."""
 
     def within(rules: Any, medium: str) -> Iterator[tuple[Any, Declarations]]:
@@ -203,11 +204,11 @@ def _rules(tinycss2: Any, root: Element, tally: Tally) -> Iterator[tuple[Any, De
                 if medium in _EVERYWHERE:
                     yield rule.prelude, found
                 else:
-                    _note_unapplied(f'a style for "{medium:.40}"', tally)
+                    _note_unapplied(f'a style for "{medium:.40}"', drawing)
             elif rule.type == "at-rule":
                 words = " ".join(tinycss2.serialize(rule.prelude).lower().split())
                 if rule.lower_at_keyword == "import" and "font" not in words:
-                    _note_unapplied("a style sheet in another file", tally)
+                    _note_unapplied("a style sheet in another file", drawing)
                 elif rule.lower_at_keyword in _CONDITIONAL_RULES:
                     inner = words if rule.lower_at_keyword == "media" else f"@{rule.at_keyword}"
                     content = tinycss2.parse_rule_list(rule.content or [])
@@ -217,11 +218,11 @@ def _rules(tinycss2: Any, root: Element, tally: Tally) -> Iterator[tuple[Any, De
         yield from within(tinycss2.parse_stylesheet(sheet.text or ""), keyword(sheet, "media"))
 
 
-def _selectors(cssselect2: Any, text: str, tally: Tally) -> list[Any]:
+def _selectors(cssselect2: Any, text: str, drawing: Drawing) -> list[Any]:
     selectors = [one.strip() for one in text.split(",") if not _NOT_AT_REST.search(one)]
     # Other pseudo-classes, and ~, may search the whole file for each element.
     if any(re.search(r"~(?!=)|(?<!\\):(?!root\b)", one) for one in selectors):
-        _note_unapplied(f'the style for "{" ".join(text.split()):.40}"', tally)
+        _note_unapplied(f'the style for "{" ".join(text.split()):.40}"', drawing)
         return []
     try:
         return list(cssselect2.compile_selector_list(",".join(selectors)))
@@ -229,9 +230,9 @@ def _selectors(cssselect2: Any, text: str, tally: Tally) -> list[Any]:
         return []
 
 
-def _note_unapplied(style: str, tally: Tally) -> None:
+def _note_unapplied(style: str, drawing: Drawing) -> None:
     cause = "may change what is drawn, and is not applied; save it with presentation attributes"
-    tally.unread[f"{tally.name}: {style} {cause}"] = None
+    drawing.unread[f"{drawing.name}: {style} {cause}"] = None
 
 
 def _declarations(tinycss2: Any, block: Any) -> Declarations:

@@ -3,9 +3,9 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Context, Decimal, getcontext
 from functools import lru_cache
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from sweep.reading.formats.curves.shapes import (
@@ -16,8 +16,8 @@ from sweep.reading.formats.curves.shapes import (
     Arc,
     Bezier,
     DrawingError,
-    Part,
     Path,
+    Shape,
     Transform,
     Vertex,
     arc_between,
@@ -226,14 +226,10 @@ def _arc(
 
 SHAPES = {"path", "line", "polyline", "polygon", "rect", "circle", "ellipse"}
 
-_COORDINATES = {"d", "points", "transform", "x1", "y1", "x2", "y2", *GEOMETRY}
-_LONG = re.compile(r"[0-9]{16}")
-
 _ORIGINS = {"left": "0", "top": "0", "center": "50%", "right": "100%", "bottom": "100%"}
 
 
-@dataclass(frozen=True)
-class Viewport:
+class Viewport(NamedTuple):
     """What percentages refer to."""
 
     width: Decimal | None = None
@@ -248,17 +244,6 @@ class Viewport:
 
     def lengths(self, element: Element, *keys: str) -> list[Decimal]:
         return [self.length(element, key) for key in keys]
-
-
-def depends_on_viewport(shape: Element) -> bool:
-    return "transform-origin" in shape.attrib or "%" in "".join(shape.attrib.values())
-
-
-def long_whole_numbers(element: Element) -> Iterator[str]:
-    for key, text in element.items():
-        if key in _COORDINATES and _LONG.search(text):
-            found = re.findall(NUMBER, text)
-            yield from (number for number in found if number.lstrip("+-").isdigit())
 
 
 def outline(element: Element, viewport: Viewport) -> list[Path]:
@@ -345,21 +330,18 @@ def inner_viewport(element: Element, sized: Element, outer: Viewport) -> Viewpor
     return Viewport(*sides)
 
 
-def inner_view(element: Element, sized: Element, outer: Viewport) -> tuple[Part, Viewport]:
-    """An inner <svg> or a <symbol>, still empty, in the place that it is given."""
-    inner = inner_viewport(element, sized, outer)
-    placed = own_transform(element, outer) @ translation(*outer.lengths(element, "x", "y"))
-    if box := view_box(element):
-        width, height = (outer.length(sized, key, "100%") for key in ("width", "height"))
-        transform = placed @ fit(element, box, width, height)
-    elif inner.width is not None and inner.height is not None:
-        width, height, transform = inner.width, inner.height, placed
-    else:
-        return Part(transform=placed), inner
+def enter_view(shape: Shape, element: Element, sized: Element, outer: Viewport) -> Shape:
+    """Place the content of an inner <svg> or a <symbol>. `sized` holds its width and height."""
+    shape = shape.moved(translation(*outer.lengths(element, "x", "y")))
+    box, inner = view_box(element), inner_viewport(element, sized, outer)
+    if not box and None in inner:
+        return shape
+    width, height = (outer.length(sized, key, "100%") for key in ("width", "height"))
     if min(width, height) <= 0:
-        return Part(traits={"hidden": "yes"}), inner
-    clips = element.get("overflow", "").strip().lower() not in ("visible", "auto")
-    return Part(transform=transform, windows=[placed @ scaling(width, height)] * clips), inner
+        return shape.having({"hidden": "yes"})
+    if element.get("overflow", "").strip().lower() not in ("visible", "auto"):
+        shape = shape.clipped(scaling(width, height))
+    return shape.moved(fit(element, box, width, height)) if box else shape
 
 
 def fit(element: Element, box: list[Decimal], width: Decimal, height: Decimal) -> Transform:
@@ -375,15 +357,18 @@ def fit(element: Element, box: list[Decimal], width: Decimal, height: Decimal) -
     return translation(x, y) @ scaling(across, down) @ translation(-box[0], -box[1])
 
 
-def clip_window(clip: Element, shape: Part) -> Transform:
-    """The window of a <clipPath> with one shape. Many exporters clip everything to the page."""
-    plain = not {"transform", "clip-path"} & set(clip.attrib) and not shape.windows
-    if not plain or clip.get("clipPathUnits") == "objectBoundingBox" or len(shape.paths) != 1:
+def clip_window(clip: Element | None, viewport: Viewport) -> Transform:
+    """The window of a <clipPath> of one rectangle. Many exporters clip everything to the page."""
+    if clip is None or clip.tag != "clipPath" or len(clip) != 1 or clip[0].tag not in SHAPES:
         return ANY_WINDOW
-    path = shape.paths[0]
+    paths, own = outline(clip[0], viewport), {*clip.attrib, *clip[0].attrib.keys() - {"transform"}}
+    is_relative = clip.get("clipPathUnits") == "objectBoundingBox"
+    if own & {"transform", "clip-path"} or is_relative or len(paths) != 1:
+        return ANY_WINDOW
+    path = paths[0]
     corners = list(dict.fromkeys(step for step in path[:6] if isinstance(step, tuple)))
     if len(corners) != 4 or len(path) > 6 or not all(step in corners for step in path):
         return ANY_WINDOW
     (x, y), (x1, y1), far, (x3, y3) = corners
     window = Transform(x1 - x, y1 - y, x3 - x, y3 - y, x, y)
-    return shape.transform @ window if window(ONE, ONE) == far else ANY_WINDOW
+    return own_transform(clip[0], viewport) @ window if window(ONE, ONE) == far else ANY_WINDOW
