@@ -18,7 +18,7 @@ if TYPE_CHECKING:
         iter_intersections_by_pair,
     )
     from sweep.queries.check import check, check_polygons
-    from sweep.queries.check.polygon_faults import PolygonFault, PolygonFaults
+    from sweep.queries.check.faults import PolygonFault, PolygonFaults
     from sweep.queries.find import intersections, iter_intersections
     from sweep.queries.hit import Contact, Contacts, hit
     from sweep.queries.intersections import Intersection, Intersections
@@ -81,7 +81,7 @@ _MODULES = {
     "model.segments": "Segments",
     "queries.by_pair": "IntersectionsByPair intersections_by_pair iter_intersections_by_pair",
     "queries.check": "check check_polygons",
-    "queries.check.polygon_faults": "PolygonFault PolygonFaults",
+    "queries.check.faults": "PolygonFault PolygonFaults",
     "queries.find": "intersections iter_intersections",
     "queries.hit": "Contact Contacts hit",
     "queries.intersections": "Intersection Intersections",

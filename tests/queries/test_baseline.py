@@ -194,11 +194,10 @@ def test_a_distance_needs_a_baseline():
         sweep.check(OLD, baseline_within=1)
 
 
-def test_a_distance_far_above_the_spacing_is_answered_or_refused_at_once():
+def test_a_distance_far_above_the_spacing_is_refused_at_once():
     before = [x / 20 for x in range(-1500, 1500)]
     now = [x + 0.001 for x in before]
-    assert new_crossings([*now, 90], before, 1e6) == [90]
-    assert new_crossings([*now, 90], [*before, -90], 1e6) == []
+    assert new_crossings([*now, 90], before, 1) == [90]
     with pytest.raises(sweep.InputError, match="--baseline-within is so large"):
         new_crossings([*now, 90], [*before, -90], 100)
 
@@ -236,7 +235,7 @@ unmatched,8,1,,,2|5,,
 @pytest.mark.parametrize(
     ("stored", "flags", "summary"),
     [
-        (OF_OUTLINES, [], "4 accepted, 0 gone; polygons as outlines, as in the baseline"),
+        (OF_OUTLINES, [], "4 accepted, 0 gone; polygons as outlines"),
         (OF_AREAS, [], "3 accepted, 0 gone; as areas"),
         (OF_AREAS, ["--polygons"], "3 accepted, 0 gone"),
     ],
@@ -281,15 +280,15 @@ crossing,344132.8156685841,6654721.456507396,,,0 1,1|2
 """
 
 
-def test_a_baseline_under_crs_accepts_its_faults_whichever_release_wrote_it(command):
+def test_a_baseline_under_crs_is_in_the_answers_coordinates(command):
     Path("a.wkt").write_text(IN_DEGREES)
     Path("old.csv").write_text(REPROJECTED)
     asked = "check", "a.wkt", "--crs", "utm"
     command(*asked, "--all", "-o", "new.csv")
     assert "no new fault, 1 accepted, 0 gone" in command(*asked, "--baseline", "new.csv").stderr
-    assert "no new fault, 2 accepted, 0 gone" in command(*asked, "--baseline", "old.csv").stderr
-    Path("a.wkt").write_text(IN_DEGREES + "SRID=4326;LINESTRING (24.3 59.9, 24.3 60.1)")
-    assert "1 new fault (1 crossing), 2 accepted" in command(*asked, "--baseline", "old.csv").stderr
+    assert "1 new fault" in command(*asked, "--baseline", "old.csv").stderr
+    done = command(*asked, "--baseline", "old.csv", "--baseline-within", "20m")
+    assert "no new fault, 1 accepted, 1 gone" in done.stderr
 
 
 @pytest.mark.parametrize(("row", "accepted"), [("24.20503,60", True), ("24.205,60.00003", False)])

@@ -39,7 +39,7 @@ def test_names_the_first_fault_of_the_brute_force(paths, numbers, kinds, mode, b
     against = None if second is None else lines(second)
     impossible = {"layers": {"self"}, "through": {"overlap"}}.get(mode, set())
     assume(set(forbidden) - impossible and first and second != [])
-    with mock.patch("sweep.engine.first.BATCH", batch):
+    with mock.patch("sweep.engine.finding.BATCH", batch):
         hit = sweep.check(lines(first), against, kinds, groups, numbers, through=mode == "through")
     found = hit and (hit.kind, hit.exact_point, hit.exact_end, hit.segments)
     assert found == next(iter(faults), None)

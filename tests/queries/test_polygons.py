@@ -320,7 +320,7 @@ def test_only_an_output_with_geometry_traces_the_overlaps():
     [
         ("--gaps 1 --outlines", "--outlines is for lines and --gaps for areas"),
         ("--min-area 1 --kind invalid", "--min-area is for the kind area_overlap"),
-        ("--polygons --sphere", "not for --polygons"),
+        ("--polygons --sphere", "--sphere is for lines and --polygons for areas"),
         ("--polygons --gaps -1", "gaps must not be negative"),
         ("--polygons --kind gap", "with --gaps"),
         ("--polygons --kind touch", "choose among invalid, area_overlap"),

@@ -14,10 +14,9 @@ from sweep.model.messages import counted
 
 FOUND_A_FAULT = 1
 
-_FOR_LINES = ("outlines", "near", "through", "sphere")
-_FOR_BOTH = (
-    *("same", "numbers", "self_only", "plane", "gaps", "min_area", "partial"),
-    *("baseline", "baseline_within", "encoding"),
+_KEYWORDS = (
+    *("same", "numbers", "self_only", "through", "sphere", "plane", "near", "outlines"),
+    *("polygons", "gaps", "min_area", "partial", "baseline", "baseline_within", "encoding"),
 )
 
 
@@ -54,20 +53,19 @@ def check(**given: Any) -> None:
     Lines must not cross, touch, overlap or meet themselves. A layer of only polygons is checked as
     areas: each must be valid, overlap no other, and have a vertex wherever its neighbour has one.
     """
-    _refuse_mismatched_flags(given)
+    if not given["all"] and any(map(given.get, ("output", "format", "keep", "keep_all", "exact"))):
+        raise click.UsageError("-o, --format, --keep, --keep-all and --exact go with --all")
     has_baseline = given["baseline"] is not None
     if has_baseline:
         writing.check(given, [given["baseline"]])
     source, against = reading.read(given, given["files"], given["against"])
-    arguments = steps.pick(given, *_FOR_BOTH, *(() if given["polygons"] else _FOR_LINES))
+    arguments = steps.pick(given, *_KEYWORDS)
     # Areas have a default of their own.
     if click.get_current_context().get_parameter_source("limit") is not ParameterSource.DEFAULT:
         arguments["limit"] = given["limit"]
-    counts_all = given["all"] or has_baseline
-    run: Any = sweep.check_polygons if given["polygons"] else sweep.check
     with sweeping() as progress:
-        arguments |= {"all": counts_all or "first", "progress": progress}
-        faults = run(source, against, given["kinds"] or None, **arguments)
+        arguments |= {"all": given["all"] or has_baseline or "first", "progress": progress}
+        faults = sweep.check(source, against, given["kinds"] or None, **arguments)
 
     if has_baseline:
         new = f"not clean, {counted(len(faults), 'new fault')} ({faults._summary()})"
@@ -87,11 +85,3 @@ def check(**given: Any) -> None:
             if not given["all"]:
                 streams.answer(str(faults[0]))
         sys.exit(FOUND_A_FAULT)
-
-
-def _refuse_mismatched_flags(given: steps.Options) -> None:
-    if not given["all"] and any(map(given.get, ("output", "format", "keep", "keep_all", "exact"))):
-        raise click.UsageError("-o, --format, --keep, --keep-all and --exact go with --all")
-    for name in _FOR_LINES if given["polygons"] else ():
-        if given[name] is not None and given[name] is not False:
-            raise click.UsageError(f"--{name} is for lines, not for --polygons")

@@ -1,27 +1,38 @@
-"""Which faults a baseline accepts. It knows only kinds, places and areas, so any check can use it.
+"""A baseline: the CSV of `check --all`, perhaps since annotated in a spreadsheet.
+
+Users store these, so what this reads today it must always read. Only the columns kind, x, y, x2
+and y2 count, and the area of an area_overlap.
 
 A row is first tried against the faults at its exact place, then against those whose place it gives
 to 15 digits, and last against one fault that is no farther than `baseline_within`.
 """
 
+import io
 import math
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from decimal import ROUND_DOWN, ROUND_HALF_UP, Context
+from collections.abc import Collection, Iterator, Sequence
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
-from itertools import compress, product
-from typing import Any, NamedTuple, TypeAlias
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sweep.crs.distances import Distance, distance_of
 from sweep.crs.reprojecting import as_answered
 from sweep.model.arrays import Floats
-from sweep.model.errors import InputError
+from sweep.model.errors import InputError, error_at
 from sweep.model.numbers import Reading, exact
 from sweep.model.scene import Scene
-from sweep.reading.baseline import BaselineFile, Entry, coordinate_count, read_baseline
-from sweep.reading.inputs import File
+from sweep.queries.check.faults import AREA_KINDS, AREA_OVERLAP, CODES
+from sweep.reading.formats.csv import split_rows
+from sweep.reading.inputs import File, Input
+
+_NEEDED = ("kind", "x", "y", "x2", "y2")
+_HEADER = re.compile(r'(?:^|([,;\t])) *"?kind"? *([,;\t]|$)', re.I)
+_WIDE_HEADER = re.compile(rb"k\0+i\0+n\0+d", re.I)  # as in UTF-16 and UTF-32
+_FRACTION = re.compile(r"-?\d{1,4000}/\d{1,4000}")
 
 # A spreadsheet keeps 15 significant digits. Some round the rest away, and some cut it off.
 _FIFTEEN_DIGITS = Context(15, ROUND_HALF_UP), Context(15, ROUND_DOWN)
@@ -30,41 +41,58 @@ _FIFTEEN_DIGITS = Context(15, ROUND_HALF_UP), Context(15, ROUND_DOWN)
 _ROWS_FOR_EACH = 30
 _FURTHER_PAIRS = 1_000_000
 
-_Place: TypeAlias = tuple[float, ...]  # x and y; for an overlap also x2 and y2
 
+class Entry(NamedTuple):
+    """All that identifies a fault in a baseline."""
 
-class Comparison(NamedTuple):
-    new: Sequence[int] = ()  # the positions of the faults that no row accepts, ascending
-    accepted: int = 0  # how many faults are accepted
-    gone: int = 0  # how many of the baseline's places, of the kinds checked, have no fault
+    kind: str
+    place: tuple[float, ...]  # x and y; for an overlap also x2 and y2
 
 
 class Baseline:
-    def __init__(self, file: BaselineFile, within: Any) -> None:
-        self._rows, self._largest, self.is_of_lines = file
-        self._within = within
+    def __init__(self, file: File, within: Any, encoding: str | None) -> None:
+        """Reads the file, so that a damaged one is refused before the faults are looked for."""
+        self._within, source = within, Input(file, encoding or "utf-16")
+        self._rows: Counter[Entry] = Counter()  # each entry, with the number of rows that give it
+        self._largest: dict[Entry, float] = {}  # for an area_overlap, the area that it may have
+        separator, names, rows = _table(source)
+        for number, cells in rows:
+            row = dict(zip(names, cells, strict=False))
+            is_note = cells[0].startswith("#") or not any(map(row.get, _NEEDED))
+            if not is_note and row.get("kind", "").lower() != "kind":  # joined files repeat it
+                try:
+                    self._add(row, separator)
+                except ValueError as error:
+                    raise error_at(source.name, number, str(error)) from None
+        kinds = {entry.kind for entry in self._rows}
+        # Whether a check of lines wrote it, and not one of areas.
+        self.is_of_lines = kinds.isdisjoint(AREA_KINDS) if kinds else "segments" in names
 
-    @staticmethod
-    def read(file: File | None, within: Any, encoding: str | None) -> "Baseline | None":
-        """Call this before the faults are looked for, so that a damaged file is refused at once."""
-        if file is None and within is not None:
-            raise InputError("--baseline-within goes with --baseline")
-        return None if file is None else Baseline(read_baseline(file, encoding), within)
+    def _add(self, row: dict[str, str], separator: str) -> None:
+        if (kind := row.get("kind", "").lower()) not in (*CODES, *AREA_KINDS):
+            raise ValueError(f'"{kind:.40}" is not a kind of fault')
+        names = _NEEDED[1:][: _coordinate_count(kind)]
+        entry = Entry(kind, tuple([_number(row.get(name, ""), name, separator) for name in names]))
+        self._rows[entry] += 1
+        if kind == AREA_OVERLAP:
+            area = _largest_area(row.get("area", ""), separator)
+            self._largest[entry] = max(area, self._largest.get(entry, area))
 
-    def compare(
+    def new_among(
         self,
         scene: Scene,
         checked: Collection[str],
         kinds: Sequence[str],
         places: Floats,
         areas: Sequence[float] | None = None,
-    ) -> Comparison:
-        """Takes each fault's kind, its x, y, x2, y2, and its area. Most need only x and y.
+    ) -> list[int]:
+        """The positions of the faults that no row accepts.
 
-        The places are those of the answer, as it is written.
+        Takes each fault's kind, its x, y, x2, y2 as they are written, and its area. Counts the
+        `accepted`, and as `gone` the rows' places, of the kinds checked, that have no fault.
         """
         faults = [
-            Entry(kind, tuple(place[: coordinate_count(kind)]))
+            Entry(kind, tuple(place[: _coordinate_count(kind)]))
             for kind, place in zip(kinds, places.tolist(), strict=True)
         ]
 
@@ -76,20 +104,70 @@ class Baseline:
         accepted = {at for at, one in enumerate(faults) if one in row_of and fits(at, row_of[one])}
         shown = as_answered(scene.segments) if self._within else scene.segments
         within = distance_of(self._within or 0, "--baseline-within", shown, scene.numbers)
-        if within.amount:
-            by_kind = defaultdict(list)
-            for position, fault in enumerate(faults):
-                if fault not in row_of:
-                    by_kind[fault.kind].append(position)
-            for kind, positions in by_kind.items():
-                rows = [row for row in spare.elements() if row.kind == kind]
-                now = {position: faults[position].place for position in positions}
-                for position, row in _pair_moved(now, rows, within, scene.numbers, fits):
-                    accepted.add(position)
-                    spare[row] -= 1
-        gone = sum(row.kind in checked and spare[row] == n for row, n in self._rows.items())
-        new = [position for position in range(len(faults)) if position not in accepted]
-        return Comparison(new, len(accepted), gone)
+        moved = [position for position, fault in enumerate(faults) if fault not in row_of]
+        if within.amount and moved and (rows := list(spare.elements())):
+            pairs = _pairs_within([faults[at] for at in moved], rows, within, scene.numbers)
+            fitting = [(fault, row) for fault, row in pairs if fits(moved[fault], rows[row])]
+            for fault, row in _matching(fitting).items():
+                accepted.add(moved[fault])
+                spare[rows[row]] -= 1
+        self.accepted = len(accepted)
+        self.gone = sum(row.kind in checked and spare[row] == n for row, n in self._rows.items())
+        return [position for position in range(len(faults)) if position not in accepted]
+
+
+def _coordinate_count(kind: str) -> int:
+    return 4 if kind == "overlap" else 2
+
+
+# ---- The file
+
+
+def _table(source: Input) -> tuple[str, list[str], Iterator[tuple[int, list[str]]]]:
+    """The separator, the columns' names, and the numbered rows below those.
+
+    The columns that count are ASCII, so the encoding matters only where ASCII has zero bytes.
+    `--encoding` is for the input too, and must not spoil the UTF-8 that `check --all` wrote.
+    """
+    if not _WIDE_HEADER.search(source.data):
+        text = Input(io.StringIO(source.data.replace(b"\0", b" ").decode(errors="replace"))).text
+    else:
+        text = source.text
+    lines = text.split("\n")
+    for start, line in enumerate(lines):
+        if (header := _HEADER.search(line)) and (separator := header[1] or header[2]):
+            rows = split_rows([""] * start + lines[start:], separator, source.name)
+            names = [name.lower() for name in next(rows)[1]]
+            if set(names).issuperset(_NEEDED):
+                return separator, names, rows
+    cause = f"a baseline is the CSV of check --all, with the columns {', '.join(_NEEDED)}"
+    raise error_at(source.name, None, cause)
+
+
+def _largest_area(text: str, separator: str) -> float:
+    """An empty cell accepts any area. A spreadsheet may have rounded it to as few as 6 digits.
+
+    So one more is allowed in the last digit, which counts as the 6th at least and the 12th at most.
+    """
+    if text.lower() in ("", "inf"):
+        return math.inf
+    area = Decimal(repr(_number(text, "area", separator))).normalize()
+    digits = min(max(len(area.as_tuple().digits), 6), 12)
+    return float(area + Decimal(1).scaleb(area.adjusted() + 1 - digits)) if area else 0.0
+
+
+def _number(text: str, column: str, separator: str) -> float:
+    try:
+        typed = text if separator == "," else text.replace(",", ".")
+        value = float(Fraction(typed) if _FRACTION.fullmatch(typed) else typed)
+    except (ValueError, ArithmeticError):
+        value = math.nan
+    if not math.isfinite(value):
+        raise ValueError(f'"{text:.40}" in column {column} is not a number')
+    return value
+
+
+# ---- Faults that are in their place
 
 
 def _rows_in_place(faults: Counter[Entry], spare: Counter[Entry]) -> dict[Entry, Entry]:
@@ -120,102 +198,56 @@ def _as_saved(entry: Entry) -> Iterator[Entry]:
 # ---- Faults that have moved
 
 
-def _pair_moved(
-    faults: dict[int, _Place],
-    rows: Sequence[Entry],
-    within: Distance,
-    numbers: Reading,
-    fits: Callable[[int, Entry], bool],
-) -> list[tuple[int, Entry]]:
-    """As many pairs of a fault and a row as there can be, one to one. The nearest go first."""
-    places = [*faults.values(), *(row.place for row in rows)]
+def _pairs_within(
+    faults: list[Entry], rows: list[Entry], within: Distance, numbers: Reading
+) -> list[tuple[int, int]]:
+    """The positions of each fault and row of one kind that are so near, the nearest first."""
+    places = [entry.place for entry in faults + rows]
     reach = within.exact
     if reach is None:  # on the globe, where it depends on the place and the direction
         reach = Fraction(within.reach(np.array([place[:2] for place in places])).max())
     values = {value: exact(value, numbers) for place in places for value in place}
     scale = math.lcm(reach.denominator, *{value.denominator for value in values.values()})
-    whole = {key: int(value * scale) for key, value in values.items()}
-    now = {fault: [whole[value] for value in place] for fault, place in faults.items()}
-    before = {at: [whole[value] for value in row.place] for at, row in enumerate(rows)}
+    whole, side = {key: int(value * scale) for key, value in values.items()}, int(reach * scale)
 
-    def pair_off(grid: _Grid) -> dict[int, int]:
-        pairs = [pair for pair in sorted(grid.pairs()) if fits(pair[1], rows[pair[2]])]
-        if pairs and within.exact is None:
-            ends = np.array([(faults[fault], rows[row].place) for _, fault, row in pairs])
-            pairs = list(compress(pairs, _farthest_move(ends, within) <= within.amount))
-        return _matching(pairs)
+    # Squares are as wide as the reach, so that the rows in reach of a fault are in nine of them.
+    squares = defaultdict(list)
+    for row, (kind, place) in enumerate(rows):
+        # A nearly vertical overlap may have moved so that its other end is the smaller.
+        for ends in {place, place[2:] + place[:2]}:
+            squares[kind, whole[ends[0]] // side, whole[ends[1]] // side].append((row, ends))
+    around = []
+    for fault, (kind, place) in enumerate(faults):
+        x, y = whole[place[0]] // side, whole[place[1]] // side
+        keys = product([kind], (x - 1, x, x + 1), (y - 1, y, y + 1))
+        around += [(fault, place, squares[key]) for key in keys if key in squares]
+    count = sum(len(square) for _, _, square in around)
+    if count > _ROWS_FOR_EACH * len(faults) + _FURTHER_PAIRS:
+        raise InputError(
+            f"--baseline-within is so large that {len(faults):,} moved faults would be "
+            f"compared with {count:,} rows in all; give one nearer to their spacing"
+        )
 
-    # A distance far above the faults' spacing would bring every fault near every row. So first use
-    # shorter ones. If that leaves no fault over, or no row, no other pairing can do better.
-    few = _ROWS_FOR_EACH * len(now)
-    everything = left = _Grid(now, before, int(reach * scale))
-    row_of: dict[int, int] = {}
-    while everything.size > few and left.size:
-        grid = left
-        while grid.size > few and grid.reach > 1:
-            shorter = grid.reach // max(2, math.isqrt(grid.size // few))
-            grid = _Grid(now, before, max(shorter, 1))
-        found = pair_off(grid) if grid.size <= few else {}
-        row_of |= found
-        for fault, row in found.items():
-            del now[fault], before[row]
-        if 2 * len(found) < min(len(now), len(before)) or not found:
-            break  # further rounds would gain too little for their cost
-        left = _Grid(now, before, everything.reach)
-    if now and before:
-        if everything.size > few + _FURTHER_PAIRS:
-            raise InputError(
-                f"--baseline-within is so large that {len(faults):,} moved faults would be "
-                f"compared with {everything.size:,} rows in all; give one nearer to their spacing"
-            )
-        row_of = pair_off(everything)
-    return [(fault, rows[row]) for fault, row in row_of.items()]
+    pairs = []
+    for fault, place, square in around:
+        for row, ends in square:
+            steps = [(whole[now] - whole[was]) ** 2 for now, was in zip(place, ends, strict=True)]
+            if (farthest := max(sum(steps[:2]), sum(steps[2:]))) <= side**2:
+                pairs.append((farthest, fault, row, place, ends))
+    pairs.sort()
+    if pairs and within.exact is None:  # The ground has the last word, at both ends.
+        points = np.array([(*now[:2], *was[:2], *now[-2:], *was[-2:]) for *_, now, was in pairs])
+        moves = within.between(*np.hsplit(points.reshape(-1, 4), 2)).reshape(-1, 2).max(axis=1)
+        pairs = [pairs[at] for at in np.argsort(moves, kind="stable") if moves[at] <= within.amount]
+    return [(fault, row) for _, fault, row, _, _ in pairs]
 
 
-def _farthest_move(pairs: Floats, distance: Distance) -> Floats:
-    """How far apart the two places of each pair are. An overlap's ends may have changed places."""
-    now, before = (pairs[:, side].reshape(len(pairs), -1, 2) for side in (0, 1))
-    moves = [
-        distance.between(now.reshape(-1, 2), ends.reshape(-1, 2)).reshape(len(pairs), -1)
-        for ends in (before, before[:, ::-1])
-    ]
-    farthest: Floats = np.max(moves, axis=2).min(axis=0)
-    return farthest
-
-
-class _Grid:
-    """Squares as wide as the reach, so that the rows in reach of a fault are in nine of them."""
-
-    def __init__(self, faults: dict[int, list[int]], rows: dict[int, list[int]], reach: int):
-        self.reach = reach
-        squares = defaultdict(list)
-        for row, place in rows.items():
-            # A nearly vertical overlap may have moved so that its other end is the smaller.
-            for ends in [place, place[2:] + place[:2]] if place[2:] else [place]:
-                squares[ends[0] // reach, ends[1] // reach].append((row, ends))
-        self._around = []
-        for fault, place in faults.items():
-            x, y = place[0] // reach, place[1] // reach
-            keys = product((x - 1, x, x + 1), (y - 1, y, y + 1))
-            self._around += [(fault, place, squares[key]) for key in keys if key in squares]
-        self.size = sum(len(square) for _, _, square in self._around)
-        """How many pairs `pairs` has to measure."""
-
-    def pairs(self) -> Iterator[tuple[int, int, int]]:
-        """The squared distance, the fault and the row, wherever no end moved beyond the reach."""
-        for fault, place, square in self._around:
-            for row, ends in square:
-                steps = [(value - was) ** 2 for value, was in zip(place, ends, strict=True)]
-                if (farthest := max(sum(steps[:2]), sum(steps[2:]))) <= self.reach**2:
-                    yield farthest, fault, row
-
-
-def _matching(pairs: list[tuple[int, int, int]]) -> dict[int, int]:
-    """A maximum matching, as each fault's row. Takes distances, faults and rows, nearest first."""
+def _matching(pairs: list[tuple[int, int]]) -> dict[int, int]:
+    """A maximum matching, as each fault's row. Takes faults and rows, the nearest first."""
     row_of: dict[int, int] = {}
     fault_of: dict[int, int] = {}
     choices = defaultdict(list)
-    for _, fault, row in pairs:
+    for fault, row in pairs:
         choices[fault].append(row)
         if fault not in row_of and row not in fault_of:
             row_of[fault], fault_of[row] = row, fault

@@ -6,11 +6,11 @@ geometry collection. The visitor in `core/polygons/` is given those as its featu
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
-from functools import cache, partial
-from itertools import islice
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,25 +24,23 @@ from sweep.core.polygons.edges import OUTSIDE, Border, Place
 from sweep.core.polygons.number_sets import NO_NUMBER
 from sweep.core.polygons.rings import RingChecks
 from sweep.core.polygons.visitor import PolygonVisitor, VertexOnEdge
-from sweep.crs.reprojecting import answer_crs, as_answered, moved
+from sweep.crs.reprojecting import as_answered
 from sweep.engine.run import Progress
-from sweep.model.arrays import Bools, Ints, Values, changes, offsets_of
+from sweep.model.arrays import Bools, changes, offsets_of
 from sweep.model.errors import InputError, costing, error_at, refuse_past
 from sweep.model.features import HOLE, SHELL
-from sweep.model.kinds import KINDS, chosen_kinds
+from sweep.model.kinds import KINDS
 from sweep.model.messages import counted
 from sweep.model.numbers import to_length
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
-from sweep.queries.check.baseline import Baseline, Comparison
-from sweep.queries.check.outlines import outlines_of
-from sweep.queries.check.overlaps import Overlaps
-from sweep.queries.check.planimeter import Planimeter
-from sweep.queries.check.polygon_faults import (
+from sweep.queries.check.areas import Overlaps, Planimeter, ends_of, outlines_of
+from sweep.queries.check.baseline import Baseline
+from sweep.queries.check.faults import (
+    AREA_KINDS,
     AREA_OVERLAP,
     GAP,
     INVALID,
-    POLYGON_KINDS,
     UNMATCHED,
     Outline,
     PolygonFault,
@@ -50,6 +48,8 @@ from sweep.queries.check.polygon_faults import (
 )
 from sweep.queries.query import Query
 
+# The most features that the faults may list in all. Two million overlaps take about 2 GB.
+POLYGON_LIMIT = 4_000_000
 _BYTES_FOR_EACH = 500  # the peak memory, for each feature that a fault lists
 # The most events between two looks at the limit. One event may take a step for every polygon.
 _BATCH = 64
@@ -89,27 +89,14 @@ def polygon_faults(
     largest_gap = None if gaps in (None, math.inf) else to_length(gaps, "gaps", scene.numbers)
     smallest_overlap = float(to_length(min_area, "min_area", scene.numbers)) if min_area else 0
     left_out = _what_is_left_out(scene.segments, leave_closed_lines)
-    rings, planimeter = _Rings.of(scene), Planimeter(scene)
     may_stop = only_first and baseline is None and not smallest_overlap
-    points = cache(planimeter.exact_point)
-
-    def sweep_order(each: _Found) -> tuple[object, ...]:
-        """Each float comes before its fraction, as it is far quicker to compare."""
-        place, (x, y) = each.place, points(each.place)
-        return place.x, x, place.y, y, POLYGON_KINDS.index(each.kind), each.polygons
-
-    found, listed, overlaps = [], 0, Overlaps(len(rings.features), rings.second_layer)
+    rings, planimeter = _Rings(scene), Planimeter(scene)
     with costing(_BYTES_FOR_EACH):
-        for each in _find(rings, kinds, query, largest_gap, planimeter, may_stop, overlaps):
-            if each.kind != AREA_OVERLAP or (each.area or 0) >= smallest_overlap:
-                found.append(each)
-                listed += len(each.polygons)
-                refuse_past(None if may_stop else query.limit, listed, "features")
-    found.sort(key=sweep_order)
-    if answer_crs(scene.segments):
-        found = _as_answered(scene.segments, found)
+        search = _Search(rings, planimeter, kinds, query, may_stop)
+        found = search.run(largest_gap, smallest_overlap)
+    planimeter.prepare(each.place for each in found)
 
-    rules, comparison = [*scene.rules, *left_out], Comparison()
+    rules = [*scene.rules, *left_out]
     if query.kinds is not None:
         rules.append(f"only {', '.join(kinds)}")
     if GAP in kinds and largest_gap is not None:
@@ -117,10 +104,11 @@ def polygon_faults(
     if smallest_overlap:
         rules.append(f"overlaps from an area of {min_area}")
     if baseline is not None:
-        places = np.array([(each.place.x, each.place.y) for each in found]).reshape(-1, 2)
+        shown = [planimeter.answered(each.place) for each in found]
+        places = np.array([(place.x, place.y) for place in shown]).reshape(-1, 2)
         areas = [each.area or 0 for each in found]
-        comparison = baseline.compare(scene, kinds, [each.kind for each in found], places, areas)
-        found = [found[position] for position in comparison.new]
+        new = baseline.new_among(scene, kinds, [each.kind for each in found], places, areas)
+        found = [found[position] for position in new]
         rules.append("only those not in the baseline")
     if only_first:
         found = found[:1]
@@ -129,43 +117,20 @@ def polygon_faults(
     labels = scene.segments.labels if found else ()
     for kind, place, polygons, reason, area, outline in found:
         features = tuple(dict.fromkeys([feature_of[polygon] for polygon in polygons]))
-        names, point = tuple([labels[feature] for feature in features]), (place.x, place.y)
-        details = reason, area, outline
-        faults.append(PolygonFault(kind, point, points(place), features, names, *details))
+        names, place = tuple([labels[feature] for feature in features]), planimeter.answered(place)
+        points = (place.x, place.y), planimeter.exact_point(place)
+        faults.append(PolygonFault(kind, *points, features, names, reason, area, outline))
     pairs = {each.polygons: row for row, each in enumerate(found) if each.kind == AREA_OVERLAP}
-    decided, shown = (*scene.decided, *left_out), as_answered(scene.segments)
-    scene = replace(scene, segments=shown, rules=tuple(rules), decided=decided)
-    trace = partial(_trace, rings, None if may_stop else overlaps, pairs, query.limit)
-    return PolygonFaults(faults, scene, comparison, trace)
-
-
-def _as_answered(segments: Segments, found: list[_Found]) -> list[_Found]:
-    """The faults in the answer's CRS. A point that has been moved is no more than its floats."""
-    points = np.array([(each.place.x, each.place.y) for each in found]).reshape(-1, 2)
-    outlines = _moved_outlines(segments, [each.outline for each in found])
-    return [
-        each._replace(place=Place(x, y, None), outline=outline)
-        for each, (x, y), outline in zip(
-            found, moved(segments, points).tolist(), outlines, strict=True
-        )
-    ]
-
-
-def _moved_outlines(segments: Segments, outlines: list[Outline]) -> list[Outline]:
-    points = np.array([point for each in outlines for ring in each for point in ring])
-    shown = map(tuple, moved(segments, points.reshape(-1, 2)).tolist())
-    return [tuple(tuple(islice(shown, len(ring))) for ring in each) for each in outlines]
+    decided, segments = (*scene.decided, *left_out), as_answered(scene.segments)
+    scene = replace(scene, segments=segments, rules=tuple(rules), decided=decided)
+    return PolygonFaults(faults, scene, partial(_trace, rings, pairs, query.limit))
 
 
 def _kinds_to_check(query: Query, gaps: Any, min_area: Any, two_layers: bool) -> list[str]:
     """Refuses a check whose "clean" would mean nothing."""
-    if query.kinds is not None:
-        kinds = chosen_kinds(query.kinds, POLYGON_KINDS)
-    elif query.self_only:
-        kinds = {INVALID}
-    else:
-        kinds = {AREA_OVERLAP, UNMATCHED} if two_layers else {INVALID, AREA_OVERLAP, UNMATCHED}
-    if gaps is not None and not query.self_only:
+    kinds = {AREA_OVERLAP, UNMATCHED} if two_layers else {INVALID, AREA_OVERLAP, UNMATCHED}
+    kinds = kinds if query.kinds is None else set(query.kinds)
+    if gaps is not None:
         kinds.add(GAP)
     if query.self_only:
         kinds &= {INVALID}
@@ -176,7 +141,7 @@ def _kinds_to_check(query: Query, gaps: Any, min_area: Any, two_layers: bool) ->
     if not kinds:
         cause = "--self looks only for invalid" if query.self_only else "it needs a kind"
         raise InputError(f"this check could never fail: {cause}")
-    return [kind for kind in POLYGON_KINDS if kind in kinds]
+    return [kind for kind in AREA_KINDS if kind in kinds]
 
 
 def _what_is_left_out(segments: Segments, leave_closed_lines: bool) -> list[str]:
@@ -209,37 +174,24 @@ def _what_is_left_out(segments: Segments, leave_closed_lines: bool) -> list[str]
 # ---- The sweep
 
 
-@dataclass(frozen=True)
 class _Rings:
     """The paths of a scene, though only shells and holes are swept."""
 
-    scene: Scene
-    roles: Values
-    parts: Ints
-    unclosed: Bools
-    polygons: Ints  # of each ring
-    features: Ints  # of each polygon
-    second_layer: int | None  # its first polygon
-
-    @staticmethod
-    def of(scene: Scene) -> "_Rings":
-        segments = scene.segments
-        unclosed, collected = (
-            np.concatenate(
-                [
-                    np.zeros(len(own.counts), np.bool_) if flags is None else flags
-                    for own in segments.geometries
-                    for flags in [getattr(own, name)]
-                ]
-            )
-            for name in ("unclosed", "collected")
-        )
+    def __init__(self, scene: Scene) -> None:
+        self.scene, segments = scene, scene.segments
+        self.roles, self.parts = segments.path_roles, segments.path_parts
+        self.unclosed = self._flags("unclosed")
         features = segments.features[segments.path_offsets[:-1]]
-        starts_polygon = changes(features) | collected
-        polygons, second = np.cumsum(starts_polygon) - 1, scene.second_layer
-        second = None if second is None else int(polygons[segments.paths[second]])
-        roles, parts = segments.path_roles, segments.path_parts
-        return _Rings(scene, roles, parts, unclosed, polygons, features[starts_polygon], second)
+        starts_polygon = changes(features) | self._flags("collected")
+        self.polygons = np.cumsum(starts_polygon) - 1  # of each ring
+        self.features = features[starts_polygon]  # of each polygon
+        self.second_layer = None  # its first polygon
+        if scene.second_layer is not None:
+            self.second_layer = int(self.polygons[segments.paths[scene.second_layer]])
+
+    def _flags(self, name: str) -> Bools:
+        files = [(getattr(each, name), len(each.counts)) for each in self.scene.segments.geometries]
+        return np.concatenate([np.zeros(n, np.bool_) if own is None else own for own, n in files])
 
 
 class _RingSweep:
@@ -293,70 +245,100 @@ def _overlaps_among(rings: _Rings, polygons: Iterable[int]) -> Overlaps:
     return overlaps
 
 
-def _trace(
-    rings: _Rings, overlaps: Overlaps | None, rows: dict[Any, int], limit: int | None
-) -> dict[int, list[Outline]]:
-    """The geometry of each pair's overlap, by that pair's row. Lost borders are found again."""
-    overlaps = overlaps or _overlaps_among(rings, {polygon for pair in rows for polygon in pair})
+def _trace(rings: _Rings, rows: dict[Any, int], limit: int | None) -> dict[int, list[Outline]]:
+    """The geometry of each pair's overlap, by that pair's row. Their polygons are swept again."""
     with costing(_BYTES_FOR_EACH):
-        by_pair = overlaps.borders_by_pair(rows, limit)
-    points = cache(Planimeter(rings.scene).exact_point)
-    traced = {rows[pair]: outlines_of(borders, points) for pair, borders in by_pair.items()}
-    if answer_crs(segments := rings.scene.segments):
-        shown = iter(_moved_outlines(segments, [each for own in traced.values() for each in own]))
-        return {row: list(islice(shown, len(own))) for row, own in traced.items()}
-    return traced
+        overlaps = _overlaps_among(rings, {polygon for pair in rows for polygon in pair})
+        traced = overlaps.outlines(rows, Planimeter(rings.scene), limit)
+    return {rows[pair]: outlines for pair, outlines in traced.items()}
 
 
-def _find(
-    rings: _Rings,
-    kinds: Collection[str],
-    query: Query,
-    largest_gap: Fraction | None,
-    planimeter: Planimeter,
-    may_stop: bool,
-    overlaps: Overlaps,
-) -> Iterator[_Found]:
-    """The faults, in no order. If it `may_stop`, any but the first may be left out.
+class _Search:
+    """Collects faults while the sweep runs, so that too long a list is refused before it is made.
 
-    The borders that the sweep finds are added to `overlaps`.
+    If it `may_stop`, it keeps only the first.
     """
-    if list(kinds) == [INVALID]:
-        yield from _invalid_alone(rings, None, query.progress)
-        return
-    scene, limit = rings.scene, None if may_stop else query.limit
-    unmatched = _UnmatchedPoints(rings.second_layer, may_stop, limit)
-    on_edge = unmatched.add if UNMATCHED in kinds else None
-    sweep = _RingSweep(rings, gaps=GAP in kinds, vertex_on_edge=on_edge)
-    # A gap is known only at its end, and groups are swept one after another.
-    stops_at_first = may_stop and GAP not in kinds and scene.groups is None
-    # Between two layers, most of the polygons on one face may be no pair.
-    lists_pairs = AREA_OVERLAP in kinds and not may_stop and rings.second_layer is None
-    stopped, shared = False, 0
-    for borders in sweep.batches(query.progress):
-        if borders and AREA_OVERLAP in kinds:
-            overlaps.add(borders)
-        if stopped := stops_at_first and bool(overlaps or unmatched.found):
-            break
-        if borders:
-            paired = sweep.visitor.deepest * (sweep.visitor.deepest - 1) if lists_pairs else 0
-            refuse_past(limit, paired, "features")
-            shared += len(borders) - len({border.edge for border in borders})
-            _refuse_shared_edges(query.limit, shared - paired - 4 * len(scene.segments))
 
-    found = [_Found(UNMATCHED, place, polygons) for place, polygons in unmatched.found]
-    if overlaps and may_stop:
-        overlaps = _overlaps_among(rings, overlaps.first_pair(planimeter))
-    for pair, place, area in overlaps.measured(planimeter, limit):
-        found.append(_Found(AREA_OVERLAP, place, pair, area=area))
-    yield from found
-    if INVALID in kinds and stopped:
-        # Only a polygon that has begun by now can have a flaw before the first fault.
-        has_begun = scene.segments.coordinates[:, 0] <= min(each.place.x for each in found)
-        yield from _invalid_alone(rings, rings.polygons[scene.segments.paths[has_begun]], None)
-    elif INVALID in kinds:
-        yield from _invalid(rings, sweep.checks)
-    yield from _gaps(sweep.visitor, largest_gap, planimeter)
+    def __init__(
+        self, rings: _Rings, planimeter: Planimeter, kinds: list[str], query: Query, may_stop: bool
+    ) -> None:
+        self._rings, self._planimeter, self._kinds, self._query = rings, planimeter, kinds, query
+        self._may_stop, self._limit = may_stop, None if may_stop else query.limit
+        self._found: list[_Found] = []
+        self._listed = 0
+
+    def run(self, largest_gap: Fraction | None, smallest_overlap: float) -> list[_Found]:
+        """The faults, in sweep order."""
+        rings, planimeter, kinds = self._rings, self._planimeter, self._kinds
+        if kinds == [INVALID]:
+            self._add(_invalid_alone(rings, None, self._query.progress))
+            return sorted(self._found, key=self._sweep_order)
+        on_edge = self._add_unmatched if UNMATCHED in kinds else None
+        sweep = _RingSweep(rings, gaps=GAP in kinds, vertex_on_edge=on_edge)
+        overlaps = Overlaps(len(rings.features), rings.second_layer)
+        stopped = self._advance(sweep, overlaps)
+
+        if overlaps and self._may_stop:
+            overlaps = _overlaps_among(rings, overlaps.first_pair(planimeter))
+        self._add(
+            _Found(AREA_OVERLAP, place, pair, area=area)
+            for pair, place, area in overlaps.measured(planimeter, self._limit)
+            if area >= smallest_overlap
+        )
+        if INVALID in kinds and stopped:
+            # Only a polygon that has begun by now can have a flaw before the first fault.
+            segments = rings.scene.segments
+            has_begun = segments.coordinates[:, 0] <= self._found[0].place.x
+            self._add(_invalid_alone(rings, rings.polygons[segments.paths[has_begun]], None))
+        elif INVALID in kinds:
+            self._add(_invalid(rings, sweep.checks))
+        self._add(_gaps(sweep.visitor, largest_gap, planimeter))
+        return sorted(self._found, key=self._sweep_order)
+
+    def _advance(self, sweep: _RingSweep, overlaps: Overlaps) -> bool:
+        """Sweeps, and fills `overlaps`. Returns whether it stopped at the first fault."""
+        scene, wants_overlaps, shared = self._rings.scene, AREA_OVERLAP in self._kinds, 0
+        # A gap is known only at its end, and groups are swept one after another.
+        stops_at_first = self._may_stop and GAP not in self._kinds and scene.groups is None
+        # Between two layers, most of the polygons on one face may be no pair.
+        lists_pairs = wants_overlaps and not self._may_stop and scene.second_layer is None
+        for borders in sweep.batches(self._query.progress):
+            if borders and wants_overlaps:
+                overlaps.add(borders)
+            if stops_at_first and (overlaps or self._found):
+                return True
+            if borders:
+                paired = sweep.visitor.deepest * (sweep.visitor.deepest - 1) if lists_pairs else 0
+                refuse_past(self._limit, paired, "features")
+                shared += len(borders) - len({border.edge for border in borders})
+                _refuse_shared_edges(self._query.limit, shared - paired - 4 * len(scene.segments))
+        return False
+
+    def _add(self, faults: Iterable[_Found]) -> None:
+        for fault in faults:
+            self._found.append(fault)
+            self._listed += len(fault.polygons)
+            refuse_past(self._limit, self._listed, "features")
+        if self._may_stop and self._found:
+            self._found = [min(self._found, key=self._sweep_order)]
+
+    def _add_unmatched(self, place: Place, with_vertex: set[int], with_edge: set[int]) -> None:
+        """A vertex of one polygon inside an edge of another; with two layers, of the other one."""
+        polygons = with_vertex | with_edge
+        if (second := self._rings.second_layer) is not None:
+            polygons = set()
+            for vertex_in_first in (True, False):
+                ones = {each for each in with_vertex if (each < second) == vertex_in_first}
+                others = {each for each in with_edge if (each < second) != vertex_in_first}
+                if ones and others:
+                    polygons |= ones | others
+        if len(polygons) > 1:
+            self._add([_Found(UNMATCHED, place, tuple(sorted(polygons)))])
+
+    def _sweep_order(self, fault: _Found) -> tuple[object, ...]:
+        """Each float comes before its fraction, as it is far quicker to compare."""
+        place, (x, y) = fault.place, self._planimeter.exact_point(fault.place)
+        return place.x, x, place.y, y, AREA_KINDS.index(fault.kind), fault.polygons
 
 
 def _refuse_shared_edges(limit: int | None, steps: int) -> None:
@@ -421,41 +403,7 @@ def _misplaced_rings(rings: _Rings, checks: RingChecks) -> Iterator[tuple[int, i
         around[part, role] += 1 if entering else -1
 
 
-# ---- Unmatched points and gaps
-
-
-class _UnmatchedPoints:
-    """Where a vertex of one polygon lies inside an edge of another.
-
-    They are collected during the sweep, so that too long a list is refused before it is made.
-    """
-
-    def __init__(self, second_layer: int | None, only_first: bool, limit: int | None) -> None:
-        """`second_layer` is its first polygon."""
-        self.found: list[tuple[Place, tuple[int, ...]]] = []
-        self._second_layer, self._only_first, self._limit = second_layer, only_first, limit
-        self._listed = 0
-
-    def add(self, place: Place, with_vertex: set[int], with_edge: set[int]) -> None:
-        if polygons := self._polygons(with_vertex, with_edge):
-            self.found.append((place, tuple(sorted(polygons))))
-            self._listed += len(polygons)
-            refuse_past(self._limit, self._listed, "features")
-            if self._only_first:
-                self.found = [min(self.found, key=lambda each: (each[0].x, each[0].y, each[1]))]
-
-    def _polygons(self, with_vertex: set[int], with_edge: set[int]) -> set[int]:
-        """The polygons here that have a vertex in another's edge, or the other way round."""
-        if (second := self._second_layer) is None:
-            polygons = with_vertex | with_edge
-            return polygons if len(polygons) > 1 else set()
-        polygons = set()
-        for vertex_in_first in (True, False):
-            ones = {each for each in with_vertex if (each < second) == vertex_in_first}
-            others = {each for each in with_edge if (each < second) != vertex_in_first}
-            if ones and others:
-                polygons |= ones | others
-        return polygons
+# ---- Gaps
 
 
 def _gaps(
@@ -466,11 +414,11 @@ def _gaps(
     for border in visitor.gap_borders:
         if (region := visitor.regions.find(border.owner)) != OUTSIDE:
             regions[region].append(border)
-    planimeter.prepare(border for borders in regions.values() for border in borders)
+    planimeter.prepare(ends_of(chain.from_iterable(regions.values())))
     for borders in regions.values():
         area = planimeter.of_sum(sum(map(planimeter.term, borders)))
         if largest is None or planimeter.is_at_most(borders, area, largest):
             sets = {border.features for border in borders}
             around = sorted({one for each in sets for one in each.between(each.low, each.high)})
-            (outline,) = outlines_of(borders, planimeter.exact_point)
+            (outline,) = outlines_of(borders, planimeter)
             yield _Found(GAP, borders[0].edge.start, tuple(around), None, area, outline)

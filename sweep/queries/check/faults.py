@@ -1,0 +1,209 @@
+"""What a check finds: the kinds of fault, and the results for lines and for areas."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from sweep.model.arrays import Ints, Lists, offsets_of
+from sweep.model.cells import Cells, Column
+from sweep.model.columns import Columns
+from sweep.model.features import HOLE, LINE, SHELL, Geometries
+from sweep.model.kinds import ENDPOINT, KINDS, SELF
+from sweep.model.messages import those_found
+from sweep.model.numbers import ExactPoint, Point, rounded
+from sweep.model.scene import Scene
+from sweep.model.table import Multipart, Table
+from sweep.queries.intersections import Intersection, Intersections, each_intersection
+from sweep.queries.report import Records, caption_of, coordinate_columns, make_table
+
+
+class FaultKind(StrEnum):
+    UNJOINED = "unjoined"  # ways have a vertex at one point, but share no node there
+    NEAR = "near"  # a loose end almost meets a line
+    DANGLE = "dangle"  # a dead end
+
+
+UNJOINED, NEAR, DANGLE = FaultKind
+LINE_KINDS = (*KINDS, SELF, *FaultKind)  # those that may be forbidden
+CODES = (*KINDS, *FaultKind)  # the columns of faults hold a kind as its position here
+AREA_KINDS = INVALID, AREA_OVERLAP, UNMATCHED, GAP = "invalid", "area_overlap", "unmatched", "gap"
+
+_NOUNS: dict[str, str] = {UNJOINED: "unjoined point", NEAR: "near miss"}
+_NOUNS |= {INVALID: "invalid feature", AREA_OVERLAP: "area overlap", UNMATCHED: "unmatched point"}
+_NAMED = 6  # the most features that a fault names in words
+
+Outline: TypeAlias = tuple[tuple[Point, ...], ...]  # a polygon's closed rings, the shell first
+_Trace: TypeAlias = Callable[[], dict[int, list[Outline]]]  # gives the overlaps' polygons, by row
+
+
+class Fault(Intersection):
+    """One of a `FaultKind`. A near miss runs from the loose end to the nearest point."""
+
+    __slots__ = ("_nearest",)
+
+    def __init__(self, at: Intersection, kind: Any, nearest: ExactPoint | None) -> None:
+        super().__init__(at._scene, kind, True, at.point, nearest and rounded(nearest), at.segments)
+        self._nearest = nearest
+
+    @property
+    def exact_end(self) -> ExactPoint | None:
+        return self._nearest
+
+    def __str__(self) -> str:
+        words = super().__str__()
+        if str(self.kind) == DANGLE and len(self.labels) == 1:  # it is between nothing
+            return f'{words.partition(", between ")[0]}, in feature "{self.labels[0]}"'
+        return words
+
+    def _selves(self) -> list[str]:
+        return []
+
+
+class Faults(Intersections):
+    """The base class sees a `Fault` as an endpoint, and this class gives it its own kind."""
+
+    accepted = gone = 0  # the faults that a baseline accepts, and its places that have none now
+
+    def __init__(
+        self,
+        _scene: Scene,
+        _columns: Columns,
+        _limit: int | None,
+        _checked: Collection[str],
+        _nearest: dict[Point, ExactPoint],  # by loose end
+    ) -> None:
+        plain = np.where(_columns.kinds < len(KINDS), _columns.kinds, ENDPOINT)
+        super().__init__(_scene, replace(_columns, kinds=plain), _limit)
+        self._codes, self._checked, self._nearest = _columns.kinds, _checked, _nearest
+
+    def __iter__(self) -> Iterator[Intersection]:
+        return self._at(np.arange(len(self)))
+
+    def __getitem__(self, index: int | slice) -> Any:
+        faults = list(self._at(np.array(range(len(self))[index], np.int64, ndmin=1)))
+        return faults if isinstance(index, slice) else faults[0]
+
+    def _at(self, rows: Ints) -> Iterator[Intersection]:
+        plain = each_intersection(self._scene, self._columns.take(rows))
+        for code, each in zip(self._codes[rows].tolist(), plain, strict=True):
+            kind = CODES[code]
+            nearest = self._nearest[each.point] if kind is NEAR else None
+            yield Fault(each, kind, nearest) if isinstance(kind, FaultKind) else each
+
+    def counts(self) -> dict[Any, int]:
+        """How many there are of the four kinds, and of each other kind that was looked for."""
+        counts = np.bincount(self._codes, minlength=len(CODES)).tolist()
+        every = zip(CODES, counts, strict=True)
+        return {kind: count for kind, count in every if kind in KINDS or kind in self._checked}
+
+    def _summary(self) -> str:
+        return _in_words(self.counts())
+
+    def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
+        table = super()._table(keep, exact)
+        marks = np.array([kind.value for kind in CODES], object)[self._codes]
+        caption = caption_of(self._scene, "Faults", self._summary() or "none")
+        columns: dict[str, Cells] = {"kind": marks}
+        if exact and self._nearest:
+            exact_rows = [(fault.exact_point, fault.exact_end) for fault in self]
+            places = np.hstack([self._columns.points, self._columns.ends])
+            columns |= coordinate_columns(places, exact_rows)
+        return replace(table.with_columns(columns), marks=marks, caption=caption)
+
+
+@dataclass(frozen=True, slots=True)
+class PolygonFault:
+    """An invalid feature, an overlap of two, a vertex in another feature's edge, or a gap."""
+
+    kind: str
+    point: Point
+    """Where the fault is, correctly rounded. Of an area, it is the first point in sweep order."""
+    exact_point: ExactPoint = field(repr=False)
+    features: tuple[int, ...]
+    """The positions of the features in the input, ascending."""
+    labels: tuple[str, ...] = field(repr=False)
+    reason: str | None = None
+    """Why a feature is invalid."""
+    area: float | None = None
+    """Of an overlap or a gap; in square metres for a map in degrees."""
+    outline: Outline = field(default=(), repr=False)
+    """A gap's closed rings: its shell, and then its holes."""
+
+    def __str__(self) -> str:
+        """The kind, the place and the features, in words."""
+        names = [f'"{label}"' for label in self.labels[:_NAMED]]
+        if len(self.labels) > _NAMED:
+            names.append(f"{len(self.labels) - _NAMED:,} more")
+        *others, last = names
+        who = f"between features {', '.join(others)} and {last}" if others else f"in feature {last}"
+        detail = self.reason if self.area is None else f"area {self.area:.10g}"
+        return f"{self.kind} at {self.point}, {who}" + (f": {detail}" if detail else "")
+
+
+class PolygonFaults(Records[PolygonFault]):
+    """Every `PolygonFault`, by x and then y."""
+
+    accepted = gone = 0  # as of `Faults`
+
+    def __init__(self, _records: list[PolygonFault], _scene: Scene, _trace: _Trace) -> None:
+        super().__init__(_records, _scene)
+        self._trace = _trace
+
+    def counts(self) -> dict[str, int]:
+        """How many there are of each kind."""
+        found = Counter(fault.kind for fault in self)
+        return {kind: found[kind] for kind in AREA_KINDS}
+
+    def _summary(self) -> str:
+        return _in_words(self.counts())
+
+    def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
+        segments = self._scene.segments
+        places = np.full((len(self), 4), np.nan)
+        places[:, :2] = np.array([fault.point for fault in self]).reshape(-1, 2)
+        exact_rows = [(fault.exact_point, None) for fault in self] if exact else None
+        features = lists_of([fault.features for fault in self])
+        labels = Lists(segments.labels_at(features.values), features.offsets)
+        kinds = np.array([fault.kind for fault in self], object)
+        columns: dict[str, Cells] = {
+            "kind": kinds,
+            **coordinate_columns(places, exact_rows),
+            "features": Column.of_lists(labels, "|"),
+            "reason": np.array([fault.reason for fault in self], object),
+            "area": np.array([fault.area for fault in self], np.float64),
+        }
+        caption = caption_of(self._scene, "Polygon faults", self._summary() or "no fault")
+        shapes = self._shapes({})
+        table = make_table(
+            "polygon_faults", columns, shapes, kinds, features, segments, keep, exact, caption
+        )
+        # Tracing the overlaps takes time, so it waits for an output that has geometry.
+        return replace(table, areas=lambda: self._shapes(self._trace()))
+
+    def _shapes(self, overlaps: dict[int, list[Outline]]) -> Multipart:
+        """Gaps and these overlaps are polygons, and any other fault is a point."""
+        paths, owners, roles = [], [], []
+        for row, fault in enumerate(self):
+            for outline in overlaps.get(row, [fault.outline]):
+                for position, path in enumerate(outline or [(fault.point,)]):
+                    paths.append(path)
+                    owners.append(row)
+                    roles.append(LINE if not outline else HOLE if position else SHELL)
+        vertices = np.array([point for path in paths for point in path]).reshape(-1, 2)
+        counts = np.array(list(map(len, paths)), np.int64)
+        shapes = Geometries(vertices, counts, np.array(owners, np.int64), np.array(roles, np.uint8))
+        return Multipart.of(shapes, len(self))
+
+
+def _in_words(counts: dict[Any, int]) -> str:
+    """As in "1 invalid feature, 2 gaps"."""
+    return those_found((_NOUNS.get(kind, kind), count) for kind, count in counts.items())
+
+
+def lists_of(rows: Sequence[Sequence[int]]) -> Lists:
+    values = np.array([value for row in rows for value in row], np.int64)
+    return Lists(values, offsets_of(np.array(list(map(len, rows)), np.int64)))
