@@ -25,6 +25,8 @@ class Nearest:
         self._spare_leaves: i64 = len(tree.ids) // 2
         self._x = self._y = self._pad = 0.0
         self._reach = 0.0  # what is wanted is no farther than this
+        self._frame = 0.0, 0.0, 0.0  # all zero where x and y have one scale
+        self._least = INFINITY  # the shortest length so far, in that frame
         self._own: i64 = 0
         self._first: i64 = 0
         self._last: i64 = 0
@@ -38,12 +40,16 @@ class Nearest:
         reaches: vec[float],
         skipped: vec[i64],
         within: tuple[int, int] | None,
+        frames: vec[float],
     ) -> vec[i64]:
         """For each x, y, the id of the nearest segment within reach, or NOWHERE, or TOUCHED.
 
         Of equally near segments it is the lowest. `within` is the reach before it was rounded;
         without it, the segment may be slightly too far. Each point has two ids in `skipped`. The
         first is ignored. So are those from there to the second, unless the point lies on one.
+
+        Where x and y have different scales, `frames` has a, b, c for each point: a step (dx, dy)
+        is hypot(a·dx + b·dy, c·dy) long. Floats then choose, as such a length is not exact anyway.
         """
         tree, found = self._tree, vec[i64]([0] * len(groups))
         for at in range(len(groups)):
@@ -58,7 +64,9 @@ class Nearest:
             )
             self._x, self._y, self._pad, self._reach = x, y, slack(abs(x) + abs(y)), reaches[at]
             self._own, self._first, self._last = own, min(own, last), max(own, last)
-            self._touched = False
+            self._touched, self._least = False, INFINITY
+            if len(frames):
+                self._frame = frames[3 * at], frames[3 * at + 1], frames[3 * at + 2]
             self._candidates.clear()
             if tree.roots[groups[at]] != NOWHERE:
                 self._visit(tree.roots[groups[at]], 0.0)
@@ -68,7 +76,7 @@ class Nearest:
     def _choose(self, reach: float, within: tuple[int, int] | None) -> i64:
         ids, rows = self._tree.ids, [row for row, least in self._candidates if least <= self._reach]
         # A float below the rounded reach is below the exact one too.
-        if len(rows) == 1 and self._reach < reach:
+        if len(rows) == 1 and (self._reach < reach or within is None):
             return ids[rows[0]]
         best: i64 = NOWHERE
         best_square, best_unit = 0, 1
@@ -110,9 +118,20 @@ class Nearest:
             dx, dy = self._step(row)[:2]
             if dx == 0 and dy == 0:
                 self._touched = True
-        if at_least <= self._reach and not self._first <= number <= self._last:
+        if at_least > self._reach or self._first <= number <= self._last:
+            return
+        a, b, c = self._frame
+        if a == 0.0:
             self._candidates.append((row, at_least))
             self._reach = min(self._reach, at_most)
+            return
+        x1, y1 = rows[4 * row] - self._x, rows[4 * row + 1] - self._y
+        x2, y2 = rows[4 * row + 2] - self._x, rows[4 * row + 3] - self._y
+        gap = _distance(a * x1 + b * y1, c * y1, a * x2 + b * y2, c * y2, 0.0, 0.0)[1]
+        if gap < self._least:
+            self._least, self._candidates = gap, [(row, 0.0)]
+            # A step is at least a·c / |(a, b, c)| times as long as it is in the coordinates.
+            self._reach = min(self._reach, gap * length(length(a, b), c) / (a * c))
 
     def _step(self, row: i64) -> tuple[int, int, int]:
         self.measured += 1

@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from heapq import heappop, heappush
-from itertools import chain, repeat, starmap
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from librt.vecs import vec
@@ -21,11 +19,11 @@ from sweep.geometry.predicates import ratio
 from sweep.index.layers import prepared_tree, tree_over
 from sweep.index.nearest import TOUCHED, Nearest, first_to_leave
 from sweep.index.tree import NOWHERE, Tree
-from sweep.model.arrays import Bools, Floats, Ints, Lists, rank_points
+from sweep.model.arrays import Bools, Floats, Ints, Lists, Values, rank_points
 from sweep.model.cells import Cells
 from sweep.model.errors import LIMIT, refuse_past
 from sweep.model.messages import counted
-from sweep.model.numbers import ExactPoint, Point, Reading, exact, exact_point
+from sweep.model.numbers import ExactPoint, Point, Reading, exact_point
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
 from sweep.model.table import Table
@@ -35,8 +33,6 @@ from sweep.queries.query import Query, build_scene
 from sweep.queries.report import Records, caption_of, coordinate_columns, make_table
 
 _Step: TypeAlias = tuple[int, int, int]  # from an end: two numerators and their denominator
-# An end, a segment of the last layer, and the step to it unless that is to its nearest point.
-_Found: TypeAlias = tuple[int, int, _Step | None]
 
 
 @dataclass(frozen=True)
@@ -68,7 +64,7 @@ class NearMiss:
 class NearMisses(Records[NearMiss]):
     """One `NearMiss` for each loose end that has one, by x and then y."""
 
-    def __init__(self, _found: list[_Found], _swept: Scene, _within: Distance) -> None:
+    def __init__(self, _found: Ints, _swept: Scene, _within: Distance) -> None:
         self._found, self._swept, self._within = _found, _swept, _within
         self._setting = replace(_swept, segments=as_answered(_swept.segments))
 
@@ -153,47 +149,65 @@ def near(
         Query(same=same, numbers=numbers, plane=plane, by_level=True, moves_answer=True),
     )
     distance = distance_of(within, "--within", scene.segments, scene.numbers)
-    found = chain.from_iterable(MissFinder(scene, distance).batches(limit, progress))
-    return NearMisses(list(found), scene, distance)
+    batches = MissFinder(scene, distance).batches(limit, progress)
+    return NearMisses(np.vstack([np.empty((0, 3), np.int64), *batches]), scene, distance)
 
 
-def _described(scene: Scene, distance: Distance, found: list[_Found]) -> list[NearMiss]:
+def _described(scene: Scene, distance: Distance, found: Ints) -> list[NearMiss]:
     """With their gaps in the distance's own measure. On the ground, that has the last word."""
-    segments, misses = scene.segments, []
-    ends, others = np.array([each[:2] for each in found], np.int64).reshape(-1, 2).T
-    ids = np.column_stack([ends // 2, others + (scene.second_layer or 0)])
-    points = segments.layers[0].coordinates.reshape(-1, 2)[ends].tolist()
-    lines = segments.coordinates_at(ids[:, 1]).tolist()
-    numbers = np.hstack([ids, segments.features_at(ids)]).tolist()
-    for (x, y), (x1, y1, x2, y2), (a, b, c, d), (*_, step) in zip(
-        points, lines, numbers, found, strict=True
+    segments, (ends, lines, targets) = scene.segments, found.T
+    # One candidate for each segment that was found, and then one for each loose end.
+    to_line, to_end = np.flatnonzero(lines >= 0), np.flatnonzero(targets >= 0)
+    rows = np.concatenate([to_line, to_end])
+    others = np.concatenate([lines[to_line] + (scene.second_layer or 0), targets[to_end] // 2])
+    points, shapes = _ends(segments, ends[rows]), segments.coordinates_at(others)
+    shapes[len(to_line) :] = np.tile(_ends(segments, targets[to_end]), 2)
+    if distance.exact is None:
+        frames = distance.frames(points)
+        tails, heads = (_in_frames(frames, end - points) for end in np.hsplit(shapes, 2))
+        t = np.divide(tails, tails - heads, out=0 * tails, where=tails != heads).real.clip(0, 1)
+        between = shapes[:, :2] + (shapes[:, 2:] - shapes[:, :2]) * t[:, None]
+        shapes = np.tile(np.where(t[:, None] == 1, shapes[:, 2:], between), 2)
+    ids = np.column_stack([ends[rows] // 2, others])
+    numbers, misses = np.hstack([ids, segments.features_at(ids)]).tolist(), []
+    for (x1, y1, x2, y2, x, y), (a, b, c, d) in zip(
+        np.hstack([shapes, points]).tolist(), numbers, strict=True
     ):
-        dx, dy, unit = step = step or nearest_on(x1, y1, x2, y2, x, y, scene.decimal)
+        dx, dy, unit = step = nearest_on(x1, y1, x2, y2, x, y, scene.decimal)
         (xn, xd), (yn, yd) = ratio(x, scene.decimal), ratio(y, scene.decimal)
         nearest = (xn * unit + dx * xd) / (xd * unit), (yn * unit + dy * yd) / (yd * unit)
         gap = math.hypot(dx / unit, dy / unit)
         misses.append(NearMiss((x, y), nearest, gap, a, b, c, d, scene.numbers, step))
-    if distance.between is plane_steps or not misses:
-        return misses
-    gaps = distance.between(*np.hsplit(np.array([m.point + m.nearest for m in misses]), 2))
-    return [
-        replace(miss, gap=gap)
-        for miss, gap in zip(misses, gaps.tolist(), strict=True)
-        if distance.exact is not None or gap <= distance.amount
-    ]
+    if distance.between is not plane_steps and misses:
+        gaps = distance.between(points, np.array([miss.nearest for miss in misses])).tolist()
+        misses = [replace(miss, gap=gap) for miss, gap in zip(misses, gaps, strict=True)]
+
+    def remoteness(miss: NearMiss) -> tuple[Any, int]:
+        dx, dy, unit = miss._step or (0, 0, 1)
+        exactly = Fraction(dx * dx + dy * dy, unit * unit)
+        return miss.gap if distance.exact is None else exactly, miss.nearest_segment
+
+    best = dict(zip(to_line.tolist(), misses, strict=False))
+    for row, miss in zip(to_end.tolist(), misses[len(to_line) :], strict=True):
+        best[row] = min(best.get(row, miss), miss, key=remoteness)
+    misses = [best[row] for row in range(len(found))]
+    return [miss for miss in misses if distance.exact is not None or miss.gap <= distance.amount]
+
+
+def _ends(segments: Segments, ends: Ints) -> Floats:
+    """End 2i is the tail of segment i, and 2i + 1 its head."""
+    return segments.coordinates_at(ends // 2).reshape(-1, 2, 2)[np.arange(len(ends)), ends % 2]
 
 
 class MissFinder:
-    """End 2i is the tail of segment i, and 2i + 1 its head."""
-
     def __init__(self, scene: Scene, within: Distance, across_groups: bool = True) -> None:
         self._scene, self._distance = scene, within
         self._within = None if within.exact is None else within.exact.as_integer_ratio()
         self._layers = scene.segments.layers
         self._starts = (0, scene.second_layer or 0)[: len(self._layers)]
         self._rows = vec[float](self._layers[0].coordinates.ravel())
-        self._trees = list(map(self._tree, self._layers, self._starts))
-        self._searchers = [Nearest(tree, scene.decimal) for tree in self._trees]
+        trees = map(self._tree, self._layers, self._starts)
+        self._searchers = [Nearest(tree, scene.decimal) for tree in trees]
         self._ends = _unshared_ends(self._layers[0] if scene.groups is None else scene.segments)
 
         # The loose ends that an end of any group may be near, in the input's order.
@@ -201,9 +215,9 @@ class MissFinder:
         if scene.groups is not None and across_groups:
             ends = np.sort(self._ends[self._ends >= 2 * self._starts[-1]])
             self._targets = ends[self.are_loose(ends)]
-            points = self._points(self._targets)
-            self._target_tree = tree_over(np.hstack([points, points]), np.arange(len(points)))
-            self._target_searcher = Nearest(self._target_tree, scene.decimal)
+            points = _ends(self._scene.segments, self._targets)
+            tree = tree_over(np.hstack([points, points]), np.arange(len(points)))
+            self._target_searcher = Nearest(tree, scene.decimal)
 
     def _tree(self, layer: Segments, start: int) -> Tree:
         groups = self._scene.groups
@@ -215,7 +229,11 @@ class MissFinder:
         for found in self.batches(limit, progress):
             yield from _described(self._scene, self._distance, found)
 
-    def batches(self, limit: int | None, progress: Progress | None) -> Iterator[list[_Found]]:
+    def batches(self, limit: int | None, progress: Progress | None) -> Iterator[Ints]:
+        """Rows of an end, the nearest segment of the last layer, and the nearest loose end.
+
+        One of the last two may be NOWHERE.
+        """
         ends, count = self._ends[self._ends < 2 * len(self._layers[0])], 0
         for start in range(0, len(ends), _ENDS_AT_A_TIME):
             found = self._nearest(ends[start : start + _ENDS_AT_A_TIME])
@@ -231,50 +249,36 @@ class MissFinder:
         loose = np.ones(len(ends), np.bool_)
         for searcher, start in zip(self._searchers[:layers], self._starts, strict=False):
             own = (ends // 2 - start).repeat(2)  # in the other layer, no segment has this number
-            loose &= self._search(searcher, ends, self._groups(ends), 0.0, own) != TOUCHED
+            loose &= self._search(searcher, ends, self._groups(ends), own, touching=True) != TOUCHED
         return loose
-
-    def _points(self, ends: Ints) -> Floats:
-        return self._scene.segments.coordinates_at(ends // 2).reshape(-1, 2, 2)[
-            np.arange(len(ends)), ends % 2
-        ]
 
     def _groups(self, ends: Ints) -> Ints:
         return np.zeros_like(ends) if self._scene.groups is None else self._scene.groups[ends // 2]
 
     def _search(
-        self, searcher: Nearest, ends: Ints, groups: Ints, reach: Any, skipped: Ints
+        self, searcher: Nearest, ends: Ints, groups: Ints, skipped: Ints, touching: bool = False
     ) -> Ints:
-        points, reaches = vec[float](self._points(ends).ravel()), np.full(len(ends), reach)
-        arguments = points, vec[i64](groups), vec[float](reaches), vec[i64](skipped.ravel())
-        return np.array(searcher.search(*arguments, self._within), np.int64)
+        points, frames = _ends(self._scene.segments, ends), np.empty(0)
+        reaches = np.full(len(ends), 0.0 if touching else float(self._distance.exact or 0))
+        if self._within is None and not touching:
+            reaches, frames = self._distance.reach(points), self._distance.frames(points)
+        arguments = vec[float](points.ravel()), vec[i64](groups), vec[float](reaches)
+        found = searcher.search(
+            *arguments, vec[i64](skipped.ravel()), self._within, vec[float](frames.ravel())
+        )
+        return np.array(found, np.int64)
 
-    def _nearest(self, ends: Ints) -> list[_Found]:
-        scene, first, distance = self._scene, self._layers[0], self._distance
+    def _nearest(self, ends: Ints) -> Ints:
+        scene, first = self._scene, self._layers[0]
         if scene.second_layer is not None:
             ends = ends[self.are_loose(ends, layers=1)]
         at_tail, groups = 1 - ends % 2, self._groups(ends)
         lasts = first.path_offsets[first.paths[ends // 2] + at_tail] - at_tail
-        points, frames = self._points(ends), None
-        reach: Any = float(distance.exact or 0)
-        if self._within is None:
-            reach = distance.reach(points)
-            rows = np.column_stack([points, distance.frames(points), reach])
-            frames = list(starmap(_Frame, rows.tolist()))
-
-        # An end's own path counts only from where it has first gone farther than the distance.
         skipped = np.full((len(ends), 2), NOWHERE)
         if scene.second_layer is None:
-            skipped[:, 0] = skipped[:, 1] = ends // 2
-            for at in np.flatnonzero(lasts != ends // 2).tolist():
-                walk = self._rows, ends.item(at), lasts.item(at)
-                if frames:
-                    skipped[at, 1] = frames[at].first_to_leave(*walk, distance.amount)
-                elif self._within:
-                    skipped[at, 1] = first_to_leave(*walk, reach, self._within, scene.decimal)
-
-        others = self._search(self._searchers[-1], ends, groups, reach, skipped)
-        found = self._refined(self._trees[-1], others, ends, groups, skipped, frames)
+            skipped = np.column_stack([ends // 2, self._first_to_leave(ends, lasts)])
+        others = self._search(self._searchers[-1], ends, groups, skipped)
+        targets = np.full(len(ends), NOWHERE)
         if len(self._targets):
             # The nearest loose end of another path. If that is in the same group, it does no harm.
             own = np.column_stack([ends, 2 * lasts + at_tail])
@@ -282,115 +286,35 @@ class MissFinder:
             known = self._targets[skipped] == own
             skipped[~known[:, 0], 0] = NOWHERE
             skipped[~known[:, 1], 1] = skipped[~known[:, 1], 0]
-            targets = self._search(self._target_searcher, ends, 0 * groups, reach, skipped)
-            targets[others == TOUCHED] = NOWHERE
-            for at, target in self._refined(
-                self._target_tree, targets, ends, 0 * groups, skipped, frames
-            ).items():
-                found[at] = self._nearer(found.get(at), target, frames[at] if frames else None)
-            found = dict(sorted(found.items()))
-        return list(found.values())
+            targets = self._search(self._target_searcher, ends, 0 * groups, skipped)
+            targets = np.where(targets < 0, NOWHERE, self._targets[targets.clip(0)])
+        found = np.column_stack([ends, others, targets])
+        return found[(others != TOUCHED) & (np.maximum(others, targets) >= 0)]
 
-    def _refined(
-        self,
-        tree: Tree,
-        ids: Ints,
-        ends: Ints,
-        groups: Ints,
-        skipped: Ints,
-        frames: "list[_Frame] | None",
-    ) -> dict[int, _Found]:
-        """What a search found, by position. On the ground another segment may be the nearest."""
-        rows = np.flatnonzero(ids >= 0)
-        if not frames:
-            return dict(
-                zip(
-                    rows.tolist(),
-                    zip(ends[rows].tolist(), ids[rows].tolist(), repeat(None)),
-                    strict=True,
-                )
+    def _first_to_leave(self, ends: Ints, lasts: Ints) -> Ints:
+        """An end's own path counts only from the segment on which it first goes out of reach."""
+        segments, distance = ends // 2, self._distance
+        rows = np.flatnonzero(segments != lasts)
+        if self._within:
+            settings = float(distance.exact or 0), self._within, self._scene.decimal
+            walks = zip(ends[rows].tolist(), lasts[rows].tolist(), strict=True)
+            segments[rows] = [first_to_leave(self._rows, *walk, *settings) for walk in walks]
+        while len(rows) and not self._within:
+            backwards = ends[rows] % 2
+            far = _ends(self._scene.segments, 2 * segments[rows] + 1 - backwards)
+            stays = (
+                distance.between(_ends(self._scene.segments, ends[rows]), far) <= distance.amount
             )
-        return {
-            at: (ends.item(at), *nearest)
-            for at in rows.tolist()
-            if (
-                nearest := frames[at].nearest(
-                    tree, groups.item(at), skipped[at].tolist(), self._scene.numbers
-                )
-            )
-        }
-
-    def _nearer(self, line: _Found | None, target: _Found, frame: "_Frame | None") -> _Found:
-        """Of a segment and a position among the targets. A tie goes to the lower segment."""
-        end, other, decimal = target[0], self._targets.item(target[1]), self._scene.decimal
-        (x, y), (x2, y2) = self._points(np.array([end, other])).tolist()
-        steps = [(other // 2 - self._starts[-1], nearest_on(x2, y2, x2, y2, x, y, decimal))]
-        if line:
-            x1, y1, x2, y2 = self._layers[-1].coordinates[line[1]].tolist()
-            steps.insert(0, (line[1], line[2] or nearest_on(x1, y1, x2, y2, x, y, decimal)))
-        length = frame.length if frame else _squared_length
-        return end, *min(steps, key=lambda each: (length(each[1]), each[0]))
+            rows = rows[stays]
+            segments[rows] += 1 - 2 * backwards[stays]
+            rows = rows[segments[rows] != lasts[rows]]
+        return segments
 
 
-class _Frame(NamedTuple):
-    """How lengths go around one end where x and y have different scales, as degrees do.
-
-    Floats choose the nearest point here, since a length on the ground is not exact anyway.
-    """
-
-    x: float
-    y: float
-    a: float  # as in `Distance.frames`
-    b: float
-    c: float
-    reach: float
-
-    def step_to(self, x: float, y: float) -> complex:
-        dx, dy = x - self.x, y - self.y
-        return complex(self.a * dx + self.b * dy, self.c * dy)
-
-    def length(self, step: _Step) -> float:
-        dx, dy, unit = step
-        return abs(self.step_to(self.x + dx / unit, self.y + dy / unit))
-
-    def first_to_leave(self, rows: vec[float], end: int, last: int, within: float) -> int:
-        """As the function of this name."""
-        segment, backwards = divmod(end, 2)
-        while segment != last:
-            at = 4 * segment + 2 - 2 * backwards
-            if abs(self.step_to(rows[at], rows[at + 1])) > within:
-                break
-            segment += 1 - 2 * backwards
-        return segment
-
-    def nearest(
-        self, tree: Tree, group: int, skipped: list[int], numbers: Reading
-    ) -> tuple[int, _Step] | None:
-        """As `Nearest.search`, for an end that lies on no segment."""
-        least_scale = self.a * self.c / math.hypot(self.a, self.b, self.c)
-        best, rows = (self.reach * least_scale * 1.01, NOWHERE, NOWHERE, 0.0), tree.rows
-        queue = [(0.0, tree.roots[group])]
-        while queue and queue[0][0] * least_scale <= best[0]:
-            node = heappop(queue)[1]
-            if (second := tree.links[3 * node]) != NOWHERE:
-                for child in (node + 1, second):
-                    heappush(queue, (tree.gap(child, self.x, self.y), child))
-                continue
-            for row in range(tree.links[3 * node + 1], tree.links[3 * node + 2]):
-                if not min(skipped) <= tree.ids[row] <= max(skipped):
-                    tail = self.step_to(rows[4 * row], rows[4 * row + 1])
-                    head = self.step_to(rows[4 * row + 2], rows[4 * row + 3])
-                    t = min(max((tail / (tail - head)).real, 0.0), 1.0) if tail != head else 0.0
-                    best = min(best, (abs(tail * (1 - t) + head * t), tree.ids[row], row, t))
-        _, segment, row, t = best
-        if row == NOWHERE:
-            return None
-        x1, y1, x2, y2, x, y = (
-            exact(v, numbers) for v in (*rows[4 * row : 4 * row + 4], *self[:2])
-        )
-        dx, dy = x1 + (x2 - x1) * Fraction(t) - x, y1 + (y2 - y1) * Fraction(t) - y
-        unit = math.lcm(dx.denominator, dy.denominator)
-        return segment, (int(dx * unit), int(dy * unit), unit)
+def _in_frames(frames: Floats, steps: Floats) -> Values:
+    """Steps as complex numbers of their true length. The frames are those of `Distance.frames`."""
+    (a, b, c), (dx, dy) = frames.T, steps.T
+    return np.asarray(a * dx + b * dy + 1j * c * dy)
 
 
 def _unshared_ends(segments: Segments) -> Ints:
@@ -405,8 +329,3 @@ def _unshared_ends(segments: Segments) -> Ints:
     is_end[following[following >= 0]] = False
     ends: Ints = vertices[by_rank[is_end[by_rank] & (np.bincount(ranks) == 1)]]
     return ends
-
-
-def _squared_length(step: _Step) -> Fraction:
-    dx, dy, unit = step
-    return Fraction(dx * dx + dy * dy, unit * unit)

@@ -254,7 +254,7 @@ def test_pairs_are_those_that_meet_in_the_results(paths, layered, kinds):
     expected = [
         (i, j)
         for i, j in oracle.meeting_pairs(first, "binary", against=second)
-        if (i, j) in listed and kind_of(segments[i], segments[j]) in (kinds or sweep.Kind)
+        if (i, j) in listed and kind_of(segments[i], segments[j]) in (kinds or list(sweep.Kind))
     ]
     assert list(map(tuple, found.pairs())) == expected
     owners = lines(paths).features

@@ -58,7 +58,7 @@ def test_snap(given, wanted, trimmed, extended):
 
 
 def test_the_summary_counts_lines_that_were_only_a_tail():
-    summary = summary_of(snapped(ROAD, "4 0, 4 0.2", "6 5, 6 0.1"))
+    summary = sweep.Pieces._summary(snapped(ROAD, "4 0, 4 0.2", "6 5, 6 0.1"))
     assert summary.endswith("; 1 tail cut off (1 whole line), 1 end extended")
 
 

@@ -74,7 +74,10 @@ def test_every_command_gives_the_time_at_the_point(row_at_gate, line):
 
 def test_a_loose_end_has_its_own_time(row_at_gate):
     line = "near a.csv --against gate.wkt --within 1 --keep t"
-    assert row_at_gate("id,x,y,t\n1,0,0,100\n1,5.5,0,120\n", *line.split())["t"] == "120|"
+    assert (
+        row_at_gate("id,x,y,t\n1,0,0,100\n1,5.5,0,120\n2,9,9,0\n2,9,8,1\n", *line.split())["t"]
+        == "120|"
+    )
 
 
 @pytest.mark.parametrize(
