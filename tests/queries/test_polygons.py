@@ -165,7 +165,8 @@ def test_only_polygons_are_areas_unless_an_option_is_for_lines(check):
     for option in ({"outlines": True}, {"near": 0.1}, {"kinds": "overlap"}):
         assert sweep.check(neighbours, **option).kind == "overlap"
     assert sweep.check([*neighbours, shapely.Point(9, 9)]).kind == "overlap"
-    assert sweep.check([*neighbours, shapely.Point(9, 9)], gaps=1) is None
+    for option in ({"polygons": True}, {"gaps": 1}):
+        assert sweep.check([*neighbours, shapely.Point(9, 9)], **option) is None
     assert check("data/parcels.wkt")[2].endswith("clean; as areas\n")
     assert check("data/parcels.wkt", "--outlines")[0] == 1
 

@@ -113,18 +113,7 @@ def check_polygons(
     kinds: str | Iterable[str] | None = None,
     same: Same | None = None,
     numbers: Reading | None = None,
-    *,
-    gaps: Any = None,
-    min_area: Any = None,
-    self_only: bool = False,
-    plane: bool = False,
-    partial: bool = False,
-    all: bool | Literal["first"] = False,
-    baseline: File | None = None,
-    baseline_within: Any = None,
-    encoding: str | None = None,
-    limit: int | None = POLYGON_LIMIT,
-    progress: Progress | None = None,
+    **options: Any,
 ) -> Any:
     """The first invalid polygon, overlap of two, or unmatched vertex; or None if there is none.
 
@@ -136,9 +125,9 @@ def check_polygons(
     min_area: an overlap that is smaller than this is no fault.
     self_only: look only for invalid features.
     partial: leave out closed lines, which are otherwise refused since they may stand for areas.
-    limit: the most features that the faults may list in all, or None.
+    limit: the most features that the faults may list in all, or None. The default is 4,000,000.
     """
-    return check(**locals(), polygons=True)
+    return check(source, against, kinds, same, numbers, polygons=True, **options)
 
 
 def _not_empty(source: Any) -> Segments:
@@ -148,10 +137,8 @@ def _not_empty(source: Any) -> Segments:
         raise error_at(blank.name, None, "it is empty, so there is nothing to call clean")
     if len(layer):
         return layer
-    if any(each.selected for each in layer.sources):
-        cause = "no feature with a geometry meets --where"
-    else:
-        cause = "no feature has a geometry" if layer.feature_count else "it has no feature"
+    selected = any(each.selected for each in layer.sources)
+    cause = "no feature with a geometry meets --where" if selected else "no feature has a geometry"
     name = ", ".join(each.name for each in layer.sources[:3]) or "the input"
     raise error_at(name, None, f"{cause}, so there is nothing to call clean")
 

@@ -30,10 +30,6 @@ _WGS84_AXES = 6378137.0, 6356752.314245179  # in metres
 _DEGREE = 28  # of the polynomial that stands for the ellipsoid, to within 1e-14 of its peak
 
 
-def ends_of(borders: Iterable[Border]) -> Iterator[Place]:
-    return (end for border in borders for end in (border.edge.start, border.edge.end))
-
-
 class Planimeter:
     """Sums an area over its borders, in the answer's unit squared; for degrees, in square metres.
 
@@ -49,11 +45,14 @@ class Planimeter:
         self._shown = as_answered(scene.segments)
         self._moved: dict[Place, Place] = {}
         self._on_ellipsoid = is_geographic(self._shown)
+        self._degrees = degrees_per_unit(self._shown.crs) if self._on_ellipsoid else 0
+        sizes = np.abs(self._shown.coordinates)
+        self._bits = _BITS - math.frexp(sizes.min(where=sizes > 0, initial=0.5))[1]
 
-    def prepare(self, places: Iterable[Place]) -> None:
-        """Moves points to the answer's CRS at one go. Call it before `answered` or `term`."""
+    def prepare(self, borders: Iterable[Border]) -> None:
+        """Moves their ends to the answer's CRS at one go. Call it before `answered` or `term`."""
         if answer_crs(self._scene.segments):
-            places = list(set(places))
+            places = list({end for each in borders for end in (each.edge.start, each.edge.end)})
             points = np.array([(place.x, place.y) for place in places]).reshape(-1, 2)
             shown = moved(self._scene.segments, points).tolist()
             self._moved |= zip(places, [Place(x, y, None) for x, y in shown], strict=True)
@@ -92,11 +91,6 @@ class Planimeter:
             total += (x1 - x2 if border.area_is_above else x2 - x1) * (y1 + y2)
         return total / 2 <= largest
 
-    @cached_property
-    def _bits(self) -> int:
-        sizes = np.abs(self._shown.coordinates)
-        return _BITS - math.frexp(sizes.min(where=sizes > 0, initial=0.5))[1]
-
     def _on_grid(self, place: Place) -> tuple[int, int]:
         place = self.answered(place)
         if (point := self._points.get(place)) is None:
@@ -121,10 +115,6 @@ class Planimeter:
             slope = (slope * y2 >> bits + 7) + value
             value = (value * y1 >> bits + 7) + coefficient
         return slope << 8
-
-    @cached_property
-    def _degrees(self) -> float:
-        return degrees_per_unit(self._shown.crs or WGS84)
 
     @cached_property
     def _twice_integrated(self) -> list[int]:
@@ -187,7 +177,7 @@ class Overlaps:
         self, planimeter: Planimeter, limit: int | None
     ) -> Iterator[tuple[Pair, Place, float]]:
         """Each pair, the first point of what the two share, and its area."""
-        planimeter.prepare(ends_of(self._borders))
+        planimeter.prepare(self._borders)
         positions = defaultdict(list)
         for position, border in enumerate(self._borders):
             positions[border.owner].append(position)
@@ -229,7 +219,7 @@ class Overlaps:
         """The geometry of these pairs' overlaps."""
         edges = sum(border.features.size - 1 for border in self._borders)
         refuse_past(limit, edges, "edges of overlaps")
-        planimeter.prepare(ends_of(self._borders))
+        planimeter.prepare(self._borders)
         by_pair = defaultdict(list)
         for border in self._borders:
             for other in border.features.between(*self._partners(border.owner)):

@@ -30,6 +30,7 @@ from sweep.reading.formats.csv import split_rows
 from sweep.reading.inputs import File, Input
 
 _NEEDED = ("kind", "x", "y", "x2", "y2")
+_COORDINATES = {"overlap": 4}  # how many make a place; any other kind has x and y
 _HEADER = re.compile(r'(?:^|([,;\t])) *"?kind"? *([,;\t]|$)', re.I)
 _WIDE_HEADER = re.compile(rb"k\0+i\0+n\0+d", re.I)  # as in UTF-16 and UTF-32
 _FRACTION = re.compile(r"-?\d{1,4000}/\d{1,4000}")
@@ -71,7 +72,7 @@ class Baseline:
     def _add(self, row: dict[str, str], separator: str) -> None:
         if (kind := row.get("kind", "").lower()) not in (*CODES, *AREA_KINDS):
             raise ValueError(f'"{kind:.40}" is not a kind of fault')
-        names = _NEEDED[1:][: _coordinate_count(kind)]
+        names = _NEEDED[1:][: _COORDINATES.get(kind, 2)]
         entry = Entry(kind, tuple([_number(row.get(name, ""), name, separator) for name in names]))
         self._rows[entry] += 1
         if kind == AREA_OVERLAP:
@@ -92,7 +93,7 @@ class Baseline:
         `accepted`, and as `gone` the rows' places, of the kinds checked, that have no fault.
         """
         faults = [
-            Entry(kind, tuple(place[: _coordinate_count(kind)]))
+            Entry(kind, tuple(place[: _COORDINATES.get(kind, 2)]))
             for kind, place in zip(kinds, places.tolist(), strict=True)
         ]
 
@@ -116,10 +117,6 @@ class Baseline:
         return [position for position in range(len(faults)) if position not in accepted]
 
 
-def _coordinate_count(kind: str) -> int:
-    return 4 if kind == "overlap" else 2
-
-
 # ---- The file
 
 
@@ -129,11 +126,8 @@ def _table(source: Input) -> tuple[str, list[str], Iterator[tuple[int, list[str]
     The columns that count are ASCII, so the encoding matters only where ASCII has zero bytes.
     `--encoding` is for the input too, and must not spoil the UTF-8 that `check --all` wrote.
     """
-    if not _WIDE_HEADER.search(source.data):
-        text = Input(io.StringIO(source.data.replace(b"\0", b" ").decode(errors="replace"))).text
-    else:
-        text = source.text
-    lines = text.split("\n")
+    narrow = Input(io.StringIO(source.data.replace(b"\0", b" ").decode(errors="replace")))
+    lines = (source if _WIDE_HEADER.search(source.data) else narrow).text.split("\n")
     for start, line in enumerate(lines):
         if (header := _HEADER.search(line)) and (separator := header[1] or header[2]):
             rows = split_rows([""] * start + lines[start:], separator, source.name)

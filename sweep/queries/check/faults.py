@@ -37,7 +37,7 @@ _NOUNS |= {INVALID: "invalid feature", AREA_OVERLAP: "area overlap", UNMATCHED: 
 _NAMED = 6  # the most features that a fault names in words
 
 Outline: TypeAlias = tuple[tuple[Point, ...], ...]  # a polygon's closed rings, the shell first
-_Trace: TypeAlias = Callable[[], dict[int, list[Outline]]]  # gives the overlaps' polygons, by row
+_Trace: TypeAlias = Callable[[set[Any]], dict[Any, list[Outline]]]  # from pairs to their overlaps
 
 
 class Fault(Intersection):
@@ -132,6 +132,8 @@ class PolygonFault:
     """Of an overlap or a gap; in square metres for a map in degrees."""
     outline: Outline = field(default=(), repr=False)
     """A gap's closed rings: its shell, and then its holes."""
+    # These differ from `features` where a geometry collection has several polygons.
+    _polygons: tuple[int, ...] = field(default=(), repr=False, compare=False)
 
     def __str__(self) -> str:
         """The kind, the place and the features, in words."""
@@ -177,18 +179,21 @@ class PolygonFaults(Records[PolygonFault]):
             "area": np.array([fault.area for fault in self], np.float64),
         }
         caption = caption_of(self._scene, "Polygon faults", self._summary() or "no fault")
-        shapes = self._shapes({})
+        shapes = self._shapes(traced=False)
         table = make_table(
             "polygon_faults", columns, shapes, kinds, features, segments, keep, exact, caption
         )
         # Tracing the overlaps takes time, so it waits for an output that has geometry.
-        return replace(table, areas=lambda: self._shapes(self._trace()))
+        return replace(table, areas=lambda: self._shapes(traced=True))
 
-    def _shapes(self, overlaps: dict[int, list[Outline]]) -> Multipart:
-        """Gaps and these overlaps are polygons, and any other fault is a point."""
+    def _shapes(self, traced: bool) -> Multipart:
+        """Gaps, and overlaps if they are traced, are polygons. Any other fault is a point."""
+        pairs = {fault._polygons for fault in self if fault.kind == AREA_OVERLAP and traced}
+        overlaps = self._trace(pairs) if pairs else {}
         paths, owners, roles = [], [], []
         for row, fault in enumerate(self):
-            for outline in overlaps.get(row, [fault.outline]):
+            is_traced = traced and fault.kind == AREA_OVERLAP
+            for outline in overlaps[fault._polygons] if is_traced else [fault.outline]:
                 for position, path in enumerate(outline or [(fault.point,)]):
                     paths.append(path)
                     owners.append(row)

@@ -10,7 +10,7 @@ import numpy as np
 from sweep.crs.distances import distance_of
 from sweep.crs.reprojecting import answer_crs, moved
 from sweep.engine.finding import in_sweep_order
-from sweep.model.arrays import Floats, Ints, Lists, changes, rank_points
+from sweep.model.arrays import Floats, Lists, offsets_of, ranges, rank_points
 from sweep.model.columns import Columns
 from sweep.model.errors import InputError
 from sweep.model.features import NODE_ID
@@ -112,14 +112,23 @@ def _unjoined(scene: Scene, only_through: bool) -> Columns:
 
     There is one row for each in each group, with the segments that have an end there.
     """
-    points, nodes, features, segments = _vertices(scene)
-    place, sample = rank_points(points[:, 0], points[:, 1], groups_at(scene.groups, segments[:, 0]))
+    segments = scene.segments
+    firsts = offsets_of(np.array([len(source.labels) for source in segments.sources]))
+    files = [
+        (own.vertices, own.column(NODE_ID), first + own.owners.repeat(own.counts))
+        for own, first in zip(segments.geometries, firsts, strict=False)
+        if NODE_ID in own.columns
+    ]
+    points, nodes, features = map(np.concatenate, zip(*files, strict=True))
+    starts = np.searchsorted(segments.features, np.arange(segments.feature_count + 1))
+    groups = groups_at(scene.groups, starts[features])
+    place, sample = rank_points(points[:, 0], points[:, 1], groups)
     suspects = np.flatnonzero(np.isin(place, place[nodes != nodes[sample[place]]]))
     by_place = defaultdict(list)
     for vertex in suspects.tolist():
         by_place[place[vertex]].append(vertex)
 
-    first_layer = scene.segments.layers[0].feature_count
+    first_layer = segments.layers[0].feature_count
     unjoined = [
         vertices
         for vertices in by_place.values()
@@ -127,32 +136,16 @@ def _unjoined(scene: Scene, only_through: bool) -> Columns:
         or features[vertices[0]] < first_layer <= features[vertices[-1]]
         if not _all_joined(features[vertices].tolist(), nodes[vertices].tolist())
     ]
-    members = lists_of([np.unique(segments[vertices]).tolist() for vertices in unjoined])
-    found = _at_vertices(UNJOINED, points[[vertices[0] for vertices in unjoined]], members)
+    members = []
+    for vertices in unjoined:
+        ways = np.unique(features[vertices])
+        own = ranges(starts[ways], starts[ways + 1] - starts[ways])
+        is_here = segments.coordinates[own].reshape(-1, 2, 2) == points[vertices[0]]
+        members.append(own[is_here.all(axis=2).any(axis=1)].tolist())
+    found = _at_vertices(UNJOINED, points[[each[0] for each in unjoined]], lists_of(members))
     if only_through and len(found):
         return found.take(np.flatnonzero(passes_through(scene, found)))
     return found
-
-
-def _vertices(scene: Scene) -> tuple[Floats, Ints, Ints, Ints]:
-    """Of each vertex with a node id: its point, that id, its feature, and two segments.
-
-    Those are the segments that arrive and leave there. At a path's end, the two are one.
-    """
-    parts, first_feature, first_segment = [], 0, 0
-    sources = scene.segments.sources
-    for geometries, source in zip(scene.segments.geometries, sources, strict=True):
-        paths, rows = geometries.cut()
-        if NODE_ID in geometries.columns:
-            own = np.repeat(np.arange(len(geometries.counts)), geometries.counts)
-            bounds = np.append(np.flatnonzero(changes(paths)), len(paths))
-            leaving = np.searchsorted(rows[:, 0], np.arange(len(own)))[:, None]
-            segments = (leaving - (1, 0)).clip(bounds[own, None], bounds[own + 1, None] - 1)
-            nodes, features = geometries.column(NODE_ID), geometries.owners[own] + first_feature
-            parts.append((geometries.vertices, nodes, features, segments + first_segment))
-        first_feature, first_segment = first_feature + len(source.labels), first_segment + len(rows)
-    points, nodes, features, segments = map(np.concatenate, zip(*parts, strict=True))
-    return points, nodes, features, segments
 
 
 def _all_joined(ways: list[int], nodes: list[int]) -> bool:

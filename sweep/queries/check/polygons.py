@@ -6,12 +6,12 @@ geometry collection. The visitor in `core/polygons/` is given those as its featu
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from librt.vecs import vec
@@ -24,17 +24,17 @@ from sweep.core.polygons.edges import OUTSIDE, Border, Place
 from sweep.core.polygons.number_sets import NO_NUMBER
 from sweep.core.polygons.rings import RingChecks
 from sweep.core.polygons.visitor import PolygonVisitor, VertexOnEdge
-from sweep.crs.reprojecting import as_answered
+from sweep.crs.reprojecting import answer_crs, as_answered, moved
 from sweep.engine.run import Progress
 from sweep.model.arrays import Bools, changes, offsets_of
 from sweep.model.errors import InputError, costing, error_at, refuse_past
 from sweep.model.features import HOLE, SHELL
 from sweep.model.kinds import KINDS
 from sweep.model.messages import counted
-from sweep.model.numbers import to_length
+from sweep.model.numbers import exact_point, to_length
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
-from sweep.queries.check.areas import Overlaps, Planimeter, ends_of, outlines_of
+from sweep.queries.check.areas import Overlaps, Planimeter, outlines_of
 from sweep.queries.check.baseline import Baseline
 from sweep.queries.check.faults import (
     AREA_KINDS,
@@ -55,6 +55,8 @@ _BYTES_FOR_EACH = 500  # the peak memory, for each feature that a fault lists
 _BATCH = 64
 _NOT_CLOSED = flaw.TOO_FEW_POINTS - 1  # it comes before any flaw that the sweep finds
 
+_Stops: TypeAlias = Callable[[list[Border]], bool]
+
 _REASONS = {  # in the words of GEOS
     _NOT_CLOSED: "Ring is not closed",
     flaw.TOO_FEW_POINTS: "Too few points in geometry component",
@@ -65,15 +67,6 @@ _REASONS = {  # in the words of GEOS
     flaw.NESTED_SHELLS: "Nested shells",
     flaw.DISCONNECTED_INTERIOR: "Interior is disconnected",
 }
-
-
-class _Found(NamedTuple):
-    kind: str
-    place: Place
-    polygons: tuple[int, ...]
-    reason: str | None = None
-    area: float | None = None
-    outline: Outline = ()
 
 
 def polygon_faults(
@@ -90,11 +83,15 @@ def polygon_faults(
     smallest_overlap = float(to_length(min_area, "min_area", scene.numbers)) if min_area else 0
     left_out = _what_is_left_out(scene.segments, leave_closed_lines)
     may_stop = only_first and baseline is None and not smallest_overlap
-    rings, planimeter = _Rings(scene), Planimeter(scene)
+    rings = _Rings(scene)
     with costing(_BYTES_FOR_EACH):
-        search = _Search(rings, planimeter, kinds, query, may_stop)
-        found = search.run(largest_gap, smallest_overlap)
-    planimeter.prepare(each.place for each in found)
+        faults = _Search(rings, kinds, query, may_stop).run(largest_gap, smallest_overlap)
+    places = moved(scene.segments, np.array([fault.point for fault in faults]).reshape(-1, 2))
+    if answer_crs(scene.segments):  # A point that has been moved is no more than its floats.
+        faults = [
+            replace(fault, point=(x, y), exact_point=exact_point((x, y), scene.numbers))
+            for fault, (x, y) in zip(faults, places.tolist(), strict=True)
+        ]
 
     rules = [*scene.rules, *left_out]
     if query.kinds is not None:
@@ -104,26 +101,13 @@ def polygon_faults(
     if smallest_overlap:
         rules.append(f"overlaps from an area of {min_area}")
     if baseline is not None:
-        shown = [planimeter.answered(each.place) for each in found]
-        places = np.array([(place.x, place.y) for place in shown]).reshape(-1, 2)
-        areas = [each.area or 0 for each in found]
-        new = baseline.new_among(scene, kinds, [each.kind for each in found], places, areas)
-        found = [found[position] for position in new]
+        areas = [fault.area or 0 for fault in faults]
+        new = baseline.new_among(scene, kinds, [fault.kind for fault in faults], places, areas)
+        faults = [faults[position] for position in new]
         rules.append("only those not in the baseline")
-    if only_first:
-        found = found[:1]
-
-    faults, feature_of = [], rings.features.tolist()
-    labels = scene.segments.labels if found else ()
-    for kind, place, polygons, reason, area, outline in found:
-        features = tuple(dict.fromkeys([feature_of[polygon] for polygon in polygons]))
-        names, place = tuple([labels[feature] for feature in features]), planimeter.answered(place)
-        points = (place.x, place.y), planimeter.exact_point(place)
-        faults.append(PolygonFault(kind, *points, features, names, reason, area, outline))
-    pairs = {each.polygons: row for row, each in enumerate(found) if each.kind == AREA_OVERLAP}
     decided, segments = (*scene.decided, *left_out), as_answered(scene.segments)
     scene = replace(scene, segments=segments, rules=tuple(rules), decided=decided)
-    return PolygonFaults(faults, scene, partial(_trace, rings, pairs, query.limit))
+    return PolygonFaults(faults[: 1 if only_first else None], scene, partial(_trace, rings, query))
 
 
 def _kinds_to_check(query: Query, gaps: Any, min_area: Any, two_layers: bool) -> list[str]:
@@ -199,11 +183,13 @@ class _RingSweep:
         self,
         rings: _Rings,
         among: Iterable[int] | None = None,
+        *,
+        overlaps: bool = False,
         each_alone: bool = False,
         gaps: bool = False,
         vertex_on_edge: VertexOnEdge | None = None,
     ) -> None:
-        """`among` has the polygons to sweep, unless all are."""
+        """`among` has the polygons to sweep, unless all are. The others say what to record."""
         scene, count = rings.scene, len(rings.features)
         paths, following = scene.segments.paths, scene.segments.following
         is_chosen = rings.roles >= SHELL
@@ -225,32 +211,29 @@ class _RingSweep:
             groups=None if groups is None else groups[rows],
         )
         self._sweep = Sweep(job, self.visitor) if len(rows) else None
+        self.overlaps, self._keeps_overlaps = Overlaps(count, rings.second_layer), overlaps
 
-    def batches(self, progress: Progress | None) -> Iterator[list[Border]]:
-        """The borders of overlaps, as they are found. Each list is emptied for the next."""
+    def run(self, progress: Progress | None = None, stops: _Stops | None = None) -> Self:
+        """`stops` is given each batch of overlaps' borders, and says whether that is enough."""
         events, borders = 1, self.visitor.overlap_borders
         while self._sweep and not self._sweep.finished:
             self._sweep.advance(events)
             events = 1 if len(borders) > _BATCH**2 else min(2 * events, _BATCH)
-            yield borders
+            if borders and self._keeps_overlaps:
+                self.overlaps.add(borders)
+            if stops and stops(borders):
+                break
             borders.clear()
             if progress:
                 progress(self._sweep.progress())
+        return self
 
 
-def _overlaps_among(rings: _Rings, polygons: Iterable[int]) -> Overlaps:
-    overlaps = Overlaps(len(rings.features), rings.second_layer)
-    for borders in _RingSweep(rings, polygons).batches(None):
-        overlaps.add(borders)
-    return overlaps
-
-
-def _trace(rings: _Rings, rows: dict[Any, int], limit: int | None) -> dict[int, list[Outline]]:
-    """The geometry of each pair's overlap, by that pair's row. Their polygons are swept again."""
+def _trace(rings: _Rings, query: Query, pairs: set[Any]) -> dict[Any, list[Outline]]:
+    """The geometry of each pair's overlap. Their polygons are swept again, without the others."""
     with costing(_BYTES_FOR_EACH):
-        overlaps = _overlaps_among(rings, {polygon for pair in rows for polygon in pair})
-        traced = overlaps.outlines(rows, Planimeter(rings.scene), limit)
-    return {rows[pair]: outlines for pair, outlines in traced.items()}
+        sweep = _RingSweep(rings, chain.from_iterable(pairs), overlaps=True).run()
+        return sweep.overlaps.outlines(pairs, Planimeter(rings.scene), query.limit)
 
 
 class _Search:
@@ -259,68 +242,71 @@ class _Search:
     If it `may_stop`, it keeps only the first.
     """
 
-    def __init__(
-        self, rings: _Rings, planimeter: Planimeter, kinds: list[str], query: Query, may_stop: bool
-    ) -> None:
-        self._rings, self._planimeter, self._kinds, self._query = rings, planimeter, kinds, query
+    def __init__(self, rings: _Rings, kinds: list[str], query: Query, may_stop: bool) -> None:
+        self._rings, self._kinds, self._query = rings, kinds, query
+        self._planimeter = Planimeter(rings.scene)
         self._may_stop, self._limit = may_stop, None if may_stop else query.limit
-        self._found: list[_Found] = []
-        self._listed = 0
+        self._faults: list[PolygonFault] = []
+        self._listed = self._shared_edges = 0
+        self._stopped = False
 
-    def run(self, largest_gap: Fraction | None, smallest_overlap: float) -> list[_Found]:
+    def run(self, largest_gap: Fraction | None, smallest_overlap: float) -> list[PolygonFault]:
         """The faults, in sweep order."""
-        rings, planimeter, kinds = self._rings, self._planimeter, self._kinds
-        if kinds == [INVALID]:
-            self._add(_invalid_alone(rings, None, self._query.progress))
-            return sorted(self._found, key=self._sweep_order)
-        on_edge = self._add_unmatched if UNMATCHED in kinds else None
-        sweep = _RingSweep(rings, gaps=GAP in kinds, vertex_on_edge=on_edge)
-        overlaps = Overlaps(len(rings.features), rings.second_layer)
-        stopped = self._advance(sweep, overlaps)
-
-        if overlaps and self._may_stop:
-            overlaps = _overlaps_among(rings, overlaps.first_pair(planimeter))
-        self._add(
-            _Found(AREA_OVERLAP, place, pair, area=area)
-            for pair, place, area in overlaps.measured(planimeter, self._limit)
-            if area >= smallest_overlap
+        rings, kinds, progress = self._rings, self._kinds, self._query.progress
+        sweep = _RingSweep(
+            rings,
+            overlaps=AREA_OVERLAP in kinds,
+            each_alone=kinds == [INVALID],  # so that it costs nothing how they lie to each other
+            gaps=GAP in kinds,
+            vertex_on_edge=self._add_unmatched if UNMATCHED in kinds else None,
         )
-        if INVALID in kinds and stopped:
-            # Only a polygon that has begun by now can have a flaw before the first fault.
-            segments = rings.scene.segments
-            has_begun = segments.coordinates[:, 0] <= self._found[0].place.x
-            self._add(_invalid_alone(rings, rings.polygons[segments.paths[has_begun]], None))
-        elif INVALID in kinds:
-            self._add(_invalid(rings, sweep.checks))
-        self._add(_gaps(sweep.visitor, largest_gap, planimeter))
-        return sorted(self._found, key=self._sweep_order)
+        overlaps = sweep.run(progress, partial(self._stops, sweep)).overlaps
+        if overlaps and self._may_stop:
+            first = overlaps.first_pair(self._planimeter)
+            overlaps = _RingSweep(rings, first, overlaps=True).run().overlaps
+        for pair, place, area in overlaps.measured(self._planimeter, self._limit):
+            if area >= smallest_overlap:
+                self._add(AREA_OVERLAP, place, pair, area=area)
+        if INVALID in kinds:
+            # A flaw may lie before the first fault, and show only later in the sweep.
+            whole = _RingSweep(rings, each_alone=True).run() if self._stopped else sweep
+            for polygon, (found, place) in _flaws(rings, whole.checks).items():
+                self._add(INVALID, place, (polygon,), reason=_REASONS[found])
+        self._add_gaps(sweep.visitor, largest_gap)
+        return sorted(self._faults, key=_sweep_order)
 
-    def _advance(self, sweep: _RingSweep, overlaps: Overlaps) -> bool:
-        """Sweeps, and fills `overlaps`. Returns whether it stopped at the first fault."""
-        scene, wants_overlaps, shared = self._rings.scene, AREA_OVERLAP in self._kinds, 0
+    def _stops(self, sweep: _RingSweep, borders: list[Border]) -> bool:
+        """Whether the first fault has been passed. Refuses a sweep that has gone past the limit."""
+        scene, kinds, limit = self._rings.scene, self._kinds, self._query.limit
         # A gap is known only at its end, and groups are swept one after another.
-        stops_at_first = self._may_stop and GAP not in self._kinds and scene.groups is None
+        if self._may_stop and GAP not in kinds and scene.groups is None:
+            self._stopped = bool(sweep.overlaps or self._faults)
+        if self._stopped or not borders:
+            return self._stopped
         # Between two layers, most of the polygons on one face may be no pair.
-        lists_pairs = wants_overlaps and not self._may_stop and scene.second_layer is None
-        for borders in sweep.batches(self._query.progress):
-            if borders and wants_overlaps:
-                overlaps.add(borders)
-            if stops_at_first and (overlaps or self._found):
-                return True
-            if borders:
-                paired = sweep.visitor.deepest * (sweep.visitor.deepest - 1) if lists_pairs else 0
-                refuse_past(self._limit, paired, "features")
-                shared += len(borders) - len({border.edge for border in borders})
-                _refuse_shared_edges(self._query.limit, shared - paired - 4 * len(scene.segments))
+        lists_pairs = AREA_OVERLAP in kinds and not self._may_stop and scene.second_layer is None
+        paired = sweep.visitor.deepest * (sweep.visitor.deepest - 1) if lists_pairs else 0
+        refuse_past(limit, paired, "features")
+        # An edge takes a step for each polygon that has it, so n nested squares can take n² steps.
+        self._shared_edges += len(borders) - len({border.edge for border in borders})
+        if limit and self._shared_edges - paired - 4 * len(scene.segments) > limit // 10:
+            raise InputError(
+                f"overlapping polygons run along each other's edges more than {limit // 10:,} "
+                "times, a tenth of the limit; check fewer together, or raise the limit (--limit, "
+                "or limit= in Python)"
+            )
         return False
 
-    def _add(self, faults: Iterable[_Found]) -> None:
-        for fault in faults:
-            self._found.append(fault)
-            self._listed += len(fault.polygons)
-            refuse_past(self._limit, self._listed, "features")
-        if self._may_stop and self._found:
-            self._found = [min(self._found, key=self._sweep_order)]
+    def _add(self, kind: str, place: Place, polygons: tuple[int, ...], **details: Any) -> None:
+        self._listed += len(polygons)
+        refuse_past(self._limit, self._listed, "features")
+        features = tuple(dict.fromkeys(map(self._rings.features.item, polygons)))
+        labels = tuple(map(self._rings.scene.segments.labels.__getitem__, features))
+        points = (place.x, place.y), self._planimeter.exact_point(place)
+        fault = PolygonFault(kind, *points, features, labels, _polygons=polygons, **details)
+        self._faults.append(fault)
+        if self._may_stop:
+            self._faults = [min(self._faults, key=_sweep_order)]
 
     def _add_unmatched(self, place: Place, with_vertex: set[int], with_edge: set[int]) -> None:
         """A vertex of one polygon inside an edge of another; with two layers, of the other one."""
@@ -333,38 +319,34 @@ class _Search:
                 if ones and others:
                     polygons |= ones | others
         if len(polygons) > 1:
-            self._add([_Found(UNMATCHED, place, tuple(sorted(polygons)))])
+            self._add(UNMATCHED, place, tuple(sorted(polygons)))
 
-    def _sweep_order(self, fault: _Found) -> tuple[object, ...]:
-        """Each float comes before its fraction, as it is far quicker to compare."""
-        place, (x, y) = fault.place, self._planimeter.exact_point(fault.place)
-        return place.x, x, place.y, y, AREA_KINDS.index(fault.kind), fault.polygons
+    def _add_gaps(self, visitor: PolygonVisitor, largest: Fraction | None) -> None:
+        """The connected regions that polygons enclose and none covers, up to the largest area."""
+        regions, planimeter = defaultdict(list), self._planimeter
+        for border in visitor.gap_borders:
+            if (region := visitor.regions.find(border.owner)) != OUTSIDE:
+                regions[region].append(border)
+        planimeter.prepare(chain.from_iterable(regions.values()))
+        for borders in regions.values():
+            area = planimeter.of_sum(sum(map(planimeter.term, borders)))
+            if largest is None or planimeter.is_at_most(borders, area, largest):
+                sets = {border.features for border in borders}
+                around = sorted({one for each in sets for one in each.between(each.low, each.high)})
+                (outline,) = outlines_of(borders, planimeter)
+                self._add(GAP, borders[0].edge.start, tuple(around), area=area, outline=outline)
 
 
-def _refuse_shared_edges(limit: int | None, steps: int) -> None:
-    """An edge takes a step for each polygon that has it, so n nested squares can take n² steps."""
-    if limit is not None and steps > limit // 10:
-        raise InputError(
-            f"overlapping polygons run along each other's edges more than {limit // 10:,} times, "
-            "a tenth of the limit; check fewer together, or raise the limit (--limit, or limit= "
-            "in Python)"
-        )
+def _sweep_order(fault: PolygonFault) -> tuple[object, ...]:
+    """Each float comes before its fraction, as it is far quicker to compare."""
+    (x, y), (exact_x, exact_y) = fault.point, fault.exact_point
+    return x, exact_x, y, exact_y, AREA_KINDS.index(fault.kind), fault._polygons
 
 
 # ---- Invalid polygons, under OGC Simple Features
 
 
-def _invalid_alone(
-    rings: _Rings, among: Iterable[int] | None, progress: Progress | None
-) -> Iterator[_Found]:
-    """Each polygon is swept by itself, so that it costs nothing how they lie to each other."""
-    sweep = _RingSweep(rings, among, each_alone=True)
-    for _ in sweep.batches(progress):
-        pass
-    return _invalid(rings, sweep.checks)
-
-
-def _invalid(rings: _Rings, checks: RingChecks) -> Iterator[_Found]:
+def _flaws(rings: _Rings, checks: RingChecks) -> dict[int, tuple[int, Place]]:
     """The sweep has noted the flaws that are at a point. This adds those of whole rings."""
     segments = rings.scene.segments
     is_short = np.diff(segments.path_offsets) < 3
@@ -374,8 +356,7 @@ def _invalid(rings: _Rings, checks: RingChecks) -> Iterator[_Found]:
         checks.note(int(rings.polygons[ring]), found, Place(x, y, None))
     for ring, found in _misplaced_rings(rings, checks):
         checks.note(int(rings.polygons[ring]), found, checks.nesting[ring][1])
-    for polygon, (found, place) in checks.flaws.items():
-        yield _Found(INVALID, place, (polygon,), _REASONS[found])
+    return checks.flaws
 
 
 def _misplaced_rings(rings: _Rings, checks: RingChecks) -> Iterator[tuple[int, int]]:
@@ -401,24 +382,3 @@ def _misplaced_rings(rings: _Rings, checks: RingChecks) -> Iterator[tuple[int, i
                 yield ring, flaw.NESTED_SHELLS
             steps += [(ring, False), *((child, True) for child in reversed(inside[ring]))]
         around[part, role] += 1 if entering else -1
-
-
-# ---- Gaps
-
-
-def _gaps(
-    visitor: PolygonVisitor, largest: Fraction | None, planimeter: Planimeter
-) -> Iterator[_Found]:
-    """The connected regions that polygons enclose and none covers, up to the largest area."""
-    regions = defaultdict(list)
-    for border in visitor.gap_borders:
-        if (region := visitor.regions.find(border.owner)) != OUTSIDE:
-            regions[region].append(border)
-    planimeter.prepare(ends_of(chain.from_iterable(regions.values())))
-    for borders in regions.values():
-        area = planimeter.of_sum(sum(map(planimeter.term, borders)))
-        if largest is None or planimeter.is_at_most(borders, area, largest):
-            sets = {border.features for border in borders}
-            around = sorted({one for each in sets for one in each.between(each.low, each.high)})
-            (outline,) = outlines_of(borders, planimeter)
-            yield _Found(GAP, borders[0].edge.start, tuple(around), None, area, outline)
