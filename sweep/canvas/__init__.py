@@ -173,8 +173,6 @@ class _Handler(BaseHTTPRequestHandler):
         return "application/json", json.dumps(answer)
 
     def _question(self) -> Any:
-        if self.headers.get_content_type() != "application/json":
-            raise _Refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "send application/json")
         length = self.headers.get("Content-Length", "")
         if not length.isdecimal():
             raise _Refusal(HTTPStatus.LENGTH_REQUIRED, "send a Content-Length")

@@ -4,25 +4,18 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
+import orjson
 
 from sweep.crs.names import geojson_members
 from sweep.model.arrays import Values, offsets_of
 from sweep.model.errors import InputError
-from sweep.model.features import (
-    LINE,
-    NODE_ID,
-    ON_CURVE,
-    RING,
-    UNPROJECTED,
-    Geometries,
-    M,
-    Source,
-    Z,
-)
+from sweep.model.features import LINE, ON_CURVE, RING, UNPROJECTED, Geometries, M, Source, Z
 from sweep.model.segments import Segments
+from sweep.picture.look import file_names
 from sweep.picture.payload import pack, page_value
 from sweep.reading.inputs import Input
 from sweep.reading.labels import naming_columns
@@ -32,32 +25,43 @@ MOST_ORIGINAL_TEXT = 100_000_000  # characters of GeoJSON, shared equally among 
 _POINT = 4  # a role besides the model's four, as in payload.js
 
 
-class Original(NamedTuple):
-    text: str  # one FeatureCollection
-    positions: list[int]  # in it, of the features that were loaded
-    same_coordinates: bool  # they were not reprojected
+class _Original(NamedTuple):
+    """A feature of a GeoJSON input."""
+
+    head: str  # its text without its geometry
+    type: str  # of that geometry
+    copy: str | None  # its whole text, unless it was reprojected
 
 
 def describe_saving(segments: Segments, lacks_attributes: bool) -> dict[str, Any]:
     """`lacks_attributes` says that the page has no room for those of some features."""
     sources, geometries = segments.sources, segments.geometries
-    most_text = MOST_ORIGINAL_TEXT // len(sources)
-    originals = [_original_of(*each, most_text) for each in zip(sources, geometries, strict=True)]
-    losses: dict[str, list[str]] = {}
-    for format in "geojson", "wkt", "svg":
-        inputs = zip(sources, geometries, originals, strict=True)
-        losses[format] = [loss for each in inputs for loss in _losses(format, *each)]
-    if len(sources) > 1 and any(originals):
-        losses["geojson"].append("each collection's own members, such as its name")
+    collection: dict[str, Any] = {"type": "FeatureCollection"}
+    originals: list[_Original | None] = []
+    losses: dict[str, list[str]] = {"geojson": [], "wkt": [], "svg": []}
+    for source, lines, name in zip(sources, geometries, file_names(segments), strict=True):
+        file, is_moved = name if len(sources) > 1 else "", bool(source.reprojected_from)
+        members, features = _read_again(source, lines, file, MOST_ORIGINAL_TEXT // len(sources))
+        originals += features
+        originals += [None] * (len(source.labels) - len(features))
+        collection |= _without(members, "bbox", "crs") if len(sources) == 1 else {}
+        for format, own in losses.items():
+            own += _losses(format, source, lines)
+        # GDAL may have read it, with --from gis.
+        is_json = source.format == "geojson" or source.name.lower().endswith("json")
+        if is_json and (not features or len(sources) > 1):
+            losses["geojson"].append("some GeoJSON members besides geometry and properties")
+        if len(sources) == 1 and not is_moved and members.get("crs"):
+            collection["crs"] = members["crs"]
     if lacks_attributes:
         losses["geojson"].append("the attributes that this page lacks")
     return {
-        "crs": geojson_members(segments.crs).get("crs"),
-        "described": any(_is_described(source) or source.crs for source in sources),
+        "collection": _text(geojson_members(segments.crs) | collection),
+        "originals": originals if any(originals) else [],
         "roles": pack(np.concatenate(list(map(_roles, geometries))), "u1"),
         "stored": _stored_vertices(segments),
         "parts": pack(segments.path_parts, "<u4"),
-        "files": list(map(_describe_file, sources, originals)),
+        "files": list(map(_describe_file, sources)),
         "losses": {format: list(dict.fromkeys(own)) for format, own in losses.items()},
     }
 
@@ -92,16 +96,11 @@ def _has_ids(source: Source) -> bool:
     return bool(source.labels.dtype == object and not naming_columns(source.attributes))
 
 
-def _is_described(source: Source) -> bool:
-    return _has_ids(source) or bool(source.attributes)
-
-
-def _describe_file(source: Source, original: Original | None) -> dict[str, Any]:
+def _describe_file(source: Source) -> dict[str, Any]:
     sheet = source.sheet if source.y_down else None
     millimetres = abs(float(sheet.scale[0])) if sheet and sheet.scale else 0
     widths = sheet.widths if sheet and millimetres else ()
     return {
-        "original": original and original._asdict(),
         "hasIds": _has_ids(source),
         # No feature's record mentions these, and they must not vanish from a table.
         "emptyColumns": [
@@ -115,125 +114,86 @@ def _describe_file(source: Source, original: Original | None) -> dict[str, Any]:
     }
 
 
-def _losses(
-    format: str, source: Source, geometries: Geometries, original: Original | None
-) -> Iterator[str]:
-    """What one input has and a saved file would not."""
-    copied = format == "geojson" and original and original.same_coordinates
-    for loss in _vertex_losses(format, source, geometries):
-        yield f"{loss} in features that you edit" if copied else loss
-    if source.selected:
-        yield "the features that --where left out"
-    if source.unread:
-        yield "what could not be read"
-    if source.tolerance is not None:
-        yield "curves, which become straight segments"
-    if source.sheet:
-        yield "text, fills, dashes and whatever else is not shown here"
-    if source.sheet and not (format == "svg" and source.y_down):
-        yield "line widths and the page"
-    if format == "geojson":
-        # GDAL may have read it, with --from gis.
-        if not original and (source.format == "geojson" or source.name.lower().endswith("json")):
-            yield "GeoJSON members besides geometry and properties"
-        return
-    if _is_described(source) and not (format == "svg" and source.y_down):
-        yield "labels and attributes"
-    if source.crs:
-        yield "the coordinate system"
-    if len(np.unique(geometries.owners)) < len(source.labels):
-        yield "features with no geometry"
-
-
-def _vertex_losses(format: str, source: Source, geometries: Geometries) -> Iterator[str]:
-    names = geometries.columns.keys() - {ON_CURVE, UNPROJECTED}
-    if source.has_z and (format == "svg" or Z not in names):
-        yield "heights"
+def _losses(format: str, source: Source, lines: Geometries) -> list[str]:
+    """What one input has and a saved file may not."""
+    columns = lines.columns.keys() - {ON_CURVE, UNPROJECTED}
+    is_bare = format != "geojson"  # the format holds geometry alone
+    is_own_svg = format == "svg" and source.y_down
+    is_described = _has_ids(source) or bool(source.attributes) or source.format == "geojson"
     # In GeoJSON a measure can only follow a height.
-    if M in names and (format == "svg" or (format == "geojson" and Z not in names)):
-        yield "measures"
-    if NODE_ID in names:
-        yield "node ids"
-    if names - {Z, M, NODE_ID}:
-        yield "values that vary along a line"
+    holds_m = format == "wkt" or (format == "geojson" and Z in columns)
+    is_lost = {
+        "heights": source.has_z and (format == "svg" or Z not in columns),
+        "measures": M in columns and not holds_m,
+        "values that vary along a line": columns - {Z, M},
+        "the features that --where left out": source.selected,
+        "what could not be read": source.unread,
+        "curves, which become straight segments": source.tolerance is not None,
+        "text, fills, dashes and whatever else is not shown here": source.sheet,
+        "line widths and the page": source.sheet and not is_own_svg,
+        "labels and attributes": is_bare and is_described and not is_own_svg,
+        "the coordinate system": is_bare and source.crs,
+        "features with no geometry": is_bare and len(np.unique(lines.owners)) < len(source.labels),
+    }
+    return [loss for loss, lost in is_lost.items() if lost]
 
 
-# ---- The text of a GeoJSON input, so that what was not edited is saved as it was. The model of
-# features keeps only what a query needs, so the text is read again.
+# ---- A GeoJSON input, so that what was not edited is saved as it was. The model of features keeps
+# only what a query needs, so the text is read again.
 
 _BETWEEN_DOCUMENTS = re.compile(r"[\s\x1e,]*")
 
 
-def _original_of(source: Source, geometries: Geometries, most_text: int) -> Original | None:
-    """None if the input is not GeoJSON, is too long, or cannot be read again."""
-    if source.format != "geojson":
-        return None
-    try:
-        text = source.piped_text or _read_again(source, most_text)
-        if not 0 < len(text) <= most_text:
-            return None
-        text, features = _as_collection(text)
-        positions = _positions(features, source)
-        names = {name for feature in features for name in _attributes(feature)}
-        points = {point for at in positions for point in _points(features[at].get("geometry"))}
-    except (InputError, ValueError, LookupError, TypeError, AttributeError):
-        # The file has changed since it was read.
-        return None
-    if not names.issuperset(source.attributes) or not points:
-        # Its attributes or geometry came from elsewhere, such as a folder's name or a WKT member.
-        return None
-    return Original(text, positions, points == set(map(tuple, geometries.vertices.tolist())))
+class _Number(str):
+    """A number of a JSON text, as it was spelt there."""
 
 
-def _read_again(source: Source, most_bytes: int) -> str:
+def _text(item: object) -> str:
+    def as_spelt(number: _Number) -> orjson.Fragment:
+        return orjson.Fragment(str(number))
+
+    return orjson.dumps(item, as_spelt, orjson.OPT_PASSTHROUGH_SUBCLASS).decode()
+
+
+def _without(members: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in members.items() if name not in names}
+
+
+def _read_again(
+    source: Source, lines: Geometries, file: str, most: int
+) -> tuple[dict[str, Any], list[_Original]]:
+    """The collection's members and the loaded features; empty where those cannot be had."""
     path = source.real_path
-    fits = os.path.isfile(path) and os.path.getsize(path) <= most_bytes
-    return Input(path, source.encoding).text if fits else ""
+    if source.format != "geojson" or (os.path.isfile(path) and os.path.getsize(path) > most):
+        return {}, []
+    try:
+        is_file = not source.piped_text and os.path.isfile(path)
+        text = Input(path, source.encoding).text if is_file else source.piped_text
+        documents = list(_documents(text))
+        features = [each for item in documents for each in item.get("features", [item])]
+        names = {name for feature in features for name in feature.get("properties") or ()}
+        features = list(features if source.given is None else compress(features, source.given))
+        points = {point for feature in features for point in _points(feature["geometry"])}
+        originals = [_original(each, file, bool(source.reprojected_from)) for each in features]
+        is_collection = len(documents) == 1 and "features" in documents[0]
+        members = _without(documents[0], "features") if is_collection else {}
+        _text(members)  # It fails on half a surrogate pair, which no encoding holds.
+    except (InputError, ValueError, LookupError, TypeError, AttributeError):
+        return {}, []  # These are no features, such as bare geometries, or the file has changed.
+    vertices = lines.columns.get(UNPROJECTED, lines.vertices)
+    is_same = len(features) == len(source.labels) and points == set(map(tuple, vertices.tolist()))
+    # Attributes may have come from elsewhere, such as a folder's name.
+    if not is_same or source.attributes.keys() - names - {"id"}:
+        return {}, []
+    return members, originals
 
 
-def _as_collection(text: str) -> tuple[str, list[Any]]:
-    """The text as one collection, and its features. Any other form of GeoJSON is rewritten."""
-    decoder, items, end = json.JSONDecoder(strict=False), [], 0
+def _documents(text: str) -> Iterator[Any]:
+    """Each of several JSON texts in a row, or each item of an array."""
+    decoder, end = json.JSONDecoder(parse_float=_Number, parse_int=_Number, strict=False), 0
     while (gap := _BETWEEN_DOCUMENTS.match(text, end)) and gap.end() < len(text):
         document, end = decoder.raw_decode(text, gap.end())
-        items += document if isinstance(document, list) else [document]
-    found = [each for item in items for each in item.get("features", [item])]
-    features = [
-        each
-        if each and each["type"].lower() == "feature"
-        else {"type": "Feature", "properties": {}, "geometry": each}
-        for each in found
-    ]
-    members = items[0] if len(items) == 1 and "features" in items[0] else {}
-    if members and features == found and text.lstrip()[0] + text.rstrip()[-1] == "{}":
-        return text, features
-    collection = {"type": "FeatureCollection", **members, "features": features}
-    return json.dumps(collection, ensure_ascii=False), features
-
-
-def _positions(features: list[Any], source: Source) -> list[int]:
-    """Find the features that --where kept. It looks only at attributes, so they tell which."""
-    if len(features) == len(source.labels):
-        return list(range(len(features)))
-    wanted: list[dict[str, Any]] = [{} for _ in source.labels]
-    for name, column in source.attributes.items():
-        for attributes, value in zip(wanted, column, strict=True):
-            if value is not None:
-                attributes[name] = value
-    positions: list[int] = []
-    for at, feature in enumerate(features):
-        given = {name: value for name, value in _attributes(feature).items() if value is not None}
-        if len(positions) < len(wanted) and given == wanted[len(positions)]:
-            positions.append(at)
-    if len(positions) < len(wanted):
-        raise LookupError("a feature is not in the file")
-    return positions
-
-
-def _attributes(feature: dict[str, Any]) -> dict[str, Any]:
-    """The properties, and the feature's own id if they have none, as the reader takes them."""
-    properties = feature.get("properties") or {}
-    return properties | ({"id": feature.get("id")} if properties.get("id") is None else {})
+        yield from document if isinstance(document, list) else [document]
 
 
 def _points(item: Any) -> Iterator[tuple[float, ...]]:
@@ -241,7 +201,17 @@ def _points(item: Any) -> Iterator[tuple[float, ...]]:
     if isinstance(item, dict):
         yield from _points(item.get("geometries") or item.get("coordinates"))
     elif item and not isinstance(item[0], list | dict | None):
-        yield tuple(item[:2])
+        yield tuple(map(float, item[:2]))
     else:
         for inner in item or ():
             yield from _points(inner)
+
+
+def _original(feature: dict[str, Any], file: str, is_moved: bool) -> _Original:
+    """Where several files are saved as one, the attribute `file` names each feature's own."""
+    if file and "file" not in (properties := feature.get("properties") or {}):
+        feature = feature | {"properties": properties | {"file": file}}
+    outdated = ("bbox", "crs") if is_moved else ("bbox",)
+    head = {"type": "Feature"} | _without(feature, "geometry", *outdated)
+    kind = (feature["geometry"] or {}).get("type", "")
+    return _Original(_text(head), kind, None if is_moved else _text(feature))

@@ -38,10 +38,11 @@ def assemble(**payload: Any) -> str:
     """The page, or the canvas, with this payload."""
     payload["look"] = {
         "paper": look.PAPER,
+        "grid": look.GRID,
+        "selected": look.SELECTED,
         "lines": look.LINES,
         "marks": [mark._asdict() for mark in MARKS.values()],
         "fillOpacity": look.FILL_OPACITY,
-        "tintOpacity": look.TINT_OPACITY,
     }
     return _joined("index.html", payload)
 

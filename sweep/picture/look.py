@@ -13,7 +13,7 @@ from sweep.model.table import Caption, Table
 
 
 class Colour(NamedTuple):
-    light: str
+    light: str  # An SVG has its own paper, and uses only this one.
     dark: str
 
 
@@ -21,6 +21,8 @@ PAPER = Colour("#fcfbf8", "#14171c")
 INK = Colour("#23272f", "#e6e8ec")
 FAINT = Colour("#676e7a", "#98a0ad")
 WARNING = Colour("#9a5b00", "#fbb63c")
+GRID = Colour("#ebe9e2", "#20242c")
+SELECTED = (Colour("#2563eb", "#7aa9ff"), Colour("#c0269b", "#f58ad9"))  # segments A and B
 # Each input file takes the next of these for its lines.
 LINES = (
     Colour("#565e6c", "#a3acba"),
@@ -85,7 +87,6 @@ class Mark(NamedTuple):
     dashed: bool = False  # the line spans a gap, which a solid one would seem to close
     both_ends: bool = False  # the last vertex has the glyph too
     close_up: bool = False  # its shape may be tiny, so choosing the row zooms in until it shows
-    tints_feature: bool = False  # the fault is the whole feature's, so its area is filled
 
     def scaled(self, factor: float) -> str:
         """The glyph, so many times as large."""
@@ -93,7 +94,6 @@ class Mark(NamedTuple):
 
 
 FILL_OPACITY = 0.35
-TINT_OPACITY = 0.12
 
 _RED = Colour("#dc2f45", "#ff6b7a")
 _AMBER = Colour("#d98200", "#fbb63c")
@@ -128,7 +128,7 @@ MARKS = {
     "piece": Mark("piece", "pieces", _GREEN, _DOT, 1.8, both_ends=True),
     "unjoined": Mark("unjoined point", "unjoined points", _PINK, _FRAME),
     "near": _NEAR_MISS,
-    "invalid": Mark("invalid feature", "invalid features", _RED, _CROSS, 2, tints_feature=True),
+    "invalid": Mark("invalid feature", "invalid features", _RED, _CROSS, 2),
     "area_overlap": Mark("area overlap", "area overlaps", _VIOLET, _DIAMOND, 2, close_up=True),
     "unmatched": Mark("unmatched point", "unmatched points", _AMBER, _TRIANGLE),
     "gap": Mark("gap", "gaps", _GREEN, _RING, 2, close_up=True),

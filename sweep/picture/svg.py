@@ -1,11 +1,9 @@
 """A result as an SVG picture.
 
 Renderers work in 32-bit floats, so all geometry is first fitted to the picture and written in
-whole tenths of a pixel. A notebook puts the picture inside its own page, so it has no ids,
-and its style rules apply only under its own class.
+whole tenths of a pixel. A notebook puts the picture inside its own page, so it has no ids.
 """
 
-import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -20,7 +18,7 @@ from sweep.model.features import SHELL
 from sweep.model.messages import counted
 from sweep.model.table import Multipart, Table
 from sweep.picture import look
-from sweep.picture.look import FAINT, INK, LINES, MARKS, PAPER, WARNING, Colour, Mark
+from sweep.picture.look import FAINT, FILL_OPACITY, INK, LINES, MARKS, PAPER, WARNING, Colour, Mark
 from sweep.picture.shapes import (
     curves,
     drawn_shapes,
@@ -52,7 +50,6 @@ class _Layer(NamedTuple):
     mark: Mark
     size: float = 1
     areas: Ints | None = None  # if the lines are rings to fill, the number of each one's area
-    opacity: float = 1  # of that fill
 
 
 def paint(table: Table) -> str:
@@ -62,9 +59,7 @@ def paint(table: Table) -> str:
     counts = {mark: len(own) for mark, own in rows.items()}
     shapes = drawn_shapes(table)
     results = [
-        layer
-        for mark, own in reversed(rows.items())
-        for layer in _results(table, mark, own, shapes.take(own))
+        layer for mark, own in reversed(rows.items()) for layer in _results(mark, shapes.take(own))
     ]
     # Fills go under all lines and glyphs.
     layers = sorted([*_input(table), *results], key=lambda layer: layer.areas is None)
@@ -85,11 +80,11 @@ def paint(table: Table) -> str:
         ]
     )
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" class="sweep-picture" role="img" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" '
         f'width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
         'style="max-width:100%;height:auto" fill="none" stroke-linecap="round" '
         'stroke-linejoin="round" font-family="system-ui,Helvetica,Arial,sans-serif" '
-        f'font-size="13">\n{body}\n{_dark_style(body)}\n</svg>\n'
+        f'font-size="13">\n{body}\n</svg>\n'
     )
 
 
@@ -103,19 +98,14 @@ def _input(table: Table) -> Iterator[_Layer]:
         yield _Layer(lines.take(np.arange(start, stop)), _NO_SPOTS, mark)
 
 
-def _results(table: Table, mark: Mark, rows: Ints, shapes: Multipart) -> Iterator[_Layer]:
-    if mark.tints_feature:
-        owners = path_features(table.segments)
-        paths = np.flatnonzero(np.isin(owners, table.features.take(rows).values))
-        rings = polylines(table.segments).take(paths)
-        yield _Layer(rings, _NO_SPOTS, mark, areas=owners[paths], opacity=look.TINT_OPACITY)
+def _results(mark: Mark, shapes: Multipart) -> Iterator[_Layer]:
     if len(paths := np.flatnonzero(shapes.roles >= SHELL)):
         rings = shapes.paths.take(paths)
-        yield _Layer(rings, _NO_SPOTS, mark, areas=shapes.owners[paths], opacity=look.FILL_OPACITY)
+        yield _Layer(rings, _NO_SPOTS, mark, areas=shapes.owners[paths])
     spots = shapes.values[shapes.offsets[:-1]]
     if mark.both_ends:
         spots = np.concatenate([spots, shapes.values[shapes.offsets[1:] - 1]])
-    size = float(np.interp(np.log10(len(rows)), [1.7, 4], [1, 0.33]))
+    size = float(np.interp(np.log10(len(shapes)), [1.7, 4], [1, 0.33]))
     yield _Layer(shapes.paths, spots, mark, size)
 
 
@@ -154,7 +144,7 @@ def _lay_out(layers: list[_Layer], table: Table) -> tuple[list[_Layer], int, int
 def _draw(layer: _Layer) -> list[str]:
     mark = layer.mark
     if layer.areas is not None:
-        fill = f'{_painted(fill=mark.colour)} fill-opacity="{layer.opacity}" fill-rule="evenodd"'
+        fill = f'{_painted(fill=mark.colour)} fill-opacity="{FILL_OPACITY}" fill-rule="evenodd"'
         areas = _areas(layer.lines, layer.areas)
         return [f'<g data-fill="{escape(mark.name)}" {fill}>', *areas, "</g>"]
     strokes = _strokes(layer.lines, mark, layer.size) if mark.width else ()
@@ -208,19 +198,8 @@ def _paths(subpaths: list[str], attributes: str) -> Iterator[str]:
 
 
 def _painted(**colours: Colour) -> str:
-    """Attributes for a light `fill` or `stroke`, which every renderer knows, and a dark class."""
-    classes = " ".join(f"sweep-{role}-{colour.dark[1:]}" for role, colour in colours.items())
-    light = " ".join(f'{role}="{colour.light}"' for role, colour in colours.items())
-    return f'class="{classes}" {light}'
-
-
-def _dark_style(body: str) -> str:
-    """The rules for the colours that `_painted` put into the body."""
-    rules = "".join(
-        f".sweep-picture .sweep-{role}-{dark}{{{role}:#{dark}}}"
-        for role, dark in sorted(set(re.findall(r"sweep-(fill|stroke)-([0-9a-f]{6})", body)))
-    )
-    return f"<style>@media (prefers-color-scheme:dark){{{rules}}}</style>"
+    """The attributes that give an element its `fill` or `stroke`."""
+    return " ".join(f'{role}="{colour.light}"' for role, colour in colours.items())
 
 
 # ---- The legend: the question, its summary, the key and the warnings

@@ -68,7 +68,6 @@ def dialogs():
 def tab(tab_in, window, dialogs):
     """A browser tab. The test fails if a script in it does."""
     page, errors = tab_in(window), []
-    page.emulate_media(reduced_motion="reduce")
     listeners = {
         "pageerror": lambda error: errors.append(error.stack),
         "dialog": lambda dialog: (dialogs.append(dialog.type), dialog.accept()),

@@ -215,36 +215,21 @@ def test_a_second_click_on_a_mark_selects_a_line_under_it(tab, open_canvas):
 
 
 @pytest.mark.release
-def test_the_place_in_the_list_outlives_an_edit(tab, open_canvas, facts):
-    rungs = "".join(f"\nLINESTRING ({x} -1, {x} 1)" for x in (1, 3, 5, 7))
-    canvas = open_canvas("LINESTRING (0 0, 8 0)" + rungs)
-    tab.locator(".row").nth(1).click()
-    tab.keyboard.press("f")
-    canvas.click((1, 0.6))
-    canvas.press("Delete")
-    canvas.lists("crossing (3, 0)", "crossing (5, 0)", "crossing (7, 0)")
-    tab.keyboard.press("ArrowDown")
-    assert facts("#facts")[0]["x"] == "5"
-
-
-@pytest.mark.release
-def test_an_answer_that_is_out_of_date_is_marked_until_the_next_comes(tab, open_canvas, pixel, ink):
+def test_an_answer_that_is_out_of_date_is_marked_until_the_next_comes(tab, open_canvas):
     canvas = open_canvas(CROSS)
     canvas.click((1, 2), (4, 1))
     expect(tab.locator("#cases [aria-current=true] b")).to_have_text("Intersecting")
     stalled = []
     tab.route("**/*", lambda route: stalled.append(route))
     canvas.drag((8, 2), (2, 2))
-    expect(tab.locator("#status")).to_contain_text("Out of date")
-    for old in "#kinds", "#list", "#cases":
+    expect(tab.locator("#status")).to_contain_text("Waiting for sweep view")
+    for old in "#kinds", "#list", "#pair", "#map":
         expect(tab.locator(old)).to_have_css("opacity", "0.35")
-    x, y = pixel(4, 2)
-    assert 0 < ink(x + 3, y + 3)[3] < 100
     tab.unroute("**/*")
     canvas.lists()
     expect(tab.locator("#cases [aria-current=true] b")).to_have_text("Non-intersecting")
     expect(tab.locator("#status")).to_be_hidden()
-    expect(tab.locator("#cases")).to_have_css("opacity", "1")
+    expect(tab.locator("#pair")).to_have_css("opacity", "1")
 
 
 def test_kept_work_never_lands_on_another_input(tab, open_canvas, start_server):

@@ -84,12 +84,10 @@ def test_the_filter_hides_a_kind_in_the_list_and_on_the_map(tab, show, town, pix
 
 
 @pytest.mark.release
-def test_a_row_flies_to_its_place_and_arrow_keys_step_on(tab, show, town, pixel, ink, middle):
+def test_a_row_goes_to_its_place_and_arrow_keys_step_on(tab, show, town, pixel, ink, middle):
     show(sweep.intersections(town))
-    tab.emulate_media(reduced_motion="no-preference")
     tab.locator(".row").first.click()
-    while pixel(2 / 3, 2 / 3) != pytest.approx(middle(), abs=1e-6):
-        assert tab.evaluate("performance.now()") < 30_000
+    assert pixel(2 / 3, 2 / 3) == pytest.approx(middle(), abs=1e-6)
     assert ink(*middle()) == CROSSING_RED
     tab.keyboard.press("ArrowDown")
     expect(tab.locator("#subject")).to_contain_text("touch")
@@ -304,6 +302,13 @@ def test_areas_and_lengths_have_their_unit(tab, show, facts, crs, unit):
         show(result)
         tab.locator(".row", has_text=kind).first.click()
         assert float(facts("#facts")[0][column].removesuffix(ending)) > 0
+
+
+def test_a_gap_that_was_asked_for_in_metres_is_given_in_metres(tab, show, roads, facts):
+    pytest.importorskip("pyproj")
+    show(sweep.near(roads(({}, [[0, 0], [1, 0]]), ({}, [[0.5, 0.00001], [0.5, 1]])), "2m"))
+    tab.locator(".row").click()
+    assert float(facts("#facts")[0]["gap"].removesuffix(" m")) == pytest.approx(1.106, abs=0.001)
 
 
 def test_each_part_of_an_overlap_can_be_seen(tab, show, pixel, ink, facts):
@@ -534,10 +539,10 @@ def test_results_at_one_point_are_reached_by_clicks(tab, show, roads, pixel):
     features = [({"name": n, "level": n < "c"}, [xy[:2], xy[2:]]) for n, xy in lines.items()]
     show(sweep.intersections(roads(*features), same="level"))
     seen = []
-    for _ in range(3):
+    for _ in range(7):
         tab.mouse.click(*pixel(1, 1))
-        seen.append(tab.inner_text("#details h4"))
-    assert seen == ["a · b", "c · d", "a · b"]
+        seen.append(tab.locator("#details :is(h3, h4)").first.inner_text())
+    assert (seen[:2], sorted(seen[2:6]), seen[6]) == (["a · b", "c · d"], [*"abcd"], "a · b")
 
 
 @pytest.mark.release
@@ -547,7 +552,7 @@ def test_two_files_of_one_name_are_told_apart(tab, show, roads):
     show(sweep.intersections(old, against=new))
     expect(tab.locator("#question")).to_contain_text(" old/roads.geojson and new/roads.geojson")
     tab.locator(".row").click()
-    for names in "#files li", "#details h3 small":
+    for names in "#files li", "#details small":
         expect(tab.locator(names)).to_have_text(["old/roads.geojson", "new/roads.geojson"])
 
 
@@ -560,7 +565,7 @@ def test_a_faded_line_lists_and_marks_its_results(tab, show, rivers, pixel, ink)
     assert (listed(tab), ink(*pixel(3, 1))) == (["(3, 1)"], amber)
     expect(tab.locator("#match-count")).to_contain_text("2 results")
     tab.get_by_role("button", name="1 touch").click()
-    expect(tab.locator("#rows")).to_have_text("Their kinds are hidden")
+    expect(tab.locator("#rows")).to_have_text("No intersections match, but kinds are hidden")
     tab.get_by_role("button", name="List all").click()
     assert listed(tab) == ["(1, 2)", "(2, 2)"]
 
@@ -615,7 +620,7 @@ def test_the_page_fills_faulty_areas_at_any_zoom(tab, show, faults, pixel, ink, 
     expect(tab.locator("#kinds button")).to_have_text(
         ["1 invalid feature", "1 area overlap", "1 gap"]
     )
-    filled = {(2, 4): True, (4, 4): False, (9, 9): True, (11, 11): False, (13, 3): True}
+    filled = {(2, 4): True, (4, 4): False, (9, 9): True, (11, 11): False}
     assert {point: ink(*pixel(*point))[3] > 0 for point in filled} == filled
     tab.mouse.click(*pixel(2, 4))
     assert (tab.text_content("#subject"), facts("#facts")[0]["area"]) == ("gap", "32 units²")
@@ -638,7 +643,6 @@ def test_the_picture_fills_faulty_areas(tab, faults):
         (2, 4): ["gap"],
         (4, 4): [],
         (9, 9): ["area overlap"],
-        (13, 3): ["invalid feature"],
     }.items():
         # In tenths of a pixel: 18 units fill 840 pixels, inside a margin of 30.
         assert tab.evaluate(fills, [300 + x * 8400 / 18, 300 + (12 - y) * 8400 / 18]) == expected

@@ -114,7 +114,7 @@ def test_geojson_comes_back_as_it_was_but_for_what_was_edited(tab, open_file):
     expect(tab.locator("#losses")).to_be_hidden()
     text, expected = canvas.download()[1], json.loads(COLLECTION)
     assert json.loads(text) == expected
-    assert all(feature in text for feature in FEATURES)
+    assert '"wide":2.50' in text and "[6,2.0]" in text
     canvas.click((5, 0))
     canvas.drag((6, 0), (6, 1))
     expected["features"][1]["geometry"]["coordinates"][0][0][1] = [6, 1]

@@ -114,7 +114,6 @@ def test_no_path_reads_or_writes_a_file(url, scratch, path):
         ({"Content_Length": "8000055"}, 413),
         ({"Content_Length": "9" * 5000}, 413),
         ({"Content_Length": "-1"}, 411),
-        ({"Content_Type": "text/plain"}, 415),
     ],
 )
 def test_a_request_is_refused_by_its_headers_before_its_body_is_read(url, headers, status):

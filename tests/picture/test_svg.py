@@ -146,17 +146,6 @@ def test_a_long_caption_is_all_there_and_stays_inside_the_picture(tab):
     assert tab.locator("svg").evaluate("svg => svg.getBBox().height") == frame["height"]
 
 
-def test_it_follows_a_dark_screen_and_leaves_its_host_page_alone(tab):
-    picture = sweep.intersections(ALL_KINDS)._repr_svg_()
-    classes = " ".join(re.findall(r'class="(sweep-(?:fill|stroke).*?)"', picture))
-    tab.set_content(f'<svg><rect class="{classes}" fill="lime"/></svg>{picture}')
-    fills = "rects => rects.map(rect => getComputedStyle(rect).fill)"
-    assert tab.locator("rect").evaluate_all(fills) == ["rgb(0, 255, 0)", "rgb(252, 251, 248)"]
-    tab.emulate_media(color_scheme="dark")
-    assert tab.locator("rect").evaluate_all(fills) == ["rgb(0, 255, 0)", "rgb(20, 23, 28)"]
-    assert tab.locator("[id]").count() == 0
-
-
 def test_the_picture_in_the_readme_is_current(command, scratch):
     assert command("find", "data/town.geojson", "-o", "town.svg").returncode == 0
     remedy = "run: sweep find data/town.geojson -o docs/images/town.svg"

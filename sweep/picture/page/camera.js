@@ -8,7 +8,6 @@ class Camera {
   width = 1;
   height = 1;
   up = input.yDown ? 1 : -1;
-  #flight = 0;
 
   constructor(onMove) {
     this.onMove = onMove;
@@ -78,11 +77,6 @@ class Camera {
     return { x: left / 2 + right / 2, y: bottom / 2 + top / 2, unit: needed || unit };
   }
 
-  jump(view) {
-    cancelAnimationFrame(this.#flight);
-    this.#look(view);
-  }
-
   pan(dx, dy) {
     const [x, y] = this.toMap([this.width / 2 - dx, this.height / 2 - dy]);
     this.jump({ x, y, unit: this.unit });
@@ -96,32 +90,12 @@ class Camera {
     this.jump({ x, y, unit });
   }
 
-  fly(view) {
-    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return this.jump(view);
-    cancelAnimationFrame(this.#flight);
-    const from = { x: this.x, y: this.y, unit: this.unit };
-    const start = performance.now();
-    const step = () => {
-      const time = (performance.now() - start) / 420;
-      if (time >= 1) return this.#look(view);
-      const eased = time * time * (3 - 2 * time);
-      const unit = from.unit ** (1 - eased) * view.unit ** eased;
-      // The centre moves in step with the zoom, or a deep one would lose sight of its target.
-      const zooms = Math.abs(Math.log(view.unit / from.unit)) > 0.1;
-      const share = zooms ? (unit - from.unit) / (view.unit - from.unit) : eased;
-      const between = (axis) => from[axis] * (1 - share) + view[axis] * share;
-      this.#look({ x: between("x"), y: between("y"), unit });
-      this.#flight = requestAnimationFrame(step);
-    };
-    step();
-  }
-
   /** Zoom stops where neighbouring floats are some tens of pixels apart. */
   #allowed(unit, { x, y }) {
     return clamp(unit, Math.max(Math.abs(x) * 1e-17, Math.abs(y) * 1e-17, 1e-322), 1e306);
   }
 
-  #look(view) {
+  jump(view) {
     const [x, y] = [view.x, view.y].map((value) =>
       clamp(value, -Number.MAX_VALUE, Number.MAX_VALUE),
     );

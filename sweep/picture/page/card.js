@@ -15,7 +15,7 @@ class Card {
     const { row, selected, result } = this.state;
     const subject = `${row};${selected}`;
     byId("details").hidden = row === null && !selected.length;
-    byId("steps").hidden = row === null;
+    byId("previous").hidden = byId("next").hidden = row === null;
     byId("hint").hidden = !payload.editable || selected.length !== 1;
     const mark = row === null ? null : result.mark(row);
     const title = mark?.name ?? (selected.length > 1 ? "two segments" : "segment");
@@ -46,11 +46,11 @@ class Card {
       block(
         element("h4", {}, labelsOf(this.state, row)),
         facts([...coordinates, listed, ...own], "figures"),
-        rounded ? element("p", {}, "Coordinates are rounded.") : "",
+        rounded ? faint("Coordinates are rounded.") : "",
       ),
       this.#parts(row),
       ...Array.from(features.slice(0, MOST_BLOCKS), (each, i) => this.#feature(each, atPoint(i))),
-      andMore(features) && block(element("p", {}, andMore(features))),
+      andMore(features) && block(faint(andMore(features))),
     ];
   }
 
@@ -60,19 +60,16 @@ class Card {
     const link = (xy, i) =>
       element("button", { className: "link", onclick: () => this.on.part(xy) }, `Part ${i + 1}`);
     const links = shells.slice(0, MOST_BLOCKS).map(link);
-    return block(element("p", {}, counted(shells.length, "part")), ...links, andMore(shells));
+    return block(faint(counted(shells.length, "part")), ...links, andMore(shells));
   }
 
   #segments() {
     const { drawing, selected } = this.state;
     return selected.map((number, which) => {
       const { path, xy } = drawing.segment(number);
-      const names = payload.editable ? [..."₁₂"].map((end) => "AB"[which] + end) : ["from", "to"];
+      const names = payload.editable ? [endName(which, 0), endName(which, 1)] : ["from", "to"];
       const points = names.map((name, i) => [name, pointText(xy.subarray(2 * i))]);
       const ends = facts([...points, ["segment", `${number}`]], "figures");
-      for (const name of [...ends.querySelectorAll("dt")].slice(0, 2)) {
-        name.style.color = `var(--${SELECTION_COLOURS[which]})`;
-      }
       return this.#feature(path.feature, [], ends);
     });
   }
@@ -83,13 +80,15 @@ class Card {
     // The attributes of a drawn line are in the form below, while it is the one selected last.
     const attributes = feature === featureInForm(this.state) ? [] : drawing.attributesOf(feature);
     const file = element("small", {}, isolated(fileNameOf(feature)));
+    const label = element("h3", { className: "grow" }, isolated(drawing.labelOf(feature)));
     const onclick = () => this.on.feature(feature);
+    const link = element("button", { className: "link", onclick }, "List its results");
     return block(
-      element("button", { className: "link aside", onclick }, "List its results"),
-      element("h3", {}, isolated(drawing.labelOf(feature)), file),
+      element("div", { className: "bar" }, label, link),
+      file,
       ...more,
       facts([...new Map([...atPoint, ...(attributes ?? [])])]),
-      attributes ? "" : element("p", {}, "Its attributes are left out of this page."),
+      attributes ? "" : faint("Its attributes are left out of this page."),
     );
   }
 }
@@ -114,8 +113,5 @@ function showPair(pair) {
     ["u", pair.u],
     ["shared", pair.shared.map(pointText).join(" to ") || "nothing"],
   ];
-  const meaning = "t runs from 0 at A₁ to 1 at A₂, and u from 0 at B₁ to 1 at B₂.";
-  byId("pair-facts").replaceChildren(
-    block(facts(rows, "figures"), pair.t ? element("p", {}, meaning) : ""),
-  );
+  byId("pair-facts").replaceChildren(facts(rows, "figures"));
 }

@@ -183,6 +183,16 @@ class Drawing {
     return this.paths.filter((path) => features.has(path.feature));
   }
 
+  /** Each vertex `{ p, i }` in a box, of the paths that pass a test. */
+  verticesIn(box, wanted = () => true) {
+    const inPath = (path, p) => (wanted(path) ? path.verticesIn(box).map((i) => ({ p, i })) : []);
+    return this.paths.flatMap(inPath);
+  }
+
+  vertex({ p, i }) {
+    return this.paths[p].vertex(i);
+  }
+
   /** A segment's path, that path's position p, its own place i in it, and its coordinates. */
   segment(number) {
     let [p, after] = [0, this.firstSegments.length];

@@ -8,9 +8,10 @@
 function snapped(camera, drawing, pixel, dragged) {
   const moving = dragged ? drawing.paths[dragged.p].twins(dragged.i) : [];
   const still = ({ p, i }) => p !== dragged?.p || !moving.includes(i);
-  const vertex = vertexAt(camera, { drawing, selected: [] }, pixel, still);
-  if (vertex) return { point: drawing.paths[vertex.p].vertex(vertex.i) };
-  const segment = segmentsAt(camera, { drawing, selected: [] }, pixel)
+  const near = drawing.verticesIn(camera.boxAround(pixel, REACH)).filter(still);
+  const vertex = nearestVertex(camera, drawing, pixel, near);
+  if (vertex) return { point: drawing.vertex(vertex) };
+  const segment = segmentsAt(camera, { drawing }, pixel)
     .map((number) => drawing.segment(number))
     .find(({ p, i }) => still({ p, i }) && still({ p, i: i + 1 }));
   const grid = camera.roundedPoint(pixel, GRID_PIXELS);
@@ -78,8 +79,7 @@ function withJunction(drawing, host, point) {
   const spans = (xy, at) =>
     Math.min(xy[axis], xy[axis + 2]) < at[axis] && at[axis] < Math.max(xy[axis], xy[axis + 2]);
   const addedTo = (xy, from, to) => {
-    const box = boxOf(xy);
-    const near = drawing.paths.flatMap((path) => path.verticesIn(box).map((i) => path.vertex(i)));
+    const near = drawing.verticesIn(boxOf(xy)).map((vertex) => drawing.vertex(vertex));
     const points = [point, ...near.filter((at) => spans(xy, at) && isInLine(xy, at))];
     const ordinate = (k, at) => from[k] + share(xy, at) * (to[k] - from[k]);
     return [...new Map(points.map((at) => [at[axis], at])).values()]

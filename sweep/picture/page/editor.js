@@ -71,7 +71,6 @@ class Editor {
     for (const tool of ["select", "draw"]) byId(tool).ariaPressed = this.tool === tool;
     byId("snap").ariaPressed = snap;
     byId("delete").disabled = !selected.length;
-    byId("delete").textContent = `Delete ${"AB"[selected.length - 1] ?? ""}`.trim();
     byId("undo").disabled = !this.history.canMove(-1) && !anchor;
     byId("redo").disabled = !this.history.canMove(1);
     byId("reset").disabled = drawing === this.loaded;
@@ -123,7 +122,7 @@ class Editor {
     const { state } = this;
     const vertex = pixel && this.#handleAt(pixel);
     if (pixel && this.tool === "draw") state.cursor = this.#snapped(pixel, state.drawing).point;
-    else state.cursor = vertex ? state.drawing.paths[vertex.p].vertex(vertex.i) : null;
+    else state.cursor = vertex ? state.drawing.vertex(vertex) : null;
     return vertex ? "move" : this.tool === "draw" ? "crosshair" : "";
   }
 
@@ -135,7 +134,7 @@ class Editor {
       return null;
     }
     const { drawing, selected } = state;
-    const start = String(drawing.paths[vertex.p].vertex(vertex.i));
+    const start = String(drawing.vertex(vertex));
     let last = start;
     this.#beforeDrag = { drawing, selected };
     return {
@@ -179,9 +178,7 @@ class Editor {
   #handleAt(pixel) {
     const { state, camera } = this;
     if (state.anchor || !state.selected.length) return null;
-    const handles = handlesOf(camera, state);
-    const painted = ({ p, i }) => handles.some((handle) => handle.p === p && handle.i === i);
-    return vertexAt(camera, state, pixel, painted);
+    return nearestVertex(camera, state.drawing, pixel, handlesOf(camera, state));
   }
 
   #snapped(pixel, drawing, dragged) {
@@ -225,6 +222,7 @@ class Editor {
     [this.#typedIn, this.#justDrawn] = [null, false];
     if (relabelled) this.on.attributes();
     else this.on.selection();
+    this.on.map();
   }
 }
 
@@ -255,8 +253,6 @@ class AttributeForm {
   /** Gives a drawn line attributes. `onInput(feature, pairs, field)` follows each change. */
   constructor(state, onInput) {
     Object.assign(this, { state, onInput });
-    const options = attributeNames.map((value) => element("option", { value }));
-    byId("attribute-names").replaceChildren(...options);
     byId("attributes").addEventListener("submit", (event) => {
       event.preventDefault();
       const name = byId("new-attribute").value.trim();

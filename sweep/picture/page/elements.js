@@ -8,7 +8,6 @@ const darkScreen = matchMedia("(prefers-color-scheme: dark)");
 /** Of a light and a dark colour, the one for this screen. */
 const shade = (colour) => colour[darkScreen.matches ? 1 : 0];
 const lineColour = (file) => shade(look.lines[file % look.lines.length]);
-const cssColour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -44,6 +43,7 @@ function facts(pairs, className = "") {
 }
 
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+const faint = (text) => element("p", { className: "faint" }, text);
 const block = (...children) => element("div", { className: "block" }, ...children);
 const grouped = (count) => count.toLocaleString("en");
 const counted = (count, one, many = `${one}s`) => `${grouped(count)} ${count === 1 ? one : many}`;

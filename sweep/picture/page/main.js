@@ -10,36 +10,27 @@ const state = {
   feature: null, // the one whose results alone are listed
   row: null, // the chosen result
   place: null, // the row that was chosen last, from which ↑ and ↓ go on
-  placePoint: null, // where that row is
   selected: [], // the numbers of at most two segments, the newest last
-  clicked: null, // the point of the map at which that one was selected
+  clicked: null, // the point of the map that was clicked last
   snap: false,
   anchor: null, // the start of the segment being drawn
   cursor: null, // where a click or a drag would act
-  late: false, // the result is of an earlier drawing
   digits: 6, // of the coordinates in the list
 };
 
 const camera = new Camera(() => frames.request("follow"));
 const frames = new Frames(camera, state);
-const picker = new Picker(camera, state);
 const sidebar = new Sidebar(state, toggleKind);
-const list = new List(state, flyToRow);
-const flyToPart = (xy) => camera.fly(closeUp(camera, xy));
-const card = new Card(state, { part: flyToPart, feature: listFeature });
-const live = payload.editable
-  ? new Live(state, camera, {
-      result: resultChanged,
-      selection: selectionChanged,
-      attributes: filterChanged,
-      map: () => frames.request("paint"),
-    })
-  : null;
+const list = new List(state, goToRow);
+const goToPart = (xy) => camera.jump(closeUp(camera, xy));
+const card = new Card(state, { part: goToPart, feature: listFeature });
+const repaint = () => frames.request("paint");
+const listeners = { selection: selectionChanged, attributes: filterChanged, map: repaint };
+const editor = payload.editable ? new Editor(state, camera, listeners) : null;
+const engine = editor && new Engine(state, editor, resultChanged);
 
 function resultChanged(result) {
-  // An edit numbers the rows anew, so the reader's place is found again by where it was.
-  const place = result && state.placePoint && result.placeOf(state.placePoint);
-  Object.assign(state, { result, row: null, place });
+  Object.assign(state, { result, row: null });
   filterChanged();
 }
 
@@ -52,7 +43,7 @@ function filterRows() {
   state.shown = new Shown(state);
   if (!state.shown.rows.includes(state.row)) state.row = null;
   selectionChanged();
-  frames.request("paint");
+  repaint();
 }
 
 function selectionChanged() {
@@ -60,9 +51,8 @@ function selectionChanged() {
   list.show();
   card.show();
   list.reveal();
-  byId("previous").disabled = list.next(-1) === undefined;
-  byId("next").disabled = list.next(1) === undefined;
-  live?.follow();
+  editor?.showTools();
+  engine?.follow();
   frames.request();
 }
 
@@ -74,61 +64,60 @@ function toggleKind(mark) {
 function searchChanged() {
   Object.assign(state, { feature: null, row: null, selected: [] });
   filterChanged();
-  if (!list.rows.includes(state.place)) state.place = state.placePoint = null;
-  list.rewind();
+  if (!list.rows.includes(state.place)) state.place = null;
+  list.scrollTo(0);
 }
 
 function select(changes) {
   const { feature, search, selected } = state;
   Object.assign(state, { row: null, selected: [], anchor: null }, changes);
-  if (`${selected}` !== `${state.selected}`) frames.request("paint");
+  if (`${selected}` !== `${state.selected}`) repaint();
   if (search.active && feature !== state.feature) filterRows();
   else selectionChanged();
 }
 
 function listFeature(feature, selected = []) {
   select({ feature, selected });
-  list.rewind();
+  list.scrollTo(0);
 }
 
 function chooseRow(row) {
   const listed = state.feature !== null && state.result.involves(row, state.feature);
-  const placePoint = state.result.place(row);
-  select({ row, place: row, placePoint, feature: listed ? state.feature : null });
+  select({ row, place: row, feature: listed ? state.feature : null });
 }
 
-function flyToRow(row) {
+function goToRow(row) {
   if (row === undefined) return;
   chooseRow(row);
-  camera.fly(viewOfRow(camera, state, row));
+  camera.jump(viewOfRow(camera, state, row));
 }
 
 function click(pixel) {
-  if (live?.editor.tool === "draw") return live.editor.draw(pixel);
-  const { row, segment } = picker.pick(pixel);
-  if (row !== undefined) return (state.result.mark(row).close_up ? flyToRow : chooseRow)(row);
-  if (segment === undefined) return select({ feature: null });
+  if (editor?.tool === "draw") return editor.draw(pixel);
+  const { row, segment } = pick(camera, state, pixel);
   state.clicked = camera.toMap(pixel);
-  const others = live ? state.selected.filter((each) => each !== segment) : [];
+  if (row !== undefined) return (state.result.mark(row).close_up ? goToRow : chooseRow)(row);
+  if (segment === undefined) return select({ feature: null });
+  const others = editor ? state.selected.filter((each) => each !== segment) : [];
   listFeature(state.drawing.segment(segment).path.feature, [...others.slice(-1), segment]);
 }
 
 function point(pixel, dragging) {
-  if (live && !dragging) byId("overlay").style.cursor = live.editor.hover(pixel);
+  if (editor && !dragging) byId("overlay").style.cursor = editor.hover(pixel);
   const place = state.cursor ?? (pixel && camera.roundedPoint(pixel, 0.2));
   byId("position").textContent = place ? pointText(place) : "";
-  if (live) frames.request();
+  if (editor) frames.request();
 }
 
 /** Gives up the innermost thing: a drag or a first click, the card, then the chosen feature. */
 function back() {
-  if (live?.editor.cancel()) return;
+  if (editor?.cancel()) return;
   select(byId("details").hidden ? { feature: null } : {});
 }
 
 function showMatches() {
   const { features } = state.search;
-  if (features.size) camera.fly(viewOfFeatures(camera, state.drawing, features));
+  if (features.size) camera.jump(viewOfFeatures(camera, state.drawing, features));
 }
 
 function stopSearch() {
@@ -141,15 +130,15 @@ function stopSearch() {
 const actions = {
   "zoom-in": () => camera.zoom(2),
   "zoom-out": () => camera.zoom(1 / 2),
-  fit: () => camera.fly(wholeView(camera, state.drawing)),
+  fit: () => camera.jump(wholeView(camera, state.drawing)),
   left: () => camera.pan(80, 0),
   right: () => camera.pan(-80, 0),
   up: () => camera.pan(0, 80),
   down: () => camera.pan(0, -80),
-  next: () => flyToRow(list.next(1) ?? list.rows.at(-1)),
-  previous: () => flyToRow(list.next(-1) ?? list.rows[0]),
-  first: () => flyToRow(list.rows[0]),
-  last: () => flyToRow(list.rows.at(-1)),
+  next: () => goToRow(list.next(1) ?? list.rows.at(-1)),
+  previous: () => goToRow(list.next(-1) ?? list.rows[0]),
+  first: () => goToRow(list.rows[0]),
+  last: () => goToRow(list.rows.at(-1)),
   find: () => byId("search").select(),
   "show-matches": showMatches,
   "stop-search": stopSearch,
@@ -157,7 +146,7 @@ const actions = {
   "list-all": () => select({ row: state.row, feature: null }),
   close: () => select({}),
   back,
-  ...live?.editor.actions,
+  ...editor?.actions,
 };
 
 const VIEW_KEYS = { "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", f: "fit", "/": "find" };
@@ -184,7 +173,7 @@ function actionFor(event, hasRows) {
 }
 
 function pressKey(event) {
-  if (live?.editor.startsName(event)) return;
+  if (editor?.startsName(event)) return;
   const action = actions[actionFor(event, list.rows.length > 0)];
   if (!action) return;
   event.preventDefault();
@@ -194,11 +183,11 @@ function pressKey(event) {
 function measure() {
   camera.width = byId("stage").clientWidth || 1;
   camera.height = byId("stage").clientHeight || 1;
-  frames.request("paint");
+  repaint();
 }
 
 function applyTheme() {
-  document.body.style.setProperty("--paper", shade(look.paper));
+  byId("stage").style.background = shade(look.paper);
   filterChanged();
 }
 
@@ -211,7 +200,7 @@ applyTheme();
 
 for (const [id, action] of Object.entries(actions)) byId(id)?.addEventListener("click", action);
 byId("search").addEventListener("input", searchChanged);
-watchGestures(byId("overlay"), camera, { click, point, grab: (at) => live?.editor.grab(at) });
+watchGestures(byId("overlay"), camera, { click, point, grab: (at) => editor?.grab(at) });
 addEventListener("keydown", pressKey);
 darkScreen.addEventListener("change", applyTheme);
 new ResizeObserver(measure).observe(byId("stage"));

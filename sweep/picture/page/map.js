@@ -37,13 +37,13 @@ class MapLayer {
     pen.canvas.style.transform = "";
     pen.clear();
     if (this.state.snap) this.#grid();
-    if (this.state.result) this.#areas();
+    pen.faded(look.fillOpacity, () => this.#areas());
     const segmentsInSight = this.#lines();
     this.state.selected.forEach((number, which) => {
       const { xy } = this.state.drawing.segment(number);
-      pen.stroke(cssColour(SELECTION_COLOURS[which]), 2.6, () => pen.trace(xy));
+      pen.stroke(shade(look.selected[which]), 2.6, () => pen.trace(xy));
     });
-    if (this.state.result) pen.faded(this.state.late ? 0.25 : 1, () => this.#marks());
+    if (this.state.result) this.#marks();
     // The canvas does much of its work after this returns, so the amount drawn counts too.
     const cost = performance.now() - start + segmentsInSight / 1000;
     this.#painted = { centre: [camera.x, camera.y], unit: camera.unit, cost };
@@ -53,35 +53,21 @@ class MapLayer {
     const { camera } = this;
     const { context, visible } = this.pen;
     const { length } = camera.roundLength(GRID_PIXELS);
-    const [grid, axis] = ["grid", "axis"].map(cssColour);
     const places = (low, high) => {
       const count = Math.min((high - low) / length + 1, 1000);
       return Array.from({ length: count }, (_, i) => (Math.ceil(low / length) + i) * length);
     };
-    for (const x of places(visible[0], visible[2])) {
-      context.fillStyle = x ? grid : axis;
+    context.fillStyle = shade(look.grid);
+    for (const x of places(visible[0], visible[2]))
       context.fillRect(Math.round(camera.screenX(x) - 0.5), 0, 1, camera.height);
-    }
-    for (const y of places(visible[1], visible[3])) {
-      context.fillStyle = y ? grid : axis;
+    for (const y of places(visible[1], visible[3]))
       context.fillRect(0, Math.round(camera.screenY(y) - 0.5), camera.width, 1);
-    }
   }
 
   #areas() {
-    const { pen } = this;
-    const { result, shown, drawing } = this.state;
-    shown.rowsByMark.forEach((rows, number) => {
-      const { colour, tints_feature } = look.marks[number];
-      const fillAll = (areas) => () => areas.forEach((rings) => pen.fill(shade(colour), rings));
-      const areas = rows.filter((row) => result.isArea(row)).map((row) => result.paths(row));
-      pen.faded(look.fillOpacity, fillAll(areas));
-      if (!tints_feature || !rows.length) return;
-      const features = new Set(rows.flatMap((row) => [...result.features(row)]));
-      const byFeature = Map.groupBy(drawing.pathsOf(features), (path) => path.feature);
-      const tinted = Array.from(byFeature.values(), (paths) => paths.map((path) => path.xy));
-      pen.faded(look.tintOpacity, fillAll(tinted));
-    });
+    const { result, shown } = this.state;
+    for (const row of shown.rows)
+      if (result.isArea(row)) this.pen.fill(shade(result.mark(row).colour), result.paths(row));
   }
 
   #lines() {
@@ -115,7 +101,7 @@ class MapLayer {
         const traceAll = () =>
           rows.forEach((row) => result.paths(row).forEach((xy) => pen.trace(xy)));
         const dashes = mark.dashed ? [width, 3 * width] : [];
-        pen.dashed(dashes, () => pen.stroke(shade(mark.colour), width, traceAll));
+        pen.stroke(shade(mark.colour), width, traceAll, dashes);
       }
       if (mark.glyph) this.#stamp(mark, size, pixels);
     }

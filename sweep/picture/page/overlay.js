@@ -1,7 +1,6 @@
 // The upper canvas: what is selected, and what is being drawn.
 "use strict";
 
-const SELECTION_COLOURS = ["accent", "second"];
 const MOST_HANDLES = 1000;
 const HANDLE_SPACING = 18; // pixels
 
@@ -10,18 +9,20 @@ const HANDLE_SPACING = 18; // pixels
  * and far enough from the feature's others to be told apart. A drag anywhere else pans.
  */
 function handlesOf(camera, { drawing, selected }) {
-  const features = selected.map((number) => drawing.segment(number).path.feature);
-  const { visible } = camera;
-  const inSight = drawing.paths.flatMap((path, p) =>
-    (features.includes(path.feature) ? path.verticesIn(visible) : []).map((i) => ({ path, p, i })),
-  );
+  const segments = selected.map((number) => drawing.segment(number));
+  const isSelected = ({ feature }) => segments.some(({ path }) => path.feature === feature);
+  const inSight = drawing.verticesIn(camera.visible, isSelected);
   if (inSight.length > MOST_HANDLES) return [];
-  for (const each of inSight) [each.x, each.y] = camera.toScreen(each.path.vertex(each.i));
+  for (const vertex of inSight) [vertex.x, vertex.y] = camera.toScreen(drawing.vertex(vertex));
   const crowds = (a, b) => {
     const squared = (a.x - b.x) ** 2 + (a.y - b.y) ** 2;
-    return a.path.feature === b.path.feature && squared > 0 && squared < HANDLE_SPACING ** 2;
+    const isClose = squared > 0 && squared < HANDLE_SPACING ** 2;
+    return isClose && drawing.paths[a.p].feature === drawing.paths[b.p].feature;
   };
-  return inSight.filter((vertex) => !inSight.some((other) => crowds(vertex, other)));
+  // Where handles coincide, a drag takes the first: an end of the segment selected last.
+  const rank = ({ p, i }) => segments.findLastIndex((s) => s.p === p && [0, 1].includes(i - s.i));
+  const apart = inSight.filter((vertex) => !inSight.some((other) => crowds(vertex, other)));
+  return apart.sort((a, b) => rank(b) - rank(a));
 }
 
 function paintOverlay(pen, state) {
@@ -32,7 +33,7 @@ function paintOverlay(pen, state) {
     state.selected.forEach((number, which) => paintSelected(pen, state, number, which));
     paintHandles(pen, state);
   }
-  const accent = cssColour("accent");
+  const accent = shade(look.selected[0]);
   const { anchor, cursor } = state;
   if (anchor && cursor) pen.stroke(accent, 2, () => pen.trace([...anchor, ...cursor]));
   for (const point of [anchor, cursor]) if (point) pen.circle(point, 4, accent, shade(look.paper));
@@ -46,7 +47,7 @@ function paintOverlay(pen, state) {
 /** Each of the lines has its coordinates in `xy`. */
 function glow(pen, opacity, lines) {
   const traceAll = () => lines.forEach(({ xy }) => pen.trace(xy));
-  pen.faded(opacity, () => pen.stroke(cssColour("accent"), 9, traceAll));
+  pen.faded(opacity, () => pen.stroke(shade(look.selected[0]), 9, traceAll));
 }
 
 /** A glow on the row's features, stronger on its own segments. A gap gets none, to look open. */
@@ -60,41 +61,30 @@ function paintRow(pen, state) {
 
 /** A dot on each vertex that can be dragged, and a glow on the part of a wall that Delete takes. */
 function paintHandles(pen, state) {
-  const colour = cssColour("accent");
+  const colour = shade(look.selected[0]);
   const cell = wallCell(state);
   if (cell) glow(pen, 0.5, [{ xy: cell }]);
-  for (const { p, i } of handlesOf(pen.camera, state))
-    pen.circle(state.drawing.paths[p].vertex(i), 3.5, colour, shade(look.paper));
+  for (const vertex of handlesOf(pen.camera, state))
+    pen.circle(state.drawing.vertex(vertex), 3.5, colour, shade(look.paper));
 }
 
-/** The letters of a selected segment, and its line. The map draws it, so that marks lie on top. */
-function paintSelected(pen, state, number, which) {
+/** The letters of a selected segment, and its whole line. The map draws the segment itself. */
+function paintSelected(pen, { drawing, selected }, number, which) {
   const { context, camera } = pen;
-  const colour = cssColour(SELECTION_COLOURS[which]);
-  const { xy } = state.drawing.segment(number);
-  const ends = [xy.subarray(0, 2), xy.subarray(2)];
-  const [[x0, y0], [x1, y1]] = ends.map((end) => camera.toScreen(end));
-  const length = Math.hypot(x1 - x0, y1 - y0);
-  const [dx, dy] = length ? [(x1 - x0) / length, (y1 - y0) / length] : [1, 0];
-  if (state.selected.length === 2 && length) {
-    // The whole line, on which t or u is measured.
-    const far = camera.width + camera.height;
-    const beyond = [
-      camera.toMap([x0 - far * dx, y0 - far * dy]),
-      camera.toMap([x1 + far * dx, y1 + far * dy]),
-    ];
-    const paintLine = () => pen.stroke(colour, 1, () => pen.trace(beyond.flat()));
-    pen.faded(0.5, () => pen.dashed([2, 6], paintLine));
-  }
-  Object.assign(context, { font: "600 12px system-ui, sans-serif", textAlign: "center" });
+  const colour = shade(look.selected[which]);
+  const { xy } = drawing.segment(number);
+  const ends = [xy, xy.subarray(2)].map((end) => camera.toScreen(end));
+  const [[x0, y0], [x1, y1]] = ends;
+  const angle = Math.atan2(y1 - y0, x1 - x0);
+  const [dx, dy] = [Math.cos(angle), Math.sin(angle)];
+  const far = camera.width + camera.height;
+  const line = [-far, far].flatMap((way) => camera.toMap([x0 + way * dx, y0 + way * dy]));
+  if (selected.length === 2) pen.stroke(colour, 0.5, () => pen.trace(line), [2, 6]);
+  Object.assign(context, { font: "600 12px system-ui", textAlign: "center", fillStyle: colour });
   // The two segments are lettered on opposite sides, for when they coincide.
   const side = which ? -18 : 18;
-  ends.forEach((end, i) => {
-    const [x, y] = camera.toScreen(end);
-    context.fillStyle = colour;
-    Object.assign(context, { strokeStyle: shade(look.paper), lineWidth: 4 });
-    const label = [`${"AB"[which]}${"₁₂"[i]}`, x + side * dy, y - side * dx + 4];
-    context.strokeText(...label);
-    context.fillText(...label);
-  });
+  for (const [i, [x, y]] of ends.entries())
+    context.fillText(endName(which, i), x + side * dy, y - side * dx + 4);
 }
+
+const endName = (which, end) => "AB"[which] + "₁₂"[end];

@@ -60,10 +60,11 @@ function offsetsOf(counts) {
   return offsets;
 }
 
-/** A function from a row to its list, with the lists' `offsets`. */
+/** A function from a row to its list, with all their `items` and `offsets`. */
 function unpackLists({ values, counts }) {
   const [items, offsets] = [unpackNaturals(values), offsetsOf(unpackNaturals(counts))];
-  return Object.assign((row) => items.subarray(offsets[row], offsets[row + 1]), { offsets });
+  const listOf = (row) => items.subarray(offsets[row], offsets[row + 1]);
+  return Object.assign(listOf, { items, offsets });
 }
 
 const ROLES = ["line", "ring", "shell", "hole", "point"];
@@ -96,7 +97,7 @@ class Result {
   }
 
   isArea(row) {
-    return ROLES[this.#roles(row)[0]] === "shell";
+    return ROLES[this.#roles.items[this.#roles.offsets[row]]] === "shell";
   }
 
   mark(row) {
@@ -137,14 +138,5 @@ class Result {
 
   involves(row, feature) {
     return this.features(row).includes(feature);
-  }
-
-  /** The first row at a point. If none is there, a half: 2.5 is between rows 2 and 3. */
-  placeOf([x, y]) {
-    for (let row = 0; row < this.marks.length; row++) {
-      const order = this.places[2 * row] - x || this.places[2 * row + 1] - y;
-      if (order >= 0) return order ? row - 0.5 : row;
-    }
-    return this.marks.length - 0.5;
   }
 }

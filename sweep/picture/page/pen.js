@@ -33,12 +33,9 @@ class Pen {
 
   clear() {
     const { canvas, context, camera } = this;
-    const [width, height] = [camera.width, camera.height].map((n) =>
-      Math.round(n * devicePixelRatio),
-    );
-    if (canvas.width !== width || canvas.height !== height)
-      Object.assign(canvas, { width, height });
-    context.reset();
+    // Setting the size clears it.
+    canvas.width = Math.round(camera.width * devicePixelRatio);
+    canvas.height = Math.round(camera.height * devicePixelRatio);
     context.scale(devicePixelRatio, devicePixelRatio);
     context.lineCap = context.lineJoin = "round";
     this.visible = camera.visible;
@@ -50,19 +47,13 @@ class Pen {
     this.context.globalAlpha = 1;
   }
 
-  /** Strokes whatever `traceAll` traces. */
-  stroke(colour, width, traceAll) {
+  /** Strokes whatever `traceAll` traces, solid or with this pattern of dashes. */
+  stroke(colour, width, traceAll, dashes = []) {
+    this.context.setLineDash(dashes);
     Object.assign(this.context, { strokeStyle: colour, lineWidth: width });
     this.context.beginPath();
     traceAll();
     this.context.stroke();
-  }
-
-  /** Runs `paint` with lines dashed by this pattern of lengths; an empty one is solid. */
-  dashed(pattern, paint) {
-    this.context.setLineDash(pattern);
-    paint();
-    this.context.setLineDash([]);
   }
 
   /** Fills what some rings enclose, by the even-odd rule. */

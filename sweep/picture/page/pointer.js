@@ -120,93 +120,53 @@ function withinReach(offerAll) {
   return offers.sort((a, b) => a.distance - b.distance).map(({ choice }) => choice);
 }
 
-/** Calls `visit(path, p, i, number)` for each segment of each path whose box is within reach. */
-function segmentsAround(camera, drawing, pixel, visit) {
-  const box = camera.boxAround(pixel, REACH);
-  drawing.paths.forEach((path, p) => {
-    if (!boxesMeet(path.box, box)) return;
-    for (let i = 0; i < path.segmentCount; i++) visit(path, p, i, drawing.firstSegments[p] + i);
-  });
-}
-
 /** What a click may mean, the likeliest first: each is a `{ row }` or a `{ segment }`. */
 function choicesAt(camera, state, pixel) {
   const { result, shown, drawing } = state;
   const rowsWithin = (distanceTo) =>
     withinReach((offer) => shown.rows.forEach((row) => offer(row, distanceTo(row))));
-  const byGlyph = rowsWithin((row) =>
+  const toLines = (paths) =>
+    paths.reduce((least, xy) => Math.min(least, pixelsToLine(camera, pixel, xy)), Infinity);
+  const glyphs = rowsWithin((row) =>
     result.mark(row).glyph ? pixelsTo(camera, pixel, result.places, 2 * row) * 0.7 : Infinity,
   );
-  const byLine = rowsWithin((row) =>
-    result.mark(row).width
-      ? result
-          .paths(row)
-          .reduce((least, xy) => Math.min(least, pixelsToLine(camera, pixel, xy)), Infinity)
-      : Infinity,
-  );
-  const areas = shown.rows
-    .filter((row) => result.isArea(row) && encloses(result.paths(row), camera.toMap(pixel)))
-    .map((row) => ({ row }));
-  const rows = [...new Set([...byGlyph, ...byLine])].map((row) => ({ row }));
+  const strokes = rowsWithin((row) => (result.mark(row).width ? toLines(result.paths(row)) : NaN));
+  const rows = [...new Set([...glyphs, ...strokes])].map((row) => ({ row }));
   const segments = segmentsAt(camera, state, pixel).map((segment) => ({ segment }));
-  // A point lies wholly under its mark, so it cannot be clicked elsewhere as a line can.
+  // On the canvas, segments come first where they lie wholly under a mark: a point, or an overlap.
   const points = segments.filter(({ segment }) => drawing.segment(segment).path.isPoint);
-  const lines = segments.filter((choice) => !points.includes(choice));
-  if (!payload.editable)
-    return [...rows, ...points, ...(byGlyph.length ? [] : lines), ...(rows.length ? [] : areas)];
-  // On the canvas, a click on an overlap selects the segments that make it.
-  return [...points, ...(byGlyph.length ? [...rows, ...lines] : [...lines, ...rows])];
+  if (payload.editable && (points.length || !glyphs.length))
+    return [...new Set([...points, ...segments]), ...rows];
+  const inArea = (row) => result.isArea(row) && encloses(result.paths(row), camera.toMap(pixel));
+  const areas = shown.rows.filter((row) => inArea(row) && !strokes.includes(row));
+  return [...rows, ...segments, ...areas.map((row) => ({ row }))];
 }
 
-/** The segments within reach. Of two that coincide, one that is not yet selected comes first. */
-function segmentsAt(camera, { drawing, selected }, pixel) {
+/** Clicks on one spot take what lies there in turn, so that nothing is out of reach. */
+function pick(camera, state, pixel) {
+  const choices = choicesAt(camera, state, pixel);
+  const isChosen = ({ row, segment }) =>
+    row === undefined ? segment === state.selected.at(-1) : row === state.row;
+  const again = state.clicked && pixelsTo(camera, pixel, state.clicked, 0) < REACH / 2;
+  return choices[again ? (choices.findIndex(isChosen) + 1) % choices.length : 0] ?? {};
+}
+
+/** The numbers of the segments within reach, the nearest first. */
+function segmentsAt(camera, { drawing }, pixel) {
   return withinReach((offer) => {
-    segmentsAround(camera, drawing, pixel, (path, p, i, number) => {
-      const penalty = 0.3 * (selected.indexOf(number) + 1);
-      offer(number, pixelsToLine(camera, pixel, path.xy.subarray(2 * i, 2 * i + 4)) + penalty);
+    const box = camera.boxAround(pixel, REACH);
+    drawing.paths.forEach((path, p) => {
+      if (!boxesMeet(path.box, box)) return;
+      for (let i = 0; i < path.segmentCount; i++) {
+        const xy = path.xy.subarray(2 * i, 2 * i + 4);
+        offer(drawing.firstSegments[p] + i, pixelsToLine(camera, pixel, xy));
+      }
     });
   });
 }
 
-/** Vertex i of path p, among those `allowed`. Where some coincide, a selected segment's wins. */
-function vertexAt(camera, { drawing, selected }, pixel, allowed) {
-  return withinReach((offer) => {
-    segmentsAround(camera, drawing, pixel, (path, p, first, number) => {
-      for (let i = first; i <= first + 1; i++) {
-        const distance = pixelsTo(camera, pixel, path.xy, 2 * i);
-        if (distance > REACH || !allowed({ p, i })) continue;
-        offer({ p, i }, distance - 0.3 * (selected.indexOf(number) + 1));
-      }
-    });
-  })[0];
-}
-
-/** Clicks on one spot take what lies there in turn, so that nothing is out of reach. */
-class Picker {
-  #last = {};
-
-  constructor(camera, state) {
-    Object.assign(this, { camera, state });
-  }
-
-  pick(pixel) {
-    const { camera, state } = this;
-    const { choices, turn, spot, result, drawing, unit } = this.#last;
-    const again =
-      choices?.length > 1 &&
-      result === state.result &&
-      drawing === state.drawing &&
-      unit === camera.unit &&
-      pixelsTo(camera, pixel, spot, 0) < REACH / 2 &&
-      (choices[turn].row === state.row || state.selected.includes(choices[turn].segment));
-    this.#last = {
-      choices: again ? choices : choicesAt(camera, state, pixel),
-      turn: again ? (turn + 1) % choices.length : 0,
-      spot: camera.toMap(pixel),
-      result: state.result,
-      drawing: state.drawing,
-      unit: camera.unit,
-    };
-    return this.#last.choices[this.#last.turn] ?? {};
-  }
+/** The nearest within reach of some vertices `{ p, i }`. Of those that coincide, the first. */
+function nearestVertex(camera, drawing, pixel, vertices) {
+  const distanceTo = ({ p, i }) => pixelsTo(camera, pixel, drawing.paths[p].xy, 2 * i);
+  return withinReach((offer) => vertices.forEach((vertex) => offer(vertex, distanceTo(vertex))))[0];
 }

@@ -15,8 +15,8 @@ class Sidebar {
     // A saved result may have been filtered, so only the canvas can say that a kind has none.
     for (const mark of look.marks.keys()) {
       if (payload.editable ? mark > 3 : !state.result.counts[mark]) continue;
-      const onclick = () => onToggle(mark);
-      this.#kinds.set(mark, element("button", { onclick, title: "Show or hide" }));
+      const properties = { onclick: () => onToggle(mark), className: "bar", title: "Show or hide" };
+      this.#kinds.set(mark, element("button", properties));
     }
     byId("kinds").replaceChildren(...this.#kinds.values());
   }
@@ -39,8 +39,9 @@ class Sidebar {
   }
 
   #showFiles() {
+    const bar = { className: "bar" };
     const stroke = (file) => swatch(lineColour(file), { width: 2 });
-    const entry = (_, file) => element("li", {}, stroke(file), isolated(fileName(file)));
+    const entry = (_, file) => element("li", bar, stroke(file), isolated(fileName(file)));
     byId("files").replaceChildren(...(input.files.length > 1 ? input.files.map(entry) : []));
   }
 
@@ -71,18 +72,11 @@ class Sidebar {
 
 const ROW_HEIGHT = 44; // Firefox lays out 17.8 million pixels, which is just enough for 400,000.
 
-/** The labels of a row's first few features. With several files, each has its file's colour. */
+/** The labels of a row's first few features. */
 function labelsOf({ result, drawing }, row) {
-  const items = result.features(row);
-  const labels = [...items.subarray(0, 8)].flatMap((feature, i) => {
-    const label = isolated(drawing.labelOf(feature));
-    if (fileNameOf(feature)) {
-      Object.assign(label, { className: "filed", title: fileNameOf(feature) });
-      label.style.borderColor = lineColour(fileOf(feature));
-    }
-    return i ? [" · ", label] : [label];
-  });
-  return element("span", {}, ...labels, items.length > 8 ? " …" : "");
+  const features = result.features(row);
+  const labels = [...features.subarray(0, 8)].flatMap((f) => [" · ", isolated(drawing.labelOf(f))]);
+  return element("span", {}, ...labels.slice(1), features.length > 8 ? " …" : "");
 }
 
 /** It scrolls with the sidebar, and only the rows in sight are in the document. */
@@ -110,24 +104,19 @@ class List {
     return way > 0 ? this.rows.find((row) => row > place) : this.rows.findLast((r) => r < place);
   }
 
-  /** Scrolls just far enough to show the chosen row and the next two below the search box. */
+  /** Brings the chosen row into sight. */
   reveal() {
-    const { scroller } = this;
     const position = this.rows.indexOf(this.state.row);
-    if (position >= 0) {
-      const top = this.list.offsetTop + position * ROW_HEIGHT;
-      const least = top + 3 * ROW_HEIGHT - scroller.clientHeight;
-      scroller.scrollTop = clamp(scroller.scrollTop, least, top - byId("finder").offsetHeight);
-    }
+    if (position >= 0) this.scrollTo(position);
     this.#showRows();
   }
 
-  /** Brings the head of the list into sight. */
-  rewind() {
-    const { scroller } = this;
-    const most = this.list.offsetTop - byId("finder").offsetHeight;
-    const wanted = this.list.offsetTop + 4 * ROW_HEIGHT - scroller.clientHeight;
-    scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, wanted), most);
+  /** Scrolls just far enough to show a row and the next two below the search box. */
+  scrollTo(position) {
+    const { list, scroller } = this;
+    const top = list.offsetTop + position * ROW_HEIGHT;
+    const least = top + 3 * ROW_HEIGHT - scroller.clientHeight;
+    scroller.scrollTop = clamp(scroller.scrollTop, least, top - byId("finder").offsetHeight);
   }
 
   #showRows() {
@@ -135,19 +124,15 @@ class List {
     const first = Math.max(Math.floor((scroller.scrollTop - list.offsetTop) / ROW_HEIGHT) - 4, 0);
     const rows = this.rows.slice(first, first + Math.ceil(scroller.clientHeight / ROW_HEIGHT) + 9);
     const items = rows.map((row, i) => this.#item(row, first + i));
-    if (state.result && !this.rows.length) items.push(element("p", {}, this.#whyEmpty()));
+    if (state.result && !this.rows.length) items.push(block(faint(this.#whyEmpty())));
     byId("rows").replaceChildren(...items);
     list.setAttribute("aria-activedescendant", state.row === null ? "" : `row-${state.row}`);
   }
 
   #whyEmpty() {
-    const { result, shown, feature } = this.state;
+    const { result, hidden } = this.state;
     if (!result.marks.length) return `No ${result.name}`;
-    const isOwn = (_, row) => result.involves(row, feature);
-    const hidden = feature === null ? shown.found.some(Boolean) : result.marks.some(isOwn);
-    if (hidden) return "Their kinds are hidden";
-    if (feature !== null) return `This feature has none to show${result.scope}`;
-    return `No ${result.name}${result.scope} match`;
+    return `No ${result.name}${result.scope} match${hidden.size ? ", but kinds are hidden" : ""}`;
   }
 
   #item(row, position) {
@@ -158,9 +143,8 @@ class List {
       { id: `row-${row}`, className: "row", role: "option", onclick: () => this.onChoose(row) },
       markSwatch(result.mark(row)),
       labelsOf(this.state, row),
-      element("span", { className: "place" }, `${result.mark(row).name} ${pointText(point)}`),
+      element("span", { className: "place faint" }, `${result.mark(row).name} ${pointText(point)}`),
     );
-    item.classList.toggle("last-chosen", row === this.state.place);
     Object.assign(item, { ariaSelected: row === this.state.row, ariaPosInSet: position + 1 });
     item.ariaSetSize = this.rows.length;
     Object.assign(item.style, { top: `${position * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px` });

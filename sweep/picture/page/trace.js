@@ -54,8 +54,8 @@ function showKey() {
     [circle("waiting"), "waiting crossing"],
     ...Object.keys(payload.marks).map((kind) => [glyphOf(kind, ""), kind]),
   ];
-  const entry = ([shape, text]) =>
-    element("li", {}, svgElement("svg", { class: "swatch", viewBox: "-8 -8 16 16" }, shape), text);
+  const icon = (shape) => svgElement("svg", { class: "swatch", viewBox: "-8 -8 16 16" }, shape);
+  const entry = ([shape, text]) => element("li", { className: "bar" }, icon(shape), text);
   byId("key").replaceChildren(...entries.map(entry));
 }
 
