@@ -15,13 +15,6 @@ jobs:
     container: python:3.11-bookworm
     steps:
       - uses: actions/checkout@v4
-      # .ci/run also tests the newest Python, which it installs with this.
-      - uses: mamba-org/setup-micromamba@v2
-        with:
-          micromamba-binary-path: /usr/local/bin/micromamba
-          init-shell: none
-      # orjson has no wheel for that Python yet, and is built with Rust.
-      - uses: dtolnay/rust-toolchain@stable
       - run: .ci/run
 
   wheels:

@@ -288,17 +288,19 @@ class MissFinder:
             skipped[~known[:, 1], 1] = skipped[~known[:, 1], 0]
             targets = self._search(self._target_searcher, ends, 0 * groups, skipped)
             targets = np.where(targets < 0, NOWHERE, self._targets[targets.clip(0)])
-        found = np.column_stack([ends, others, targets])
-        return found[(others != TOUCHED) & (np.maximum(others, targets) >= 0)]
+        misses = (others != TOUCHED) & (np.maximum(others, targets) >= 0)
+        return np.column_stack([ends[misses], others[misses], targets[misses]])
 
     def _first_to_leave(self, ends: Ints, lasts: Ints) -> Ints:
         """An end's own path counts only from the segment on which it first goes out of reach."""
         segments, distance = ends // 2, self._distance
         rows = np.flatnonzero(segments != lasts)
         if self._within:
-            settings = float(distance.exact or 0), self._within, self._scene.decimal
-            walks = zip(ends[rows].tolist(), lasts[rows].tolist(), strict=True)
-            segments[rows] = [first_to_leave(self._rows, *walk, *settings) for walk in walks]
+            reach, decimal = float(distance.exact or 0), self._scene.decimal
+            segments[rows] = [
+                first_to_leave(self._rows, end, last, reach, self._within, decimal)
+                for end, last in zip(ends[rows].tolist(), lasts[rows].tolist(), strict=True)
+            ]
         while len(rows) and not self._within:
             backwards = ends[rows] % 2
             far = _ends(self._scene.segments, 2 * segments[rows] + 1 - backwards)

@@ -1,6 +1,7 @@
 from collections import defaultdict
 from fractions import Fraction
 from itertools import combinations, pairwise
+from pathlib import Path
 
 import geopandas
 import pytest
@@ -97,3 +98,13 @@ def test_find_points_to_junctions_where_endpoints_hide_them(command):
 def test_a_junction_on_the_date_line():
     paths = [[(170, 0), (180, 0)], [(-180, 0), (-170, 0)], [(180, 0), (180, 9)]]
     assert sweep.junctions(lines(paths), sphere=True, dead_ends=True).counts() == {1: 3, 3: 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [("town", "data/town.geojson --same layer=0"), ("maze", "data/maze.txt --corridors")],
+)
+def test_the_pictures_of_the_guide_are_current(command, name, arguments):
+    kept = Path(__file__).parents[2] / f"docs/images/junctions-{name}.svg"
+    command("junctions", *arguments.split(), "--dead-ends", "-o", "now.svg")
+    assert Path("now.svg").read_text("utf-8") == kept.read_text("utf-8")
