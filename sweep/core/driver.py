@@ -15,8 +15,8 @@ from sweep.core.status import ActiveSegment, Stack, Status
 from sweep.geometry.cases import COLLINEAR_OVERLAPPING, BySlope, case_of
 from sweep.geometry.predicates import Segment, quotient, ratio, scaled
 
-_BUCKETS_FOR_A_SEGMENT: Final = 16
-_MOST_BUCKETS: Final = 1 << 15
+_BUCKETS_FOR_A_SEGMENT: Final = 32
+_MOST_BUCKETS: Final = 1 << 16
 
 
 @final

@@ -23,7 +23,7 @@ from sweep.core.status import (
     Stack,
 )
 from sweep.geometry.exact import exact_crossing, rounded_crossing, x_before_crossing
-from sweep.geometry.predicates import compare_ratios, ratio
+from sweep.geometry.predicates import box_error, compare_ratios, ratio
 from sweep.model.errors import InputError
 
 NO_END: Final = -1
@@ -59,7 +59,7 @@ class VertexQueue:
         group_bits: i64 = 0 if job.groups is None else int(job.groups.max(initial=0)).bit_length()
         x_bits = min(63 - group_bits - self._end_bits, 52)
         scale = Scale(self.box[0], self.box[2], (1 << x_bits) - 1)
-        groups = vec[i64]() if job.groups is None else vec[i64](job.groups)
+        groups = vec[i64]() if job.groups is None else vec[i64](job.groups.astype(np.int64))
         keys = np.sort(np.asarray(_keys(self._points, following, groups, scale, self._end_bits)))
         self._order: Final = vec[i64](keys)
         self._sorted: i64 = 0  # before this position, `_order` is as `_sort_ahead` leaves it
@@ -68,6 +68,7 @@ class VertexQueue:
 
         self._second_layer: Final[i64] = job.first_row_of_second_layer()
         self._decimal: Final[bool] = job.decimal
+        self._error: Final = box_error(*self.box)
         self._nobody: Final = ActiveSegment(0.0, 0.0, 0.0, 0.0, False)
         self._active: Final = vec[ActiveSegment]([self._nobody] * size)  # by row
         self._spare: Final = Stack()
@@ -145,6 +146,7 @@ class VertexQueue:
         return self._points[one + 1] < self._points[other + 1]
 
     def _merge_sort(self, first: i64, stop: i64) -> None:
+        """Most runs are two or three vertices, for which a call to any library costs too much."""
         order = self._order
         if stop - first <= _SHORT_RUN:
             for last in range(first + 1, stop):
@@ -179,8 +181,11 @@ class VertexQueue:
 
     def start(self, end: i64) -> ActiveSegment:
         """The segment that leaves the point by this end."""
-        spare = self._spare
-        segment = spare.pop() if spare.size else ActiveSegment(0.0, 0.0, 0.0, 0.0, self._decimal)
+        if self._spare.size:
+            segment = self._spare.pop()
+        else:
+            segment = ActiveSegment(0.0, 0.0, 0.0, 0.0, self._decimal)
+            segment.error = self._error
         self.start_as(segment, end)
         return segment
 

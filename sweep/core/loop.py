@@ -19,12 +19,12 @@ It passes every crossing, also those that it is asked not to report.
 
 from typing import Final, final
 
-from mypy_extensions import i32, i64, mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from sweep.core.events import NO_END, CrossingQueue, VertexQueue, crosses_at
-from sweep.core.findings import CROSSING, Findings
+from sweep.core.findings import Findings
 from sweep.core.junction import Junction
-from sweep.core.status import BOTH_LAYERS, NO_ROW, ActiveSegment, Status
+from sweep.core.status import NO_ROW, ActiveSegment, Status
 from sweep.geometry.cases import RISES, five_cases
 
 
@@ -109,7 +109,7 @@ class Loop:
         above = top.above
         if self._visitor is not None:
             self._visitor.before_event(x, y, False, below, above)
-        self._report_crossing(x, y, below, above)
+        self.findings.add_crossing(x, y, below, above)
         self._unschedule(below, above)
         self.status.reverse(below, above)
         # Only the two ends of the run have new neighbours.
@@ -240,17 +240,3 @@ class Loop:
         while below is not above:
             self.crossings.discard(below)
             below = below.above
-
-    def _report_crossing(
-        self, x: float, y: float, below: ActiveSegment, above: ActiveSegment
-    ) -> None:
-        layers: i32 = 0
-        bundle = below.above
-        while bundle is not above:
-            layers |= bundle.layers()
-            bundle = bundle.above
-        if layers == BOTH_LAYERS and self.findings.wants(CROSSING):
-            while below.above is not above:
-                below = below.above
-                self.findings.list_bundle(below)
-            self.findings.add(CROSSING, x, y, False)

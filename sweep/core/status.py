@@ -83,14 +83,14 @@ class ActiveSegment(Segment):
         self.row: i64 = NO_ROW  # in the job
         self.layer: i32 = BOTH_LAYERS
         self.followers: Followers | None = None
-        self.slot = NO_SLOT  # only a leader has one
+        self.slot = NO_SLOT  # only a leader has one, and neighbours
+        self.above = self
+        self.below = self
         # The rest belongs to the CrossingQueue, and is about the crossing with the segment above.
         self.place: i64 = NOT_QUEUED
         self.crossing_x = 0.0
         self.crossing_y = 0.0
         self.exact_crossing: list[tuple[int, int]] | None = None
-        self.above = self
-        self.below = self
         self.previous_in_bucket = self
         self.next_in_bucket = self
 
@@ -197,12 +197,13 @@ class Scale:
 
     def __init__(self, low: float, high: float, last: i64) -> None:
         self.last: Final = last
+        self._last_as_float: Final = float(last)
         self._half_low: Final = low / 2  # halved, so that no difference overflows
         self._steps_per_half: Final = float(last) / max(high / 2 - low / 2, 1e-280)
 
     def step_of(self, value: float) -> i64:
         step = (value * 0.5 - self._half_low) * self._steps_per_half
-        if step < float(self.last):
+        if step < self._last_as_float:
             return int(step) if step > 0.0 else 0
         return self.last
 

@@ -10,7 +10,7 @@ from sweep.core import Sweep
 from sweep.core.job import Batch, Job
 from sweep.engine.run import BATCH, NO_RESULTS, Progress, batches_of, ends_of, with_overlap_ends
 from sweep.engine.strips import check_workers as check_workers
-from sweep.engine.strips import workers_for
+from sweep.engine.strips import crossings_for_a_segment, workers_for
 from sweep.geometry.exact import crossing_of
 from sweep.index.layers import rows_that_meet
 from sweep.model.arrays import Lists, changes
@@ -99,7 +99,13 @@ def job_for(scene: Scene, kinds: Collection[str] = KINDS) -> Job:
     """
     layers = scene.segments.layers
     layered = len(layers) == 2 and scene.second_layer == len(layers[0])
-    rows = rows_that_meet(layers[0], layers[1], scene.decimal) if layered else None
+
+    def steps_saved() -> float:
+        """A sweep spends about 10 steps of a search on a segment, and as many on a crossing."""
+        crossings = sum(len(each) * crossings_for_a_segment(each.coordinates) for each in layers)
+        return 10 * (1 + crossings / len(scene.segments))
+
+    rows = rows_that_meet(layers[0], layers[1], scene.decimal, steps_saved) if layered else None
     if rows is None:
         return whole_job(scene, kinds)
     ids = np.concatenate([rows[0], rows[1] + len(layers[0])])

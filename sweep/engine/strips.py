@@ -15,7 +15,7 @@ import numpy as np
 
 from sweep.core.job import Job
 from sweep.engine.run import run
-from sweep.model.arrays import Ints, Lists, Values, offsets_of, ranges
+from sweep.model.arrays import Floats, Ints, Lists, Values, offsets_of, ranges
 from sweep.model.errors import InputError
 
 # Small enough to stay in cache, and to travel to a worker as a message of a few megabytes.
@@ -135,20 +135,30 @@ def workers_for(job: Job, workers: int | Executor) -> int | Executor:
 
 
 def _suits_strips(job: Job, count: int) -> bool:
-    """Whether, by a sample, few segments cross a border between strips, and the answer is small.
-
-    Among 4√n of n segments, each pair of the input is present with a chance of 16/n. So the sample
-    has about 16 crossings for each one that a segment of the input has.
-    """
-    size = len(job.coordinates)
-    sample = job.coordinates[np.random.default_rng(0).choice(size, 4 * math.isqrt(size), False)]
+    """Whether, by a sample, few segments cross a border between strips, and the answer is small."""
+    sample = _sample(job.coordinates)
     x = np.sort(sample[:, ::2], axis=1)
     borders = np.quantile(x, np.linspace(0, 1, 4 * count + 1)[1:-1], method="lower")
     if np.diff(np.searchsorted(borders, x, "right")).mean() > 0.05:
         return False
+    return crossings_for_a_segment(job.coordinates) < math.inf
+
+
+def crossings_for_a_segment(coordinates: Floats) -> float:
+    """An estimate, which is infinite past _MOST_RESULTS_FOR_A_SEGMENT.
+
+    Among 4√n of n segments, each pair of the input is present with a chance of 16/n. So the sample
+    has about 16 crossings for each one that a segment of the input has.
+    """
+    sample = _sample(coordinates)
     crossings = Job(sample, np.full(len(sample), -1), False, (True, False, False, False))
-    try:
-        run(crossings, limit=2 * 16 * _MOST_RESULTS_FOR_A_SEGMENT)  # a crossing lists two segments
+    try:  # a crossing lists two segments
+        return len(run(crossings, limit=2 * 16 * _MOST_RESULTS_FOR_A_SEGMENT).columns) / 16
     except InputError:
-        return False
-    return True
+        return math.inf
+
+
+def _sample(coordinates: Floats) -> Floats:
+    size = len(coordinates)
+    rows = np.random.default_rng(0).choice(size, min(4 * math.isqrt(size), size), False)
+    return coordinates[rows]

@@ -7,7 +7,7 @@ from librt.vecs import vec
 from mypy_extensions import i64, u8
 
 from sweep.geometry.exact import rounded_crossing
-from sweep.geometry.predicates import Segment, apart, between, cross_sign, pair_error
+from sweep.geometry.predicates import Segment, apart, between, cross_sign
 
 COLLINEAR_OVERLAPPING: Final = 1
 COLLINEAR_DISJOINT: Final = 2
@@ -40,11 +40,7 @@ def five_cases(a: Segment, b: Segment) -> tuple[i64, i64]:
     Swapping the two exchanges RISES and FALLS, and never changes the case. A point is case 1 on
     the other segment, 2 elsewhere on its line and 3 off it; two points are case 1 or 2.
     """
-    rx, ry, sx, sy = a.x2 - a.x1, a.y2 - a.y1, b.x2 - b.x1, b.y2 - b.y1
-    qx, qy = b.x1 - a.x1, b.y1 - a.y1
-    # One bound settles nearly every sign. A sign that it leaves open is asked for by itself.
-    error = pair_error(a, b)
-    if not abs(rx * sy - ry * sx) > error and a.turn(b) == 0:
+    if a.turn(b) == 0:
         # Either may be a point, which has no line of its own.
         if (b.side(a.x1, a.y1) if a.is_point() else a.side(b.x1, b.y1)) != 0:
             return PARALLEL, NO_CROSSING
@@ -52,21 +48,15 @@ def five_cases(a: Segment, b: Segment) -> tuple[i64, i64]:
             return COLLINEAR_DISJOINT, NO_CROSSING
         return COLLINEAR_OVERLAPPING, NO_CROSSING
     # t lies in [0, 1] unless both ends of a are on one side of b, and u likewise: no division.
-    a_start = _sure_sign(qx * sy - qy * sx, error) or b.side(a.x1, a.y1)
-    a_end = _sure_sign(sx * (a.y2 - b.y1) - sy * (a.x2 - b.x1), error) or b.side(a.x2, a.y2)
+    a_start, a_end = b.side(a.x1, a.y1), b.side(a.x2, a.y2)
     if a_start == a_end:
         return NON_INTERSECTING, NO_CROSSING
-    b_start = _sure_sign(rx * qy - ry * qx, error) or a.side(b.x1, b.y1)
-    b_end = _sure_sign(rx * (b.y2 - a.y1) - ry * (b.x2 - a.x1), error) or a.side(b.x2, b.y2)
+    b_start, b_end = a.side(b.x1, b.y1), a.side(b.x2, b.y2)
     if b_start == b_end:
         return NON_INTERSECTING, NO_CROSSING
     if a_start * a_end * b_start * b_end == 0:
         return INTERSECTING, NO_CROSSING
     return INTERSECTING, RISES if a_end > 0 else FALLS
-
-
-def _sure_sign(value: float, error: float) -> i64:
-    return i64(value > error) - i64(value < -error)
 
 
 def case_of(a: Segment, b: Segment) -> int:

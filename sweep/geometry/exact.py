@@ -13,7 +13,6 @@ from sweep.geometry.predicates import (
     Segment,
     between,
     cross_error,
-    pair_error,
     quotient,
     ratio,
     scaled,
@@ -79,11 +78,11 @@ def rounded_crossing(a: Segment, b: Segment) -> tuple[float, float]:
 def x_before_crossing(a: Segment, b: Segment) -> float:
     """A float that is not right of the rounded crossing of two segments, and far cheaper.
 
-    The crossing is at t = |q×s| / |r×s| along a, so the errors are taken off t's numerator and
-    added to its denominator. Reading and rounding then move x by less than 10u·wide.
+    The crossing is at t = |q×s| / |r×s| along a, so a's `error` is taken off t's numerator and
+    added to its denominator. Reading and rounding then move x by under 10u·(|x1| + |x2|).
     """
     rx, ry, sx, sy = a.x2 - a.x1, a.y2 - a.y1, b.x2 - b.x1, b.y2 - b.y1
-    error = pair_error(a, b)
+    error = a.error
     t = (abs((b.x1 - a.x1) * sy - (b.y1 - a.y1) * sx) - error) / (abs(rx * sy - ry * sx) + error)
     if t > 0.0:  # which it is not, if anything overflowed
         return a.x1 + t * rx - (_SIXTEEN_U * (abs(a.x1) + abs(a.x2)) + _SMALLEST_NORMAL)

@@ -3,6 +3,7 @@
 Each is the sign of a cross product: in floats where a bound proves it, and else in integers.
 """
 
+import math
 from functools import lru_cache
 from typing import Final
 
@@ -28,6 +29,7 @@ class Segment:
         self.y2 = y2
         self.bottom = y1 if y1 < y2 else y2
         self.top = y1 if y1 > y2 else y2
+        self.error = math.inf  # a `box_error` around all that it is compared with, if one is known
         self.decimal = decimal
         # Each coordinate's decimal minus its float, once exact.py has needed them.
         self.has_excess = False
@@ -48,7 +50,7 @@ class Segment:
 
     def side(self, x: float, y: float) -> i64:
         """1 if the point is above the segment's line, -1 if below, and 0 if on it."""
-        return cross_sign(self.x1, self.y1, self.x2, self.y2, self.x1, self.y1, x, y, self.decimal)
+        return self._sign_towards(self.x1, self.y1, x, y)
 
     def contains(self, x: float, y: float) -> bool:
         """Whether a point is on the segment. It must lie between the ends in sweep order."""
@@ -60,9 +62,13 @@ class Segment:
 
     def turn(self, other: "Segment") -> i64:
         """The sign of r×s: 1 if the other is steeper, -1 if less steep, and 0 if parallel."""
-        return cross_sign(
-            self.x1, self.y1, self.x2, self.y2, other.x1, other.y1, other.x2, other.y2, self.decimal
-        )
+        return self._sign_towards(other.x1, other.y1, other.x2, other.y2)
+
+    def _sign_towards(self, cx: float, cy: float, dx: float, dy: float) -> i64:
+        cross = (self.x2 - self.x1) * (dy - cy) - (self.y2 - self.y1) * (dx - cx)
+        if abs(cross) > self.error:
+            return 2 * i64(cross > 0.0) - 1
+        return cross_sign(self.x1, self.y1, self.x2, self.y2, cx, cy, dx, dy, self.decimal)
 
     def starts_at(self, x: float, y: float) -> bool:
         return self.x1 == x and self.y1 == y
@@ -98,18 +104,10 @@ def cross_error(wide: float, tall: float, run: float, rise: float) -> float:
     return (wide * (rise + _EIGHT_U * tall) + tall * run) * _EIGHT_U + _TINY
 
 
-def pair_error(a: Segment, b: Segment) -> float:
-    """One `cross_error` for the cross product of any two steps among the ends of two segments.
-
-    An end counts at most twice in `wide` and `tall`. No step is longer, in x or in y, than the way
-    along one segment, over to the start of the other, and along that.
-    """
-    return cross_error(
-        2 * (abs(a.x1) + abs(a.x2) + abs(b.x1) + abs(b.x2)),
-        2 * (abs(a.y1) + abs(a.y2) + abs(b.y1) + abs(b.y2)),
-        2 * (abs(a.x2 - a.x1) + abs(b.x1 - a.x1) + abs(b.x2 - b.x1)),
-        2 * (abs(a.y2 - a.y1) + abs(b.y1 - a.y1) + abs(b.y2 - b.y1)),
-    )
+def box_error(left: float, bottom: float, right: float, top: float) -> float:
+    """A `cross_error` that holds for any four points in a box: it grows with each argument."""
+    wide, tall = 4 * max(abs(left), abs(right)), 4 * max(abs(bottom), abs(top))
+    return cross_error(wide, tall, 2 * (right - left), 2 * (top - bottom))
 
 
 def cross_sign(

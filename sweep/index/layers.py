@@ -1,5 +1,7 @@
 """The box index of a layer, and the rows of two layers that it cannot rule out."""
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from sweep.model.segments import Segments
 # Rows are sent through a tree this many at a time, so that Ctrl-C is heard.
 BATCH = 8192
 _WORTH_A_TRIAL = 256
+_STEPS_TO_INDEX = 10  # to put one segment into a tree
 _FEW = 32  # up to this many rows get a budget that lets each meet every segment in the tree
 
 
@@ -52,12 +55,17 @@ def work_budget_for(size: int) -> tuple[int, int]:
     return 2000 + 4 * size, 32 * size.bit_length()
 
 
-def rows_that_meet(first: Segments, second: Segments, decimal: bool) -> tuple[Ints, Ints] | None:
-    """Each layer's ascending rows that meet the other, or None if it is cheaper to sweep all."""
+def rows_that_meet(
+    first: Segments, second: Segments, decimal: bool, steps_saved: Callable[[], float] | None = None
+) -> tuple[Ints, Ints] | None:
+    """Each layer's ascending rows that meet the other, or None if it is cheaper to keep them all.
+
+    `steps_saved` tells what it is worth to leave one segment out, in steps of a search.
+    """
     indexed, sent = (first, second) if len(first) < len(second) else (second, first)
     if prepared_tree(sent):
         indexed, sent = sent, indexed
-    if len(sent) > _WORTH_A_TRIAL and not _promising(indexed, sent, decimal):
+    if len(sent) > _WORTH_A_TRIAL and not _pays(indexed, sent, decimal, steps_saved):
         return None
     tree = prepared_tree(indexed) or Index(indexed.coordinates).tree
     size = len(first) + len(second)
@@ -68,18 +76,29 @@ def rows_that_meet(first: Segments, second: Segments, decimal: bool) -> tuple[In
     return (met, meeting) if indexed is first else (meeting, met)
 
 
-def _promising(indexed: Segments, sent: Segments, decimal: bool) -> bool:
-    """Whether, by a sample, half of the rows can be ruled out.
+def _pays(
+    indexed: Segments, sent: Segments, decimal: bool, steps_saved: Callable[[], float] | None
+) -> bool:
+    """Whether, by a sample, half of the rows can be ruled out, and that saves more than it costs.
 
-    It takes every 15th row of one layer and every 32nd of the other. Those share no factor, so
-    rows that follow a regular pattern are not sampled in step.
+    The two layers are sampled at strides that share no factor, so that rows which follow a regular
+    pattern are not sampled in step.
     """
     tree, size = prepared_tree(indexed), len(indexed) + len(sent)
-    step = 1 if tree or len(indexed) <= _WORTH_A_TRIAL else 15
-    tree = tree or Index(indexed.coordinates[::step]).tree
-    probe = _send(tree, sent.coordinates[::32], decimal, size // 32)
-    meeting, met = (32 * step * len(rows) for rows in (probe.meeting, probe.met))
-    return not probe.gave_up and 2 * (min(meeting, len(sent)) + min(met, len(indexed))) < size
+    steps = 0.0 if tree else _STEPS_TO_INDEX * len(indexed)
+    is_whole = tree or len(indexed) <= _WORTH_A_TRIAL
+    stride = 1 if is_whole else max(15, math.isqrt(len(indexed)) // 4 | 1)
+    sent_stride = 1 << max(5, len(sent).bit_length() // 2 - 2)
+    tree = tree or Index(indexed.coordinates[::stride]).tree
+    probe = _send(tree, sent.coordinates[::sent_stride], decimal, size // sent_stride)
+    meeting, met = (stride * sent_stride * len(rows) for rows in (probe.meeting, probe.met))
+    ruled_out = size - min(meeting, len(sent)) - min(met, len(indexed))
+    if probe.gave_up or 2 * ruled_out <= size:
+        return False
+    # As measured, a search takes longer with about the square of the tree's depth.
+    deeper = (len(indexed) + 1).bit_length() / int(len(tree.ids) + 1).bit_length()
+    steps += probe.steps * sent_stride * deeper**2
+    return steps_saved is None or steps < ruled_out or steps < ruled_out * steps_saved()
 
 
 def _send(tree: Tree, rows: Floats, decimal: bool, size: int) -> Meetings:

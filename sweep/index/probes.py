@@ -131,10 +131,13 @@ class Meetings(Probe):
         super().__init__(tree, decimal, budget, allowance)
         self.meeting: list[int] = []
         self.met: set[int] = set()
+        self.steps: i64 = 0
 
     def look(self, rows: vec[float]) -> None:
         for row in range(len(rows) // 4):
+            budget = self.budget + self.allowance
             self.send(rows, row, self.tree.roots[0])
+            self.steps += budget - self.budget
             self.sent += 1
 
     def meet(self, row: i64, case: int) -> None:

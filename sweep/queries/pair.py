@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -35,39 +36,24 @@ class _Exact(NamedTuple):
     u: Fraction | None = None
 
 
+@dataclass(frozen=True, eq=False)
 class Pair:
-    """How two segments lie. A shared stretch runs from `point`, its smaller end, to `end`.
+    """How two segments lie. A shared stretch runs from `point`, its smaller end, to `end`."""
 
-    Fractions are slow, so for segments of floats they are worked out only when they are read.
-    """
-
-    def __init__(
-        self,
-        _rounded: tuple[int, Point | None, Point | None],
-        _asked: tuple[Coordinates, Coordinates, Reading],
-    ) -> None:
-        self._rounded, self._asked = _rounded, _asked
+    case: Case
+    point: Point | None
+    end: Point | None
+    _asked: tuple[Coordinates, Coordinates, Reading] = field(repr=False)
 
     @cached_property
     def _exact(self) -> _Exact:
+        """Fractions are slow, so they wait until one is read."""
         return _exactly(*self._asked)
-
-    @property
-    def case(self) -> Case:
-        return _CASES[self._rounded[0]]
 
     @property
     def meets(self) -> bool:
         """Whether the two share anything: cases 1 and 4."""
         return self.point is not None
-
-    @property
-    def point(self) -> Point | None:
-        return self._rounded[1]
-
-    @property
-    def end(self) -> Point | None:
-        return self._rounded[2]
 
     @property
     def exact_point(self) -> ExactPoint | None:
@@ -92,9 +78,6 @@ class Pair:
 
     def __hash__(self) -> int:
         return hash(self._exact)
-
-    def __repr__(self) -> str:
-        return "Pair" + repr(self._exact).removeprefix("_Exact")
 
 
 def _rounded(point: ExactPoint) -> Point:
@@ -121,25 +104,23 @@ def classify(first: Any, second: Any, numbers: Reading | None = None) -> Pair:
     Floats are read as binary unless `numbers="decimal"`.
     """
     reading = "binary" if numbers is None else check_reading(numbers)
-    a, b = plain_ends(first), plain_ends(second)
-    if a is None or b is None:
-        return pair_of(_coordinates(first), _coordinates(second), reading)
-    return Pair(shared_by(a, b, reading == "decimal"), (a, b, reading))
+    return pair_of(_coordinates(first), _coordinates(second), reading)
 
 
 def pair_of(a: Coordinates, b: Coordinates, numbers: Reading) -> Pair:
     """The reading applies to the floats among the coordinates."""
     if (first := plain_ends(a)) and (second := plain_ends(b)):
-        return Pair(shared_by(first, second, numbers == "decimal"), (a, b, numbers))
+        case, point, end = shared_by(first, second, numbers == "decimal")
+        return Pair(_CASES[case], point, end, (a, b, numbers))
     exact = _exactly(a, b, numbers)
     point, end = (each and _rounded(each) for each in (exact.exact_point, exact.exact_end))
-    pair = Pair((exact.case, point, end), (a, b, numbers))
-    pair._exact = exact
+    pair = Pair(exact.case, point, end, (a, b, numbers))
+    vars(pair)["_exact"] = exact
     return pair
 
 
 def _coordinates(segment: Any) -> Coordinates:
-    if isinstance(segment, np.ndarray) and (ends := plain_ends(segment.tolist())):
+    if ends := plain_ends(segment.tolist() if isinstance(segment, np.ndarray) else segment):
         return ends
     try:
         values = np.asarray(getattr(segment, "coords", segment), object)  # coords: a Shapely line

@@ -11,6 +11,7 @@ import pytest
 from sweep.core.events import CrossingQueue, VertexQueue
 from sweep.core.job import Job
 from sweep.core.status import ActiveSegment, Stack
+from sweep.geometry.predicates import box_error
 
 
 def crossing_near(draw, spread):
@@ -23,7 +24,10 @@ def crossing_near(draw, spread):
         ActiveSegment(float(x1), float(a), float(x2), float(b), False)
         for a, b in ((y1, y2), (high, low))
     )
-    lower.above = upper
+    lower.above, lower.error = (
+        upper,
+        box_error(*[float(base - 1001)] * 2, *[float(base + 1001)] * 2),
+    )
     return lower, (x1 + t * (x2 - x1), y1 + t * (y2 - y1))
 
 

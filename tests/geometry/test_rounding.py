@@ -15,7 +15,7 @@ from sweep.geometry.exact import (
     rounded_crossing,
     x_before_crossing,
 )
-from sweep.geometry.predicates import between, cross_sign, quotient, ratio
+from sweep.geometry.predicates import between, box_error, cross_sign, quotient, ratio
 from sweep.testing import oracle
 
 floats = st.floats(allow_nan=False, allow_infinity=False)
@@ -77,6 +77,9 @@ def assert_sign(values, numbers):
     ax, ay, bx, by, cx, cy, dx, dy = (oracle.exact(value, numbers) for value in values)
     cross = (bx - ax) * (dy - cy) - (by - ay) * (dx - cx)
     assert cross_sign(*map(float, values), numbers == "decimal") == (cross > 0) - (cross < 0)
+    a, b = in_their_box([map(float, values[:4]), map(float, values[4:])], numbers)
+    flips = -1 if ((bx, by) < (ax, ay)) != ((dx, dy) < (cx, cy)) else 1
+    assert flips * a.turn(b) == (cross > 0) - (cross < 0)
 
 
 @both_readings
@@ -112,11 +115,20 @@ def test_the_sign_beside_the_short_cut_for_small_whole_numbers(numbers):
     assert_sign([0, 0, 0.3, 3, 0, 0, 0.1, 1], numbers)
 
 
+def in_their_box(rows, numbers):
+    """Two segments, with the least `error` that a sweep could give them."""
+    a, b = (between(*row, numbers == "decimal") for row in rows)
+    a.error = b.error = box_error(
+        min(a.x1, b.x1), min(a.bottom, b.bottom), max(a.x2, b.x2), max(a.top, b.top)
+    )
+    return a, b
+
+
 def proved_share(pairs, numbers):
     proved = []
     for rows in pairs:
         ends = [[oracle.exact_point(row[i : i + 2], numbers) for i in (0, 2)] for row in rows]
-        a, b = (between(*row, numbers == "decimal") for row in rows)
+        a, b = in_their_box(rows, numbers)
         pair = oracle.classify(*ends)
         assert case_of(a, b) == pair.case
         if pair.case == 4:
@@ -152,7 +164,7 @@ def test_floats_prove_ordinary_crossings(numbers, centre, length):
 
 def test_the_bound_on_a_crossings_x_is_close():
     for rows in crossing_pairs(1, 1, 3):
-        a, b = (between(*row, False) for row in rows)
+        a, b = in_their_box(rows, "binary")
         assert rounded_crossing(a, b)[0] - x_before_crossing(a, b) < 1e-9
 
 

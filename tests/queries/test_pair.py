@@ -1,3 +1,4 @@
+import gzip
 import pickle
 import re
 from decimal import Decimal
@@ -111,7 +112,7 @@ def test_a_file_of_pairs(text, tmp_path):
         ("1 0 0 6 6 0 6 6 0\n" * 8, "line 1: expected 8 numbers, .* but got 9"),
         ("0 0 6 6 0 6 6 0\n1 2\n", "line 2: expected 8 numbers, .* but got 2"),
         ("1\n0 0 6 6 0 6 6\n", "line 2: expected 8 numbers, .* but got 7"),
-        ("0 0 6 6 0 6 6 0".encode("utf-16"), "not UTF-8"),
+        ("0 0 6 6 0 6 6 0".encode("utf-16"), "not UTF-8 text"),
         ("0 0 6 6 0 6 6 1/0", 'line 1: "1/0" divides by zero'),
     ],
 )
@@ -131,6 +132,13 @@ def test_a_header_tells_x_from_y(text):
     assert "point: 3.0 1.0\nt: 3/4" in pair_command(text=text)
 
 
+def test_a_file_is_decoded_as_any_other(tmp_path):
+    (tmp_path / "a.gz").write_bytes(
+        gzip.compress("Paires à voir\r0 0 6 6 0 6 6 0".encode("utf-16"))
+    )
+    assert "point: 3.0 3.0" in pair_command(str(tmp_path / "a.gz"), "--encoding", "utf-16")
+
+
 def test_a_pair_is_a_value_however_its_segments_were_given():
     b = (0, 1, 2, 0)
     given = [(0, 0, 1, 1), [[-0.0, 0], [1, 1.0]], np.array([(0, 0), (1, 1)])]
@@ -138,7 +146,7 @@ def test_a_pair_is_a_value_however_its_segments_were_given():
     assert len({*pairs, pickle.loads(pickle.dumps(pairs[0]))}) == 1
     assert {pair.point for pair in pairs} == {(2 / 3, 2 / 3)}
     assert pairs[0] != classify(b, given[0])
-    assert repr(pairs[0]).startswith("Pair(case=<Case.INTERSECTING: 4>, exact_point=(Fraction(2")
+    assert repr(pairs[0]) == f"Pair(case=<Case.INTERSECTING: 4>, point={(2 / 3, 2 / 3)}, end=None)"
     with pytest.raises(AttributeError):
         pairs[0].case = Case.PARALLEL
 

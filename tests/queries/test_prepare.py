@@ -106,6 +106,15 @@ def test_a_few_lines_through_a_tangle_leave_the_rest_of_it_out():
     assert ids.tolist() == [*np.flatnonzero(meets), *range(1000, 1005)]
 
 
+def test_two_large_layers_are_indexed_only_if_they_are_tangles():
+    random = np.random.default_rng(3)
+    starts = random.uniform(0, 1000, (2, 4000, 2))
+    first, second = np.concatenate([starts, starts + random.uniform(0, 1, starts.shape)], axis=2)
+    assert job_for(build_scene(first, second, Query())).ids is None
+    first, second = random.uniform(0, 1000, (2, 4000, 4))
+    assert len(job_for(build_scene(first, second + 999, Query())).ids) == 0
+
+
 def test_layers_that_meet_everywhere_are_swept_whole():
     y = np.arange(400)
     star = np.column_stack([-1 + 0 * y, -y, 1 + 0 * y, y])

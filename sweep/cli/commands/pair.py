@@ -6,8 +6,6 @@ import sys
 from decimal import Decimal
 from fractions import Fraction
 from itertools import takewhile
-from pathlib import Path
-from typing import NamedTuple
 
 import click
 
@@ -16,6 +14,7 @@ from sweep.cli import options, streams
 from sweep.model.messages import counted
 from sweep.model.numbers import ExactPoint, Point, Reading
 from sweep.reading.formats.text import PUNCTUATION, fault_of, is_number, quoted, refuse_long_numbers
+from sweep.reading.inputs import Input
 
 _TYPES = re.compile(r"(?:multi)?linestring|point", re.IGNORECASE)
 _EXACT = re.compile(r"[-+]?[0-9]+(?:/[0-9]+)?")  # a whole number or a fraction
@@ -24,31 +23,23 @@ _EIGHT = "8 numbers, x and y for each of four points"
 Numbers = list[float | Fraction]
 
 
-class _Line(NamedTuple):
-    place: str  # leads a message
-    words: list[str]
-
-
-# A negative number looks like an option.
-@click.command(context_settings={"ignore_unknown_options": True})
+@options.command("sweep pair 0 0 4 4 0 4 4 0", "sweep pair pairs.txt")
 @click.argument("words", nargs=-1, metavar="[X1 Y1 X2 Y2 X3 Y3 X4 Y4 | FILE]")
 @options.numbers
-def pair(words: tuple[str, ...], numbers: Reading) -> None:
+@click.option("--encoding", metavar="NAME", help="The file's encoding, if it is not UTF-8.")
+def pair(words: tuple[str, ...], numbers: Reading, encoding: str | None) -> None:
     """Name the case of two segments, and print what they share.
 
     The first runs from point 1 to point 2, and the second from 3 to 4. A number may be a fraction,
     as in 2/3. A FILE, or standard input, may hold many pairs, and their count before them.
     """
-    if words in ((), ("-",)):
-        if sys.stdin.isatty():
-            click.echo("Type four points, x and y for each, and then Ctrl-D:", err=True)
-        pairs = _pairs_in("<stdin>", sys.stdin.buffer.read())
-    elif len(words) == 1 and os.path.exists(words[0]):
-        pairs = _pairs_in(words[0], Path(words[0]).read_bytes())
-    elif len(words) == 1 and len(typed := _words(words[0])) == 1 and not _is_number(typed[0]):
-        raise sweep.InputError(f"{quoted(words[0])} is not a number, and there is no such file")
+    file, *others = words or ["-"]
+    if file == "-" and sys.stdin.isatty():
+        click.echo("Type four points, x and y for each, and then Ctrl-D:", err=True)
+    if others or (any(map(_is_number, _words(file))) and not os.path.exists(file)):
+        pairs = [_values("", _words(" ".join(words)))]
     else:
-        pairs = [[value for word in words for value in _values(_Line("", _words(word)))]]
+        pairs = _pairs_in(Input(file, encoding))
     if len(pairs[0]) != 8:
         raise sweep.InputError(f"expected {_EIGHT}, but got {len(pairs[0])}")
     for number, values in enumerate(pairs, 1):
@@ -56,15 +47,17 @@ def pair(words: tuple[str, ...], numbers: Reading) -> None:
         streams.answer(heading + _described(sweep.classify(values[:4], values[4:], numbers)))
 
 
-def _pairs_in(name: str, content: bytes) -> list[Numbers]:
-    if b"\0" in content:
-        raise sweep.InputError(f"{name} is not UTF-8 text; if it is UTF-16, save it as UTF-8")
-    texts = content.decode("utf-8-sig", "replace").splitlines()
-    lines = [_Line(f"{name}, line {at}: ", _words(text)) for at, text in enumerate(texts, 1)]
-    lines = [line for line in lines if line.words]
-    titles = list(takewhile(_is_title, lines))
-    pairs = _grouped(lines[len(titles) :] or lines)
-    order = _order_of_columns(titles[-1].words if titles else [])
+pair.context_settings["ignore_unknown_options"] = True  # a negative number looks like an option
+
+
+def _pairs_in(file: Input) -> list[Numbers]:
+    """The table reader will not do: it has no exact numbers, and no row of two segments."""
+    texts = enumerate(file.text.split("\n"), 1)
+    lines = [(f"{file.name}, line {at}: ", words) for at, text in texts if (words := _words(text))]
+    titles = list(takewhile(_is_title, (words for _, words in lines)))
+    rows = lines[len(titles) :] or lines
+    pairs = _grouped([(place, _values(place, words)) for place, words in rows])
+    order = _order_of_columns(titles[-1] if titles else [])
     return [[values[at] for at in order] if len(values) == 8 else values for values in pairs]
 
 
@@ -77,9 +70,8 @@ def _order_of_columns(header: list[str]) -> list[int]:
     return list(range(8))
 
 
-def _grouped(lines: list[_Line]) -> list[Numbers]:
+def _grouped(rows: list[tuple[str, Numbers]]) -> list[Numbers]:
     """A pair may take several lines, but starts on a new one, so a missing number is noticed."""
-    rows = [(line.place, _values(line)) for line in lines]
     total = sum(len(values) for _, values in rows)
     has_count = len(rows) > 1 and len(rows[0][1]) == 1 and (total % 8 == 1 or len(rows[1][1]) > 1)
     if total <= 8 and not has_count:
@@ -101,10 +93,10 @@ def _grouped(lines: list[_Line]) -> list[Numbers]:
     return pairs
 
 
-def _is_title(line: _Line) -> bool:
+def _is_title(words: list[str]) -> bool:
     """A title or a header is words, with one number at most among them."""
-    numbers = sum(map(_is_number, line.words))
-    return numbers <= 1 and len(line.words) > 2 * numbers
+    numbers = sum(map(_is_number, words))
+    return numbers <= 1 and len(words) > 2 * numbers
 
 
 def _words(text: str) -> list[str]:
@@ -116,15 +108,15 @@ def _is_number(word: str) -> bool:
     return bool(_EXACT.fullmatch(word)) or is_number(word)
 
 
-def _values(line: _Line) -> Numbers:
+def _values(place: str, words: list[str]) -> Numbers:
     """Whole numbers and fractions are exact. Any other number is a float, as in every file."""
     values: Numbers = []
-    for word in line.words:
-        refuse_long_numbers(word, lambda _, cause: sweep.InputError(line.place + cause))
+    for word in words:
+        refuse_long_numbers(word, lambda _, cause: sweep.InputError(place + cause))
         is_exact = _EXACT.fullmatch(word)
         fault = "divides by zero" if re.search("/0+$", word) else not is_exact and fault_of(word)
         if fault:
-            raise sweep.InputError(f"{line.place}{quoted(word)} {fault}")
+            raise sweep.InputError(f"{place}{quoted(word)} {fault}")
         values.append(Fraction(word) if is_exact else float(word))
     return values
 
