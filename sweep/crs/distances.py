@@ -11,8 +11,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from sweep.crs.names import WGS84, degrees_per_unit, in_degrees, is_projected, to_pyproj
+from sweep.crs.names import WGS84, degrees_per_unit, in_degrees, kind_of, to_pyproj
 from sweep.crs.reprojecting import answer_crs, as_answered, moved, transformed
+from sweep.crs.reprojecting import plane_steps as plane_steps
 from sweep.model.arrays import Floats
 from sweep.model.errors import InputError, require
 from sweep.model.numbers import Reading, to_length
@@ -37,27 +38,16 @@ def is_geographic(segments: Segments) -> bool:
     return not box or bool((np.abs(box) <= (360, 90, 360, 90)).all())
 
 
-def plane_steps(starts: Floats, ends: Floats) -> Floats:
-    with np.errstate(over="ignore"):
-        lengths: Floats = np.hypot(ends[:, 0] - starts[:, 0], ends[:, 1] - starts[:, 1])
-    return lengths
-
-
 def ground_steps(crs: str, starts: Floats, ends: Floats) -> Floats:
     """The length of each geodesic, in metres."""
     require("pyproj", "gis", "measuring longitude and latitude in metres")
     starts, ends = starts[:, :2], ends[:, :2]
-    if is_projected(crs):
+    if kind_of(crs) == "projected":
         origin, crs = crs, to_pyproj(crs).geodetic_crs.to_wkt()
         starts, ends = transformed(starts, origin, crs), transformed(ends, origin, crs)
     unit = degrees_per_unit(crs)
-    for points in (starts, ends):
-        if (past := np.abs(points[:, 1] * unit) > 90).any():
-            x, y = points[past.argmax()].tolist()
-            raise InputError(
-                f"({x}, {y}) is past a pole, so the line has no length in {crs:.60}; "
-                "x must be the longitude, and y the latitude"
-            )
+    if (np.abs([starts[:, 1], ends[:, 1]]) * unit > 90).any():
+        raise InputError("a line goes past a pole, so it has no length; x must be the longitude")
     geod, starts, ends = to_pyproj(crs).get_geod(), starts * unit, ends * unit
     # Over a step of at most 0.005° (θ radians), the ground is flat to within θ²/8 < 1e-9 of the
     # length. That is many times as fast as PROJ, and most steps of a map are so short.
@@ -125,13 +115,12 @@ def distance_of(value: Any, option: str, segments: Segments, numbers: Reading) -
     text, shown = f"{value} {unit}".replace(".0 ", " ").strip(), as_answered(segments)
     if unit in _METRES:
         return _in_metres(length * Fraction(_METRES[unit]), text, option, segments)
-    if unit and not is_geographic(segments):
-        if not is_geographic(shown):
-            raise InputError(f"{option} {text}: the input is not in degrees")
-    elif unit:
+    if unit and is_geographic(segments):
         length /= Fraction(str(degrees_per_unit(segments.crs)))
         return Distance(text, float(length), plane_steps, length)
-    elif is_geographic(shown):
+    if unit and not is_geographic(shown):
+        raise InputError(f"{option} {text}: the input is not in degrees")
+    if not unit and is_geographic(shown):
         if length >= Fraction(1, 10):
             or_plain = "" if shown.crs else ", or add --assume-crs none for a plain drawing"
             raise InputError(

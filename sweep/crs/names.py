@@ -41,13 +41,11 @@ def offline() -> Iterator[Any]:
     pyproj: Any = import_module("pyproj")
     with _network:
         allowed = pyproj.network.is_network_enabled()
-        if allowed:
-            pyproj.network.set_network_enabled(False)
+        pyproj.network.set_network_enabled(False)
         try:
             yield pyproj
         finally:
-            if allowed:
-                pyproj.network.set_network_enabled(True)
+            pyproj.network.set_network_enabled(allowed)
 
 
 @lru_cache(maxsize=256)
@@ -80,12 +78,10 @@ def _has_unnamed_datum(crs: Any) -> bool:
 
 
 def _moves_points(one: Any, other: Any) -> bool:
-    with offline() as pyproj:
-        try:
-            steps: str = pyproj.Transformer.from_crs(one, other, always_xy=True).definition
-        except pyproj.exceptions.ProjError:
-            return True
-    return not steps.startswith("proj=noop")
+    with offline() as pyproj, suppress(pyproj.exceptions.ProjError):
+        steps: str = pyproj.Transformer.from_crs(one, other, always_xy=True).definition
+        return not steps.startswith("proj=noop")
+    return True
 
 
 # Longitude comes first in every input, so CRS84 and EPSG:4326 are one CRS here. Heights are
@@ -207,12 +203,8 @@ def short_name(crs: str | None) -> str:
 
 def same_plane(first: str, second: str) -> bool:
     """Whether x and y mean the same in both. Heights are ignored."""
-    one, other = _horizontal_code(first), _horizontal_code(second)
+    one, other = ((_code(crs) or "").partition("+")[0] or crs for crs in (first, second))
     return one == other or compare(one, other) == "same"
-
-
-def _horizontal_code(crs: str) -> str:
-    return (_code(crs) or "").partition("+")[0] or crs
 
 
 def refuse_mixed_crs(sources: Iterable[Source]) -> None:
@@ -274,11 +266,6 @@ def in_degrees(sources: Iterable[Source]) -> bool:
     if named := [source.crs for source in sources if source.crs]:
         return all(kind_of(crs) == "geographic" for crs in named)
     return any(source.implied_degrees or source.lon_lat for source in sources)
-
-
-def is_projected(crs: str | None) -> bool:
-    """Whether a CRS is known to be projected."""
-    return crs is not None and kind_of(crs) == "projected"
 
 
 def degrees_per_unit(crs: str | None) -> float:

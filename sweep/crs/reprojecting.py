@@ -6,10 +6,11 @@ vertex that lay on a segment now lies beside it. So a query takes inputs of one 
 """
 
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
-from typing import Any, TypeAlias
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -19,13 +20,13 @@ from sweep.crs.names import (
     crs_name_of,
     degrees_per_unit,
     height_axis,
-    is_projected,
+    kind_of,
     offline,
     same_plane,
     short_name,
     to_pyproj,
 )
-from sweep.model.arrays import Bools, Floats, Ints, Values
+from sweep.model.arrays import Floats, Values
 from sweep.model.errors import InputError, error_at, warn
 from sweep.model.features import UNPROJECTED, Features, Geometries, Source, Z
 from sweep.model.segments import Segments, concatenate, segments_of
@@ -71,7 +72,9 @@ def with_assumed_crs(
         return replace(features, source=replace(source, crs=crs))
     if assumed == NO_CRS:
         source = replace(source, implied_degrees=False, lon_lat=False)
-    elif source.implied_degrees and assumed and not only_geojson and is_projected(assumed):
+    elif (
+        source.implied_degrees and assumed and not only_geojson and kind_of(assumed) == "projected"
+    ):
         source = replace(source, crs=WGS84, implied_degrees=False)
     elif assumed or (reprojecting and source.implied_degrees):
         source = replace(source, crs=_name(assumed) if assumed else WGS84, implied_degrees=False)
@@ -98,22 +101,19 @@ def _name(crs: str) -> str:
 
 # ---- Moving points
 
-Projection: TypeAlias = Callable[[Floats], Floats]
-
 
 @lru_cache(maxsize=64)
 def _transformer(from_crs: str, to_crs: str, guess: bool = True, heights: bool = False) -> Any:
     """None if there is no way. To `guess` is to apply no shift between datums that know none."""
     ends = [to_pyproj(crs) if heights else to_pyproj(crs).to_2d() for crs in (from_crs, to_crs)]
-    with offline() as pyproj:
-        try:
-            return pyproj.Transformer.from_crs(*ends, always_xy=True, allow_ballpark=guess)
-        except pyproj.exceptions.ProjError:
-            return None
+    with offline() as pyproj, suppress(pyproj.exceptions.ProjError):
+        return pyproj.Transformer.from_crs(*ends, always_xy=True, allow_ballpark=guess)
 
 
 def _images(transformer: Any, points: Floats) -> Floats:
     """Infinity where a point has none. Equal points have equal images."""
+    if transformer is None:
+        return points + np.inf
     with offline():
         images: Floats = np.column_stack(transformer.transform(*points.T))
     return images + 0.0
@@ -127,6 +127,12 @@ def transformed(points: Floats, from_crs: str, to_crs: str) -> Floats:
         x, y = points[lost.argmax(), :2]
         raise InputError(f"({x:.15g}, {y:.15g}) {_no_image(from_crs, to_crs)}")
     return images
+
+
+def plane_steps(starts: Floats, ends: Floats) -> Floats:
+    with np.errstate(over="ignore"):
+        lengths: Floats = np.hypot(ends[:, 0] - starts[:, 0], ends[:, 1] - starts[:, 1])
+    return lengths
 
 
 def _no_image(from_crs: str, to_crs: str) -> str:
@@ -157,14 +163,19 @@ def in_own_crs(layers: Sequence[Segments]) -> list[Segments] | None:
 def _unprojected(layer: Segments, origin: str, target: str) -> Segments:
     if layer.unprojected is not None:
         return layer.unprojected
-    files = []
-    for source, lines in zip(layer.sources, layer.geometries, strict=True):
-        lines = replace(lines, vertices=lines.columns.get(UNPROJECTED, lines.vertices))
-        source = replace(source, crs=origin, reprojected_from=None, answer_crs=target)
-        files.append(segments_of(Features(lines, source, layer.numbers)))
-    own = concatenate(files)
+    vertices = [lines.columns.get(UNPROJECTED, lines.vertices) for lines in layer.geometries]
+    own = _redrawn(layer, vertices, crs=origin, reprojected_from=None, answer_crs=target)
     own.reprojected = layer
     return own
+
+
+def _redrawn(layer: Segments, vertices: Sequence[Floats], **known: Any) -> Segments:
+    """The layer with other vertices for each of its files, and these fields in their sources."""
+    files = (
+        Features(replace(lines, vertices=own), replace(source, **known), layer.numbers)
+        for source, lines, own in zip(layer.sources, layer.geometries, vertices, strict=True)
+    )
+    return concatenate(list(map(segments_of, files)))
 
 
 def answer_crs(segments: Segments) -> str | None:
@@ -185,12 +196,8 @@ def as_answered(segments: Segments) -> Segments:
     if len(segments.layers) == 2:
         return Segments.of_layers(*map(as_answered, segments.layers))
     if segments.reprojected is None:
-        files = []
-        for source, lines in zip(segments.sources, segments.geometries, strict=True):
-            lines = replace(lines, vertices=moved(segments, lines.vertices))
-            source = replace(source, crs=crs, answer_crs=None)
-            files.append(segments_of(Features(lines, source, segments.numbers)))
-        segments.reprojected = concatenate(files)
+        vertices = [moved(segments, lines.vertices) for lines in segments.geometries]
+        segments.reprojected = _redrawn(segments, vertices, crs=crs, answer_crs=None)
     return segments.reprojected
 
 
@@ -210,7 +217,7 @@ def reproject(features: Features, crs: str) -> Features:
     if not same_plane(source.crs, name):
         lines = replace(lines, vertices=_vertices_in(source, parsed, name))
         _refuse_unknown_shift(source, parsed.vertices, name)
-        if is_projected(name):  # In degrees, a query refuses the jump if it matters.
+        if kind_of(name) == "projected":  # In degrees, a query refuses the jump if it matters.
             _refuse_seam(source, parsed, lines.vertices, name)
         # A maze's rows and a drawing's page say nothing of the new coordinates.
         known = replace(known, grid=None, sheet=None, y_down=False)
@@ -219,32 +226,20 @@ def reproject(features: Features, crs: str) -> Features:
 
 def _vertices_in(source: Source, parsed: Geometries, crs: str) -> Floats:
     """The images of the vertices, if each has one."""
-    origin = str(source.crs)
-    try:
-        transformer = _transformer(origin, crs)
-    except InputError as error:
-        raise error_at(source.name, None, f"cannot be reprojected: {error}") from None
-    if transformer is None:
-        raise error_at(source.name, None, _no_image(origin, crs))
-    images = _images(transformer, parsed.vertices)
+    origin, points = str(source.crs), parsed.vertices
+    images = _images(_transformer(origin, crs), points)
     lost, cause = ~np.isfinite(images).all(axis=1), _no_image(origin, crs)
-    if to_pyproj(origin).is_geographic:
-        degrees = parsed.vertices * degrees_per_unit(origin)
+    if kind_of(origin) == "geographic":
+        degrees = points * degrees_per_unit(origin)
+        # Mercator sends a pole to infinity, but rounding leaves it a finite, if distant, image.
+        lost |= (np.abs(degrees[:, 1]) == 90) & (np.abs(images[:, 1]) > 2e8)
         if not may_be_degrees(degrees):
             lost = (np.abs(degrees) >= (361, 91)).any(axis=1)
             cause = f"is no longitude and latitude, as {short_name(origin)} requires"
-        elif not lost.any():
-            lost = _at_infinity(degrees, images, partial(_of_degrees, origin, crs))
     if lost.any():
-        vertex = int(lost.argmax())
-        x, y = parsed.vertices[vertex]
+        x, y = points[vertex := int(lost.argmax())]
         raise _refusal(source, parsed, vertex, f"({x:.15g}, {y:.15g}) {cause}")
     return images
-
-
-def _of_degrees(from_crs: str, to_crs: str, points: Floats) -> Floats:
-    """The images of points that are given in degrees, if their CRS is geographic."""
-    return _images(_transformer(from_crs, to_crs), points / degrees_per_unit(from_crs))
 
 
 def _refusal(source: Source, parsed: Geometries, vertex: int, cause: str) -> InputError:
@@ -256,10 +251,8 @@ def _heights(source: Source, parsed: Geometries, crs: str) -> Floats:
     """Z in the new CRS, where both say how they measure heights."""
     z, transformer = parsed.column(Z), _transformer(str(source.crs), crs, False, True)
     points = np.column_stack([parsed.vertices, np.nan_to_num(z)])
-    if not transformer or np.isinf(heights := _images(transformer, points)[:, 2]).any():
-        cause = (
-            f"PROJ cannot convert its heights from {short_name(source.crs)} to {short_name(crs)}"
-        )
+    if np.isinf(heights := _images(transformer, points)[:, 2]).any():
+        cause = f"PROJ cannot convert its heights to those of {short_name(crs)}"
         raise error_at(source.name, None, f"{cause}; give --crs a system with no heights")
     return np.where(np.isnan(z), z, heights)
 
@@ -273,14 +266,8 @@ def _refuse_unknown_shift(source: Source, points: Floats, crs: str) -> None:
         return
     edges = [*points.argmin(axis=0), *points.argmax(axis=0)]
     sample = np.vstack([points[edges], points[:: len(points) // 2000 + 1]])
-    strict, lenient = _transformer(str(source.crs), crs, False), _transformer(str(source.crs), crs)
-    target = to_pyproj(crs)
-    millimetre = (1.6e-10 if target.is_geographic else 1e-3) / target.axis_info[
-        0
-    ].unit_conversion_factor
-    if not strict or not np.allclose(
-        _images(strict, sample), _images(lenient, sample), rtol=0, atol=millimetre
-    ):
+    strict, lenient = (_transformer(str(source.crs), crs, guess) for guess in (False, True))
+    if not np.allclose(_images(strict, sample), _images(lenient, sample), rtol=1e-9):
         raise InputError(
             f"{source.name}: PROJ knows no datum shift here from {short_name(source.crs)} to "
             f"{short_name(crs)}, and without one places may be off by hundreds of metres; name "
@@ -288,68 +275,42 @@ def _refuse_unknown_shift(source: Source, points: Floats, crs: str) -> None:
         )
 
 
-# Where a projection tears the map: along its seam, and at a pole that it sends to infinity.
-# The sizes here tell a tear from a stretch. They decide a refusal, and never an answer.
-
-_TEAR = 1000  # in the projection's metres or feet
+_TEAR = 1000  # in the projection's metres or feet. It decides a refusal, and never an answer.
 _HALVINGS = 32  # These leave a centimetre of the equator.
 
 
-def _at_infinity(degrees: Floats, images: Floats, project: Projection) -> Bools:
-    """Which points are poles that the projection sends to infinity, as Mercator does.
-
-    Rounding gives such a pole a finite image, but a step of a centimetre moves that image far.
-    """
-    polar: Bools = np.abs(degrees[:, 1]) == 90
-    beside = project(degrees[polar] * (1, 1 - 1e-9))
-    polar[polar] = _apart(images[polar], beside) > 1000 * _TEAR
-    return polar
-
-
 def _refuse_seam(source: Source, parsed: Geometries, images: Floats, crs: str) -> None:
-    origin = str(source.crs)
-    starts = np.delete(np.arange(len(images)), np.cumsum(parsed.counts) - 1)
-    rows, images = (np.hstack([at[starts], at[starts + 1]]) for at in (parsed.vertices, images))
-    project, geographic = partial(_of_degrees, origin, crs), to_pyproj(origin).is_geographic
-    if len(torn := _across_seam(rows * degrees_per_unit(origin), images, project, geographic)):
-        cause = (
-            f"it crosses the seam of {short_name(crs)}, and would run across the whole map; "
-            "choose a CRS that is centred on the data, such as --crs utm"
-        )
-        raise _refusal(source, parsed, int(starts[torn[0]]), cause)
-
-
-def _across_seam(rows: Floats, images: Floats, project: Projection, in_degrees: bool) -> Ints:
-    """The segments that the projection tears in two.
+    """Refuse a segment that the projection tears in two. Longitudes go the short way round.
 
     Each is halved again and again, keeping the half whose image is longer. If the image of the last
-    tiny piece is still long, the piece spans the seam. `rows` and `images` hold each segment's
-    ends, before and after projection. Longitudes go the short way round.
+    tiny piece is still long, the piece spans the seam.
     """
-    long = _apart(images[:, :2], images[:, 2:]) > _TEAR
-    if in_degrees:
-        long |= np.abs(rows[:, 2] - rows[:, 0]) > 180
-        long &= np.abs(rows[:, 1] + rows[:, 3]) < 179.98  # A pole is one point, however drawn.
-    ids = np.flatnonzero(long)
-    rows, images = rows[ids], images[ids]
-    if in_degrees:
-        rows[:, 2] -= 360 * np.round((rows[:, 2] - rows[:, 0]) / 360)
+    origin, unit = str(source.crs), degrees_per_unit(source.crs)
+    ids = np.delete(np.arange(len(images)), np.cumsum(parsed.counts) - 1)
+    # Each segment's ends, before and after projection.
+    rows, images = (np.hstack([at[ids], at[ids + 1]]) for at in (parsed.vertices, images))
+    left = plane_steps(images[:, :2], images[:, 2:]) > _TEAR
+    if kind_of(origin) == "geographic":
+        turns = np.round((rows[:, 2] - rows[:, 0]) * unit / 360)
+        rows[:, 2] -= turns * 360 / unit
+        at_a_pole = np.abs(rows[:, 1] + rows[:, 3]) * unit > 179.98  # one point, however drawn
+        left = (left | (turns != 0)) & ~at_a_pole
     for _ in range(_HALVINGS):
+        if not left.any():
+            return
+        rows, images, ids = rows[left], images[left], ids[left]
         middles = (rows[:, :2] + rows[:, 2:]) / 2
-        seen = project(middles)
-        first, second = _apart(images[:, :2], seen), _apart(seen, images[:, 2:])
+        seen = _images(_transformer(origin, crs), middles)
+        first, second = plane_steps(images[:, :2], seen), plane_steps(seen, images[:, 2:])
         longer = np.maximum(first, second)
         # Where both halves have images of about one length, the segment is only stretched.
         left = np.isfinite(longer) & (longer > _TEAR) & (longer > 1.1 * np.minimum(first, second))
         moves = np.repeat(np.column_stack([first <= second, first > second]), 2, axis=1)
-        rows = np.where(moves, np.tile(middles, 2), rows)[left]
-        images, ids = np.where(moves, np.tile(seen, 2), images)[left], ids[left]
-    return ids
-
-
-def _apart(one: Floats, other: Floats) -> Floats:
-    distances: Floats = np.hypot(*(one - other).T)
-    return distances
+        rows = np.where(moves, np.tile(middles, 2), rows)
+        images = np.where(moves, np.tile(seen, 2), images)
+    if left.any():
+        cause = f"it crosses the seam of {short_name(crs)}; choose a CRS centred on the data"
+        raise _refusal(source, parsed, int(ids[left][0]), f"{cause}, such as --crs utm")
 
 
 # ---- Choosing a UTM zone

@@ -92,12 +92,15 @@ class Circles:
 
     def angles_along(self, ids: Ints, places: Floats) -> Floats:
         """How far each place on an arc is from its middle, towards its head."""
-        (sin_lon, cos_lon), (sin_lat, cos_lat) = map(sine_and_cosine, places.T)
-        points = np.stack([cos_lat * cos_lon, cos_lat * sin_lon, sin_lat])
-        middles = self.middles.take(ids, axis=1)
+        points, middles = unit_vectors(places), self.middles.take(ids, axis=1)
         ahead = _cross(self.normals(ids), middles)
         angles: Floats = np.arctan2(_dot(points, ahead), _dot(points, middles))
         return angles
+
+
+def unit_vectors(places: Floats) -> Floats:
+    (sin_lon, cos_lon), (sin_lat, cos_lat) = map(sine_and_cosine, places.T)
+    return np.stack([cos_lat * cos_lon, cos_lat * sin_lon, sin_lat])
 
 
 def _dot(a: Values, b: Values) -> Any:

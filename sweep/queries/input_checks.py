@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,15 +17,10 @@ from sweep.model.segments import Box, Segments, bounds_of
 _LONG_STEP = 2
 
 
-class Placing(NamedTuple):
-    layers: Sequence[Segments]  # as they are to be swept
-    sphere: bool
-
-
 def place(
     layers: Sequence[Segments], *, sphere: bool, plane: bool, has_sphere: bool, moves_answer: bool
-) -> Placing:
-    """Decide where to sweep, or refuse layers that do not fit together. See `Query` for the flags.
+) -> tuple[Sequence[Segments], bool]:
+    """The layers as they are to be swept, and whether on the sphere. See `Query` for the flags.
 
     Layers that `--crs` took from one coordinate system go back to it, unless only the new one can
     do what is asked: be a sphere, or join the two sides of the date line.
@@ -35,17 +29,18 @@ def place(
         raise InputError("give --sphere or --plane, but not both")
     _refuse_misfits(layers)
     own = in_own_crs(layers)
-    if sphere:
-        usable = own and all(map(_is_in_degrees, own))
-        return _on_sphere(own if own and usable and moves_answer else layers)
-    cause = None if plane else next(filter(None, map(_why_on_sphere, own or layers)), None)
+    cause = (
+        None if plane or sphere else next(filter(None, map(_why_on_sphere, own or layers)), None)
+    )
     if cause and not has_sphere:
-        raise InputError(
-            f"{cause}, but this run has no sphere; add --plane to take segments as straight"
-        )
-    if cause:
-        _refuse_geodesics(own or layers)
-        return _on_sphere(own or layers)
+        way_out = "add --plane to take segments as straight"
+        raise InputError(f"{cause}, but this run has no sphere; {way_out}")
+    if sphere or cause:
+        if own and (cause or (moves_answer and all(map(_is_in_degrees, own)))):
+            layers = own
+        for source in (source for layer in layers for source in layer.sources):
+            _refuse_for_sphere(source, asked=sphere)
+        return layers, True
     if own and moves_answer and not any(len(_jumps(layer)) for layer in own):
         layers = own
     for layer in () if plane else layers:
@@ -58,7 +53,7 @@ def place(
             )
     if len(layers) == 2:
         _warn_if_apart(*layers)
-    return Placing(layers, False)
+    return layers, False
 
 
 def deciding_segments(layer: Segments) -> Ints:
@@ -116,25 +111,18 @@ def _is_in_degrees(layer: Segments) -> bool:
     return is_geographic(layer) and degrees_per_unit(layer.crs) == 1
 
 
-def _on_sphere(layers: Sequence[Segments]) -> Placing:
-    for source in (source for layer in layers for source in layer.sources):
-        crs = source.crs
-        if crs and (kind_of(crs) in ("projected", "other") or degrees_per_unit(crs) != 1):
-            raise InputError(
-                f"--sphere takes longitude and latitude in degrees, but {_name(source)} is in "
-                f"{short_name(crs)}; use --plane, or add --crs EPSG:4326"
-            )
-    return Placing(layers, True)
-
-
-def _refuse_geodesics(layers: Sequence[Segments]) -> None:
-    for source in (source for layer in layers for source in layer.sources):
-        if source.ellipsoidal_edges:
-            raise InputError(
-                f"{_name(source)} has edges that follow the ellipsoid; add --sphere to take them "
-                "for great circles, which stray by up to 0.7 m in 100 km and 70 m in 1,000 km, "
-                "or --plane for straight lines"
-            )
+def _refuse_for_sphere(source: Source, asked: bool) -> None:
+    crs = source.crs
+    if crs and (kind_of(crs) in ("projected", "other") or degrees_per_unit(crs) != 1):
+        raise InputError(
+            f"--sphere takes longitude and latitude in degrees, but {_name(source)} is in "
+            f"{short_name(crs)}; use --plane, or add --crs EPSG:4326"
+        )
+    if source.ellipsoidal_edges and not asked:
+        raise InputError(
+            f"{_name(source)} has edges that follow the ellipsoid; add --sphere for great circles, "
+            "which stray by up to 70 m in 1,000 km, or --plane for straight lines"
+        )
 
 
 # ---- Inputs that do not fit together
@@ -153,28 +141,26 @@ def _refuse_misfits(layers: Sequence[Segments]) -> None:
                 f"{first} has {first_unit:g} mm to a unit, and {name} has {unit:g}; "
                 "export both in one unit"
             )
-    if any(source.crs for source in sources) and any(map(_is_unnamed_map, sources)):
-        _refuse_degrees_beside_metres([pair for layer in layers for pair in _boxes(layer)])
+    # An array is taken to be in the CRS of what it is used with.
+    unnamed = [one for one in sources if not one.crs and (one.name or one.implied_degrees)]
+    if unnamed and (named := next((one for one in sources if one.crs), None)):
+        boxes = [pair for layer in layers for pair in _boxes(layer)]
+        others = [box for source, box in boxes if source.crs]
+        for source, box in boxes:
+            is_unnamed = any(source is one for one in unnamed)
+            if is_unnamed and others and all(_apart(box, other) for other in others):
+                _refuse_another_kind(source, may_be_degrees(np.array([box])), named)
 
 
-def _is_unnamed_map(source: Source) -> bool:
-    """A file or GeoJSON with no CRS. An array is taken to be in that of what it is used with."""
-    return not source.crs and bool(source.name or source.implied_degrees)
-
-
-def _refuse_degrees_beside_metres(boxes: list[tuple[Source, Box]]) -> None:
-    """An input that names no CRS goes with any other, unless it looks like another kind of map."""
-    named = [(source, box) for source, box in boxes if source.crs]
-    for source, box in boxes:
-        if named and _is_unnamed_map(source) and all(_apart(box, other) for _, other in named):
-            other, degrees = named[0][0], may_be_degrees(np.array([box]))
-            if kind_of(str(other.crs)) == ("projected" if degrees else "geographic"):
-                assume = "" if source.implied_degrees else "name its own with --assume-crs, and "
-                raise InputError(
-                    f"{_name(source)} names no coordinate system, and "
-                    f"{'seems to be' if degrees else 'is not'} in degrees, but {_name(other)} is "
-                    f"in {short_name(other.crs)}; {assume}choose one for both with --crs"
-                )
+def _refuse_another_kind(unnamed: Source, degrees: bool, named: Source) -> None:
+    """Refuse what looks like degrees beside a projected map, and the other way round."""
+    if kind_of(str(named.crs)) == ("projected" if degrees else "geographic"):
+        assume = "" if unnamed.implied_degrees else "name its own with --assume-crs, and "
+        raise InputError(
+            f"{_name(unnamed)} names no coordinate system, and "
+            f"{'seems to be' if degrees else 'is not'} in degrees, but {_name(named)} is in "
+            f"{short_name(named.crs)}; {assume}choose one for both with --crs"
+        )
 
 
 def _warn_if_apart(first: Segments, second: Segments) -> None:

@@ -6,13 +6,13 @@ import numpy as np
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from sweep.crs.distances import degree_lengths, ground_steps, plane_steps
-from sweep.crs.distances import is_geographic as is_geographic
-from sweep.crs.names import WGS84, degrees_per_unit, to_pyproj
+from sweep.crs.distances import degree_lengths, ground_steps, is_geographic, plane_steps
+from sweep.crs.names import WGS84, degrees_per_unit
 from sweep.crs.reprojecting import as_answered, moved
+from sweep.engine.sphere import unit_vectors
 from sweep.geometry.runs import running_sums
 from sweep.model.arrays import Floats, Ints, Lists, changes, offsets_of, ranges
-from sweep.model.scene import Scene, sine_and_cosine
+from sweep.model.scene import Scene
 from sweep.model.segments import Segments
 from sweep.queries.interpolation import parameters_of, safe_scale
 from sweep.queries.through import ends_of, tangents
@@ -29,16 +29,6 @@ def step_lengths(starts: Floats, ends: Floats, segments: Segments, sphere: bool 
     if len(starts) and (is_geographic(shown) or (sphere and shown is segments)):
         return ground_steps(shown.crs or WGS84, starts, ends)
     return plane_steps(starts, ends)
-
-
-def east_scale(latitudes: Floats, segments: Segments) -> Floats:
-    """On the ground at each latitude, the length of one unit of x over that of one unit of y."""
-    if not is_geographic(segments):
-        return np.ones(len(latitudes))
-    crs = segments.crs or WGS84
-    e2 = _WGS84_ECCENTRICITY_SQUARED if crs == WGS84 else to_pyproj(crs).get_geod().es
-    east, north = degree_lengths(1, e2, latitudes * degrees_per_unit(crs))
-    return east / north
 
 
 def lengths_of(lines: Lists, segments: Segments) -> Floats:
@@ -109,7 +99,10 @@ class Measures:
             steps = tangents(coordinates, points)
         else:
             steps = np.subtract(*np.hsplit(coordinates * safe_scale(coordinates), 2))
-            steps[:, 0] *= east_scale(points[:, 1], self.scene.segments)
+            if is_geographic(segments := self.scene.segments):
+                # The Earth's ellipsoids differ too little to matter to an angle.
+                latitudes = points[:, 1] * degrees_per_unit(segments.crs)
+                steps[:, 0] *= np.divide(*degree_lengths(1, _WGS84_ECCENTRICITY_SQUARED, latitudes))
         _, exponents = np.frexp(np.maximum(*np.abs(steps).T))
         scaled: Floats = np.ldexp(steps.T, -exponents)
         return scaled
@@ -117,11 +110,6 @@ class Measures:
 
 def _arc_angles(starts: Floats, ends: Floats) -> Floats:
     """Half the angle between two longitudes and latitudes, seen from the globe's centre."""
-
-    def unit_vectors(points: Floats) -> Floats:
-        (sin_lon, cos_lon), (sin_lat, cos_lat) = map(sine_and_cosine, points.T)
-        return np.stack([cos_lat * cos_lon, cos_lat * sin_lon, sin_lat])
-
     u, v = unit_vectors(starts), unit_vectors(ends)
     angles: Floats = np.arctan2(np.linalg.norm(u - v, axis=0), np.linalg.norm(u + v, axis=0))
     return angles

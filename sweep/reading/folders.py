@@ -35,38 +35,34 @@ _DATA = {
 _WAY_OUT = "export its current rows as GeoParquet, or name the files that count"
 
 
-def refuse_within_table(folder: str) -> None:
-    for parent in Path(os.path.realpath(folder)).parents:
-        _refuse(folder, str(parent), _LOGS, "part of ")
-
-
-def refuse_table(folder: str) -> None:
-    _refuse(folder, folder, _LOGS | _DATA, "")
-    # Databricks marks the start and the end of each write. A write with no end left stray files.
-    for started in glob.glob("_started_*", root_dir=folder):
-        if not os.path.exists(os.path.join(folder, started.replace("_started", "_committed"))):
-            cause = f"{started} shows that a write to it did not finish, so some files do not count"
-            raise error_at(folder, None, f"{cause}; {_WAY_OUT}")
-    # The end mark lists the files that the write replaced. They stay until the next vacuum.
-    for committed in glob.glob("_committed_*", root_dir=folder):
-        if stale := _removed_but_present(Path(folder, committed)):
-            cause = f"{committed} says that {stale[0]} was removed, so some files do not count"
-            raise error_at(folder, None, f"{cause}; {_WAY_OUT}")
-
-
-def _removed_but_present(mark: Path) -> list[str]:
-    try:
-        removed = json.loads(mark.read_bytes())["removed"]
-        return [name for name in removed if mark.with_name(name).exists()]
-    except (OSError, ValueError, LookupError, TypeError):
-        return []  # It is not Databricks' own.
-
-
-def _refuse(name: str, folder: str, signs: dict[str, str], part_of: str) -> None:
+def _refuse_table(name: str, folder: str, signs: dict[str, str]) -> None:
+    """`name` is the folder, or lies within it."""
     for pattern, kind in signs.items():
         if next(glob.iglob(pattern, root_dir=folder), None):
-            cause = f"this is {part_of}{kind}, where only a log says which files count"
+            cause = f"it belongs to {kind}, where only a log says which files count"
             raise error_at(name, None, f"{cause}; {_WAY_OUT}")
+
+
+def _refuse_stray_files(folder: str) -> None:
+    """Databricks marks the start and the end of each write, and lists the files it replaced."""
+    for mark in Path(folder).glob("_started_*"):
+        if not mark.with_name(mark.name.replace("_started", "_committed")).exists():
+            raise error_at(
+                folder, None, f"{mark.name} shows a write that did not finish; {_WAY_OUT}"
+            )
+    for mark in Path(folder).glob("_committed_*"):
+        try:
+            stale = [
+                one
+                for one in json.loads(mark.read_bytes())["removed"]
+                if mark.with_name(one).exists()
+            ]
+        except (ValueError, LookupError, TypeError):
+            continue  # It is not Databricks' own.
+        if stale:
+            raise error_at(
+                folder, None, f"{mark.name} says that {stale[0]} was removed; {_WAY_OUT}"
+            )
 
 
 _MAPS = {".json", *(suffix for reader in READERS.values() for suffix in reader.suffixes)}
@@ -106,7 +102,8 @@ class PassedOver(NamedTuple):
 
 def files_in(folder: str, format: str | None) -> tuple[list[str], PassedOver]:
     """The maps at any depth, by name, with part-2 before part-10. With a format, every file."""
-    refuse_within_table(folder)
+    for parent in Path(os.path.realpath(folder)).parents:
+        _refuse_table(folder, str(parent), _LOGS)
     names = list(_walk(folder, set()))
     maps = [name for name in names if _suffix(name) not in _SIDE_FILES]
     maps = [name for name in maps if format or _suffix(name) in _MAPS]
@@ -135,7 +132,8 @@ def _walk(folder: str, seen: set[str]) -> Iterator[str]:
     if (real := os.path.realpath(folder)) in seen:
         return
     seen.add(real)
-    refuse_table(folder)
+    _refuse_table(folder, folder, _LOGS | _DATA)
+    _refuse_stray_files(folder)
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: (entry.is_symlink(), entry.name))
     except OSError as error:

@@ -132,7 +132,7 @@ def test_the_common_codes_are_known_as_proj_knows_them(monkeypatch):
     known = 0
     for each in listed:
         name = f"EPSG:{each.code}"
-        if crs.is_projected(name):
+        if crs.kind_of(name) == "projected":
             known += 1
             assert each.type.name == "PROJECTED_CRS"
         if crs.in_degrees([Source(np.arange(0), crs=name)]):
@@ -147,9 +147,9 @@ def test_degrees():
 
     assert crs.in_degrees([source(), source(implied_degrees=True)])
     assert crs.in_degrees([source(lon_lat=True)]) and crs.in_degrees([source(crs="EPSG:4167")])
-    assert crs.in_degrees([source(crs="EPSG:9057")]) and crs.is_projected("ESRI:54009")
+    assert crs.in_degrees([source(crs="EPSG:9057")]) and crs.kind_of("ESRI:54009") == "projected"
     assert not crs.in_degrees([source(crs="EPSG:3857"), source(implied_degrees=True)])
-    assert not (crs.in_degrees([source()]) or crs.is_projected(None) or crs.is_projected("a"))
+    assert not (crs.in_degrees([source()]) or crs.kind_of("a"))
 
 
 @pytest.mark.parametrize(

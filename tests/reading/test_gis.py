@@ -175,7 +175,7 @@ def zipped(*members):
 def test_the_maps_of_an_archive_are_its_layers_at_any_depth():
     save("west.shp"), save("east.gpkg", wkt=["POINT (0 0)", "POINT (1 1)"])
     assert len(sweep.read(zipped("maps/west.shp"))) == 4
-    with pytest.raises(sweep.InputError, match=r"2 layers \(west, more/east\)"):
+    with pytest.raises(sweep.InputError, match=r"2 layers \(more/east, west\)"):
         sweep.read(zipped("west.shp", "more/east.gpkg"))
     assert len(sweep.read("a.zip", layer="east")) == 2
     Path("plan.dxf").touch()
@@ -207,6 +207,11 @@ def test_a_shapefile_that_declares_no_encoding_is_utf_8(encoding):
     else:
         with pytest.raises(sweep.InputError, match=r"not UTF-8.*--encoding"):
             sweep.read("a.shp")
+
+
+def test_columns_that_are_meant_for_a_table_beside_it(load):
+    Path("b.csv").write_text("name,p,q\nb,0,0\nb,4,4\n")
+    assert len(sweep.read(save("a.gpkg"), "b.csv", columns="name,p,q")) == 5
 
 
 def test_a_files_own_key_is_kept_only_by_name():

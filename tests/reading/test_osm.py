@@ -2,7 +2,6 @@ import bz2
 import gzip
 import io
 import pickle
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -154,15 +153,6 @@ def test_overpass_centres_members_and_places_on_some_ways(load, refusal):
     assert nodes_of(load("a.osm", text, partial=True)) == [(7, 8), (1, 2)]
 
 
-def test_pbf_that_is_cut_where_a_block_starts(load, refusal):
-    load("a.osm", ROADS)
-    with osmium.SimpleWriter("a.pbf") as writer:
-        for item in osmium.FileProcessor("a.osm"):
-            writer.add(item)
-    data = Path("a.pbf").read_bytes()
-    assert "cut short" in refusal("b.pbf", data[: data.rindex(b"\n\x07OSMData") - 2])
-
-
 def test_where_takes_a_tag_in_either_case(load):
     text = osm(NODES, way(1, [1, 2], fixme="a"), way(2, [2, 3], FIXME="b"), way(3, [3, 4], layer=1))
     roads = load("a.osm", text, where="fixme")
@@ -224,16 +214,10 @@ def test_each_encoding_has_tags_places_and_node_ids(encoded):
     assert segments.attribute("name").tolist() == ["Å, b"]
 
 
-@pytest.fixture(params=["usual", "as if large", "no temporary folder", "a comma in its name"])
-def conditions(request, monkeypatch, tmp_path):
-    """Each of these sends the reader down another path."""
-    if request.param == "as if large":
-        monkeypatch.setattr(reader, "_PART_BYTES", 1)
-        monkeypatch.setattr(reader, "_WORTH_A_FILTER", 1)
-    elif request.param != "usual":
-        (tmp_path / "a,b").mkdir()
-        folder = "a,b" if "comma" in request.param else "missing"
-        monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / folder))
+@pytest.fixture(params=[50_000, 1])
+def conditions(request, monkeypatch):
+    """Many ways are picked out by libosmium, and few in Python."""
+    monkeypatch.setattr(reader, "_WORTH_A_FILTER", request.param)
 
 
 @pytest.mark.parametrize("id", [11, -11, 2**40])

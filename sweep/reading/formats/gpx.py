@@ -1,11 +1,13 @@
 """GPX. GDAL would take a bad number for zero and drop a bad point, so the XML is read here."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import TypeAlias
+from xml.etree.ElementTree import ParseError
 from xml.parsers import expat
 
 import numpy as np
@@ -97,16 +99,19 @@ def _parse(data: bytes, name: str) -> dict[str, _Layer]:
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler, parser.buffer_text = text.append, True
-    parse_xml(parser, data.lstrip(), name)
+    with explaining_xml(name):
+        parser.Parse(data.lstrip(), True)
     return {key: layers[key] for key in _LAYERS.values() if key in layers}
 
 
-def parse_xml(parser: Any, data: bytes, name: str) -> None:
+@contextmanager
+def explaining_xml(name: str) -> Iterator[None]:
     try:
-        parser.Parse(data, True)
-    except expat.ExpatError as error:
+        yield
+    except (expat.ExpatError, ParseError) as error:
+        line = error.position[0] if isinstance(error, ParseError) else error.lineno
         cause = f"the XML is cut short or damaged ({expat.ErrorString(error.code)})"
-        raise error_at(name, error.lineno, cause) from None
+        raise error_at(name, line, cause) from None
     except InputError:
         raise
     except (ValueError, LookupError):

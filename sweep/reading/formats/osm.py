@@ -1,14 +1,12 @@
 """OpenStreetMap's XML, PBF and OPL, through pyosmium. A way is a feature, with its tags."""
 
-import os
 import re
 import struct
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Set
-from contextlib import ExitStack, suppress
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import chain, groupby
+from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
@@ -23,46 +21,8 @@ from sweep.model.messages import counted
 from sweep.model.numbers import Point
 from sweep.model.values import value_key
 from sweep.reading.formats import wkb
+from sweep.reading.formats.table import errors_in
 from sweep.reading.where import Condition
-
-# ---- The blocks of a PBF file. The first describes the file, and each other one stands alone.
-
-
-_PBF = re.compile(rb"\0\0\0.\n\tOSMHeader", re.S)
-
-# A block's header ends with the size of its data: field 3, a varint.
-_DATA_SIZE = re.compile(rb"\x18([\x80-\xff]{0,4}[\x00-\x7f])\Z")
-_LONGEST_HEADER = 65_536
-_PART_BYTES = 1 << 20
-
-
-def _pbf_parts(pbf: bytes) -> Iterator[bytes]:
-    """The file as several small ones. On one buffer, libosmium's time is quadratic in its size."""
-    ends = _block_ends(pbf)
-    start = next(ends, 0)
-    first_block = pbf[:start]
-    for end in ends:
-        if end - start >= _PART_BYTES:
-            yield first_block + pbf[start:end]
-            start = end
-    yield first_block + pbf[start:]
-
-
-def _is_cut_between_blocks(pbf: bytes) -> bool:
-    """libosmium takes a cut in the four bytes that lead a block for the end of the file."""
-    return 0 < len(pbf) - max(_block_ends(pbf), default=0) < 4
-
-
-def _block_ends(pbf: bytes) -> Iterator[int]:
-    """Stops at a damaged header, which libosmium will report."""
-    end = 0
-    while (header := end + 4) < len(pbf):
-        data = header + min(int.from_bytes(pbf[end:header]), _LONGEST_HEADER)
-        if not (size := _DATA_SIZE.search(pbf, header, data)):
-            return
-        end = data + sum((byte & 127) << 7 * at for at, byte in enumerate(size[1]))
-        yield end
-
 
 # ---- What libosmium refuses in sound XML, and lets pass in XML that a server did not finish.
 
@@ -102,6 +62,7 @@ def _without_extras(xml: bytes) -> bytes:
 # ---- An OpenStreetMap file as libosmium reads it: its ways, with the places of their nodes.
 
 
+_PBF = re.compile(rb"\0\0\0.\n\tOSMHeader", re.S)
 _OPL = re.compile(rb"(?:\s*+#.*+)*+\s*+[nwrc]-?\d")
 _LOCATED = {"osm": re.compile(rb"<nd\s[^<>]*?\blat\s*="), "opl": re.compile(rb"[N,]n-?\d+x[-\d]")}
 
@@ -113,39 +74,31 @@ _FILTERED_IDS, _WORTH_A_FILTER = range(2**31), 50_000
 class Extract:
     """Nodes, ways and relations are read in passes of their own, since they come in any order."""
 
-    def __init__(self, content: bytes, name: str) -> None:
+    def __init__(self, content: bytes, name: str, folder: str) -> None:
+        """libosmium gets a copy in `folder`. On a buffer, its time is quadratic in the size."""
         self.osmium = require("osmium", "gis", f"{name}: reading OpenStreetMap data")
-        self.name = name
         content = content.removeprefix(b"\xef\xbb\xbf")
-        if _PBF.match(content):
-            self._format = "pbf"
-            if _is_cut_between_blocks(content):
-                raise error_at(name, None, "cannot be read as OpenStreetMap data: it is cut short")
+        format = "pbf" if _PBF.match(content) else "opl" if _OPL.match(content) else "osm"
+        self.name, self.xml = name, content if format == "osm" else b""
+        self._file = Path(folder, f"map.{format}")
+        self._file.write_bytes(_without_extras(content) if self.xml else content)
+        if format == "pbf":
+            header = self.objects("NOTHING").header
+            features = (header.get(f"pbf_optional_feature_{at}") for at in range(8))
+            self._has_index = "LocationsOnWays" not in features
         else:
-            self._format = "opl" if _OPL.match(content) else "osm"
-        self.xml = content if self._format == "osm" else b""
-        self._content = _without_extras(content) if self.xml else content
+            self._has_index = not _LOCATED[format].search(content)
+        # In text, some ways may carry their nodes' places while others do not.
+        self._is_mixed = format != "pbf" and not self._has_index
 
-    def objects(self, kind: str, *filters: Any) -> Iterator[Any]:
+    def objects(self, kind: str, *filters: Any) -> Any:
         """`kind` is NODE, WAY or RELATION."""
-        return chain.from_iterable(self._readers(kind, *filters))
+        reader = self.osmium.FileProcessor(self._file, getattr(self.osmium.osm, kind))
+        for one in filters:
+            reader.with_filter(one)
+        return reader
 
-    def _readers(self, kind: str, *filters: Any) -> Iterator[Any]:
-        for part in _pbf_parts(self._content) if self._format == "pbf" else [self._content]:
-            file = self.osmium.io.FileBuffer(part, self._format)
-            reader = self.osmium.FileProcessor(file, getattr(self.osmium.osm, kind))
-            for one in filters:
-                reader.with_filter(one)
-            yield reader
-
-    @cached_property
-    def _ways_have_places(self) -> bool:
-        if self._format != "pbf":
-            return bool(_LOCATED[self._format].search(self._content))
-        header = next(self._readers("NOTHING")).header
-        return "LocationsOnWays" in (header.get(f"pbf_optional_feature_{at}") for at in range(8))
-
-    def ways(self, ids: Set[int] | None, *filters: Any) -> Iterator[Any]:
+    def ways(self, ids: Set[int] | None, *filters: Any) -> Any:
         """Every version of the ways with these ids, or of all ways."""
         if ids is None:
             return self.objects("WAY", *filters)
@@ -153,39 +106,19 @@ class Extract:
             return self.objects("WAY", self.osmium.filter.IdFilter(ids), *filters)
         return (way for way in self.objects("WAY", *filters) if way.id in ids)
 
-    def placed_ways(self, ids: Set[int] | None) -> Iterator[Any]:
+    def placed_ways(self, ids: Set[int] | None) -> Any:
         """As `ways`. Ask `place` for each node that libosmium has not placed."""
-        if self._ways_have_places:
-            yield from self.ways(ids)
-            return
-        with ExitStack() as stack:
-            index, file = self._node_index(stack)
-            places = self.osmium.NodeLocationsForWays(index)
-            places.ignore_errors()
-            if file:
-                list(
-                    self.objects(
-                        "NODE", places, self.osmium.filter.EntityFilter(self.osmium.osm.WAY)
-                    )
-                )
-                self._refuse_moved_nodes(np.memmap(file, np.int64, "r").reshape(-1, 2))
-            else:
-                nodes = self.objects("NODE", places)
-                rows = ((one.id, (one.location.x << 32) | one.location.y % 2**32) for one in nodes)
-                self._refuse_moved_nodes(np.fromiter(rows, (np.int64, 2)))
-            yield from self.ways(ids, places)
-
-    def _node_index(self, stack: ExitStack) -> tuple[Any, Path | None]:
-        """An index of the nodes' places, and its file if there is a temporary folder to hold one.
-
-        A file can be checked without a Python object for each node, which is many times as fast.
-        """
-        if os.name != "nt":  # Windows could not remove the file while libosmium has it mapped.
-            with suppress(OSError, RuntimeError):
-                file = Path(stack.enter_context(TemporaryDirectory(prefix="sweep-")), "nodes")
-                if "," not in str(file):  # libosmium would take the path to end there.
-                    return self.osmium.index.create_map(f"sparse_file_array,{file}"), file
-        return self.osmium.index.create_map("flex_mem"), None
+        if not self._has_index:
+            return self.ways(ids)
+        # An index in a file can be checked without a Python object for each node.
+        if "," in str(file := self._file.with_name("nodes")):  # libosmium would stop at it.
+            raise error_at(self.name, None, "set TMPDIR to a folder with no comma in its path")
+        index = self.osmium.index.create_map(f"sparse_file_array,{file}")
+        places = self.osmium.NodeLocationsForWays(index)
+        places.ignore_errors()
+        list(self.objects("NODE", places, self.osmium.filter.EntityFilter(self.osmium.osm.WAY)))
+        self._refuse_moved_nodes(np.memmap(file, np.int64, "r").reshape(-1, 2))
+        return self.ways(ids, places)
 
     def _refuse_moved_nodes(self, nodes: Ints) -> None:
         """Each row is a node's id and its place. An index file is padded with the id 0."""
@@ -214,11 +147,8 @@ class Extract:
         return places
 
     def _is_unindexed(self, node: int) -> bool:
-        """The index holds no negative ids, which an editor gives to new nodes.
-
-        A text file in which some ways carry their nodes' places gets no index at all.
-        """
-        return node < 0 or (self._format != "pbf" and self._ways_have_places)
+        """The index holds no negative ids, which an editor gives to new nodes."""
+        return node < 0 or self._is_mixed
 
     def marked_deleted(self, kind: bytes) -> set[int]:
         """The ids of the ways or relations that JOSM is to delete. libosmium ignores the mark."""
@@ -251,7 +181,7 @@ class Selection:
         self._needed = [one for one in self.asked if one.needs_value]
         self._of_relations = self._relations_by_way() if self._needed else {}
 
-    def _with_keys(self, kind: str, conditions: Sequence[Condition]) -> Iterator[Any]:
+    def _with_keys(self, kind: str, conditions: Sequence[Condition]) -> Any:
         """The objects that have a tag for each condition, whatever its value."""
         keyed = self._extract.osmium.filter.KeyFilter
         return self._extract.objects(kind, *(keyed(*_spellings(one.name)) for one in conditions))
@@ -316,35 +246,6 @@ def _spellings(key: str) -> list[str]:
     return list(dict.fromkeys([key.lower(), key, key.upper(), key.capitalize()]))
 
 
-# ---- The node id of each vertex, read in a pass of its own when a query first asks for it.
-#
-# pyosmium makes a Python object for each node of a way, which few queries have a use for.
-# Until then the file's bytes are held, since the file itself may change or go.
-
-
-class NodeIds:
-    def __init__(
-        self, content: bytes, name: str, ways: Ints, with_gaps: dict[int, list[int]]
-    ) -> None:
-        """`ways` are the ids in reading order. `with_gaps` has what is left of incomplete ones."""
-        self._content, self._name, self._ways, self._with_gaps = content, name, ways, with_gaps
-        self._values: Ints | None = None
-
-    def values(self) -> Ints:
-        content = self._content  # taken first, since another thread may be about to drop it
-        if self._values is None:
-            self._values = self._read(content)
-            self._content = b""
-        return self._values
-
-    def _read(self, content: bytes) -> Ints:
-        nodes = dict(self._with_gaps)
-        for way in Extract(content, self._name).ways(set(self._ways.tolist()) - nodes.keys()):
-            if way.id not in nodes and len(way.nodes):
-                nodes[way.id] = [node.ref for node in way.nodes]
-        return np.array([node for way in self._ways.tolist() for node in nodes[way]], np.int64)
-
-
 # ---- Ways as features
 
 # A tag's values, by the positions of the ways that have it.
@@ -355,13 +256,8 @@ def read_osm(file: Path | bytes, name: str, where: Sequence[Condition]) -> Featu
     osmium = require("osmium", "gis", f"{name}: reading OpenStreetMap data")
     try:
         content = file.read_bytes() if isinstance(file, Path) else file
-        extract = Extract(content, name)
-        unread = _missing_from_reply(extract.xml, name)
-        selection = Selection(extract, where)
-        ways = _Ways(extract, selection)
-        for way in extract.placed_ways(selection.candidates()):
-            ways.add(way)
-        return ways.features(content, unread)
+        with TemporaryDirectory(prefix="sweep-", ignore_cleanup_errors=True) as folder:
+            return _Ways(Extract(content, name, folder), where).features(content)
     except InputError:
         raise
     except (RuntimeError, ValueError, IndexError, OSError, osmium.InvalidLocationError) as error:
@@ -372,8 +268,9 @@ def read_osm(file: Path | bytes, name: str, where: Sequence[Condition]) -> Featu
 class _Ways:
     """A way may be added several times, since extracts that were joined share some."""
 
-    def __init__(self, extract: Extract, selection: Selection) -> None:
-        self._extract, self._selection = extract, selection
+    def __init__(self, extract: Extract, where: Sequence[Condition]) -> None:
+        self._unread = _missing_from_reply(extract.xml, extract.name)
+        self._extract, self._selection = extract, (selection := Selection(extract, where))
         self._factory = extract.osmium.geom.WKBFactory()
         self._deleted = extract.marked_deleted(b"way")
         self._seen: dict[int, tuple[int, int | None]] = {}  # version, and position unless deleted
@@ -382,8 +279,10 @@ class _Ways:
         self._tags: dict[str, _Tag] = defaultdict(dict, {one.name: {} for one in selection.asked})
         self._with_gaps: dict[int, list[int]] = {}  # the ids of the nodes that are left of each
         self._inheriting: set[int] = set()
+        for way in extract.placed_ways(selection.candidates()):
+            self._add(way)
 
-    def add(self, way: Any) -> None:
+    def _add(self, way: Any) -> None:
         id, gone = way.id, way.deleted or way.id in self._deleted
         is_new = id not in self._seen
         version, at = self._seen.setdefault(id, (way.version, None if gone else len(self._ids)))
@@ -421,13 +320,11 @@ class _Ways:
         self._with_gaps[way.id] = [id for run in runs for id, _ in run]
         return _as_wkb(runs)
 
-    def features(self, content: bytes, unread: tuple[str, ...]) -> Features:
-        name, ids = self._extract.name, self._ids
-        parsed = wkb.parse(
-            self._geometries, lambda at, cause: InputError(f"{name}, way {ids[at]}: {cause}")
-        )
-        node_ids = NodeIds(content, name, np.array(ids, np.int64), self._with_gaps)
-        parsed = replace(parsed, columns=Deferred({NODE_ID: node_ids}, NodeIds.values))
+    def features(self, content: bytes) -> Features:
+        name, ids, unread = self._extract.name, self._ids, self._unread
+        parsed = wkb.parse(self._geometries, errors_in(name, "way", ids))
+        node_ids = partial(_node_ids, name, ids, self._with_gaps)
+        parsed = replace(parsed, columns=Deferred({NODE_ID: content}, node_ids))
         labels = np.array(list(map(str, ids)), object)
         attributes = Deferred(dict(self._tags), partial(_column, len(ids)))
         ways = {
@@ -439,6 +336,19 @@ class _Ways:
             unread += (f"{name}: it lacks the nodes of its ways; download it with them",)
         source = Source(labels, name, attributes, WGS84, notes=notes, unread=unread)
         return Features.of(parsed, source)
+
+
+def _node_ids(name: str, ways: list[int], with_gaps: dict[int, list[int]], content: bytes) -> Ints:
+    """That of each vertex, in a pass of its own: it takes a Python object for each node of a way.
+
+    Few queries ask for them. The file's bytes are held, since the file itself may change or go.
+    """
+    nodes = dict(with_gaps)
+    with TemporaryDirectory(prefix="sweep-", ignore_cleanup_errors=True) as folder:
+        for way in Extract(content, name, folder).ways(set(ways) - nodes.keys()):
+            if way.id not in nodes and len(way.nodes):
+                nodes[way.id] = [node.ref for node in way.nodes]
+    return np.array([node for way in ways for node in nodes[way]], np.int64)
 
 
 def _column(count: int, tag: _Tag) -> Values:
