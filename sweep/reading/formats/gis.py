@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import MAX_PREC, Context, Decimal
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -60,8 +61,11 @@ _MOST_GROWTH, _ALWAYS_UNPACKED = 1000, 1 << 30  # A .dbf is mostly spaces, and s
 
 _KML_COORDINATES = re.compile(rb"<(?:\w+:)?coord(?:inates)?>([^<]*)")
 _NUMBERS = re.compile(rb"\s*+(?:[-+]?\.?\d++\.?\d*+(?:[eE][-+]?\d++)?(?:\s*+,\s*+|\s++|$))*+")
-_GML_MEMBER = re.compile(r"featureMembers?$|^(?!\{http://www.opengis.net/gml).*[mM]ember$")
-_GML_GEOMETRY = re.compile(r"/gml.*\}\w*(?:Point|LineString|Curve|Polygon|Surface|MultiGeometry)$")
+# A file has few distinct tags, so each is searched once.
+_is_member = lru_cache(re.compile(r"featureMembers?$|^(?!.*opengis.net/gml).*[mM]ember$").search)
+_is_geometry = lru_cache(
+    re.compile(r"/gml.*\}\w*(?:Point|LineString|Curve|Polygon|Surface|MultiGeometry)$").search
+)
 
 # Python's filters for warnings are shared by all threads.
 _filters = Lock()
@@ -216,7 +220,7 @@ class _Reader:
         """A copy that names no schema to fetch. Of several geometries, GDAL would take the last."""
         data, features = file.read_bytes().lstrip(), set[tuple[str, ...]]()
         for _, element in ElementTree.iterparse(io.BytesIO(data)):
-            if _GML_MEMBER.search(element.tag):
+            if _is_member(element.tag):
                 features.update(tuple(_geometry_properties(feature)) for feature in element)
                 element.clear()
         matched, returned = element.get("numberMatched", ""), element.get("numberReturned")
@@ -368,7 +372,7 @@ def _beside(file: Path, suffix: str) -> Path | None:
 def _geometry_properties(element: ElementTree.Element) -> Iterator[str]:
     """The name of each element within a GML feature that holds a geometry."""
     for child in element:
-        if _GML_GEOMETRY.search(child.tag):
+        if _is_geometry(child.tag):
             yield element.tag.rpartition("}")[2]
         else:
             yield from _geometry_properties(child)
