@@ -19,13 +19,12 @@ if TYPE_CHECKING:
     )
     from sweep.queries.check import check, check_polygons
     from sweep.queries.check.faults import PolygonFault, PolygonFaults
-    from sweep.queries.find import intersections, iter_intersections
+    from sweep.queries.find import intersections, iter_intersections, prepare
     from sweep.queries.hit import Contact, Contacts, hit
     from sweep.queries.intersections import Intersection, Intersections
     from sweep.queries.junctions import Junction, Junctions, junctions
     from sweep.queries.near import NearMiss, NearMisses, near
     from sweep.queries.pair import Pair, classify, classify_many
-    from sweep.queries.prepare import prepare
     from sweep.queries.split import split
     from sweep.queries.split.pieces import Pieces
     from sweep.queries.trace import Step, Trace, trace
@@ -82,13 +81,12 @@ _MODULES = {
     "queries.by_pair": "IntersectionsByPair intersections_by_pair iter_intersections_by_pair",
     "queries.check": "check check_polygons",
     "queries.check.faults": "PolygonFault PolygonFaults",
-    "queries.find": "intersections iter_intersections",
+    "queries.find": "intersections iter_intersections prepare",
     "queries.hit": "Contact Contacts hit",
     "queries.intersections": "Intersection Intersections",
     "queries.junctions": "Junction Junctions junctions",
     "queries.near": "NearMiss NearMisses near",
     "queries.pair": "Pair classify classify_many",
-    "queries.prepare": "prepare",
     "queries.split": "split",
     "queries.split.pieces": "Pieces",
     "queries.trace": "Step Trace trace",

@@ -17,7 +17,7 @@ class InputError(ValueError):
 
 
 class InputWarning(UserWarning):
-    """Part of the input was skipped, or may not mean what was intended."""
+    """The answer is right, but the question may not be the one that was meant."""
 
 
 class WorkerError(RuntimeError):

@@ -1,34 +1,257 @@
 """One row for each pair of lines that meet."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 from itertools import starmap
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from sweep.engine.run import NO_RESULTS, Progress
-from sweep.engine.strips import check_workers
-from sweep.model.arrays import Ints, Lists, Values, changes
+from sweep.engine.finding import exact_place
+from sweep.engine.run import NO_RESULTS
+from sweep.engine.stream import ROWS
+from sweep.model.arrays import Bools, Floats, Ints, Lists, Values, changes, rank_points
 from sweep.model.cells import Cells, Column
 from sweep.model.columns import Columns
-from sweep.model.errors import LIMIT
+from sweep.model.errors import LIMIT, refuse_past
 from sweep.model.features import M, Z
-from sweep.model.kinds import OVERLAP, Kind
-from sweep.model.numbers import Reading
+from sweep.model.kinds import CROSSING, ENDPOINT, KINDS, OVERLAP, SELF, TOUCH, Kind
+from sweep.model.scene import Scene
 from sweep.model.segments import Segments
 from sweep.model.table import Table, claim_heading
-from sweep.queries.groups import Same
+from sweep.queries.find import Batches, in_batches, whole
 from sweep.queries.interpolation import kept_at, values_at
 from sweep.queries.intersections import counts_of, intersections_table
 from sweep.queries.measures import Measures
-from sweep.queries.pair_rows import PairRows
-from sweep.queries.query import Query, build_scene
-from sweep.queries.question import Batches, Question, ask
+from sweep.queries.meeting_pairs import Pairing, pairs_that_differ
+from sweep.queries.question import Question
 from sweep.queries.report import Report
-from sweep.queries.through import LEFT, RIGHT
+from sweep.queries.through import (
+    LEFT,
+    NO_ARM,
+    RIGHT,
+    Passages,
+    alternate,
+    ends_of,
+    in_sweep_direction,
+    is_smooth,
+    passages_at,
+    passes_through,
+)
+
+# From the results of a sweep to one row for each pair that meets in them.
+#
+# Rows are counted before any is made, so a point on a thousand lines is refused at once if its
+# half a million rows are past the limit. Pairs that give no row are never listed.
+
+
+_NO_END = -1
+
+
+class _Rows(NamedTuple):
+    """Kept small, since all the rows at one point are held at once to be sorted."""
+
+    results: Values  # the result at whose point each row is
+    ends: Values  # the rank of an overlap's larger end among such ends, or _NO_END
+    a: Values
+    b: Values
+    kinds: Values
+    directions: Values
+
+    @staticmethod
+    def of(*columns: Values | int) -> "_Rows":
+        types = np.int32, np.int32, np.int32, np.int32, np.uint8, np.int8
+        return _Rows(*map(np.ndarray.astype, np.broadcast_arrays(*columns), types))
+
+    def take(self, rows: Values) -> "_Rows":
+        return _Rows(*(column[rows] for column in self))
+
+
+class PairRows:
+    """Turns the batches of one sweep into rows, and holds them all to the question's limit."""
+
+    def __init__(self, question: Question) -> None:
+        self._question = question
+        self._scene = question.scene
+        self._count = 0
+
+    def of(self, found: Columns) -> Iterator[tuple[Columns, Values]]:
+        """Batches of rows, each with two segments as its members, and the rows' directions.
+
+        `found` is in sweep order, and no other batch has a result at one of its points.
+        """
+        if self._question.options.through:
+            found = found.take(np.flatnonzero(passes_through(self._scene, found)))
+        if self._scene.sphere:
+            found = _with_overlaps_reversed(found)
+        overlaps, ends = self._overlaps(found)
+        rows = _joined([overlaps, *self._points(found)])
+        # Each sort key packs two 32-bit numbers: the point and the overlap's end, then a and b.
+        places = _place_ranks(self._scene, found)[rows.results] << 32 | rows.ends + 1
+        order = np.lexsort((rows.a.astype(np.int64) << 32 | rows.b, places))
+        del places
+        ends = np.vstack([ends, (np.nan, np.nan)])  # the last is that of _NO_END
+        for start in range(0, len(order), ROWS):
+            some = rows.take(order[start : start + ROWS])
+            ids = np.column_stack([some.a, some.b]).astype(np.int64).ravel()
+            members = Lists(ids, np.arange(0, len(ids) + 1, 2))
+            at_vertex = found.at_vertex[some.results]
+            points = found.points.take(some.results, axis=0)
+            yield Columns(some.kinds, at_vertex, points, ends[some.ends], members), some.directions
+
+    def _points(self, found: Columns) -> Iterator[_Rows]:
+        """The rows of passages that meet at a point.
+
+        Two passages give no row if they only run along each other. Where one has the point inside,
+        that is when all their arms lie on one line. Where both have a vertex there, it is when all
+        lie on one ray. Only passages with different keys are paired, so the key is that line or
+        ray. A passage that bends has a key that no other has.
+        """
+        results = np.flatnonzero(found.kinds != OVERLAP)
+        passages = passages_at(self._scene, found.take(results))
+        half_turn, inside, ids = passages.half_turn, passages.inside, passages.segments
+        low = np.minimum(passages.behind, passages.ahead)
+        high = np.maximum(passages.behind, passages.ahead)
+        low = np.where(low == NO_ARM, high, low)
+        own = 2 * half_turn + np.arange(len(passages))
+        lines = np.where((high != NO_ARM) & ((high - low) % half_turn == 0), low % half_turn, own)
+        rays = np.where((high != NO_ARM) & (high == low), low, own)
+
+        through, scene = self._question.options.through, self._scene
+        at_vertex = ~inside
+        if through and scene.second_layer is None:
+            at_vertex &= passages.have_two_sides
+        pairings = [
+            (kind, pairing)
+            for kind, keys, ones, others in (
+                (CROSSING, lines, inside, None),
+                (TOUCH, lines, inside, at_vertex),
+                (ENDPOINT, rays, at_vertex, None),
+            )
+            for pairing in self._pairings(kind, ids, passages.rows, keys, ones, others)
+        ]
+        sifted = through or self._question.has_curves
+        if not sifted:
+            self._add(sum(len(pairing) for _, pairing in pairings))
+        points, smooth = found.points[results], is_smooth(scene, passages)
+        for kind, pairing in pairings:
+            for one, other in pairing.chunks():
+                a, b = np.minimum(one, other), np.maximum(one, other)
+                directions = passages.directions(scene, points, a, b)
+                kinds = np.where(smooth[a] & smooth[b] & (directions != 0), CROSSING, kind)
+                rows = _Rows.of(
+                    results[passages.rows[a]], _NO_END, ids[a], ids[b], kinds, directions
+                )
+                if sifted:
+                    wanted = self._is_chosen(rows)
+                    if through:
+                        wanted &= (directions != 0) | _pass_by_their_ends(scene, passages, a, b)
+                    rows = rows.take(wanted)
+                    self._add(len(rows.a))
+                yield rows
+
+    def _is_chosen(self, rows: _Rows) -> Bools:
+        chosen: Bools = np.array([kind in self._question.chosen for kind in KINDS])[rows.kinds]
+        if SELF in self._question.chosen:
+            chosen |= self._scene.segments.paths[rows.a] == self._scene.segments.paths[rows.b]
+        return chosen
+
+    def _overlaps(self, found: Columns) -> tuple[_Rows, Floats]:
+        """The rows, and the points that their `ends` stand for.
+
+        What two segments share may run through many results. It starts where the later of the two
+        does, so a result pairs only the segments of which at least one starts at its point.
+        """
+        results = np.flatnonzero(found.kinds == OVERLAP)
+        members = found.members.take(results)
+        ids, at = members.values, results[members.rows]
+        lines, points = in_sweep_direction(ends_of(self._scene, ids)), found.points[at]
+        starts = (lines[:, :2] == points).all(axis=1) | (lines[:, 2:] == points).all(axis=1)
+        keys, everything = np.where(starts, np.arange(len(ids)) + 1, 0), np.ones_like(starts)
+        pairings = self._pairings(OVERLAP, ids, members.rows, keys, everything, None)
+        self._add(sum(map(len, pairings)) // (2 if self._scene.sphere else 1))
+        ends, sample = rank_points(lines[:, 2], lines[:, 3])
+        parts = []
+        for pairing in pairings:
+            for one, other in pairing.chunks():
+                a, b = ids[np.minimum(one, other)], ids[np.maximum(one, other)]
+                end = np.minimum(ends[one], ends[other])
+                parts.append(_Rows.of(at[one], end, a, b, OVERLAP, 0))
+        if self._scene.sphere:
+            return _from_both_ends(_joined(parts), found)
+        return _joined(parts), lines[sample, 2:]
+
+    def _pairings(
+        self, kind: int, ids: Ints, results: Ints, keys: Ints, ones: Bools, others: Bools | None
+    ) -> list[Pairing]:
+        """As `pairs_that_differ` within each result, for just the pairs that were asked for."""
+        scene, groups = self._scene, results
+        may_be_crossing = self._question.has_curves and KINDS[CROSSING] in self._question.chosen
+        if KINDS[kind] not in self._question.chosen and not (may_be_crossing and kind != OVERLAP):
+            if SELF not in self._question.chosen:
+                return []
+            groups = np.cumsum(changes(results, scene.segments.paths[ids]))
+        if scene.second_layer is None:
+            return [pairs_that_differ(groups, keys, ones, others)]
+        first = ids < scene.second_layer
+        sides = [(ones, ones)] if others is None else [(ones, others), (others, ones)]
+        return [pairs_that_differ(groups, keys, a & first, b & ~first) for a, b in sides]
+
+    def _add(self, count: int) -> None:
+        self._count += count
+        refuse_past(self._question.options.limit, self._count, "pairs")
+
+
+def _pass_by_their_ends(scene: Scene, passages: Passages, a: Ints, b: Ints) -> Bools:
+    """Whether each pair is part of two layers passing through each other, though a path ends there.
+
+    A network is split at its junctions, so the paths of one layer that end at a point count as one.
+    """
+    passing = np.zeros(len(a), np.bool_)
+    if scene.second_layer is None or not len(a):
+        return passing
+    in_first, ends = passages.segments < scene.second_layer, ~passages.have_two_sides
+    ends &= passages.behind != passages.ahead
+    for a_ends, b_ends in (True, True), (True, False), (False, True):
+        alike = passages.take(ends == np.where(in_first, a_ends, b_ends))
+        at_point = alternate(scene, alike, passages.rows[-1] + 1)
+        passing |= (ends[a] == a_ends) & (ends[b] == b_ends) & at_point[passages.rows[a]]
+    return passing
+
+
+def _joined(parts: list[_Rows]) -> _Rows:
+    nothing = _Rows.of(np.empty(0), 0, 0, 0, 0, 0)
+    return _Rows(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+
+
+def _place_ranks(scene: Scene, found: Columns) -> Ints:
+    """Number the results' distinct exact points in sweep order."""
+    if scene.sphere:
+        return rank_points(*found.points.T)[0].astype(np.int64)
+    new = changes(*found.points.T)
+    rounded = ~(found.at_vertex & np.roll(found.at_vertex, 1))
+    for row in np.flatnonzero(~new & rounded).tolist():
+        new[row] = exact_place(scene, found, row) != exact_place(scene, found, row - 1)
+    return np.cumsum(new)
+
+
+def _with_overlaps_reversed(found: Columns) -> Columns:
+    """List each overlap at its other end too.
+
+    Along an arc, longitude need not grow, as it may pass the date line or a pole. So the stretch
+    that two arcs share is found from both of its ends, and `_from_both_ends` puts them together.
+    """
+    overlaps = found.take(np.flatnonzero(found.kinds == OVERLAP))
+    return Columns.join([found, replace(overlaps, points=overlaps.ends, ends=overlaps.points)])
+
+
+def _from_both_ends(rows: _Rows, found: Columns) -> tuple[_Rows, Floats]:
+    ranks, sample = rank_points(*found.points.T)
+    rows = rows.take(np.lexsort((ranks[rows.results], rows.b, rows.a)))
+    first = changes(rows.a, rows.b)
+    ends = ranks[rows.results[np.roll(first, -1)]]
+    return rows.take(first)._replace(ends=ends), found.points[sample]
 
 
 class IntersectionsByPair(Report):
@@ -136,75 +359,24 @@ _FOUND_IN: dict[str, set[str]] = {
 }
 
 
-def intersections_by_pair(
-    source: Any,
-    against: Any = None,
-    kinds: str | Iterable[str] | None = None,
-    same: Same | None = None,
-    numbers: Reading | None = None,
-    workers: int | Executor = 1,
-    *,
-    self_only: bool = False,
-    through: bool = False,
-    sphere: bool = False,
-    plane: bool = False,
-    limit: int | None = LIMIT,
-    progress: Progress | None = None,
-) -> IntersectionsByPair:
+@whole
+def intersections_by_pair(question: Question) -> IntersectionsByPair:
     """One row for each time that two paths meet, with what each of them has at that point.
 
     The arguments are those of `intersections`. But `kinds` goes by each pair's own kind, and
     `limit` is the most rows that the answer may have.
     """
-    batches = iter_intersections_by_pair(
-        source,
-        against,
-        kinds,
-        same,
-        numbers,
-        workers,
-        self_only=self_only,
-        through=through,
-        sphere=sphere,
-        plane=plane,
-        limit=limit,
-        progress=progress,
-    )
+    batches = _batches(question)
     return IntersectionsByPair._join([batches.empty, *batches])
 
 
-def iter_intersections_by_pair(
-    source: Any,
-    against: Any = None,
-    kinds: str | Iterable[str] | None = None,
-    same: Same | None = None,
-    numbers: Reading | None = None,
-    workers: int | Executor = 1,
-    *,
-    self_only: bool = False,
-    through: bool = False,
-    sphere: bool = False,
-    plane: bool = False,
-    limit: int | None = None,
-    progress: Progress | None = None,
-) -> Batches[IntersectionsByPair]:
+@in_batches
+def iter_intersections_by_pair(question: Question) -> Batches[IntersectionsByPair]:
     """As `intersections_by_pair`, in batches that follow one another in order. None is empty."""
-    query = Query(
-        kinds=kinds,
-        same=same,
-        numbers=numbers,
-        workers=workers,
-        self_only=self_only,
-        through=through,
-        sphere=sphere,
-        plane=plane,
-        has_sphere=True,
-        moves_answer=True,
-        limit=limit,
-        progress=progress,
-    )
-    check_workers(workers)
-    question = ask(build_scene(source, against, query), query)
+    return _batches(question)
+
+
+def _batches(question: Question) -> Batches[IntersectionsByPair]:
     result = partial(IntersectionsByPair, Measures(question.scene))
     nothing = result(NO_RESULTS, np.empty(0, np.int8))
     return Batches(lambda: starmap(result, _rows(question)), nothing)

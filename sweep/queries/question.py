@@ -1,10 +1,9 @@
 """Which intersections are asked for, and finding just those."""
 
-from collections.abc import Callable, Collection, Generator, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
 
 import numpy as np
 
@@ -20,8 +19,6 @@ from sweep.model.scene import Scene
 from sweep.queries.meeting_pairs import meets_own_path
 from sweep.queries.query import Query
 from sweep.queries.through import passes_through, with_crossings_of_curves
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -128,23 +125,6 @@ class Question:
         if len(answers) == 1:
             return answers[0]
         return in_sweep_order(self.scene, Columns.join([NO_RESULTS, *answers]))
-
-
-class Batches(Generator[Result, None, None]):
-    """An answer in parts, none of them empty. The sweep starts when the first is taken."""
-
-    def __init__(self, start: Callable[[], Iterator[Result]], empty: Result) -> None:
-        def parts() -> Generator[Result, None, None]:
-            yield from start()
-
-        self._parts = parts()
-        self.empty = empty  # it gives the header where there is no part
-
-    def send(self, value: None) -> Result:
-        return self._parts.send(value)
-
-    def throw(self, *error: Any) -> Result:
-        return self._parts.throw(*error)
 
 
 def ask(scene: Scene, options: Query) -> Question:

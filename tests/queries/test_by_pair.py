@@ -142,7 +142,7 @@ def test_batches_and_workers_give_the_same_rows(monkeypatch):
     paths = np.random.default_rng(0).integers(0, 5, (14, 3, 2)).tolist()
     groups = [0, 1] * 7
     monkeypatch.setattr("sweep.engine.stream.ROWS", 1)
-    monkeypatch.setattr("sweep.queries.pair_rows.ROWS", 2)
+    monkeypatch.setattr("sweep.queries.by_pair.ROWS", 2)
     batches = list(iter_intersections_by_pair(lines(paths), same=groups))
     assert {len(batch) for batch in batches} == {1, 2}
     assert exactly(*batches) == pair_rows.rows(paths, "binary", groups=groups)
@@ -256,7 +256,7 @@ def test_a_kept_name_never_hides_a_column(load):
 
 @pytest.mark.parametrize("suffix", ["parquet", "gpkg"])
 def test_columns_keep_their_types_when_the_first_batch_has_no_value(run, monkeypatch, suffix):
-    monkeypatch.setattr("sweep.queries.pair_rows.ROWS", 1)
+    monkeypatch.setattr("sweep.queries.by_pair.ROWS", 1)
     gates = geopandas.GeoDataFrame(
         {"lanes": pandas.array([None, 2], "Int64"), "open": [True, False]},
         geometry=shapely.linestrings([[(-1, -1), (-1, 1)], [(2, -1), (2, 1)]]),
