@@ -191,7 +191,7 @@ _BATCH = 1024  # a segment among tangled walls may take a millisecond
 _EVENTS_FOR_A_SEGMENT = 4  # enough to sweep a scene with few crossings
 _STEPS_FOR_AN_EVENT = 50  # a probe takes so many steps in the time of one event
 _CASES = {int(case): case for case in Case}
-# Prepared walls that `build_scene` had nothing to say about, so a game need not ask in each frame.
+# Prepared walls that `build_scene` has not refused, so a game need not ask in each frame.
 _passed_checks: WeakSet[Segments] = WeakSet()
 
 
@@ -275,7 +275,8 @@ def _few_against_prepared(
     tree = prepared_tree(walls)
     if not tree or (rows := _few_rows(paths)) is None:
         return None
-    if walls not in _passed_checks and not _scene_of(walls, None, numbers).warnings:
+    if walls not in _passed_checks:
+        _scene_of(walls, None, numbers)
         _passed_checks.add(walls)
     decimal = reading_for(walls, numbers) == "decimal"
     probe = FirstContacts(tree, decimal, *work_budget_for(len(walls) + len(rows)))
