@@ -81,7 +81,7 @@ def find_in_partitions(given: Options, query: Query) -> "Outcome":
     for module in ("distributed", "dask.dataframe", *["cryptography"] * (not given["scheduler"])):
         require(module, "dask", "--memory" if given["memory"] else "--scheduler")
     from sweep.partition import Budget, find_partitioned
-    from sweep.partition.cluster import local_cluster, memory_for_a_task
+    from sweep.partition.cluster import Cluster, local_cluster, memory_for_a_task
     from sweep.partition.parts import Parts
 
     if click.get_current_context().get_parameter_source("limit") is ParameterSource.DEFAULT:
@@ -93,10 +93,11 @@ def find_in_partitions(given: Options, query: Query) -> "Outcome":
         layers = reading.partitions(
             given, given["files"], given["against"], vertices=budget.vertices
         )
-        inputs = list({partition.path for layer in layers for partition in layer})
+        planned = [partition for layer in layers for partition in layer]
+        inputs = list({partition.path for partition in planned})
         parts = None if given["count"] else Parts(writing.output_of(given), inputs)
         client = client or stack.enter_context(local_cluster(memory, given["workers"]))
-        return find_partitioned(client, layers, query, parts, budget, sweeping)
+        return find_partitioned(Cluster(client, sweeping), planned, query, parts, budget)
 
 
 @contextmanager

@@ -9,7 +9,10 @@ from sweep.cli.progress import waiting
 from sweep.cli.steps import Options
 from sweep.model.errors import LIMIT
 from sweep.queries.report import Report
-from sweep.writing.files import WRITERS, Output
+from sweep.writing.files import STREAMED, WRITERS, Output
+
+# What each command calls its result. That of check is not known before its input is read.
+_LAYERS = {"split": "pieces", "near": "near_misses", "hit": "contacts", "junctions": "junctions"}
 
 options = together(
     click.option(
@@ -47,13 +50,14 @@ def output_of(given: Options) -> Output:
 
 def check(given: Options, inputs: Sequence[str]) -> str | None:
     """Refuse an output that cannot be written, and return its format unless that is the default."""
-    # Only split takes a grid.
-    return output_of(given).check(inputs, are_pieces="grid" in given)
+    layers = _LAYERS | {"find": "pairs" if given.get("by_pair") else "intersections"}
+    layer = layers.get(str(click.get_current_context().command.name), "")
+    return output_of(given).check(inputs, [layer, "nodes"] if given.get("nodes") else [layer])
 
 
 def streams(given: Options) -> bool:
     """Whether the output can be written batch by batch."""
-    return WRITERS[output_of(given).chosen_format() or "csv"].streams
+    return (output_of(given).chosen_format() or "csv") in STREAMED
 
 
 def write_batches(batches: Iterable[Report], given: Options) -> None:

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import orjson
 
-from sweep.model.arrays import Bools, Floats, Ints, Lists, Values, offsets_of
+from sweep.model.arrays import Bools, Floats, Ints, Lists, Values, offsets_of, ranges
 
 # ISO 8601, to the microsecond. More digits would be rounded, so such a column stays text.
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -55,35 +55,23 @@ class Column:
         values = values.astype(object, copy=False)
         missing = is_none(values)
         items = values[~missing].tolist()
-        if parse_times and items:
-            items = _parsed_times(items) or items
-        present, utc = _in_one_type(items)
+        present, utc = _in_one_type(_parsed_times(items) if parse_times else items)
         if present is None:
             return Column(values, missing)
         whole = np.zeros(len(values), present.dtype)
         whole[~missing] = present
         return Column(whole, missing | (whole != whole), utc)
 
-    def with_type(self) -> "Column":
-        """As `typed`, unless it has been typed already, or is text or lists."""
-        is_text = len(self.values) and type(self.values[0]) is str
-        if is_text or self.missing is not None or self.offsets is not None:
-            return self
-        return Column.typed(self.values)
-
     def __len__(self) -> int:
         return len(self.values) if self.offsets is None else len(self.offsets) - 1
 
-    def __getitem__(self, rows: Values | slice) -> "Column":
+    def __getitem__(self, rows: Any) -> "Column":
+        """Some rows, by an array of them or a slice."""
         offsets = self.offsets
         if offsets is not None:
-            if isinstance(rows, slice):
-                start, stop, _ = rows.indices(len(self))
-                rows, offsets = slice(offsets[start], offsets[stop]), offsets[start : stop + 1]
-                offsets = offsets - offsets[0]
-            else:
-                taken = Lists(np.arange(len(self.values)), offsets).take(rows)
-                rows, offsets = taken.values, taken.offsets
+            starts, counts = offsets[:-1][rows], offsets[1:][rows] - offsets[:-1][rows]
+            offsets, is_run = offsets_of(counts), isinstance(rows, slice) and len(starts)
+            rows = slice(starts[0], starts[0] + offsets[-1]) if is_run else ranges(starts, counts)
         missing = None if self.missing is None else self.missing[rows]
         return Column(self.values[rows], missing, self.utc, offsets, self.separator, self.are_ids)
 
@@ -105,10 +93,6 @@ class Column:
         items: list[Any] = np.where(self.gaps, np.array(None), self.values.astype(object)).tolist()
         return [item and item.replace(tzinfo=UTC) for item in items] if self.utc else items
 
-    def json_values(self) -> list[Any]:
-        """As `tolist`, but times are text."""
-        return self._with_times_as_text().tolist()
-
     def to_numpy(self) -> Values:
         """A copy with NaN or NaT where a value is missing, or None in a type that has neither."""
         if self.offsets is not None:
@@ -122,18 +106,18 @@ class Column:
         r"""Each cell as text. In a list, a bar that is part of a value is written as \|."""
         if self.offsets is None:
             return self.spelt(plain, "")
-        if buffer := self._in_one_buffer():
-            return buffer[0].tobytes().decode().split("\0")[:-1]
+        if (data := self._in_one_buffer()) is not None:
+            return data.tobytes().decode().split("\0")[:-1]
         return grouped(list(map(_escaped, self.spelt(plain, ""))), self.offsets, self.separator)
 
     def spelt(self, spell: Callable[[Values], list[str]], missing: str) -> list[str]:
         """A text for each of the values."""
         if self.missing is None:
             return spell(self.values)
-        present = Column(self.values[~self.missing], utc=self.utc)._with_times_as_text()
+        present = Column(self.values[~self.missing], utc=self.utc).with_times_as_text()
         return _with_gaps(spell(present.values), ~self.missing, missing)
 
-    def _with_times_as_text(self) -> "Column":
+    def with_times_as_text(self) -> "Column":
         """In ISO 8601, with a Z for UTC. A whole second has no decimals."""
         if self.values.dtype.kind != "M":
             return self
@@ -141,34 +125,26 @@ class Column:
         texts = [stamp.replace(".000000", "") for stamp in stamps.tolist()]
         return replace(self, values=np.array(texts, object), utc=False)
 
-    def _in_one_buffer(self) -> tuple[Values, Ints] | None:
-        """All cells in UTF-8 with a zero byte after each, and where those bytes are.
+    def _in_one_buffer(self) -> Values | None:
+        """All the lists in UTF-8, with a zero byte after each. It makes no string for a cell.
 
-        This makes no string for a cell. It gives None for what it cannot do: a cell without values,
-        a value that must be escaped, or one that has a zero byte itself.
+        None is for what it cannot do: an empty list, or a value with a bar, backslash or zero byte.
         """
-        values, offsets = self.values, self.offsets
-        if not len(values) or (offsets is not None and not np.diff(offsets).all()):
-            return None
-        if values.dtype.kind == "i" and self.missing is None:
-            text, terminator = _with_commas(values), ord(",")
+        if self.values.dtype.kind == "i" and self.missing is None:
+            text, terminator = _with_commas(self.values), ord(",")
         else:
             try:
-                whole = "\0".join(values.tolist())
+                whole = "\0".join(self.values.tolist())
             except TypeError:  # not all are strings
                 whole = "\0".join(self.spelt(plain, ""))
             text, terminator = _utf8(whole + "\0"), 0
-            if offsets is not None and (b"|" in text or b"\\\0" in text):
-                return None
         data = np.frombuffer(bytearray(text), np.uint8)
-        ends = np.flatnonzero(data == terminator)
-        if len(ends) != len(values):
+        ends, offsets = np.flatnonzero(data == terminator), np.asarray(self.offsets)
+        if len(ends) != offsets[-1] or b"|" in text or b"\\" in text or not np.diff(offsets).all():
             return None
-        if offsets is not None:
-            data[ends] = ord(self.separator)
-            ends = ends[offsets[1:] - 1]
-        data[ends] = 0
-        return data, ends
+        data[ends] = ord(self.separator)
+        data[ends[offsets[1:] - 1]] = 0
+        return data
 
     def to_arrow(self, own_types: Collection[type] = ()) -> Any:
         """Lists are text. So are objects, unless all are of one of `own_types`."""
@@ -176,30 +152,20 @@ class Column:
 
         values = self.values
         if self.offsets is not None:
-            return arrow_bytes(self._utf8_cells(), "string")
-        gaps = self.gaps
+            if (data := self._in_one_buffer()) is None:
+                return arrow_bytes(_packed(self.texts()), "string")
+            ends = np.flatnonzero(data == 0) - np.arange(len(self))
+            return arrow_bytes(Lists(data[data != 0], np.append(0, ends)), "string")
         if values.dtype == object:
-            present = values[~gaps]
-            is_own = own_types and len(present) and type(present[0]) in own_types
-            if is_own and (array := _in_own_type(values.tolist())) is not None:
-                return array
-            cells = Column(present)._utf8_cells()
-            return arrow_bytes(
-                Lists(cells.values, cells.offsets[offsets_of(~gaps)]), "string", gaps
-            )
+            own = _in_own_type(values.tolist(), own_types) if own_types else None
+            return own or arrow_bytes(_packed(self.texts()), "string", self.gaps)
         kind = pyarrow.from_numpy_dtype(values.dtype)
         if values.dtype.kind == "b":
             values = np.packbits(values, bitorder="little")
         elif values.dtype.kind == "M":
             values = values.astype(f"i{kind.byte_width}")
         kind = pyarrow.timestamp("us", "UTC") if self.utc else kind
-        return _from_buffers(kind, len(self), gaps, np.ascontiguousarray(values))
-
-    def _utf8_cells(self) -> Lists:
-        if buffer := self._in_one_buffer():
-            data, ends = buffer
-            return Lists(data[data != 0], np.append(0, ends - np.arange(len(ends))))
-        return packed(list(map(_utf8, self.texts())))
+        return _from_buffers(kind, len(self), self.gaps, np.ascontiguousarray(values))
 
 
 Cells: TypeAlias = Column | Values  # what a query may give for a column
@@ -257,8 +223,7 @@ def _with_commas(values: Values) -> bytes:
 def _with_gaps(texts: list[str], present: Bools, missing: str) -> list[str]:
     if len(texts) == len(present):
         return texts
-    cells = np.empty(len(present), object)
-    cells.fill(missing)
+    cells = np.array([missing], object).repeat(len(present))
     cells[present] = np.array(texts, object)
     return list(cells.tolist())
 
@@ -278,9 +243,10 @@ def _utf8(text: str) -> bytes:
 # ---- Arrow arrays, from their buffers: `pyarrow.array` would import pandas, and take 35 MB more
 
 
-def packed(cells: list[bytes]) -> Lists:
-    sizes = np.fromiter(map(len, cells), np.int64, len(cells))
-    return Lists(np.frombuffer(b"".join(cells), np.uint8), offsets_of(sizes))
+def _packed(texts: list[str]) -> Lists:
+    whole = "".join(texts)
+    sizes = np.fromiter(map(len, texts if whole.isascii() else map(_utf8, texts)), np.int64)
+    return Lists(np.frombuffer(_utf8(whole), np.uint8), offsets_of(sizes))
 
 
 def arrow_bytes(cells: Lists, kind: str, gaps: Bools | None = None) -> Any:
@@ -293,11 +259,11 @@ def arrow_bytes(cells: Lists, kind: str, gaps: Bools | None = None) -> Any:
     return _from_buffers(arrow_type, len(cells), gaps, offsets, cells.values)
 
 
-def _in_own_type(items: list[Any]) -> Any:
+def _in_own_type(items: list[Any], own_types: Collection[type]) -> Any:
     """None unless Arrow gives the same values back. It would fill in the keys that a dict lacks."""
     import pyarrow
 
-    if len(set(map(type, items)) - {type(None)}) == 1:
+    if len(types := set(map(type, items)) - {type(None)}) == 1 and types.pop() in own_types:
         with suppress(pyarrow.ArrowException, TypeError, ValueError, OverflowError):
             array = pyarrow.array(items)
             # Parquet cannot hold a struct with no fields.
@@ -322,23 +288,19 @@ def is_none(values: Values) -> Bools:
     return np.fromiter(map(is_, values.tolist(), repeat(None)), np.bool_, len(values))
 
 
-def _parsed_times(items: list[Any]) -> list[Any] | None:
+def _parsed_times(items: list[Any]) -> list[Any]:
     """The dates or timestamps that these texts spell, if every one spells one."""
     for pattern, kind in ((_DATE, date), (_TIMESTAMP, datetime)):
         if all(type(item) is str and pattern.fullmatch(item) for item in items):
-            try:
+            with suppress(ValueError):  # such as a month 13
                 return list(map(kind.fromisoformat, items))
-            except ValueError:  # such as a month 13
-                return None
-    return None
+    return items
 
 
 def _in_one_type(items: list[Any]) -> tuple[Values | None, bool]:
     """An array of these values, or None if only text holds them all; and whether it is in UTC."""
     types = set(map(type, items))
-    if not types:
-        return None, False
-    if types <= {int, float} or types == {bool}:
+    if types in ({int}, {float}, {int, float}, {bool}):
         numbers = np.array(items)
         pairs = zip(items, numbers.tolist(), strict=True)
         rounded = len(types) > 1 and any(type(a) is int and a != b for a, b in pairs)
@@ -350,7 +312,7 @@ def _in_one_type(items: list[Any]) -> tuple[Values | None, bool]:
         zoned = {item.tzinfo is not None for item in items}
         if len(zoned) == 1 and not any(getattr(item, "nanosecond", 0) for item in items):
             clocks = np.array([item.replace(tzinfo=None) for item in items], "M8[us]")
-            if zoned == {False}:
-                return clocks, False
-            return clocks - np.array([item.utcoffset() for item in items], "m8[us]"), True
+            return clocks - np.array([item.utcoffset() or 0 for item in items], "m8[us]"), any(
+                zoned
+            )
     return None, False

@@ -3,28 +3,25 @@
 Arrow, pandas, the writers and the pictures all take this one table.
 """
 
-import struct
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import time, timedelta
 from decimal import Decimal
+from operator import add
 from typing import Any
 
 import numpy as np
 
-from sweep.model.arrays import Floats, Ints, Lists, Values, offsets_of, ranges
-from sweep.model.cells import Cells, Column, arrow_bytes, packed
-from sweep.model.features import HOLE, SHELL, Geometries
+from sweep.model.arrays import Floats, Ints, Lists, Values, changes, offsets_of, ranges
+from sweep.model.cells import Cells, Column, arrow_bytes, floats, grouped
+from sweep.model.features import HOLE, LINE, SHELL, Geometries
 from sweep.model.scene import DECIMALS
 from sweep.model.segments import Segments
 
-# The ordinates that a shape has besides x and y, by the number that `dimensions_of` gives.
-DIMENSIONS = ("", " Z", " M", " ZM")
-_COLUMNS = ([0, 1], [0, 1, 2], [0, 1, 3], [0, 1, 2, 3])
-
-# WKB numbers the types from 1 in this order, and ISO's flavour adds 1000 times the dimensions.
-_TYPES = ["Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon"]
-_LINE_HEADER = np.dtype([("little_endian", "u1"), ("type", "<u4"), ("count", "<u4")])
+# WKB numbers the types from 1 in this order. ISO's flavour adds 1000 for Z and 2000 for M.
+_TYPES = "Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon"
+_NAMES = [kind + tag for tag in ("", " Z", " M", " ZM") for kind in _TYPES]
+_BRACKETS = 1, 1, 2, 2, 2, 3  # that each type opens with in WKT
 _IN_ARROW = bytes, Decimal, time, timedelta, list, dict
 
 
@@ -92,22 +89,17 @@ class Table:
     ) -> tuple[Any, set[str]]:
         """The columns, and last the shapes as WKB; and the types of those, such as "Point Z".
 
-        An attribute whose values are all of one of `own_types` keeps it. In a table with lists,
-        objects are text: it may be one batch of an answer, and all batches must have one schema.
+        An attribute of pieces keeps its type if that is one of `own_types`. Other objects are text,
+        since the table may be one batch of an answer, and all batches must have one schema.
         """
         import pyarrow
 
-        has_lists = any(column.lists is not None for column in self.columns.values())
-        arrays = [
-            column.to_arrow()
-            if has_lists or column.missing is not None or name not in self.kept
-            else column.with_type().to_arrow(own_types)
-            for name, column in self.columns.items()
-        ]
+        own_types = own_types if self.name == "pieces" else ()
+        arrays = [column.to_arrow(own_types) for column in self.columns.values()]
         wkb, types = as_wkb(shapes)
-        names = [name.encode(errors="backslashreplace") for name in self.columns]
-        names.append(self.free_name("geometry").encode())
-        return pyarrow.Table.from_arrays([*arrays, arrow_bytes(wkb, "binary")], names), types
+        names = [*self.columns, self.free_name("geometry")]
+        spelt = [name.encode(errors="backslashreplace") for name in names]
+        return pyarrow.Table.from_arrays([*arrays, wkb], spelt), types
 
 
 def listed_names(keep: str | Iterable[str] | None) -> list[str]:
@@ -135,15 +127,11 @@ def text_positions(segments: Segments, points: Floats) -> dict[str, Column]:
         return {}
     corner = len(grids[0].columns) - 1, len(grids[0].rows) - 1
     outside = np.asarray(((points < 0) | (points > corner)).any(axis=1))
-
-    def nearest(values: Floats, places: Floats) -> Column:
-        found = np.rint(np.interp(values, np.arange(len(places)), places)).astype(np.int64)
-        return Column(found, outside)
-
-    return {
-        "row": nearest(points[:, 1], grids[0].rows),
-        "column": nearest(points[:, 0], grids[0].columns),
-    }
+    positions = {}
+    for name, axis, places in (("row", 1, grids[0].rows), ("column", 0, grids[0].columns)):
+        nearest = np.rint(np.interp(points[:, axis], np.arange(len(places)), places))
+        positions[name] = Column(nearest.astype(np.int64), outside)
+    return positions
 
 
 # ---- Shapes
@@ -176,91 +164,96 @@ class Multipart(Lists):
         return Multipart.of(taken, len(rows))
 
 
-def dimensions_of(shapes: Lists) -> Ints:
-    """For each row, a position in DIMENSIONS. Z or M counts if every vertex has it."""
-    dimensions = np.zeros(len(shapes), np.int64)
-    for weight, ordinate in enumerate(shapes.values.T[2:], 1):
-        dimensions += weight * (np.diff(offsets_of(np.isnan(ordinate))[shapes.offsets]) == 0)
-    return dimensions
+def as_multipart(shapes: Lists) -> Multipart:
+    """The shapes in the form that tells lines from polygons."""
+    if isinstance(shapes, Multipart):
+        return shapes
+    rows = np.arange(len(shapes))
+    return Multipart(shapes.values, shapes.offsets, shapes, np.full(len(rows), LINE), rows)
 
 
-def plain_vertices(shapes: Lists) -> tuple[Floats, int] | None:
-    """If these are points and lines of the same dimensions: their ordinates, and the dimensions."""
-    dimensions = dimensions_of(shapes)
-    first = int(dimensions[0]) if len(shapes) else 0
-    if isinstance(shapes, Multipart) or (dimensions != first).any():
-        return None
-    has_all = len(_COLUMNS[first]) == shapes.values.shape[1]
-    return shapes.values if has_all else shapes.values[:, _COLUMNS[first]], first
+def ordinates_of(shapes: Lists) -> tuple[Floats, Ints]:
+    """The vertices, and by row 1 for Z plus 2 for M. Each is on all of its vertices, or on none."""
+    vertices, tags = shapes.values.copy(), np.zeros(len(shapes), np.int64)
+    for weight, ordinate in enumerate(vertices.T[2:], 1):
+        is_whole = np.diff(offsets_of(np.isnan(ordinate))[shapes.offsets]) == 0
+        ordinate[np.repeat(~is_whole, shapes.counts)] = np.nan
+        tags += weight * is_whole
+    return vertices, tags
 
 
-def geojson_geometries(shapes: Lists) -> list[dict[str, Any]]:
-    """Each row's shape as a GeoJSON geometry, with the ordinates that `dimensions_of` says."""
-    if not isinstance(shapes, Multipart):
-        lines = Geometries.of_lines(shapes.values, shapes.counts, np.arange(len(shapes)))
-        shapes = Multipart.of(lines, len(shapes))
-    kinds, dimensions = [""] * len(shapes), dimensions_of(shapes).tolist()
-    parts: list[list[Any]] = [[] for _ in kinds]
-    paths = zip(shapes.paths.tolist(), shapes.roles.tolist(), shapes.owners.tolist(), strict=True)
-    for path, role, row in paths:
-        if len(columns := _COLUMNS[dimensions[row]]) < len(path[0]):
-            path = [[vertex[column] for column in columns] for vertex in path]
-        if role == HOLE:
-            parts[row][-1].append(path)
-        else:
-            kinds[row] = "Polygon" if role == SHELL else "LineString" if path[1:] else "Point"
-            parts[row].append([path] if role == SHELL else path if path[1:] else path[0])
-    return [
-        {"type": f"Multi{kind}", "coordinates": own}
-        if len(own) > 1
-        else {"type": kind, "coordinates": own[0]}
-        for kind, own in zip(kinds, parts, strict=True)
-    ]
+def _types_of(shapes: Multipart) -> tuple[Ints, Ints]:
+    """Each row's position in _TYPES, and how many parts it has."""
+    first = changes(shapes.owners)
+    parts = np.bincount(shapes.owners[shapes.roles != HOLE], minlength=len(shapes))
+    single = np.where(shapes.roles[first] == SHELL, 2, shapes.paths.counts[first] > 1)
+    return single + 3 * (parts > 1), parts
 
 
-def as_wkb(shapes: Lists) -> tuple[Lists, set[str]]:
-    """The bytes of each shape, and the types that occur among them."""
-    if not (plain := plain_vertices(shapes)):
-        rows = list(zip(geojson_geometries(shapes), dimensions_of(shapes).tolist(), strict=True))
-        wkb = packed([_wkb(each["type"], each["coordinates"], own) for each, own in rows])
-        return wkb, {each["type"] + DIMENSIONS[own] for each, own in rows}
-    # All rows at once. Each is a header, which for a point has no count, and then its vertices.
-    (vertices, dimensions), counts = plain, shapes.counts
-    is_line = counts > 1
-    present = {"Point": not is_line.all(), "LineString": is_line.any()}
-    headers = np.ones(len(shapes), _LINE_HEADER)
-    headers["type"], headers["count"] = 1 + is_line + 1000 * dimensions, counts
-    header_bytes = headers.view(np.uint8).reshape(-1, 9)
-    vertex_bytes = np.ascontiguousarray(vertices, "<f8").view(np.uint8)
-    sizes = np.column_stack([5 + 4 * is_line, vertex_bytes.shape[1] * counts])
-    offsets = offsets_of(sizes[:, 0] + sizes[:, 1])
-    if len(shapes) and (counts == counts[0]).all():
-        data = np.hstack([header_bytes[:, : sizes[0, 0]], vertex_bytes.reshape(len(shapes), -1)])
+def spell_shapes(
+    shapes: Lists, *, geojson: bool = False, printed: list[list[str]] | None = None
+) -> list[list[str]]:
+    """Each shape in WKT or GeoJSON, in three lists: what opens it, its vertices, and its close.
+
+    `printed` has the texts of x and of y, if the caller has those already.
+    """
+    shapes = as_multipart(shapes)
+    (types, _), (vertices, tags) = _types_of(shapes), ordinates_of(shapes)
+    if geojson:
+        # Each vertex is in brackets of its own, and a point has only those.
+        depths = [1, *(depth + 1 for depth in _BRACKETS[1:])]
+        names = [f'{{"type": "{kind}", "coordinates": ' for kind in _TYPES * 4]
+        between, left, right, end = ", ", "[", "]", "}"
     else:
-        in_header = np.repeat(np.tile([True, False], len(shapes)), sizes.ravel())
-        data = np.empty(offsets[-1], np.uint8)
-        data[in_header] = header_bytes[np.arange(9) < sizes[:, :1]]
-        data[~in_header] = vertex_bytes.ravel()
-    types = {kind + DIMENSIONS[dimensions] for kind in present if present[kind]}
-    return Lists(data.ravel(), offsets), types
+        depths, names = list(_BRACKETS), [f"{name.upper()} " for name in _NAMES]
+        between, left, right, end = " ", "(", ")", ""
+    after_vertex, *after_path = (f"{right * n}, {left * n}" for n in range(geojson, geojson + 3))
+
+    axes = printed or [floats(axis, point=geojson) for axis in vertices.T]
+    ordinates: Any = zip(*axes, strict=True)
+    if np.isnan(vertices).any():
+        ordinates = (filter(None, own) for own in ordinates)
+    texts = grouped(list(map(between.join, ordinates)), shapes.paths.offsets, after_vertex)
+    if len(texts) > len(shapes):
+        commas = _chosen(["", *after_path], ~changes(shapes.owners) * (1 + (shapes.roles == SHELL)))
+        texts = grouped(list(map(add, commas, texts)), offsets_of(np.bincount(shapes.owners)), "")
+    openings = [name + left * depth for name, depth in zip(names, depths * 4, strict=True)]
+    closings = [right * depth + end for depth in depths]
+    return [_chosen(openings, types + len(_TYPES) * tags), texts, _chosen(closings, types)]
 
 
-def _wkb(kind: str, coordinates: list[Any], dimensions: int) -> bytes:
-    """One geometry, from its GeoJSON type and coordinates."""
+def _chosen(texts: list[str], positions: Ints) -> list[str]:
+    return list(np.array(texts, object)[positions].tolist())
 
-    def path(vertices: list[Any]) -> bytes:
-        return struct.pack("<I", len(vertices)) + np.array(vertices, "<f8").tobytes()
 
-    header = struct.pack("<BI", 1, 1 + _TYPES.index(kind) + 1000 * dimensions)
-    if kind == "Point":
-        return header + np.array(coordinates, "<f8").tobytes()
-    if kind == "LineString":
-        return header + path(coordinates)
-    if kind == "Polygon":
-        members = list(map(path, coordinates))
-    else:
-        members = [_wkb(kind.removeprefix("Multi"), part, dimensions) for part in coordinates]
-    return header + struct.pack("<I", len(members)) + b"".join(members)
+def as_wkb(shapes: Lists) -> tuple[Any, set[str]]:
+    """An Arrow array of the shapes, and the types that occur among them."""
+    shapes = as_multipart(shapes)
+    (types, parts), (vertices, tags) = _types_of(shapes), ordinates_of(shapes)
+    owners, roles, counts = shapes.owners, shapes.roles, shapes.paths.counts
+    # Before a path's vertices may come: the byte order, type and count of a multipart row that it
+    # opens; the byte order and type of a part that it opens; a polygon's count of rings; and its
+    # own count of vertices, unless it is a point.
+    first, is_part, is_shell = changes(owners), roles != HOLE, roles == SHELL
+    opens_multi = first & (parts > 1)[owners]
+    header = 9 * opens_multi + 5 * is_part + 4 * is_shell + 4 * (counts > 1)
+    numbers = counts * np.array([2, 3, 3, 4])[tags[owners]]
+    offsets = offsets_of(header + 8 * numbers)
+    start, part, body = offsets[:-1], offsets[:-1] + 9 * opens_multi, offsets[:-1] + header
+    data = np.ones(offsets[-1] + 8, np.uint8)  # 1 is the byte order, little-endian
+    # These views have a number at every byte.
+    integers, doubles = (np.ndarray(len(data) - 8, kind, data, 0, 1) for kind in ("<u4", "<f8"))
+    codes = 1 + 1000 * tags
+    integers[start[opens_multi] + 1] = (codes + types)[parts > 1]
+    integers[start[opens_multi] + 5] = parts[parts > 1]
+    integers[part[is_part] + 1] = (codes + types % 3).repeat(parts)
+    integers[part[is_shell] + 5] = np.bincount(is_part.cumsum() - 1)[is_shell[is_part]]
+    integers[body[counts > 1] - 4] = counts[counts > 1]
+    places = np.repeat(body - 8 * offsets_of(numbers)[:-1], numbers)
+    doubles[places + 8 * np.arange(len(places))] = vertices[~np.isnan(vertices)]
+    present = np.flatnonzero(np.bincount(types + len(_TYPES) * tags)).tolist()
+    wkb = arrow_bytes(Lists(data, np.append(start[first], offsets[-1])), "binary")
+    return wkb, {_NAMES[each] for each in present}
 
 
 def cut_at_date_line(shapes: Lists) -> Lists:

@@ -9,21 +9,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from multiprocessing import resource_tracker
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import dask.dataframe
 import dask.system
 import distributed.system
+import pandas
+import pyarrow
 
 from sweep.engine.run import Progress
 from sweep.model.errors import InputError, WorkerError
 
 _LOOPBACK = "127.0.0.1"
-_NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-
-
-class OutOfMemoryError(WorkerError):
-    pass
 
 
 @contextmanager
@@ -36,7 +33,7 @@ def local_cluster(memory: int, workers: int | None) -> Iterator[Any]:
         place = dask.config.get("temporary-directory", None)
         scratch = stack.enter_context(TemporaryDirectory(prefix="sweep-", dir=place))
         stack.enter_context(dask.config.set(_settings(memory, scratch)))
-        with _starting(), _terminal_signals_blocked():
+        with _starting():
             cluster = distributed.LocalCluster(  # type: ignore[no-untyped-call]
                 n_workers=workers,
                 threads_per_worker=1,
@@ -76,28 +73,21 @@ def _settings(memory: int, scratch: str) -> dict[str, object]:
 
 @contextmanager
 def _starting() -> Iterator[None]:
-    try:
-        yield
-    except RuntimeError as error:
-        raise WorkerError(f"Dask cannot start its workers: {error.__cause__ or error}") from error
-
-
-@contextmanager
-def _terminal_signals_blocked() -> Iterator[None]:
     """A terminal sends Ctrl-C and its hang-up to every process of the command.
 
     Threads and processes started in the block get neither, so this thread can stop them in order.
     """
-    if os.name != "posix":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
-    resource_tracker.ensure_running()  # Starting it unblocks SIGINT, which it ignores anyway.
-    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    if os.name == "posix":
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
+        resource_tracker.ensure_running()  # Starting it unblocks SIGINT, which it ignores anyway.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
+    except RuntimeError as error:
+        raise WorkerError(f"Dask cannot start its workers: {error.__cause__ or error}") from error
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        if os.name == "posix":
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def memory_for_a_task(client: Any) -> int | None:
@@ -108,66 +98,57 @@ def memory_for_a_task(client: Any) -> int | None:
     return min(shares, default=None)
 
 
-@contextmanager
-def shuffled(
-    client: Any, cut: Callable[..., Any], *arguments: Sequence[Any], like: Any, strips: int
-) -> Iterator[list[Any]]:
-    """For each strip, a future of the rows that `cut` gives it. Dask keeps them, mostly on disk."""
-    rows = dask.dataframe.from_map(  # type: ignore[no-untyped-call]
-        cut, *arguments, meta=like, enforce_metadata=False
-    )
-    rows = rows.set_index("strip", divisions=list(range(strips + 1)), shuffle_method="p2p")
-    futures = client.compute(rows.to_delayed())
-    try:
-        yield futures
-    finally:
-        futures.clear()
+class Cluster(NamedTuple):
+    client: Any
+    bar: Callable[[str], AbstractContextManager[Progress | None]]  # shows a step, given its name
+
+    def threads(self) -> int:
+        return sum(self.client.nthreads().values()) or 1
+
+    def shuffled(self, cut: Callable[..., Any], *arguments: Sequence[Any], strips: int) -> Any:
+        """For each strip, a future of the shares that `cut` gives it. They wait mostly on disk."""
+        rows = dask.dataframe.from_map(  # type: ignore[no-untyped-call]
+            lambda *row: _frame(cut(*row)), *arguments, meta=_frame({}), enforce_metadata=False
+        )
+        rows = rows.set_index("strip", divisions=list(range(strips + 1)), shuffle_method="p2p")
+        return self.client.compute(rows.to_delayed())
+
+    def each(self, step: str, task: Callable[..., Any], *arguments: Sequence[Any]) -> list[Any]:
+        """Run a task for each row of the arguments, and stop at the first that fails."""
+        futures, results = self.client.map(task, *arguments, pure=False), {}
+        try:
+            with self.bar(step) as progress:
+                while len(results) < len(futures):
+                    time.sleep(0.05)
+                    done = (one for one in futures if one not in results and one.done())
+                    results |= {future: future.result() for future in done}
+                    if progress:
+                        progress(len(results) / len(futures))
+        except Exception as error:
+            raise _explained(error) from None
+        finally:
+            for future in futures:  # Dask calls off a task once nobody holds its future.
+                future.release()
+        return [results[future] for future in futures]
 
 
-def each(
-    client: Any,
-    task: Callable[..., Any],
-    *arguments: Sequence[Any],
-    bar: AbstractContextManager[Progress | None],
-) -> list[Any]:
-    """Run a task for each row of the arguments, and stop at the first that fails."""
-    futures = dict(enumerate(client.map(task, *arguments, pure=False)))
-    results: list[Any] = [None] * len(futures)
-    try:
-        with bar as progress:
-            while futures:
-                time.sleep(0.05)
-                for place in [place for place, future in futures.items() if future.done()]:
-                    results[place] = _result(futures.pop(place))
-                if progress:
-                    progress(1 - len(futures) / len(results))
-        return results
-    finally:
-        # Dask calls off a task once nobody holds its future.
-        for future in futures.values():
-            future.release()
-
-
-def _result(future: Any) -> Any:
-    try:
-        return future.result()
-    except Exception as error:
-        # Dask's shuffle wraps a task's error in one that names only the phase.
-        cause: BaseException = error
-        while cause.__cause__ and not isinstance(cause, InputError):
-            cause = cause.__cause__
-        raise _explained(cause) from None
+def _frame(shares: dict[int, bytes]) -> Any:
+    pickles = pandas.array(list(shares.values()), pandas.ArrowDtype(pyarrow.large_binary()))
+    return pandas.DataFrame({"strip": pandas.Index(shares, "int64"), "share": pickles})
 
 
 def _explained(cause: BaseException) -> Exception:
+    # Dask's shuffle wraps a task's error in one that names only the phase.
+    while cause.__cause__ and not isinstance(cause, InputError):
+        cause = cause.__cause__
     if isinstance(cause, InputError):
         return cause
     if isinstance(cause, distributed.KilledWorker | MemoryError):
-        return OutOfMemoryError(
-            "one task ended each worker that tried it, most likely for lack of memory, so there "
-            "is no answer; give each worker more"
+        return WorkerError(
+            "a worker ended, most likely for lack of memory, so there is no answer; give each "
+            "worker more, or save a large file as GeoParquet, which is not read whole"
         )
-    if isinstance(cause, OSError) and cause.errno in _NO_SPACE:
+    if isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return WorkerError(
             f"the workers' temporary folder is full ({cause.strerror}), so there is no answer; "
             "free some space, or set DASK_TEMPORARY_DIRECTORY to a folder on a larger disk"

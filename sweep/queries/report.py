@@ -13,7 +13,7 @@ import numpy as np
 from sweep.crs.names import WGS84, crs_member, kind_of, look_up
 from sweep.crs.reprojecting import answer_crs, as_answered, moved
 from sweep.model.arrays import Floats, Lists, Values
-from sweep.model.cells import Cells, Column, arrow_bytes
+from sweep.model.cells import Cells, Column
 from sweep.model.errors import require
 from sweep.model.numbers import ExactPoint
 from sweep.model.scene import Scene
@@ -24,8 +24,8 @@ from sweep.model.table import (
     Table,
     as_wkb,
     claim_heading,
-    geojson_geometries,
     listed_names,
+    spell_shapes,
     text_positions,
 )
 
@@ -69,7 +69,7 @@ class Report(ABC):
             columns[name] = geopandas.points_from_xy(*shapes.values.T, crs=table.crs)
         else:
             require("pyarrow", "geopandas", "to_geopandas()")
-            wkb = arrow_bytes(as_wkb(shapes)[0], "binary").to_numpy(zero_copy_only=False)
+            wkb = as_wkb(shapes)[0].to_numpy(zero_copy_only=False)
             columns[name] = geopandas.array.from_wkb(wkb, crs=table.crs)
         return geopandas.GeoDataFrame(columns, geometry=name, copy=False)
 
@@ -92,14 +92,12 @@ class Report(ABC):
     def __geo_interface__(self) -> dict[str, Any]:
         """A GeoJSON feature collection, as `GeoDataFrame.from_features` takes it. It has no M."""
         table = table_of(self).with_ordinates(3)
-        rows = zip(*(column.json_values() for column in table.columns.values()), strict=True)
+        cells = (column.with_times_as_text().tolist() for column in table.columns.values())
+        shapes = map("".join, zip(*spell_shapes(table.planar_shapes, geojson=True), strict=True))
+        geometries = json.loads(f"[{','.join(shapes)}]")
         features = [
-            {
-                "type": "Feature",
-                "geometry": geometry,
-                "properties": dict(zip(table.columns, row, strict=True)),
-            }
-            for geometry, row in zip(geojson_geometries(table.planar_shapes), rows, strict=True)
+            {"type": "Feature", "geometry": shape, "properties": dict(zip(table.columns, row))}  # noqa: B905
+            for shape, *row in zip(geometries, *cells, strict=True)
         ]
         return {"type": "FeatureCollection", **geojson_crs(table), "features": features}
 
@@ -196,7 +194,6 @@ def _for_pandas(table: Table, pandas: Any) -> dict[str, Any]:
     """Whole numbers and booleans with gaps take pandas' nullable types."""
     arrays = {}
     for name, column in table.columns.items():
-        column = column.with_type() if name in table.kept else column
         kind = column.values.dtype.kind
         if column.lists is not None:
             # Arrow takes the text whole, with no Python string for each cell.
@@ -236,15 +233,17 @@ def make_table(
     own = {heading: Column.of(cells) for heading, cells in columns.items()}
     if "x" in own:
         own |= text_positions(segments, shapes.values[shapes.offsets[:-1], :2])
-    has_lists = not one_feature and any(column.lists is not None for column in own.values())
-    offsets = features.offsets if keep and (has_lists or (features.counts != 1).any()) else None
+    has_lists = any(column.lists is not None for column in own.values())
+    several = keep and not one_feature and (has_lists or (features.counts != 1).any())
     # Rows with no place of their own are written with a column WKT.
     used = {*own} if "x" in own else {*own, "wkt"}
     kept = {claim_heading(attribute, used): attribute for attribute in dict.fromkeys(keep)}
     for heading, attribute in kept.items():
         if (values := (varying or {}).get(attribute)) is None:
             values = segments.attribute_values(attribute)[features.values]
-        own[heading] = replace(Column.of(values), offsets=offsets)
+            # Tables with lists come in batches, whose types must not depend on their values.
+            values = values if has_lists or several else Column.typed(values)
+        own[heading] = replace(Column.of(values), offsets=features.offsets if several else None)
     if isinstance(marks, str):
         marks = np.full(len(shapes), marks, object)
     implied = any(source.implied_degrees for source in segments.sources)

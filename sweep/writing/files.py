@@ -2,100 +2,45 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence, Sized
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence, Sized
 from pkgutil import resolve_name
-from typing import Any
+from typing import NamedTuple
 
 from sweep.model.errors import InputError, error_at, require
 from sweep.model.segments import Segments
-from sweep.model.table import DIMENSIONS, Table, dimensions_of, listed_names
+from sweep.model.table import Table, listed_names, ordinates_of
 from sweep.queries.report import Report, table_of
 from sweep.queries.split.pieces import Pieces
 from sweep.queries.trace import Trace, traced_segments
 from sweep.reading.inputs import File, Input
-from sweep.writing.targets import (
-    check_place,
-    is_binary,
-    is_stream,
-    opened,
-    path_of,
-    reporting,
-    write_chunks,
-)
+from sweep.writing.targets import check_place, is_binary, is_stream, path_of, reporting, write_to
 
 
-@dataclass(frozen=True)
-class Writer:
+class Writer(NamedTuple):
     """Its function takes a Table, and returns text or bytes, whole or in chunks."""
 
     function: str  # as "module:function", imported when it is used
     suffixes: tuple[str, ...]
-    options: tuple[str, ...] = ("keep", "exact")
-    streams: bool = False  # it also takes the tables of an answer's further batches
-    between: str = ""  # in a streamed text, what separates two rows besides a line end
-    foot: str = ""  # in a streamed text, what follows the last row
-    binary: bool = False
-    areas: bool = True  # it holds the polygons of areas
     ordinates: int = 4  # 4 holds Z and M, 3 holds Z and refuses M, and 2 is a flat picture
-    exact_up_to: int = 0  # a result of at most so many rows gets fractions unasked
-    pieces_only: bool = False
-    needs: tuple[str, ...] = ()  # the modules that it imports from `extra`
-    extra: str = "gis"
-    update: str | None = None  # a function that writes a table into an existing file
-
-    def write(self, first: Table, rest: Iterable[Table], stream: Any) -> None:
-        function = resolve_name(self.function)
-        content = function(first, rest) if self.streams else function(first)
-        write_chunks([content] if isinstance(content, str | bytes) else content, stream)
+    options: tuple[str, ...] = ("keep", "exact")
 
 
 WRITERS = {
-    "csv": Writer("sweep.writing.formats.text:write_csv", (".csv",), streams=True, areas=False),
-    "jsonl": Writer(
-        "sweep.writing.formats.text:write_json_lines",
-        (".jsonl", ".ndjson"),
-        streams=True,
-        areas=False,
-    ),
-    "wkt": Writer("sweep.writing.formats.text:write_wkt", (".wkt",), options=(), streams=True),
-    "geojson": Writer(
-        "sweep.writing.formats.text:write_geojson",
-        (".geojson", ".json"),
-        streams=True,
-        between=",",
-        foot="\n]}\n",
-        ordinates=3,
-    ),
-    "gpkg": Writer(
-        "sweep.writing.formats.gpkg:write_geopackage",
-        (".gpkg",),
-        binary=True,
-        needs=("pyogrio", "pyarrow"),
-        update="sweep.writing.formats.gpkg:update_geopackage",
-    ),
-    "parquet": Writer(
-        "sweep.writing.formats.parquet:write_parquet",
-        (".parquet", ".geoparquet"),
-        streams=True,
-        binary=True,
-        needs=("pyarrow",),
-    ),
-    "svg": Writer("sweep.picture.svg:paint", (".svg",), options=(), ordinates=2),
-    "html": Writer("sweep.picture.html:page", (".html", ".htm"), ordinates=2, exact_up_to=10_000),
-    "dxf": Writer(
-        "sweep.writing.formats.drawing:write_dxf",
-        (".dxf",),
-        options=(),
-        ordinates=3,
-        pieces_only=True,
-        needs=("ezdxf",),
-        extra="cad",
-    ),
-    "svg-drawing": Writer(
-        "sweep.writing.formats.drawing:write_svg", (), options=(), ordinates=2, pieces_only=True
-    ),
+    "csv": Writer("sweep.writing.formats.text:write_csv", (".csv",)),
+    "jsonl": Writer("sweep.writing.formats.text:write_json_lines", (".jsonl", ".ndjson")),
+    "wkt": Writer("sweep.writing.formats.text:write_wkt", (".wkt",), options=()),
+    "geojson": Writer("sweep.writing.formats.text:write_geojson", (".geojson", ".json"), 3),
+    "gpkg": Writer("sweep.writing.formats.gpkg:write_geopackage", (".gpkg",)),
+    "parquet": Writer("sweep.writing.formats.parquet:write_parquet", (".parquet", ".geoparquet")),
+    "svg": Writer("sweep.picture.svg:paint", (".svg",), 2, options=()),
+    "html": Writer("sweep.picture.html:page", (".html", ".htm"), 2),
+    "dxf": Writer("sweep.writing.formats.drawing:write_dxf", (".dxf",), 3, options=()),
+    "svg-drawing": Writer("sweep.writing.formats.drawing:write_svg", (), 2, options=()),
 }
+# The functions of these also take the tables of an answer's further batches.
+STREAMED = "csv", "jsonl", "wkt", "geojson", "parquet"
+_NEEDS = {"gpkg": ["pyogrio", "pyarrow"], "parquet": ["pyarrow"], "dxf": ["ezdxf"]}
+_EXACT_IN_A_PAGE = 10_000  # a page of at most so many rows gets fractions unasked
 TRACE_FORMATS = {"text": (".txt",), "jsonl": (".jsonl", ".ndjson"), "html": (".html", ".htm")}
 
 
@@ -127,8 +72,7 @@ def write(
     Output(target, format, listed_names(keep), keep_all, exact, overwrite).write([result])
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(NamedTuple):
     """The arguments of `write`, but for the result."""
 
     target: File
@@ -143,61 +87,68 @@ class Output:
         suffixes = {name: writer.suffixes for name, writer in WRITERS.items()}
         return _chosen(self.target, self.format, suffixes)
 
-    def check(self, inputs: Iterable[File], are_pieces: bool = False) -> str | None:
-        """Raise before a long run what `write` would raise after it. Returns `chosen_format`."""
-        if (path := path_of(self.target)) is not None:
-            check_place(path, [Input(file).real_path for file in inputs])
+    def check(self, inputs: Iterable[File], layers: Sequence[str] = ()) -> str | None:
+        """Raise before a long run what `write` would raise after it. Returns `chosen_format`.
+
+        `layers` are the names of the result's tables, as far as they are known.
+        """
+        check_place(self.target, [Input(file).real_path for file in inputs])
         if format := self.chosen_format():
-            self._check_format(format, are_pieces)
+            self._check_format(format, "pieces" in layers)
+        if not self.overwrite and (path := self._geopackage_to_update()):
+            with reporting(path):
+                resolve_name("sweep.writing.formats.gpkg:refuse_others_layers")(path, layers)
         return format
 
     def write(self, batches: Iterable[Report]) -> None:
         """Write a result that comes in one batch or more. Only a format that streams takes more."""
-        batches, path = iter(batches), path_of(self.target)
-        result = next(batches)
-        are_pieces = isinstance(result, Pieces)
-        format = self.chosen_format() or ("wkt" if are_pieces else "csv")
-        self._check_format(format, are_pieces)
-        writer, first = WRITERS[format], self.table_of(result, format)
-        if path is not None:
-            check_place(path, _paths_of(first.segments))
-            if writer.update and os.path.isfile(path) and not is_stream(path):
-                with reporting(path):
-                    if resolve_name(writer.update)(first, path, self.overwrite):
-                        return
-        with opened(self.target) as stream:
-            writer.write(first, (self.table_of(batch, format) for batch in batches), stream)
+        result = next(batches := iter(batches))
+        format = self.chosen_format() or ("wkt" if isinstance(result, Pieces) else "csv")
+        self._check_format(format, isinstance(result, Pieces))
+        first, function = self.table_of(result, format), resolve_name(WRITERS[format].function)
+        check_place(self.target, _paths_of(first.segments))
+        if path := self._geopackage_to_update():
+            update = resolve_name("sweep.writing.formats.gpkg:update_geopackage")
+            with reporting(path):
+                update(first, path, self.overwrite)
+        elif format in STREAMED:
+            write_to(self.target, function(first, (self.table_of(b, format) for b in batches)))
+        else:
+            content = function(first)
+            write_to(self.target, [content] if isinstance(content, str | bytes) else content)
 
     def table_of(self, result: Report, format: str) -> Table:
         """As much of the result as the format holds."""
         writer = WRITERS[format]
-        exact = self.exact or (isinstance(result, Sized) and 0 < len(result) <= writer.exact_up_to)
+        size = len(result) if format == "html" and isinstance(result, Sized) else 0
+        exact, areas = self.exact or 0 < size <= _EXACT_IN_A_PAGE, format not in ("csv", "jsonl")
         # A picture is often passed on, so it gets no attribute that was not asked for.
         carry = "keep" in writer.options and writer.ordinates > 2
-        table = table_of(
-            result, self.keep, exact, keep_all=self.keep_all, carry=carry, areas=writer.areas
-        )
-        if writer.ordinates == 3 and (dimensions_of(table.shapes) >= DIMENSIONS.index(" M")).any():
+        table = table_of(result, self.keep, exact, keep_all=self.keep_all, carry=carry, areas=areas)
+        if writer.ordinates == 3 and (ordinates_of(table.shapes)[1] > 1).any():
             raise InputError(
                 f"{format} has no place for M; use --format gpkg, parquet or wkt, or add --drop-z"
             )
         return table.with_ordinates(writer.ordinates)
 
     def _check_format(self, format: str, are_pieces: bool) -> None:
-        writer = WRITERS[format]
-        if writer.pieces_only and not are_pieces:
-            raise InputError(
-                f"{format} holds only the pieces of split; use --format svg for a picture, or csv"
-            )
+        if format in ("dxf", "svg-drawing") and not are_pieces:
+            raise InputError(f"{format} holds only the pieces of split; for a picture, use svg")
         flags = {"keep": self.keep, "keep-all": self.keep_all, "exact": self.exact}
-        if not writer.options and (flag := next(filter(flags.get, flags), None)):
-            raise InputError(
-                f"{format} output has no place for --{flag}; use --format csv or geojson"
-            )
-        for module in writer.needs:
-            require(module, writer.extra, f"writing {format}")
-        if writer.binary and path_of(self.target) is None and not is_binary(self.target):
+        if not WRITERS[format].options and (flag := next(filter(flags.get, flags), None)):
+            raise InputError(f"{format} output has no place for --{flag}; use csv or geojson")
+        for module in _NEEDS.get(format, ()):
+            require(module, "cad" if format == "dxf" else "gis", f"writing {format}")
+        if format in ("gpkg", "parquet") and not (path_of(self.target) or is_binary(self.target)):
             raise InputError(f"{format} is not text; name a file for it with -o")
+
+    def _geopackage_to_update(self) -> str | None:
+        """Its path, if the target is a database. Any other file is replaced whole."""
+        path = path_of(self.target)
+        if path and self.chosen_format() == "gpkg" and os.path.isfile(path) and not is_stream(path):
+            with reporting(path), open(path, "rb") as file:
+                return path if file.read(16) == b"SQLite format 3\0" else None
+        return None
 
 
 def _chosen(target: File, format: str | None, formats: dict[str, tuple[str, ...]]) -> str | None:
@@ -218,21 +169,18 @@ def _chosen(target: File, format: str | None, formats: dict[str, tuple[str, ...]
     return format
 
 
-def _paths_of(segments: Segments) -> Iterator[str]:
-    return (source.real_path for source in segments.sources if source.real_path)
+def _paths_of(segments: Segments) -> list[str]:
+    return [source.real_path for source in segments.sources]
 
 
 def _write_trace(trace: Trace, target: File, format: str | None) -> None:
-    if (path := path_of(target)) is not None:
-        check_place(path, _paths_of(traced_segments(trace)))
+    check_place(target, _paths_of(traced_segments(trace)))
     format = _chosen(target, format, TRACE_FORMATS)
     if format == "html":
         from sweep.picture.html import trace_page
 
-        texts = [trace_page(traced_segments(trace), [vars(step) for step in trace])]
+        write_to(target, [trace_page(traced_segments(trace), [vars(step) for step in trace])])
     elif format == "jsonl":
-        texts = [json.dumps(vars(step)) + "\n" for step in trace]
+        write_to(target, [json.dumps(vars(step)) + "\n" for step in trace])
     else:
-        texts = [f"{trace}\n"] if trace else []
-    with opened(target) as stream:
-        write_chunks(texts, stream)
+        write_to(target, [f"{trace}\n"] if trace else [])

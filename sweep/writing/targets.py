@@ -6,7 +6,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
@@ -33,8 +33,10 @@ def path_of(target: File | None) -> str | None:
     return os.fspath(target)
 
 
-def check_place(name: str, inputs: Iterable[str]) -> None:
+def check_place(target: File, inputs: Iterable[str]) -> None:
     """Refuse a folder, a place that cannot be written, and any of the input files."""
+    if (name := path_of(target)) is None:
+        return
     if not name:
         raise InputError("the output's name is empty")
     with reporting(name):
@@ -71,44 +73,53 @@ def _belongs_to(file: Path, source: Path) -> bool:
     return file.parent == source.parent and file.name.lower() in map(str.lower, names)
 
 
-@contextmanager
-def opened(target: File) -> Iterator[Any]:
-    """The stream to write to. A file is replaced once the block has succeeded."""
-    if (path := path_of(target)) is not None:
-        with replacing(path) as file:
-            yield file
-    else:
-        stream = _standard_output() if isinstance(target, str) else target
-        with reporting(str(getattr(stream, "name", "the output"))), closed_pipe_is_broken():
-            yield stream
+def write_to(target: File, chunks: Iterable[str | bytes]) -> None:
+    """A file is replaced once all is written. A device or a pipe is written in place."""
+    name = path_of(target) or str(getattr(target, "name", "the output"))
+    with reporting(name), closed_pipe_is_broken(), _opened(target) as stream:
+        terminal = hasattr(stream, "isatty") and stream.isatty()
+        for chunk in chunks:
+            if isinstance(chunk, str):
+                # Lone surrogates, from JSON escapes or file names, are in no encoding.
+                chunk = (printable(chunk) if terminal else chunk).encode(errors="backslashreplace")
+                chunk = chunk if is_binary(stream) else chunk.decode()
+            while chunk:
+                # Standard output is a raw stream under `python -u`, and such may take only a part.
+                taken = stream.write(chunk)
+                chunk = chunk[taken or 0 :] if isinstance(stream, io.RawIOBase) else b""
+            stream.flush()
+
+
+def _opened(target: File) -> AbstractContextManager[Any]:
+    if (path := path_of(target)) and not is_stream(path):
+        return _replacing(os.path.realpath(path))
+    if sys.stdout:
+        sys.stdout.flush()
+    elif target == "-":
+        raise InputError("standard output is closed; name a file with -o")
+    if path is None:
+        # Standard output takes bytes, since ours is UTF-8 whatever the locale.
+        return nullcontext(getattr(sys.stdout, "buffer", sys.stdout) if target == "-" else target)
+    return open(path if (number := _descriptor(path)) is None else os.dup(number), "wb")
 
 
 @contextmanager
-def replacing(name: str) -> Iterator[BinaryIO]:
-    """A stream whose bytes become the file once the block has succeeded.
-
-    A symbolic link is followed, and a device or a pipe is written in place.
-    """
-    with reporting(name):
-        if is_stream(name):
-            descriptor = _descriptor(name)
-            if sys.stdout:
-                sys.stdout.flush()
-            with open(name if descriptor is None else os.dup(descriptor), "wb") as stream:
-                yield stream
-            return
-        path = os.path.realpath(name)
-        with _draft_beside(path) as draft:
+def _replacing(path: str) -> Iterator[BinaryIO]:
+    """A stream whose bytes become the file once the block has succeeded."""
+    name = os.path.join(os.path.dirname(path), draft_name())
+    try:
+        with open(name, "xb") as draft:
             with suppress(FileNotFoundError, PermissionError):
                 old = os.stat(path)
-                os.chmod(draft.name, stat.S_IMODE(old.st_mode))
+                os.chmod(name, stat.S_IMODE(old.st_mode))
                 if hasattr(os, "chown"):
-                    os.chown(draft.name, old.st_uid, old.st_gid)
+                    os.chown(name, old.st_uid, old.st_gid)
             yield draft
-            draft.flush()
             os.fsync(draft.fileno())
-            draft.close()
-            os.replace(draft.name, path)
+        os.replace(name, path)
+    finally:
+        with suppress(OSError):
+            os.remove(name)
 
 
 @contextmanager
@@ -127,17 +138,6 @@ def reporting(name: str) -> Iterator[None]:
 
 def draft_name() -> str:
     return f".sweep-{os.urandom(6).hex()}.part"
-
-
-@contextmanager
-def _draft_beside(path: str) -> Iterator[BinaryIO]:
-    name = os.path.join(os.path.dirname(path), draft_name())
-    try:
-        with open(name, "xb") as draft:
-            yield draft
-    finally:
-        with suppress(OSError):
-            os.remove(name)
 
 
 def _descriptor(name: str) -> int | None:
@@ -165,29 +165,5 @@ def closed_pipe_is_broken() -> Iterator[None]:
         raise
 
 
-def _standard_output() -> Any:
-    """Its bytes, since the output is UTF-8 whatever the locale."""
-    if sys.stdout is None:
-        raise InputError("standard output is closed; name a file with -o")
-    sys.stdout.flush()
-    return getattr(sys.stdout, "buffer", sys.stdout)
-
-
 def is_binary(stream: object) -> bool:
     return isinstance(stream, io.RawIOBase | io.BufferedIOBase)
-
-
-def write_chunks(chunks: Iterable[str | bytes], stream: Any) -> None:
-    binary, terminal = is_binary(stream), hasattr(stream, "isatty") and stream.isatty()
-    for chunk in chunks:
-        if isinstance(chunk, str) and terminal:
-            chunk = printable(chunk)
-        if isinstance(chunk, str) and not chunk.isascii():
-            # JSON escapes and file names can bring in lone surrogates, which no encoding holds.
-            chunk = chunk.encode(errors="backslashreplace").decode()
-        rest = chunk.encode() if binary and isinstance(chunk, str) else chunk
-        while rest:
-            # Standard output is a raw stream under `python -u`, and such may take only a part.
-            taken = stream.write(rest)
-            rest = rest[taken or 0 :] if isinstance(stream, io.RawIOBase) else rest[:0]
-        stream.flush()

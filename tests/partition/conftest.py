@@ -1,7 +1,8 @@
 import io
 import pickle
 import warnings
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,6 +14,7 @@ import shapely
 import sweep
 from sweep import partition as run
 from sweep.partition import Budget
+from sweep.partition.cluster import Cluster
 from sweep.partition.parts import Parts
 from sweep.queries.query import Query
 from sweep.reading.files import ReadOptions, plan_for_workers
@@ -25,18 +27,18 @@ TINY = Budget(vertices=12, usual=4, most=10_000)
 def no_dask(monkeypatch):
     """Stands in for a client: tasks run here and at once, and shuffled rows arrive in reverse."""
 
-    @contextmanager
-    def shuffled(_client, cut, *arguments, like, strips):
-        rows = pandas.concat([like, *each(None, cut, *arguments, bar=None)])[::-1]
-        yield [rows[rows["strip"] == strip] for strip in range(strips)]
+    def shuffled(cluster, cut, *arguments, strips):
+        shares = each(cluster, "", cut, *arguments)[::-1]
+        by_strip = ([own[strip] for own in shares if strip in own] for strip in range(strips))
+        return [pandas.DataFrame({"share": own}) for own in by_strip]
 
-    def each(_client, task, *rows, bar):
+    def each(_cluster, _step, task, *rows):
         """As from a worker, only what a task returns comes back."""
         with warnings.catch_warnings(action="ignore"):
             return pickle.loads(pickle.dumps(list(map(task, *rows))))
 
-    monkeypatch.setattr(run, "shuffled", shuffled)
-    monkeypatch.setattr(run, "each", each)
+    monkeypatch.setattr(Cluster, "shuffled", shuffled)
+    monkeypatch.setattr(Cluster, "each", each)
     return SimpleNamespace(nthreads=dict)
 
 
@@ -72,13 +74,12 @@ def partitioned():
     ):
         request = Query(**{"limit": None} | rules)
         options = ReadOptions.checked(None, **(read or {}))
-        planned = plan_for_workers(layers, [options] * len(layers), budget.vertices)
-        partitions = [[one for one in planned if one.position == at] for at in range(len(layers))]
+        each = [replace(options, is_second=at == 1) for at in range(len(layers))]
+        planned = plan_for_workers(layers, each, budget.vertices)
         inputs = [partition.path for partition in planned]
         output = to and Parts(Output(to, None, keep, exact=exact, overwrite=overwrite), inputs)
-        return run.find_partitioned(
-            client, partitions, request, output, budget, lambda _: nullcontext()
-        )
+        cluster = Cluster(client, lambda _: nullcontext())
+        return run.find_partitioned(cluster, planned, request, output, budget)
 
     return partitioned
 

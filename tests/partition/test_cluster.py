@@ -15,8 +15,7 @@ import psutil
 import pytest
 
 import sweep
-from sweep import partition as run
-from sweep.partition import Budget
+from sweep.partition import Budget, worker
 from sweep.partition.cluster import local_cluster
 
 STARTS = np.random.default_rng(1).integers(0, 12, (60, 1, 2))
@@ -50,34 +49,22 @@ def test_a_worker_killed_in_each_phase_changes_nothing(
 ):
     phases = ["cut", "find_breaks", "survey", "sweep_strip"]
     for name in phases:
-        monkeypatch.setattr(run, name, dying(getattr(run, name), tmp_path / name))
+        monkeypatch.setattr(worker, name, dying(getattr(worker, name), tmp_path / name))
     partitioned(client, save("a.parquet", PATHS), budget=SMALL)
     assert Path("out.csv").read_bytes() == in_memory("a.parquet")
     assert sorted(os.listdir()) == sorted(["a.parquet", "out.csv", *phases])
 
 
 def test_a_task_that_fails_is_an_error_and_leaves_nothing(client, save, partitioned, monkeypatch):
-    def fail_last(frame, sides, *rest, task=run.sweep_strip, **options):
+    def fail_last(frame, sides, *rest, task=worker.sweep_strip, **options):
         if sides[1] == float("inf"):
             raise MemoryError
         return task(frame, sides, *rest, **options)
 
-    monkeypatch.setattr(run, "sweep_strip", fail_last)
-    with pytest.raises(sweep.WorkerError, match=r"lack of memory.*each worker more$"):
+    monkeypatch.setattr(worker, "sweep_strip", fail_last)
+    with pytest.raises(sweep.WorkerError, match=r"lack of memory.*each worker more.*GeoParquet"):
         partitioned(client, save("a.parquet", PATHS), to="out.parquet", budget=SMALL)
     assert os.listdir() == ["a.parquet"]
-
-
-def test_a_file_that_is_read_whole_is_named_when_memory_runs_out(
-    client, save, partitioned, monkeypatch
-):
-    def fail(*_, **__):
-        raise MemoryError
-
-    monkeypatch.setattr(run, "survey", fail)
-    Path("b.wkt").write_text("POINT (0 0)")
-    with pytest.raises(sweep.WorkerError, match=r"save b\.wkt, which is read whole"):
-        partitioned(client, save("a.parquet", PATHS), "b.wkt", budget=SMALL)
 
 
 def test_a_full_disk_is_called_one(client, save, partitioned):
@@ -114,9 +101,8 @@ def test_a_scheduler_runs_the_same_and_names_a_bad_file(save, in_memory, command
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a terminal")
-@pytest.mark.parametrize(
-    ("name", "status"), [("SIGINT", 130), pytest.param("SIGHUP", -1, marks=pytest.mark.release)]
-)
+@pytest.mark.release
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGHUP", -1)])
 def test_a_bar_shows_and_a_signal_leaves_nothing(save, tmp_path, name, status):
     import pty
     import termios

@@ -30,6 +30,10 @@ def files(no_dask, save, monkeypatch):
     save("grid.parquet", [[(2.6e6, 8.5e6), (2.9e6, 8.5e6)]])
     Path("flights.csv").write_text("id,lon,lat\na,0,0\na,1,0\na,9,5\nb,0,2\nb,9,0\n")
     geopandas.read_parquet("north.parquet").to_file("north.gpkg")
+    Path("arc.wkt").write_text("CIRCULARSTRING (0 0, 1 1, 2 0)\nLINESTRING (1 0, 1 3)\n")
+    Path("gate.wkt").write_text("LINESTRING (0 0, 1 0, 9 0)\n")
+    Path("beside.wkt").write_text("LINESTRING (0 1, 1 0, 2 -1)\n")
+    Path("along.wkt").write_text("LINESTRING (0 1, 1 0, 3 0, 5 0, 7 0, 8 -1)\n")
     Path("empty.wkt").touch()
     Path("track.csv").write_text("id,x,y,speed\na,0,0,1\na,2,2,3\nb,0,2,1\nb,2,0,1\n")
 
@@ -37,7 +41,11 @@ def files(no_dask, save, monkeypatch):
 @pytest.mark.parametrize(
     ("line", "status", "words"),
     [
-        ("a.parquet b.parquet --where k=b", 0, "a.parquet: no feature meets"),
+        ("a.parquet b.parquet --where k=b", 0, "19 segments"),
+        ("a.parquet c.parquet --where k=b", 0, "no feature meets"),
+        ("arc.wkt", 0, "1 crossing"),
+        ("arc.wkt --kind crossing --crs utm --assume-crs EPSG:4326", 0, "1 crossing"),
+        ("gate.wkt --against beside.wkt --through --count", 0, "1 endpoint"),
         ("track.csv --same speed", 2, "changes along a path"),
         ("tiles --where k=b", 0, "meets"),
         ("a.parquet --against b.parquet --same k", 0, None),
@@ -71,6 +79,7 @@ def test_both_runs_say_the_same(command, line, status, words):
         ("track.csv --keep speed", '"speed" changes along a path'),
         ("track.csv --keep-all", '"speed" changes along a path'),
         ("flights.csv", "--plane"),
+        ("gate.wkt --against along.wkt --through", "run along each other"),
     ],
 )
 def test_what_needs_the_run_in_memory_is_refused(command, line, words):

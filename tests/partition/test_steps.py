@@ -12,7 +12,7 @@ import pytest
 
 import sweep
 from sweep.partition import Budget, choose_borders
-from sweep.partition.worker import Sample
+from sweep.partition.worker import sample_of
 
 CROSS = [[(0, 0), (4, 4)], [(0, 4), (4, 0)]]
 
@@ -148,7 +148,7 @@ def test_strips_follow_the_data():
     rows = np.column_stack([x, x, x + 0.001, x])
     budget = Budget(0, 5_000, 15_000)
     borders = choose_borders(
-        [Sample.of(some, budget.usual) for some in np.split(rows, 10)], budget, 1
+        [sample_of(some, budget.usual) for some in np.split(rows, 10)], budget, 1
     )
     sizes = np.bincount(np.searchsorted(borders, x, "right"))
     assert len(sizes) < 25
@@ -158,4 +158,21 @@ def test_strips_follow_the_data():
 def test_too_many_on_one_vertical_line_are_refused():
     rows, budget = np.tile([7.0, 0, 7, 1], (100, 1)), Budget(0, 10, 30)
     with pytest.raises(sweep.InputError, match="about 100 segments reach the line x = 7,"):
-        choose_borders([Sample.of(rows, budget.usual)], budget, 1)
+        choose_borders([sample_of(rows, budget.usual)], budget, 1)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_through_another_layer_is_as_in_memory_or_refused(
+    no_dask, save, partitioned, in_memory, seed
+):
+    """Tracks run along gates, for a short way or across a strip's border."""
+    pick = random.Random(seed).randint
+    gates = [[(x, 0), (x + 3, 0), (x + 6, 0)] for x in range(0, 40, 10)]
+    tracks = [[(x + 1, 1), (x + 1, 0), (x + pick(2, 4), 0), (x + 5, pick(-1, 1))] for x in (0, 30)]
+    layers = save("a.parquet", gates), save("b.parquet", tracks)
+    try:
+        partitioned(no_dask, *layers, through=True, budget=Budget(12, 2 + seed, 10_000))
+    except sweep.InputError as error:
+        assert "run along each other" in str(error)
+    else:
+        assert Path("out.csv").read_bytes() == in_memory(*layers, through=True)

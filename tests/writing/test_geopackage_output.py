@@ -62,6 +62,13 @@ def test_a_layer_of_the_users_needs_overwrite(found, command, statement):
     assert sizes() == {"wells": 3, "pieces": 4, "nodes": 5}
 
 
+def test_a_layer_in_the_way_is_refused_before_the_input_is_read(found, command):
+    geopandas.read_file("project.gpkg").to_file("project.gpkg", layer="pairs")
+    Path("bad.wkt").write_text("LINESTRING (0 0, 1)")
+    assert "--overwrite" in command("find", "bad.wkt", "--by-pair", "-o", "project.gpkg").stderr
+    assert command("find", "a.wkt", "-o", "project.gpkg").returncode == 0
+
+
 def test_a_layer_without_our_mark_is_known_by_its_fields(found):
     frame = geopandas.GeoDataFrame.from_features(found, crs=3857)
     frame.iloc[[0, 0]].to_file("project.gpkg", layer="intersections")

@@ -104,7 +104,8 @@ HEIGHTS = ["LINESTRING Z (0 0 1, 1 1 2.5, 2 0 3)", "POINT Z (1 2 3)", "LINESTRIN
 )
 def test_shapes_come_back(tmp_path, monkeypatch, suffix, make, wkts):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(text, "_CHUNK", 14)
+    monkeypatch.setattr(text, "_CHUNK", 1)
+    monkeypatch.setattr(text, "_LEAST_ROWS", 2)
     assert [shape.wkt for shape in read_back(Rows(make(shapely.from_wkt(wkts))), suffix)] == wkts
 
 

@@ -1,7 +1,7 @@
 """GeoPackage, through pyogrio. GDAL only ever writes to a draft in a temporary folder."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,8 +13,9 @@ from sweep.model.table import Table
 
 # GDAL's own entry for "no CRS". Given None instead, pyogrio warns.
 _UNDEFINED = 'LOCAL_CS["Undefined SRS"]'
-_SQLITE = b"SQLite format 3\0"
 _SECONDS_FOR_A_LOCK = 5
+_VERSION = "PRAGMA data_version"  # it changes when another connection writes
+_LAYERS = "SELECT lower(table_name) FROM gpkg_contents"
 _MEASURED = {"M": "Measured", "ZM": "Measured 3D"}  # pyogrio's names
 
 # The description of our layers. The count shows when someone has added a field of their own.
@@ -37,41 +38,48 @@ def write_geopackage(table: Table) -> bytes:
         return draft.read_bytes()
 
 
-def update_geopackage(table: Table, path: str, overwrite: bool) -> bool:
-    """Replace the table's layers in an existing file, or return False if it is no database.
+def refuse_others_layers(path: str, layers: Iterable[str]) -> None:
+    with _connected(path) as database:
+        for layer in layers:
+            if (name := _spelling(database, layer)) and not _is_ours(database, name):
+                cause = f'its layer "{name}" is not as sweep wrote it'
+                way_out = "write to another file, or add --overwrite to replace that layer"
+                raise error_at(path, None, f"{cause}; {way_out}")
+
+
+def update_geopackage(table: Table, path: str, overwrite: bool) -> None:
+    """Replace the table's layers in an existing file.
 
     SQLite copies the file to a draft, GDAL writes there, and SQLite copies the draft back in one
     transaction. Renaming the draft over the file would lose edits that an open GIS still has in
     its journal.
     """
-    with open(path, "rb") as file:
-        if file.read(len(_SQLITE)) != _SQLITE:
-            return False
+    with _connected(path) as original, _draft() as draft:
+        version = original.execute(_VERSION).fetchone()
+        if not overwrite:
+            refuse_others_layers(path, [layer.name for layer in (table, *table.companions)])
+        with _connected(draft) as copy:
+            original.backup(copy, progress=_refuse_if_locked)
+            if table.name == "pieces" and not table.companions and _is_ours(copy, "nodes"):
+                _drop_nodes(copy)
+            layers = set(copy.execute(_LAYERS))
+        _write_layers(table, draft)
+        with _connected(draft) as copy:
+            # pyogrio starts afresh where GDAL cannot open the file.
+            if not layers <= set(copy.execute(_LAYERS)):
+                raise OSError("GDAL would not keep its other layers; write to another file")
+            if original.execute(_VERSION).fetchone() != version:
+                raise OSError("another program changed it meanwhile; run again")
+            copy.backup(original, progress=_refuse_if_locked)
+
+
+@contextmanager
+def _connected(path: str | Path) -> Iterator[sqlite3.Connection]:
     try:
-        connection = sqlite3.connect(path, timeout=_SECONDS_FOR_A_LOCK)
-        with closing(connection) as original, _draft() as draft:
-            version = _version(original)
-            for layer in () if overwrite else (table, *table.companions):
-                if (name := _spelling(original, layer.name)) and not _is_ours(original, name):
-                    cause = f'its layer "{name}" is not as sweep wrote it'
-                    way_out = "write to another file, or add --overwrite to replace that layer"
-                    raise error_at(path, None, f"{cause}; {way_out}")
-            with closing(sqlite3.connect(draft)) as copy:
-                original.backup(copy, progress=_refuse_if_locked)
-                if table.name == "pieces" and not table.companions and _is_ours(copy, "nodes"):
-                    _drop_nodes(copy)
-                layers = _layers(copy)
-            _write_layers(table, draft)
-            with closing(sqlite3.connect(draft)) as copy:
-                # pyogrio starts afresh where GDAL cannot open the file.
-                if not layers <= _layers(copy):
-                    raise OSError("GDAL would not keep its other layers; write to another file")
-                if _version(original) != version:
-                    raise OSError("another program changed it meanwhile; run again")
-                copy.backup(original, progress=_refuse_if_locked)
+        with closing(sqlite3.connect(path, timeout=_SECONDS_FOR_A_LOCK)) as database:
+            yield database
     except sqlite3.Error as error:
         raise OSError(f"SQLite cannot update it as a GeoPackage ({error})") from None
-    return True
 
 
 def _spelling(database: sqlite3.Connection, name: str) -> str | None:
@@ -101,14 +109,6 @@ def _drop_nodes(database: sqlite3.Connection) -> None:
                 database.execute(f"DELETE FROM gpkg_{name} WHERE table_name = 'nodes'")
 
 
-def _version(database: sqlite3.Connection) -> object:
-    return database.execute("PRAGMA data_version").fetchone()
-
-
-def _layers(database: sqlite3.Connection) -> set[str]:
-    return {name for (name,) in database.execute("SELECT lower(table_name) FROM gpkg_contents")}
-
-
 def _refuse_if_locked(status: int, _remaining: int, _total: int) -> None:
     if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
         raise OSError("another program has it locked; close it there")
@@ -132,10 +132,7 @@ def _write_layers(table: Table, path: Path) -> None:
 
 
 def _write_layer(table: Table, path: Path) -> None:
-    typed = table.with_columns(
-        {name: table.columns[name].with_type() for name in table.kept if table.has_place}
-    )
-    arrow, types = typed.to_arrow(table.planar_shapes, own_types=[bytes])
+    arrow, types = table.to_arrow(table.planar_shapes, own_types=[bytes])
     kind, _, dimensions = min(types, default="Point").partition(" ")
     kind = f"{_MEASURED[dimensions]} {kind}" if "M" in dimensions else f"{kind} {dimensions}"
     pyogrio.raw.write_arrow(

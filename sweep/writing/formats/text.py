@@ -2,23 +2,16 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import chain, pairwise
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import TypeAlias
 
 import numpy as np
 
-from sweep.model.arrays import Lists, Values
+from sweep.model.arrays import Values
 from sweep.model.cells import Column, as_text, floats, grouped, plain
-from sweep.model.table import (
-    DIMENSIONS,
-    Multipart,
-    Table,
-    dimensions_of,
-    geojson_geometries,
-    plain_vertices,
-)
+from sweep.model.table import Table, spell_shapes
 from sweep.queries.report import geojson_crs
 
 # What makes up lines of text. Each part is one text for all the lines, or one for each.
@@ -26,9 +19,8 @@ Parts: TypeAlias = list[str | list[str]]
 # A column as JSON: what opens each value, each value's text, and what closes it.
 Member: TypeAlias = tuple[str, list[str], str]
 
-# A chunk has about this many vertices and listed values, or one row that has more.
-_CHUNK = 1 << 15
-_CELLS_IN_A_CHUNK = 1 << 20
+_CHUNK = 1 << 16  # about so many values and vertices are spelt at once
+_LEAST_ROWS = 256  # in a chunk, since each column of each chunk has a cost too
 # Past so many kept attributes, such as a map's tags, nulls would be nearly all of a JSON file.
 _MOST_WITH_NULLS = 100
 
@@ -44,72 +36,50 @@ _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_text)
 _quote = json.encoder.encode_basestring
 
 
-def write_csv(first: Table, rest: Iterable[Table]) -> Iterator[str]:
-    """A spreadsheet opens it without running anything in it."""
+@dataclass(frozen=True)
+class TextFormat:
+    row: Callable[[Table], Parts]
+    head: Callable[[Table], str] = lambda _: ""
+    between: str = ""  # each row starts with this, which the first must lose
+    foot: str = ""
+
+    def __call__(self, first: Table, rest: Iterable[Table]) -> Iterator[str]:
+        return self.framed(first, self.rows(chain([first], rest)))
+
+    def framed(self, like: Table, rows: Iterator[str]) -> Iterator[str]:
+        """The whole document, from the text of its rows. `like` has their columns."""
+        yield self.head(like) + next(rows, "").removeprefix(self.between)
+        yield from rows
+        yield self.foot
+
+    def rows(self, tables: Iterable[Table]) -> Iterator[str]:
+        for table in tables:
+            size = len(table.shapes.values) + sum(len(c.values) for c in table.columns.values())
+            step = max(_CHUNK * len(table) // max(size, 1), _LEAST_ROWS)
+            for start in range(0, len(table), step):
+                rows = np.arange(start, min(start + step, len(table)))
+                columns = {name: own[start : start + step] for name, own in table.columns.items()}
+                parts = self.row(replace(table, columns=columns, shapes=table.shapes.take(rows)))
+                pieces = [part if isinstance(part, str) else "" for part in parts] * len(rows)
+                for place, part in enumerate(parts):
+                    if not isinstance(part, str):
+                        pieces[place :: len(parts)] = part
+                yield "".join(pieces)
+
+
+# ---- CSV. A spreadsheet opens it without running anything in it.
+
+
+def _csv_head(table: Table) -> str:
     # GDAL takes a column named WKT for the geometry.
-    names = [*first.columns] if first.has_place else [*first.columns, "WKT"]
-    yield ",".join(map(_safe, names)) + "\n"
-    for chunk in _chunks(first, rest):
-        parts = [part for column in chunk.columns.values() for part in (",", _csv_cells(column))]
-        if not first.has_place:
-            parts += [',"', *_wkt_parts(chunk.shapes), '"']
-        yield _lines([*parts[1:], "\n"], len(chunk))
+    return ",".join(map(_safe, table.columns)) + ("\n" if table.has_place else ",WKT\n")
 
 
-def write_wkt(first: Table, rest: Iterable[Table]) -> Iterator[str]:
-    for chunk in _chunks(first, rest):
-        yield _lines([*_wkt_parts(chunk.shapes), "\n"], len(chunk))
-
-
-def write_json_lines(first: Table, rest: Iterable[Table]) -> Iterator[str]:
-    for chunk in _chunks(first, rest):
-        parts, _ = _members(chunk, _as_array)
-        if not chunk.has_place:
-            parts += [', "WKT": "', *_wkt_parts(chunk.shapes), '"']
-        yield _lines([*parts, "}\n"], len(chunk))
-
-
-def write_geojson(first: Table, rest: Iterable[Table]) -> Iterator[str]:
-    head = {"type": "FeatureCollection", "name": first.name, **geojson_crs(first)}
-    yield _encode(head).removesuffix("}") + ', "features": ['
-    for number, chunk in enumerate(_chunks(first, rest)):
-        properties, texts = _members(chunk, _as_one_text)
-        parts = [',\n{"type": "Feature", "properties": ', *properties, '}, "geometry": ']
-        text = _lines([*parts, *_geometry_parts(chunk, texts), "}"], len(chunk))
-        yield text if number else text.removeprefix(",")
-    yield "\n]}\n"
-
-
-def _chunks(first: Table, rest: Iterable[Table]) -> Iterator[Table]:
-    for table in chain([first], rest):
-        shapes, columns = table.shapes, table.columns
-        lists = (each.offsets for each in columns.values() if each.offsets is not None)
-        sizes = sum(lists, shapes.offsets)
-        cuts = np.searchsorted(sizes, np.arange(0, sizes[-1], _CHUNK)).tolist()
-        cuts += range(0, len(table), _CELLS_IN_A_CHUNK // len(columns) + 1)
-        for start, stop in pairwise(sorted({0, *cuts, len(table)})):
-            offsets = shapes.offsets[start : stop + 1]
-            some = Lists(shapes.values[offsets[0] : offsets[-1]], offsets - offsets[0])
-            yield replace(
-                table,
-                columns={name: column[start:stop] for name, column in columns.items()},
-                shapes=shapes.take(np.arange(start, stop)) if type(shapes) is Multipart else some,
-            )
-
-
-def _lines(parts: Sequence[str | list[str]], count: int) -> str:
-    pieces: list[str] = [part if isinstance(part, str) else "" for part in parts] * count
-    for place, part in enumerate(parts):
-        if not isinstance(part, str):
-            pieces[place :: len(parts)] = part
-    return "".join(pieces)
-
-
-def _by_shape(shapes: Lists, point: str, line: str) -> list[str]:
-    return list(np.array([point, line], object)[(shapes.counts > 1).astype(np.intp)].tolist())
-
-
-# ---- CSV and WKT
+def _csv_row(table: Table) -> Parts:
+    parts = [part for column in table.columns.values() for part in (",", _csv_cells(column))]
+    if not table.has_place:
+        parts += [',"', *spell_shapes(table.shapes), '"']
+    return [*parts[1:], "\n"]
 
 
 def _csv_cells(column: Column) -> list[str]:
@@ -126,46 +96,28 @@ def _safe(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _wkt_parts(shapes: Lists) -> Parts:
-    if not (alike := plain_vertices(shapes)):
-        return [list(map(_wkt, geojson_geometries(shapes), dimensions_of(shapes).tolist()))]
-    vertices = list(map(" ".join, zip(*map(floats, alike[0].T), strict=True)))
-    tag = DIMENSIONS[alike[1]]
-    opening = _by_shape(shapes, f"POINT{tag} (", f"LINESTRING{tag} (")
-    return [opening, grouped(vertices, shapes.offsets, ", "), ")"]
-
-
-def _wkt(geometry: dict[str, Any], dimensions: int) -> str:
-    def nested(coordinates: list[Any]) -> str:
-        if isinstance(coordinates[0], list):
-            return f"({', '.join(map(nested, coordinates))})"
-        return " ".join(repr(number).removesuffix(".0") for number in coordinates)
-
-    kind, given = geometry["type"].upper(), geometry["coordinates"]
-    return f"{kind}{DIMENSIONS[dimensions]} {nested([given] if kind == 'POINT' else given)}"
-
-
 # ---- JSON
 
 
-def _geometry_parts(table: Table, printed: dict[str, list[str]]) -> Parts:
-    shapes = table.planar_shapes
-    if not (alike := plain_vertices(shapes)):
-        return [list(map(_encode, geojson_geometries(shapes)))]
+def _json_row(table: Table) -> Parts:
+    parts, _ = _members(table, _as_array)
+    if not table.has_place:
+        parts += [', "WKT": "', *spell_shapes(table.shapes), '"']
+    return [*parts, "}\n"]
+
+
+def _geojson_head(table: Table) -> str:
+    head = {"type": "FeatureCollection", "name": table.name, **geojson_crs(table)}
+    return _encode(head).removesuffix("}") + ', "features": ['
+
+
+def _geojson_row(table: Table) -> Parts:
+    (properties, texts), shapes = _members(table, _as_one_text), table.planar_shapes
     # Printing floats takes most of the time, and a point's are printed already in its properties.
-    axes = (
-        printed[axis]
-        if table.has_place and axis != "z" and np.array_equal(table.columns[axis].values, values)
-        else floats(values, point=True)
-        for axis, values in zip("xyz", alike[0].T, strict=False)
-    )
-    vertices = list(map(", ".join, zip(*axes, strict=True)))
-    return [
-        '{"type": ',
-        _by_shape(shapes, '"Point", "coordinates": [', '"LineString", "coordinates": [['),
-        grouped(vertices, shapes.offsets, "], ["),
-        _by_shape(shapes, "]}", "]]}"),
-    ]
+    places = [table.columns[axis].values for axis in "xy" if table.has_place]
+    printed = [texts["x"], texts["y"]] if np.array_equal(places, shapes.values.T) else None
+    geometry = spell_shapes(shapes, geojson=True, printed=printed)
+    return [',\n{"type": "Feature", "properties": ', *properties, '}, "geometry": ', *geometry, "}"]
 
 
 def _members(table: Table, spell: Callable[[Column], Member]) -> tuple[Parts, dict[str, list[str]]]:
@@ -216,3 +168,9 @@ def _value(value: object) -> str:
     except ValueError:
         # JSON has no NaN or infinity.
         return "null" if isinstance(value, float) else _quote(as_text(value))
+
+
+write_csv = TextFormat(_csv_row, _csv_head)
+write_wkt = TextFormat(lambda table: [*spell_shapes(table.shapes), "\n"])
+write_json_lines = TextFormat(_json_row)
+write_geojson = TextFormat(_geojson_row, _geojson_head, between=",", foot="\n]}\n")
