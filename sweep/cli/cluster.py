@@ -31,10 +31,9 @@ _USUAL_MEMORY = 2 * 10**9
 def _size(_context: click.Context, _option: click.Parameter, text: str | None) -> int | None:
     if text is None:
         return None
+    parse_bytes = require("dask.utils", "dask", "--memory").parse_bytes
     try:
-        size: int = require("dask.utils", "dask", "--memory").parse_bytes(text)
-    except sweep.InputError:
-        raise
+        size: int = parse_bytes(text)
     except (ValueError, OverflowError):
         raise click.BadParameter(f'"{text}" is not a size, such as 2GB or 750MB') from None
     if size < _LEAST_MEMORY:

@@ -133,11 +133,7 @@ class Column:
         if self.values.dtype.kind == "i" and self.missing is None:
             text, terminator = _with_commas(self.values), ord(",")
         else:
-            try:
-                whole = "\0".join(self.values.tolist())
-            except TypeError:  # not all are strings
-                whole = "\0".join(self.spelt(plain, ""))
-            text, terminator = _utf8(whole + "\0"), 0
+            text, terminator = _utf8("\0".join(self.spelt(plain, "")) + "\0"), 0
         data = np.frombuffer(bytearray(text), np.uint8)
         ends, offsets = np.flatnonzero(data == terminator), np.asarray(self.offsets)
         if len(ends) != offsets[-1] or b"|" in text or b"\\" in text or not np.diff(offsets).all():
@@ -157,8 +153,10 @@ class Column:
             ends = np.flatnonzero(data == 0) - np.arange(len(self))
             return arrow_bytes(Lists(data[data != 0], np.append(0, ends)), "string")
         if values.dtype == object:
-            own = _in_own_type(values.tolist(), own_types) if own_types else None
-            return own or arrow_bytes(_packed(self.texts()), "string", self.gaps)
+            if own_types and (own := _in_own_type(values.tolist(), own_types)):
+                return own
+            texts = self.texts()
+            return arrow_bytes(_packed(texts), "string", None if all(texts) else self.gaps)
         kind = pyarrow.from_numpy_dtype(values.dtype)
         if values.dtype.kind == "b":
             values = np.packbits(values, bitorder="little")
@@ -190,7 +188,10 @@ def plain(values: Values) -> list[str]:
     if values.dtype.kind == "i":
         return _with_commas(values).decode().split(",")[:-1]
     items: list[str] = values.tolist()
-    return items if set(map(type, items)) == {str} else list(map(as_text, items))
+    with suppress(TypeError):
+        "".join(items)  # the quickest test that all are strings
+        return items
+    return list(map(as_text, items))
 
 
 def floats(values: Floats, missing: str = "", *, point: bool = False) -> list[str]:

@@ -68,8 +68,8 @@ def find_partitioned(
     """Sweep one layer or two. Without `parts` to write, only count."""
     query = replace(query, moves_answer=True)
     partitions, surveys, whole = _surveyed(cluster, planned, query, budget)
-    blank = parts and parts.output.table_of(Intersections(whole, NO_RESULTS, None), parts.format)
-    keep = [] if blank is None else list(blank.kept.values())
+    nothing = Intersections(whole, NO_RESULTS, None)
+    keep = list(parts.output.table_of(nothing, parts.format).kept.values()) if parts else []
     if name := next(filter(whole.segments.has_vertex_column, keep), None):
         raise InputError(
             f'"{name}" changes along a path, and a run in partitions cannot give its value at '
@@ -96,13 +96,13 @@ def find_partitioned(
             breaks = cluster.each("forming strips", task, strips, sides)
             for at in reversed(range(1, len(sides))):
                 later[at - 1] = later[at] | breaks[at] if breaks[at] else later[at]
-        with parts.draft() if parts else nullcontext() as folder:
-            output = parts and folder and parts.output._replace(target=folder, keep=keep)
+        with parts.draft() if parts else nullcontext() as output:
+            output = output and output._replace(keep=keep)
             sweeping = partial(worker.sweep_strip, question=question, output=output)
             tallies = cluster.each("sweeping", sweeping, strips, sides, later)
             refuse_past(query.limit, sum(tally.listed for tally in tallies))
-            if parts and folder and blank is not None:
-                parts.put_in_place(folder, [tally.file for tally in tallies if tally.file], blank)
+            if parts:
+                parts.put_in_place([tally.file for tally in tallies if tally.file], nothing)
     finally:
         strips.clear()  # Dask keeps a strip for as long as anyone holds its future.
     counts = dict(zip(KINDS, np.sum([one.counts for one in tallies], 0).tolist(), strict=True))

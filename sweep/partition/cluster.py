@@ -115,7 +115,8 @@ class Cluster(NamedTuple):
 
     def each(self, step: str, task: Callable[..., Any], *arguments: Sequence[Any]) -> list[Any]:
         """Run a task for each row of the arguments, and stop at the first that fails."""
-        futures, results = self.client.map(task, *arguments, pure=False), {}
+        futures = self.client.map(task, *arguments, pure=False)
+        results: dict[Any, Any] = {}
         try:
             with self.bar(step) as progress:
                 while len(results) < len(futures):

@@ -14,6 +14,7 @@ import pyarrow.parquet
 
 from sweep.model.errors import InputError, error_at
 from sweep.model.table import Table
+from sweep.queries.report import Report
 from sweep.writing.files import STREAMED, WRITERS, Output
 from sweep.writing.targets import draft_name, is_stream, reporting, write_to
 
@@ -39,19 +40,18 @@ class Parts:
         target = str(output.target)
         self._target = target.rstrip("/" + os.sep) or target
         self._path = Path(os.path.realpath(self._target))
-        self._is_stream = target == "-" or is_stream(target)
+        streams = target == "-" or is_stream(target)
+        self._draft = Path(tempfile.gettempdir() if streams else self._path.parent, draft_name())
         self.format = output._replace(target=self._target).chosen_format() or "csv"
         self.output = output._replace(format=self.format)
         if self.format not in STREAMED:
             formats = ", ".join(STREAMED)
             raise InputError(f"{self.format} output is built whole, in memory; use {formats}")
         if self.format == "parquet":
-            if self._is_stream:
+            if streams:
                 raise InputError("the output is a folder of Parquet files; name one with -o")
             self._check_folder(inputs)
-            target = (
-                str(self._path.with_name(draft_name())) if self._path.is_dir() else self._target
-            )
+            target = str(self._draft) if self._path.is_dir() else self._target
         self.output._replace(target=target).check(inputs)
 
     def _check_folder(self, inputs: list[str]) -> None:
@@ -66,26 +66,25 @@ class Parts:
                 raise error_at(self._target, None, f"{cause}; name a new one, or add --overwrite")
 
     @contextmanager
-    def draft(self) -> Iterator[Path]:
-        """A hidden folder for the workers to write in, which no other user can read."""
-        beside = Path(tempfile.gettempdir()) if self._is_stream else self._path.parent
-        folder = beside / draft_name()
+    def draft(self) -> Iterator[Output]:
+        """The workers' output. Its target is a hidden folder that no other user can read."""
         try:
             with reporting(self._target):
-                folder.mkdir(0o700)
-            yield folder
+                self._draft.mkdir(0o700)
+            yield self.output._replace(target=self._draft)
         finally:
             # Once it is renamed, a worker that has not yet stopped can add nothing to it.
             with suppress(OSError):
-                folder = folder.rename(beside / draft_name())
-            shutil.rmtree(folder, ignore_errors=True)
+                self._draft = self._draft.rename(self._draft.with_name(draft_name()))
+            shutil.rmtree(self._draft, ignore_errors=True)
 
-    def put_in_place(self, draft: Path, files: Sequence[Path], blank: Table) -> None:
-        """`files` are those with rows, and `blank` is the answer's table without any."""
+    def put_in_place(self, files: Sequence[Path], nothing: Report) -> None:
+        """`files` are those with rows, and `nothing` is the answer without any."""
+        blank = self.output.table_of(nothing, self.format)
         if self.format != "parquet":
             writer = resolve_name(WRITERS[self.format].function)
             return write_to(self._target, writer.framed(blank, _text_of(files)))
-        whole, old = draft / "whole", draft / "replaced"
+        whole, old = self._draft / "whole", self._draft / "replaced"
         with reporting(self._target):
             whole.mkdir()
             for number, file in enumerate(files):

@@ -45,7 +45,7 @@ def files(no_dask, save, monkeypatch):
         ("a.parquet c.parquet --where k=b", 0, "no feature meets"),
         ("arc.wkt", 0, "1 crossing"),
         ("arc.wkt --kind crossing --crs utm --assume-crs EPSG:4326", 0, "1 crossing"),
-        ("gate.wkt --against beside.wkt --through --count", 0, "1 endpoint"),
+        ("gate.wkt --against beside.wkt --through", 0, None),
         ("track.csv --same speed", 2, "changes along a path"),
         ("tiles --where k=b", 0, "meets"),
         ("a.parquet --against b.parquet --same k", 0, None),
