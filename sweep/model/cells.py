@@ -53,6 +53,8 @@ class Column:
         if values.dtype.kind in "biufM":
             return Column(values, values != values)
         values = values.astype(object, copy=False)
+        if len(values) and type(values[0]) is str and not parse_times:
+            return Column(values)
         missing = is_none(values)
         items = values[~missing].tolist()
         present, utc = _in_one_type(_parsed_times(items) if parse_times else items)
@@ -313,7 +315,6 @@ def _in_one_type(items: list[Any]) -> tuple[Values | None, bool]:
         zoned = {item.tzinfo is not None for item in items}
         if len(zoned) == 1 and not any(getattr(item, "nanosecond", 0) for item in items):
             clocks = np.array([item.replace(tzinfo=None) for item in items], "M8[us]")
-            return clocks - np.array([item.utcoffset() or 0 for item in items], "m8[us]"), any(
-                zoned
-            )
+            shifts = np.array([item.utcoffset() or 0 for item in items], "m8[us]")
+            return clocks - shifts, zoned.pop()
     return None, False

@@ -15,7 +15,8 @@ import psutil
 import pytest
 
 import sweep
-from sweep.partition import Budget, worker
+from sweep import partition as run
+from sweep.partition import Budget
 from sweep.partition.cluster import local_cluster
 
 STARTS = np.random.default_rng(1).integers(0, 12, (60, 1, 2))
@@ -49,19 +50,19 @@ def test_a_worker_killed_in_each_phase_changes_nothing(
 ):
     phases = ["cut", "find_breaks", "survey", "sweep_strip"]
     for name in phases:
-        monkeypatch.setattr(worker, name, dying(getattr(worker, name), tmp_path / name))
+        monkeypatch.setattr(run, name, dying(getattr(run, name), tmp_path / name))
     partitioned(client, save("a.parquet", PATHS), budget=SMALL)
     assert Path("out.csv").read_bytes() == in_memory("a.parquet")
     assert sorted(os.listdir()) == sorted(["a.parquet", "out.csv", *phases])
 
 
 def test_a_task_that_fails_is_an_error_and_leaves_nothing(client, save, partitioned, monkeypatch):
-    def fail_last(frame, sides, *rest, task=worker.sweep_strip, **options):
+    def fail_last(frame, sides, *rest, task=run.sweep_strip, **options):
         if sides[1] == float("inf"):
             raise MemoryError
         return task(frame, sides, *rest, **options)
 
-    monkeypatch.setattr(worker, "sweep_strip", fail_last)
+    monkeypatch.setattr(run, "sweep_strip", fail_last)
     with pytest.raises(sweep.WorkerError, match=r"lack of memory.*each worker more.*GeoParquet"):
         partitioned(client, save("a.parquet", PATHS), to="out.parquet", budget=SMALL)
     assert os.listdir() == ["a.parquet"]

@@ -50,7 +50,7 @@ def files(no_dask, save, monkeypatch):
         ("tiles --where k=b", 0, "meets"),
         ("a.parquet --against b.parquet --same k", 0, None),
         ("b.parquet --against c.parquet --same k --strict", 0, "40 segments"),
-        ("a.parquet --against far.parquet", 0, "wholly apart"),
+        ("tiles/1.parquet --against far.parquet", 0, "wholly apart"),
         ("bare.parquet", 0, "skipped 10 features"),
         ("a.parquet empty.wkt", 0, "is empty"),
         ("tiles b.parquet --keep-all --format jsonl", 0, "24 segments"),

@@ -11,8 +11,7 @@ import pandas
 import pytest
 
 import sweep
-from sweep.partition import Budget, choose_borders
-from sweep.partition.worker import sample_of
+from sweep.partition import Budget, choose_borders, sample_of
 
 CROSS = [[(0, 0), (4, 4)], [(0, 4), (4, 0)]]
 
