@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from types import FrameType, ModuleType
 
-_noted: ContextVar[tuple[list[str], ...]] = ContextVar("noted", default=())
+_noted: ContextVar[list[str]] = ContextVar("noted")
 
 
 class InputError(ValueError):
@@ -26,8 +26,7 @@ class WorkerError(RuntimeError):
 
 def warn(message: str) -> None:
     """Give an InputWarning, at the line that called into the package."""
-    for noted in _noted.get():
-        noted.append(message)
+    _noted.get([]).append(message)
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame and frame.f_globals.get("__name__", "").startswith("sweep."):
@@ -37,9 +36,9 @@ def warn(message: str) -> None:
 
 @contextmanager
 def noting_warnings() -> Iterator[list[str]]:
-    """The warnings that this thread gives in the block. They are still shown."""
+    """The warnings that this thread gives in the block, for a worker to pass on to its caller."""
     noted: list[str] = []
-    token = _noted.set((*_noted.get(), noted))
+    token = _noted.set(noted)
     try:
         yield noted
     finally:

@@ -20,7 +20,6 @@ class Colour(NamedTuple):
 PAPER = Colour("#fcfbf8", "#14171c")
 INK = Colour("#23272f", "#e6e8ec")
 FAINT = Colour("#676e7a", "#98a0ad")
-WARNING = Colour("#9a5b00", "#fbb63c")
 GRID = Colour("#ebe9e2", "#20242c")
 SELECTED = (Colour("#2563eb", "#7aa9ff"), Colour("#c0269b", "#f58ad9"))  # segments A and B
 # Each input file takes the next of these for its lines.
@@ -33,7 +32,7 @@ LINES = (
 
 
 def full_caption(caption: Caption, segments: Segments) -> Caption:
-    """Add the input's warnings to a caption, and shorten each path to its name in the legend."""
+    """With each path shortened to its name in the legend."""
     paths = [source.name for source in segments.sources]
     names = {
         path: name
@@ -45,10 +44,7 @@ def full_caption(caption: Caption, segments: Segments) -> Caption:
     def shortened(text: str) -> str:
         return re.sub(rf"(?<!\S)(?:{any_path})", lambda path: names.get(path[0], ""), text)
 
-    warnings = dict.fromkeys([*segments.warnings, *caption.warnings])
-    return Caption(
-        shortened(caption.question), shortened(caption.summary), tuple(map(shortened, warnings))
-    )
+    return Caption(shortened(caption.question), shortened(caption.summary))
 
 
 def file_names(segments: Segments) -> list[str]:

@@ -18,7 +18,7 @@ from sweep.model.features import SHELL
 from sweep.model.messages import counted
 from sweep.model.table import Multipart, Table
 from sweep.picture import look
-from sweep.picture.look import FAINT, FILL_OPACITY, INK, LINES, MARKS, PAPER, WARNING, Colour, Mark
+from sweep.picture.look import FAINT, FILL_OPACITY, INK, LINES, MARKS, PAPER, Colour, Mark
 from sweep.picture.shapes import (
     curves,
     drawn_shapes,
@@ -202,14 +202,13 @@ def _painted(**colours: Colour) -> str:
     return " ".join(f'{role}="{colour.light}"' for role, colour in colours.items())
 
 
-# ---- The legend: the question, its summary, the key and the warnings
+# ---- The legend: the question, its summary and the key
 
 # Lengths are in pixels. Nothing measures the text, so a character's width is a generous average.
 _CHARACTER = 7.2
 _LINE = 19
 _KEY_ROW = 24
 _LONGEST_NAME = 56
-_MOST_WARNINGS = 10
 _MOST_LINES = 8  # of one paragraph
 
 _REORDERING = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
@@ -229,9 +228,6 @@ class _Legend:
         found = {mark: counted(n, mark.name, mark.plural) for mark, n in counts.items() if n}
         answer = ", ".join(found.values()) or "no " + table.name.replace("_", " ")
         self.title = _text(": ".join(filter(None, [caption.question, answer])))
-        warnings = [f"Warning: {warning}" for warning in caption.warnings]
-        if len(warnings) > _MOST_WARNINGS:
-            warnings[_MOST_WARNINGS - 1 :] = [f"and {len(warnings) - _MOST_WARNINGS + 1} more"]
 
         self._paragraph("question", caption.question, INK, bold=True)
         # The key shows the counts, so drop the clause of the summary that repeats them.
@@ -245,8 +241,6 @@ class _Legend:
                 *[("", note, FAINT) for note in notes],
             ]
         )
-        for warning in warnings:
-            self._paragraph("warning", warning, WARNING)
 
     def _paragraph(self, role: str, text: str, colour: Colour, bold: bool = False) -> None:
         # A wide character, as in Chinese, counts as two.

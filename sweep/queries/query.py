@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sweep.engine.run import Progress
-from sweep.model.errors import LIMIT, InputError, noting_warnings
+from sweep.model.errors import LIMIT, InputError
 from sweep.model.numbers import Reading
 from sweep.model.scene import Arcs, Scene
 from sweep.model.segments import Segments
@@ -40,21 +40,19 @@ def build_scene(source: Any, against: Any, options: Query) -> Scene:
     if against is not None and self_only:
         raise InputError("a feature that meets itself is in one layer, so give no second one")
     given = [as_segments(source), *([] if against is None else [as_segments(against)])]
-    with noting_warnings() as of_placing:
-        layers, sphere = input_checks.place(
-            given,
-            sphere=options.sphere,
-            plane=options.plane,
-            has_sphere=options.has_sphere,
-            moves_answer=options.moves_answer,
-        )
+    layers, sphere = input_checks.place(
+        given,
+        sphere=options.sphere,
+        plane=options.plane,
+        has_sphere=options.has_sphere,
+        moves_answer=options.moves_answer,
+    )
     segments = layers[0] if against is None else Segments.of_layers(*layers)
     second_layer = None if against is None else len(layers[0])
     grouping = grouping_of(segments, same, options.by_level and not self_only)
     groups = grouping and grouping.numbers[segments.features]
-    with noting_warnings() as warnings:
-        if second_layer is not None and groups is not None:
-            input_checks.warn_if_no_shared_group(groups[:second_layer], groups[second_layer:])
+    if second_layer is not None and groups is not None:
+        input_checks.warn_if_no_shared_group(groups[:second_layer], groups[second_layer:])
     decided = {
         "on the sphere": sphere and not options.sphere,
         "by level": grouping and same is None,
@@ -66,7 +64,6 @@ def build_scene(source: Any, against: Any, options: Query) -> Scene:
         segments.features if self_only else groups,
         _rules(layers, grouping, self_only, sphere),
         decided=tuple(phrase for phrase, holds in decided.items() if holds),
-        warnings=(*of_placing, *warnings),
         arcs=Arcs(segments) if sphere else None,
     )
 

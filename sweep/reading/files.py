@@ -15,7 +15,7 @@ from sweep.crs import reprojecting
 from sweep.crs.names import refuse_mixed_crs
 from sweep.crs.reprojecting import checked_crs
 from sweep.model.arrays import Floats
-from sweep.model.errors import InputError, error_at, noting_warnings, warn
+from sweep.model.errors import InputError, error_at, warn
 from sweep.model.features import Features, Skipped, Source
 from sweep.model.segments import Segments, concatenate, segments_of
 from sweep.reading import folders
@@ -227,26 +227,23 @@ def parse(partition: Partition, source: Input | None = None) -> Features:
     """The features that `where` keeps, still in their own coordinate system."""
     options = partition.options
     source = source or Input(partition.path, options.encoding)
-    with noting_warnings() as noted:
-        features = _call_reader(partition, source)
-        if partition.passed_over and partition.starts_file:
-            features = replace(features, source=partition.passed_over.added_to(features.source))
-        known, vertices = features.source, features.geometries.vertices
-        saw_only_some = partition.rows or (
-            options.where and READERS[partition.format].uses("where")
-        )
-        if not (len(vertices) or noted or saw_only_some or known.unread):
-            warn(f"{partition.name}: the input holds no geometry")
-        if empty := len(features.without_geometry()):
-            nouns = "feature with no geometry", "features with no geometry"
-            known = replace(known, skipped=(*known.skipped, Skipped(empty, *nouns)))
-        if known.implied_degrees and not reprojecting.may_be_degrees(vertices):
-            known = replace(known, implied_degrees=False)
-        if partition.folder:
-            known = folders.with_folder_values(known, partition.folder)
-        features = select(replace(features, source=known), options.where)
-        refuse_unread(features.source, options.partial)
-    known = replace(features.source, warnings=tuple(noted), real_path=source.real_path)
+    features = _call_reader(partition, source)
+    if partition.passed_over and partition.starts_file:
+        features = replace(features, source=partition.passed_over.added_to(features.source))
+    known, vertices = features.source, features.geometries.vertices
+    saw_only_some = partition.rows or (options.where and READERS[partition.format].uses("where"))
+    if not (len(vertices) or known.blank or saw_only_some or known.unread):
+        warn(f"{partition.name}: the input holds no geometry")
+    if empty := len(features.without_geometry()):
+        nouns = "feature with no geometry", "features with no geometry"
+        known = replace(known, skipped=(*known.skipped, Skipped(empty, *nouns)))
+    if known.implied_degrees and not reprojecting.may_be_degrees(vertices):
+        known = replace(known, implied_degrees=False)
+    if partition.folder:
+        known = folders.with_folder_values(known, partition.folder)
+    features = select(replace(features, source=known), options.where)
+    refuse_unread(features.source, options.partial)
+    known = replace(features.source, real_path=source.real_path)
     known = replace(known, format=partition.format, encoding=options.encoding)
     piped = partition.format == "geojson" and not source.can_be_reopened
     if piped and len(source.text) <= _MOST_PIPED_TEXT:
@@ -405,16 +402,10 @@ def parse_all(
     files: Sequence[File], options: Sequence[ReadOptions]
 ) -> list[tuple[Partition, Features]]:
     """Every file, selected and validated but not yet reprojected. Each of `files` has `options`."""
-    with noting_warnings() as noted:
-        planned = plan(files, options)
-        partitions = [partition for partition, _ in planned]
-        parsed = [parse(*planned.pop(0)) for _ in partitions]  # Popping frees each file's text.
-        partitions = validate(list(map(Summary.of, partitions, parsed)))
-    # The first file carries the warnings that are about no one file.
-    carried = {message for features in parsed for message in features.source.warnings}
-    general = tuple(message for message in noted if message not in carried)
-    first = parsed[0].source
-    parsed[0] = replace(parsed[0], source=replace(first, warnings=first.warnings + general))
+    planned = plan(files, options)
+    partitions = [partition for partition, _ in planned]
+    parsed = [parse(*planned.pop(0)) for _ in partitions]  # Popping frees each file's text.
+    partitions = validate(list(map(Summary.of, partitions, parsed)))
     return list(zip(partitions, parsed, strict=True))
 
 

@@ -134,12 +134,11 @@ def test_an_empty_picture_says_what_was_skipped(tmp_path):
 
 def test_a_long_caption_is_all_there_and_stays_inside_the_picture(tab):
     question = "Intersections; " + "only <roads> of one LEVEL & width; " * 5 + "the end"
-    caption = Caption(question, "道路の交差点 " * 20 + "end", tuple(map(str, range(30))))
+    caption = Caption(question, "道路の交差点 " * 20 + "end")
     picture = paint(replace(table_of(sweep.intersections([[0, 0, 0, 9]])), caption=caption))
     parsed = ElementTree.fromstring(picture)
     assert " ".join(texts(parsed, "question")) == question
     assert " ".join(texts(parsed, "summary")) == caption.summary
-    assert texts(parsed, "warning")[-2:] == ["Warning: 8", "and 21 more"]
     tab.set_content(picture)
     frame = tab.locator("rect").bounding_box()
     assert tab.locator("svg").evaluate("svg => svg.getBBox().width") == frame["width"]

@@ -86,9 +86,9 @@ def test_an_empty_name():
 )
 @pytest.mark.parametrize("text", ["", "\ufeff \r\n\t"])
 def test_white_space_is_no_input_in_any_format(load, suffix, text):
-    with pytest.warns(sweep.InputWarning):
-        (known,) = load(f"a{suffix}", text).sources
-    assert known.blank and known.warnings == (f"a{suffix}: the input is empty",)
+    with pytest.warns(sweep.InputWarning) as given:
+        assert len(load(f"a{suffix}", text)) == 0
+    assert [str(each.message) for each in given] == [f"a{suffix}: the input is empty"]
 
 
 @pytest.mark.parametrize(

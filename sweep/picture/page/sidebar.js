@@ -1,4 +1,4 @@
-// The question and its warnings, the filter by kind, the search box, and the list of results.
+// The question and its summary, the filter by kind, the search box, and the list of results.
 "use strict";
 
 class Sidebar {
@@ -30,11 +30,11 @@ class Sidebar {
 
   #showSummary() {
     const { drawing, result } = this.state;
-    const { summary, warnings } = payload.caption;
+    const { summary } = payload.caption;
     const size = counted(payload.editable ? drawing.segmentCount : input.segmentCount, "segment");
     const parts = [size, payload.editable && `${payload.numbers} numbers`, summary];
     byId("summary").replaceChildren(parts.filter(Boolean).join(" · "));
-    const notes = [...warnings, ...input.omissions, ...(result?.omissions ?? [])];
+    const notes = [...input.omissions, ...(result?.omissions ?? [])];
     byId("notes").replaceChildren(...notes.map((text) => element("li", {}, text)));
   }
 
