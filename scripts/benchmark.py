@@ -1,4 +1,4 @@
-"""Time the installed sweep beside Shapely, fast-crossing and CGAL, and print Markdown.
+"""Time the installed sweep beside its peers, and print Markdown.
 
 Answers are confirmed to agree before they are reported; if they do not, the exit status is 1.
 It needs the extra `benchmark`, and for CGAL a C++ compiler and Debian's libcgal-dev.
@@ -19,6 +19,7 @@ from benchmarking import (
     chart,
     file_to_file,
     growth,
+    interfaces,
     memory,
     narrow,
     peers,
@@ -33,6 +34,7 @@ from benchmarking.workloads import WORKLOADS
 import sweep.core
 
 SECTIONS: dict[str, Callable[[Settings], str]] = {
+    "interfaces": interfaces.interfaces,
     "scaling": sections.scaling,
     "workers": sections.workers,
     "degenerate": sections.degenerate,
@@ -40,11 +42,13 @@ SECTIONS: dict[str, Callable[[Settings], str]] = {
     "start": sections.start,
     "queries": sections.queries,
     "narrow": narrow.narrow,
+    "index": narrow.index,
     "polygons": polygons.polygons,
     "sphere": sections.sphere,
     "files": sections.reading_and_writing,
     "databases": file_to_file.databases,
     "databases-on-world": file_to_file.databases_on_world,
+    "cores": file_to_file.cores,
     "geojson": file_to_file.geojson,
     "by-pair": file_to_file.by_pair,
     "streaming": memory.streaming,
@@ -106,8 +110,9 @@ def _machine(settings: Settings) -> str:
         f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, {platform.system()}."
         f" Python {platform.python_version()}, sweep {version('segment-sweep')} ({build}),"
         f" NumPy {version('numpy')}, Shapely {shapely.__version__}"
-        f" (GEOS {shapely.geos_version_string}), fast-crossing {peers.FAST_CROSSING_VERSION}."
-        f" Best of {settings.repeat}."
+        f" (GEOS {shapely.geos_version_string}), geoindex-rs {peers.GEOINDEX_VERSION},"
+        f" fast-crossing {peers.FAST_CROSSING_VERSION}."
+        f" Repeats: {settings.repeat}."
     )
 
 

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from benchmarking.figures import figure
-from benchmarking.race import BINARY, CGAL, FAST_CROSSING, PAIRS, POINTS, Heat
+from benchmarking.race import BINARY, CGAL, FAST_CROSSING, GEOINDEX, PAIRS, POINTS, Heat
 
 COLOURS = {
     BINARY: "#0b6bcb",
+    GEOINDEX: "#9b6fc9",
     PAIRS: "#c3c9d1",
     POINTS: "#7d8794",
     FAST_CROSSING: "#5aa876",
@@ -22,7 +23,7 @@ def draw(heats: Mapping[str, Heat], target: Path) -> None:
     import matplotlib
     from matplotlib.figure import Figure
 
-    canvas = Figure(figsize=(8, 0.7 + 0.92 * len(heats)), layout="constrained")
+    canvas = Figure(figsize=(8, 0.7 + 1.08 * len(heats)), layout="constrained")
     panels = canvas.subplots(len(heats), squeeze=False)[:, 0]
     for panel, (name, heat) in zip(panels, heats.items(), strict=True):
         times = {who: heat.seconds[who] for who in COLOURS if not math.isnan(heat.seconds[who])}

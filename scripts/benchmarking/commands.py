@@ -41,7 +41,7 @@ def find(folder: Path, *arguments: str) -> Run:
 
 
 def python(folder: Path, *arguments: str, cap: float = math.inf) -> Run:
-    """Each process's own record of its peak is read twenty times a second.
+    """Each process's own record of its peak is read fifty times a second.
 
     A run that passes `cap` seconds is stopped, and its wall time is infinite.
     """
@@ -56,10 +56,10 @@ def python(folder: Path, *arguments: str, cap: float = math.inf) -> Run:
                     peak = max(peak, _peak(process))
                     cpu[process.pid] = sum(process.cpu_times()[:2])
             # Looking for new processes is slow, and would take time from those being measured.
-            if next(polls) % 20 == 0:
+            if next(polls) % 10 == 0:
                 with suppress(psutil.Error):
                     family = [command, *command.children(recursive=True)]
-            time.sleep(0.05)
+            time.sleep(0.02)
             if time.perf_counter() - start > cap:
                 command.kill()
                 command.wait()

@@ -4,6 +4,7 @@ import math
 import tempfile
 from collections.abc import Callable, Mapping
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import pyarrow.parquet
@@ -12,9 +13,8 @@ import sweep
 from benchmarking import commands, workloads
 from benchmarking.agreement import confirm_equal
 from benchmarking.commands import Run
-from benchmarking.figures import figure
+from benchmarking.figures import figure, markdown
 from benchmarking.runs import Settings
-from sweep.testing.reports import markdown
 
 _JOIN = """
     SELECT a.id AS a, b.id AS b, ST_Intersection(a.geometry, b.geometry) AS geometry
@@ -43,27 +43,42 @@ _FEATURE = (
 
 
 def databases(settings: Settings) -> str:
-    return _race("`short`", workloads.short(settings.size(1_000_000)), settings.repeat, math.inf)
+    return _race("`short`", workloads.short(settings.size(1_000_000)), settings.repeat)
 
 
 def databases_on_world(settings: Settings) -> str:
     """A join intersects whole coastlines, which takes minutes. So the peers are stopped."""
     world = workloads.world(settings.size(workloads.world().size))
-    return _race("`world`", world, settings.repeat, _CAP_SECONDS)
+    return _race("`world`", world, settings.repeat)
 
 
-def _race(name: str, workload: workloads.Workload, repeat: int, cap: float) -> str:
+def _race(name: str, workload: workloads.Workload, repeat: int) -> str:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         commands.save_geoparquet(workload, folder / "in.parquet")
         ours = partial(commands.find, folder, "in.parquet", "-o", "sweep.parquet")
         runners = {"sweep": ours, "sweep `--workers 1`": partial(ours, "--workers", "1")}
-        for peer, program in _PEERS.items():
-            runners[peer] = partial(commands.python, folder, "-c", program, cap=cap)
+        peers = [peer for peer in _PEERS if find_spec(peer.lower())]
+        for peer in peers:
+            runners[peer] = partial(commands.python, folder, "-c", _PEERS[peer], cap=_CAP_SECONDS)
         best = _by_turns(runners, repeat)
-        _confirm_pairs(folder, [peer for peer in _PEERS if best[peer].wall < math.inf])
+        _confirm_pairs(folder, [peer for peer in peers if best[peer].wall < math.inf])
     heads = [name, "Wall seconds", "CPU seconds", "Peak MB", "Time over ours"]
     return f"From GeoParquet to GeoParquet:\n\n{markdown([heads, *_rows(best)])}"
+
+
+def cores(settings: Settings) -> str:
+    """Whether the processes that `sweep find` starts by itself pay, from where it starts them."""
+    table = [["Segments", "`--workers 1`", "`--workers 2`", "With no option"]]
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        for size in map(settings.size, (100_000, 200_000, 400_000)):
+            commands.save_geoparquet(workloads.short(size), folder / "in.parquet")
+            find = partial(commands.find, folder, "in.parquet", "-o", "out.parquet")
+            runners = {count: partial(find, "--workers", count) for count in "12"} | {"": find}
+            best = _by_turns(runners, settings.repeat)
+            table.append([f"{size:,}", *(figure(run.wall) for run in best.values())])
+    return f"`short`, from GeoParquet to GeoParquet, in wall seconds:\n\n{markdown(table)}"
 
 
 def geojson(settings: Settings) -> str:
@@ -98,8 +113,12 @@ def by_pair(settings: Settings) -> str:
 
 
 def _by_turns(runners: Mapping[str, Callable[[], Run]], repeat: int) -> dict[str, Run]:
-    rounds = [{name: run() for name, run in runners.items()} for _ in range(repeat)]
-    return {name: min(runs[name] for runs in rounds) for name in runners}
+    """A run that had to be stopped is not tried again."""
+    best = {name: run() for name, run in runners.items()}
+    for name, run in [*runners.items()] * (repeat - 1):
+        if best[name].wall < math.inf:
+            best[name] = min(best[name], run())
+    return best
 
 
 def _rows(runs: Mapping[str, Run]) -> list[list[str]]:

@@ -8,11 +8,10 @@ import numpy as np
 
 import sweep
 from benchmarking import workloads
-from benchmarking.figures import figure
+from benchmarking.figures import figure, markdown
 from benchmarking.runs import Settings
 from benchmarking.timing import by_turns
 from benchmarking.workloads import Floats
-from sweep.testing.reports import markdown
 
 
 def _nested(size: int) -> Floats:

@@ -11,10 +11,9 @@ import pyarrow.parquet
 
 from benchmarking.agreement import Disagreement
 from benchmarking.commands import Run, find, save_geoparquet
-from benchmarking.figures import figure
+from benchmarking.figures import figure, markdown
 from benchmarking.runs import Settings
 from benchmarking.workloads import SIDE, dense, short
-from sweep.testing.reports import markdown
 
 
 def streaming(settings: Settings) -> str:

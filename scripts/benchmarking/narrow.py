@@ -1,7 +1,8 @@
 """Narrow questions beside Shapely doing the same job, and how `near` grows."""
 
 import math
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,13 +12,12 @@ import shapely
 import sweep
 from benchmarking import workloads
 from benchmarking.agreement import confirm_equal
-from benchmarking.figures import figure
+from benchmarking.figures import figure, markdown
 from benchmarking.runs import Settings
 from benchmarking.timing import best_of, by_turns
 from benchmarking.workloads import SIDE, Floats
 from sweep.engine.finding import sweep_job, whole_job
 from sweep.queries.query import Query, build_scene
-from sweep.testing.reports import markdown
 
 CARS = 500
 # Each runs 10° east and 6° north, from a place inland on five continents.
@@ -33,20 +33,26 @@ class Duel(NamedTuple):
     ours: Callable[[], Any]
     theirs: Callable[[], Any]
     calls: int = 1
+    agree: Callable[[Any, Any], bool] = np.array_equal
+    clock: Callable[[], float] = time.process_time
 
 
 def narrow(settings: Settings) -> str:
-    return "\n\n".join(part(settings) for part in (_duels, _no_use, _growth))
+    return duels([_first_hits, _five_lines, _many_pairs], settings)
 
 
-def _duels(settings: Settings) -> str:
+def index(settings: Settings) -> str:
+    return f"{_no_use(settings)}\n\n{_growth(settings)}"
+
+
+def duels(makers: Iterable[Callable[[Settings], Iterable[Duel]]], settings: Settings) -> str:
     rows = [["Question", "Shapely", "sweep, ms", "Shapely, ms", "Shapely's time over ours"]]
-    for make in (_first_hits, _five_lines, _many_pairs):
-        for duel in make(settings):
-            (ours, found), (theirs, due) = by_turns(5 * settings.repeat, [duel.ours, duel.theirs])
-            confirm_equal(f"{duel.question}: agreeing", np.array_equal(found, due), True)
-            times = (figure(1000 * seconds / duel.calls) for seconds in (ours, theirs))
-            rows.append([duel.question, duel.peer, *times, figure(theirs / ours, "×")])
+    for duel in (duel for make in makers for duel in make(settings)):
+        timed = by_turns(2 * settings.repeat, [duel.ours, duel.theirs], duel.clock)
+        (ours, found), (theirs, due) = timed
+        confirm_equal(f"{duel.question}: agreeing", duel.agree(found, due), True)
+        times = (figure(1000 * seconds / duel.calls) for seconds in (ours, theirs))
+        rows.append([duel.question, duel.peer, *times, figure(theirs / ours, "×")])
     return f"CPU time for one call:\n\n{markdown(rows)}"
 
 

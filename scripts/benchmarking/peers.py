@@ -1,4 +1,4 @@
-"""Shapely's, fast-crossing's and CGAL's runs on a workload."""
+"""Shapely's, geoindex-rs's, fast-crossing's and CGAL's runs on a workload."""
 
 import os
 import subprocess
@@ -15,7 +15,9 @@ from benchmarking.workloads import Floats, Ints, Workload
 
 Point = tuple[float, float]
 
-# It has no wheel for some Pythons, so the tests do without it.
+# These have no wheels for some Pythons, so the tests do without them.
+HAS_GEOINDEX = find_spec("geoindex_rs") is not None
+GEOINDEX_VERSION = version("geoindex-rs") if HAS_GEOINDEX else "skipped"
 HAS_FAST_CROSSING = find_spec("fast_crossing") is not None
 FAST_CROSSING_VERSION = version("fast-crossing") if HAS_FAST_CROSSING else "skipped"
 
@@ -45,6 +47,31 @@ def shapely_pairs(rows: Floats, successors: Ints) -> tuple[Any, Ints, Ints]:
 def shapely_points(rows: Floats, successors: Ints) -> Any:
     lines, i, j = shapely_pairs(rows, successors)
     return shapely.intersection(lines[i], lines[j])
+
+
+def geoindex(rows: Floats, successors: Ints) -> tuple[Ints, Floats]:
+    """The pairs i < j whose boxes meet and whose t and u, in floats, lie in [0, 1]; and points."""
+    from geoindex_rs import rtree
+
+    x1, y1, x2, y2 = rows.T
+    builder = rtree.RTreeBuilder(len(rows))
+    builder.add(np.minimum(x1, x2), np.minimum(y1, y2), np.maximum(x1, x2), np.maximum(y1, y2))
+    tree = builder.finish()
+    i, j = map(np.asarray, rtree.tree_join(tree, tree).columns)
+    once = np.flatnonzero(i < j)
+    pairs, points = [], []
+    for part in np.array_split(once, len(once) // 2_000_000 + 1):  # `hatch` would take gigabytes
+        a, b = i[part], j[part]
+        (x1, y1, x2, y2), (x3, y3, x4, y4) = rows.take(a, axis=0).T, rows.take(b, axis=0).T
+        rx, ry, sx, sy, qx, qy = x2 - x1, y2 - y1, x4 - x3, y4 - y3, x3 - x1, y3 - y1
+        with np.errstate(all="ignore"):
+            cross = rx * sy - ry * sx
+            t, u = (qx * sy - qy * sx) / cross, (qx * ry - qy * rx) / cross
+        inside = (t >= 0) & (t <= 1) & (u >= 0) & (u <= 1)
+        met = np.flatnonzero(inside & not_consecutive(a, b, successors))
+        pairs.append(np.column_stack([a[met], b[met]]))
+        points.append(np.column_stack([x1[met] + t[met] * rx[met], y1[met] + t[met] * ry[met]]))
+    return np.concatenate(pairs), np.concatenate(points)
 
 
 def fast_crossing(lines: list[Floats]) -> list[Any]:

@@ -38,10 +38,9 @@ def find(workload: Workload, repeat: int, **options: Any) -> tuple[float, "sweep
     return best_of(repeat, on_segments(workload, sweep.intersections, **options))
 
 
-def find_interpreted(workload: Workload, repeat: int) -> tuple[float, str]:
-    if sweep.core.COMPILED:
-        raise RuntimeError("the checkout holds a compiled module; delete it to time the source")
-    seconds, found = find(workload, repeat)
+def find_interpreted(workload: Workload) -> tuple[float, str]:
+    assert not sweep.core.COMPILED
+    seconds, found = find(workload, 1)
     return seconds, digest(found)
 
 

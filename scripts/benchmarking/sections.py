@@ -13,10 +13,9 @@ import shapely
 import sweep
 from benchmarking import files, runs, workloads
 from benchmarking.agreement import confirm_equal, digest
-from benchmarking.figures import figure
+from benchmarking.figures import figure, markdown
 from benchmarking.runs import Settings
 from benchmarking.timing import best_of, by_turns, in_fresh_process
-from sweep.testing.reports import markdown
 
 NODE_CAP_SECONDS = 120
 

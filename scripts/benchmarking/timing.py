@@ -5,6 +5,7 @@ import math
 import os
 import pickle
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -48,15 +49,18 @@ def by_turns(
 
 
 def in_fresh_process(
-    function: Callable[..., T], *arguments: Any, checkout: bool = False, cap: float | None = None
+    function: Callable[..., T], *arguments: Any, source: bool = False, cap: float | None = None
 ) -> T:
-    """Call a function in a new interpreter, which may import `sweep` from the checkout.
+    """Call a function in a new interpreter, which may run the checkout's `source`, uncompiled.
 
     Raises subprocess.TimeoutExpired after `cap` seconds.
     """
-    folders = [SCRIPTS.parent if checkout else None, SCRIPTS, os.environ.get("PYTHONPATH")]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, filter(None, folders)))}
     with tempfile.TemporaryDirectory() as folder:
+        if source:
+            compiled = shutil.ignore_patterns("*.so", "*.pyd")
+            shutil.copytree(SCRIPTS.parent / "sweep", Path(folder, "sweep"), ignore=compiled)
+        folders = [folder, SCRIPTS, os.environ.get("PYTHONPATH")]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, filter(None, folders)))}
         letter = Path(folder, "letter")
         letter.write_bytes(pickle.dumps((function, arguments), protocol=5))
         command = [sys.executable, "-P", "-c", f"from {__name__} import answer; answer()", letter]

@@ -20,9 +20,16 @@ def test_it_runs_and_says_what_it_skips(capsys):
     output, messages = capsys.readouterr()
     row = next(line for line in output.splitlines() if line.startswith("| short"))
     _, segments, _, *times, cgal = row.replace("|", " ").split()
-    assert (segments, len(times), cgal) == ("200", 6, "–")
+    assert (segments, len(times), cgal) == ("200", 7, "–")
     assert "through one point" in output
     assert "CGAL is skipped" in messages
+
+
+@pytest.mark.release
+def test_the_interfaces_agree_with_shapely(capsys):
+    pytest.importorskip("geopandas")
+    assert benchmark.main(["interfaces", *SMALL]) == 0
+    assert capsys.readouterr().out.count("×") == 8
 
 
 def test_a_missing_pair_stops_the_report(capsys, monkeypatch):
