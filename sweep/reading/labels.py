@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from sweep.model.arrays import Ints, Values, changes
+from sweep.model.arrays import Values, changes
 from sweep.model.features import Source
 from sweep.model.values import value_key
 
-_ID = re.compile(r"(?i:[fg@]|object|uu)?(?i:id)|.*(?:[_ :-](?i:id)|[a-z]I[dD])")
-_NAMES = ("name", "label", "title")
+ID = re.compile(r"(?i:[fg@]|object|uu)?(?i:id)|.*(?:[_ :-](?i:id)|[a-z]I[dD])")
 
 
 def labelled(source: Source, head: Source | None = None) -> Source:
@@ -22,20 +21,18 @@ def labelled(source: Source, head: Source | None = None) -> Source:
     A table that may be read in partitions has a `head`: its first rows. They alone decide which
     columns give the labels, so that every partition decides alike.
     """
-    columns, repeating = _naming_columns((head or source).attributes)
-    first = source.attributes[columns[0]] if columns else ()
-    if (numbers := _whole_numbers(first)) is not None:
-        return replace(source, labels=numbers, integer_ids=True)
-    labels = _names(source, first, columns[1:])
-    if repeating:
-        deciding = labels
-        if head and columns:
-            deciding = _names(head, head.attributes[columns[0]], columns[1:])
-        if not columns or not all(deciding):
-            which = "features with no name" if any(deciding) else "features"
-            note = f"{repeating:.40} repeats, so {which} are labelled by their place"
-            note += f" in {source.name}" if source.name else ""
-            source = replace(source, notes=(*source.notes, note))
+    if not (columns := naming_columns((head or source).attributes)):
+        return source
+    first = as_column(source.attributes[columns[0]])
+    with suppress(OverflowError):
+        is_whole = first.dtype.kind in "iu" and np.can_cast(first.dtype, np.int64)
+        if is_whole or all(type(value) is int for value in first):
+            return replace(source, labels=first.astype(np.int64, copy=False), integer_ids=True)
+    labels = _texts(first)
+    for column in columns[1:]:
+        if not all(labels):
+            others = _texts(as_column(source.attributes[column]))
+            labels = [label or other for label, other in zip(labels, others, strict=True)]
     if not all(labels):
         # A place must not pass for another feature's id, and a partition cannot see every id.
         taken = set(labels)
@@ -43,55 +40,29 @@ def labelled(source: Source, head: Source | None = None) -> Source:
             label or (f"#{place}" if head or place in taken else place)
             for label, place in zip(labels, map(str, source.labels.tolist()), strict=True)
         ]
-    return replace(source, labels=np.fromiter(labels, object, len(labels))) if columns else source
+    return replace(source, labels=as_column(labels))
 
 
 def naming_columns(attributes: Mapping[str, Sequence[Any] | Values]) -> list[str]:
-    return _naming_columns(attributes)[0]
-
-
-def _naming_columns(attributes: Mapping[str, Sequence[Any] | Values]) -> tuple[list[str], str]:
-    """The columns in order of preference, and an id that is passed over since it repeats."""
+    """In order of preference."""
     by_name = {name.casefold(): name for name in attributes}
-    columns = [by_name[name] for name in _NAMES if name in by_name]
-    if "id" in by_name:
-        return [by_name["id"], *columns], ""
+    columns = [by_name[name] for name in ("id", "name", "label", "title") if name in by_name]
+    if "id" in by_name or not (ids := next(filter(ID.fullmatch, attributes), "")):
+        return columns
     # The likes of link_id may be the feature's own or refer to something else, as zone_id does.
-    ids = next(filter(_ID.fullmatch, attributes), "")
-    values = attributes[ids] if ids else ()
-    if (numbers := _whole_numbers(values)) is not None:
-        count, distinct = len(numbers), int(changes(np.sort(numbers)).sum())
-    else:
-        given = [value for value in values if isinstance(value, str | int | float | np.number)]
-        count, distinct = len(given), len(set(given))
-    if distinct < count:
-        return columns, ids
-    return [ids, *columns] if count else columns, ""
+    values = as_column(attributes[ids])
+    if values.dtype.kind in "iu":
+        return [ids, *columns] if changes(np.sort(values)).all() else columns
+    given = list(filter(None, _texts(values)))
+    return [ids, *columns] if len(set(given)) == len(given) > 0 else columns
 
 
-def _whole_numbers(values: Sequence[Any] | Values) -> Ints | None:
-    """The values as int64, if all are such."""
-    if isinstance(values, np.ndarray) and values.dtype != object:
-        fits = values.dtype.kind in "iu" and np.can_cast(values.dtype, np.int64)
-        return values.astype(np.int64, copy=False) if fits else None
-    with suppress(OverflowError):
-        if len(values) and type(values[0]) is int and set(map(type, values)) == {int}:
-            return np.array(values, np.int64)
-    return None
+def as_column(values: Sequence[Any] | Values) -> Values:
+    return values if isinstance(values, np.ndarray) else np.fromiter(values, object, len(values))
 
 
-def _names(source: Source, first: Sequence[Any] | Values, others: Sequence[str]) -> list[str]:
-    """Each feature's value in the first column, or else in the others, as text. It may be empty."""
-    names = _texts(first)
-    for column in others:
-        if not all(names):
-            further = _texts(source.attributes[column])
-            names = [name or other for name, other in zip(names, further, strict=True)]
-    return names
-
-
-def _texts(values: Sequence[Any] | Values) -> list[str]:
-    items = values.tolist() if isinstance(values, np.ndarray) else values
+def _texts(values: Values) -> list[str]:
+    items = values.tolist()
     with suppress(TypeError):
         return list(map(str.strip, items))
     return [str(item).strip() if type(item) in (str, int) else value_key(item) for item in items]

@@ -143,7 +143,7 @@ def test_esri_json(load, refusal):
     (measured,) = load("a.json", esri(*paths, hasM=True)).sources
     assert (measured.has_z, measured.implied_degrees) == (False, False)
     assert "has more" in refusal("a.json", esri(*paths, exceededTransferLimit=True))
-    assert "true curves" in refusal("a.json", esri({"curvePaths": []}))
+    assert "not its curves" in refusal("a.json", esri({"curvePaths": []}))
 
 
 def test_esris_rings_are_shells_or_holes_by_their_direction(load, refusal):
@@ -193,25 +193,24 @@ def test_our_own_pieces_are_read_back(load):
     [
         ('{\n"type":\n}', "line 3: not valid JSON at column 1"),
         (collection(feature(LINES[0]), feature({"type": "Arc"})), "feature 2: 'Arc' is not a Geo"),
-        ('{"type": "Point"}', "a Point needs 'coordinates'"),
+        ('{"type": "Point"}', "the coordinates are missing"),
         ('{"type": "Point", "coordinates": [NaN, 0]}', "nan is not a finite"),
         ('{"type": "Point", "coordinates": ["1", 0]}', "'1' is not a number"),
-        ('{"type": "Point", "coordinates": [true, false]}', "true is not a number"),
+        ('{"type": "Point", "coordinates": [true, false]}', "true and false are no"),
         (
             json.dumps([LINES[0], {"type": "LineString", "coordinates": [[2, False], [3, 4]]}]),
-            "feature 2: false is not a number",
+            "feature 2: true and false",
         ),
         ('{"type": "Polygon", "coordinates": [[0, 0], [1, 1]]}', "not nested as"),
-        (json.dumps(LINES[0]) + '\n{"type": "LineString", "coordinates": [[0]]}', "line 2: a li"),
+        (json.dumps(LINES[0]) + '\n{"type": "LineString", "coordinates": [[0]]}', "line 2: the"),
         ('{"walls": []}', 'columns ("walls")'),
-        ('{"type": "Topology"}', "--from gis"),
-        ('{"features": [1]}', "neither GeoJSON nor Esri JSON"),
-        ('{"type": "LineString", "coordinates": [[0, 4, 4, 0]]}', "one list of four numbers"),
-        (json.dumps([LINES[0], LINES[1] | {"crs": "EPSG:27700"}]), "but others name no CRS"),
-        (json.dumps(LINES[0])[:-1] + ', "coordinates": []}', 'member "coordinates" twice'),
+        ('{"type": "Topology", "arcs": []}', "'Topology' is not a GeoJSON"),
+        ('{"features": [1]}', "feature 1: expected a geometry or a feature"),
+        ('{"type": "LineString", "coordinates": [[0, 4, 4, 0]]}', "not nested as"),
+        (json.dumps([LINES[0], LINES[1] | {"crs": "EPSG:27700"}]), "but others are in EPSG:4326"),
         (
             "\n".join(json.dumps(feature(LINES[0] | {"crs": f"EPSG:{n}"})) for n in (27700, 3857)),
-            "line 2: it is in EPSG:3857, but those before it are in EPSG:27700",
+            "line 2: it is in EPSG:3857, but others are in EPSG:27700",
         ),
         ("[" * 100_000, "nested too deeply"),
         ('{"type":"GeometryCollection","geometries":[' * 101 + "]}" * 101, "more than 100 deep"),

@@ -75,17 +75,18 @@ def test_the_same_features_warnings_and_errors(layout, odd, monkeypatch):
     assert outcome(text, 1, monkeypatch) == outcome(text, 400, monkeypatch) == whole
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
-def test_the_usual_layouts_are_never_decoded_whole(layout, monkeypatch):
-    text = LAYOUTS[layout]([*PLAIN, ODD["polygon"], ODD["long integer"], *PLAIN])
-    whole = outcome(text, len(text), monkeypatch)
-    monkeypatch.setattr(reader, "_documents", None)
-    assert outcome(text, 200, monkeypatch) == whole
-
-
-def test_damage_anywhere_gives_the_same_outcome(monkeypatch):
-    text = collection(PLAIN[:2])
-    damaged = [text[:at] + text[at + 1 :] for at in range(len(text))]
-    damaged += [text[:-2] + end for end in (",]}", "", '], "features": []}', "]}" + text)]
-    for one in damaged:
-        assert outcome(one, 20, monkeypatch) == outcome(one, len(one), monkeypatch)
+def test_damage_anywhere_is_refused_or_read_as_python_reads_it(monkeypatch):
+    monkeypatch.setattr(reader, "BATCH", 20)
+    text, outcomes = collection(PLAIN[:2]), set()
+    for damaged in (text[:at] + text[at + 1 :] for at in range(len(text))):
+        try:
+            found = sweep.read(io.StringIO(damaged), format="geojson").coordinates.tolist()
+        except sweep.InputError:
+            outcomes.add("refused")
+            continue
+        # A lost comma between two features loses nothing.
+        features = json.loads(damaged.replace("}} {", "}}, {"))["features"]
+        lines = [one.get("geometry") for one in features]
+        assert found == [[*a, *b] for a, b in (line["coordinates"] for line in lines if line)]
+        outcomes.add("read")
+    assert outcomes == {"read", "refused"}

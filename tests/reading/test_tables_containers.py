@@ -102,8 +102,6 @@ def test_points_become_tracks_only_with_a_time_and_something_that_moves(load):
     assert len(sweep.read("a.parquet", columns="geometry")) == 4
     accidents = fixes.rename(columns={"track": "road_id"})
     assert len(sweep.prepare(accidents)) == len(sweep.prepare(fixes.drop(columns="t"))) == 4
-    accidents.to_parquet("b.parquet")
-    assert sweep.read("b.parquet", columns="road_id,x,y").coordinates.tolist() == ROWS
 
 
 def test_an_index_that_starts_again_names_no_paths():

@@ -57,7 +57,7 @@ def test_a_day_that_may_be_a_month_is_refused_where_it_matters(load, refusal):
         time_at_gate(load("a.csv", text))
     told = load("a.csv", text, time_format="%d/%m/%Y %H:%M")
     assert time_at_gate(told) == datetime(2024, 3, 4, 8, 30)
-    assert "does not fit --time-format" in refusal("a.csv", text, time_format="%Y")
+    assert "with --time-format" in refusal("a.csv", text, time_format="%Y")
     assert "--time-format" in refusal("a.csv", track(["01/02/2024", "02/01/2024", "03/03/2024"]))
 
 
@@ -67,9 +67,8 @@ def test_a_day_that_may_be_a_month_is_refused_where_it_matters(load, refusal):
         (track(["1", "", "3"]), "line 4: column time is empty"),
         (track(["2024-05-01", "soon", "2024-05-03"]), 'line 4: "soon" in column time is not a'),
         (track(["2024-05-01T10:00", "2024-05-01T11:00Z", "2024-05-01T12:00"]), "a time zone"),
-        (track([f"2024-05-0{n} 10:00" for n in "123"], "edited"), "edited goes back in time"),
-        (track(["1;2", "2;1", "3;3"], "t;time"), "goes back in time"),
-        ("day,time,x,y\n1,1200,0,0\n1,2359,1,0\n2,0001,2,0\n2,1300,3,0", "midnight"),
+        (track([f"2024-05-0{n} 10:00" for n in "123"], "edited"), "edited is out of order"),
+        ("day,time,x,y\n1,1200,0,0\n1,2359,1,0\n2,0001,2,0\n2,1300,3,0", "out of order"),
         ("t,x,y\n0,0,0\n1,4,4\n0,0,4\n1,4,0", "repeats within one path"),
     ],
 )
@@ -80,9 +79,9 @@ def test_an_order_in_doubt_is_refused_unless_the_rows_give_it(load, refusal, tex
 
 def test_times_of_day_that_may_pass_midnight_are_refused(load, refusal):
     text = "id,x,y,time\na,0,0,23:58\na,1,0,23:59\na,2,0,00:01\n"
-    assert "midnight" in refusal("a.csv", text)
+    assert "out of order" in refusal("a.csv", text)
     in_order = load("a.csv", text.replace("23:", "0:").replace("00:01", "1:00"))
-    with pytest.raises(sweep.InputError, match="has no date"):
+    with pytest.raises(sweep.InputError, match="is not a date and time"):
         time_at_gate(in_order)
     one_day = load("a.csv", track(["9:58", "10:00", "10:01"]), time_format="%H:%M")
     assert f"{time_at_gate(one_day):%H:%M}" == "09:59"

@@ -21,9 +21,9 @@ each_file = pytest.mark.parametrize("name", FILES)
 
 
 @each_file
-def test_one_that_no_reading_keeps(refusal, name):
-    said = refusal(name, FILES[name].format(-NEITHER))
-    assert said.startswith(f"{name}, line 2: a float64 would change the whole number -{NEITHER}")
+def test_one_that_no_reading_keeps(load, name):
+    with pytest.raises(sweep.InputError, match=f"{name}, line 2: .* would change .* -{NEITHER}"):
+        sweep.intersections(load(name, FILES[name].format(-NEITHER)))
 
 
 @each_file

@@ -64,28 +64,28 @@ def test_a_file_of_many_chunks_reads_as_shapely_reads_it(load, refusal):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("LineString ((0 0, 6 6, 6 0))", "a LINESTRING stand in one pair of brackets"),
-        ("MULTIPOINT (1 2,\n#VALUE! 0,\n3 4)", 'line 2: "#VALUE! 0," may be a damaged row'),
-        ("LINESTRING (0 0, 1 true)", '"true" is not a number'),
+        ("LineString ((0 0, 6 6, 6 0))", "a LINESTRING in one pair of brackets"),
+        ("MULTIPOINT (1 2,\n#VALUE! 0,\n3 4)", "line 2: #VALUE! is not a number"),
+        ("LINESTRING (0 0, 1 true)", '"1 true" is not a vertex'),
         ("LINESTRING (0 0 1, 1)", '"1" is not a vertex'),
-        ("LINESTRING (0 0,\n1 1,\n2 x)", 'line 3: "x" is not a number'),
-        ("LINESTRING (0 0, 1 1_0)", '"1_0" is not a number'),
-        ("LINESTRING (0 0, 1 NaN)", '"NaN" is not a finite'),
-        ("LINESTRING (inf 0, 1 1)", '"inf" is not a finite'),
-        ("LINESTRING (0 0, 1 1e999)", '"1e999" is not a finite'),
-        ("LINESTRING (0 0 4 4)", "a comma must stand between vertices"),
-        ("LINESTRING (0 0 1 1, 2 2)", "is a comma missing?"),
+        ("LINESTRING (0 0,\n1 1,\n2 x)", 'line 3: "2 x" is not a vertex'),
+        ("LINESTRING (0 0, 1 1_0)", '"1 1_0" is not a vertex'),
+        ("LINESTRING (0 0, 1 NaN)", '"1 NaN" is not a vertex'),
+        ("LINESTRING (inf 0, 1 1)", 'not "(inf 0'),
+        ("LINESTRING (0 0, 1 1e999)", '"1 1e999" is not a vertex'),
+        ("LINESTRING (0 0 4 4)", "commas between its vertices"),
+        ("LINESTRING (0 0 1 1, 2 2)", "equally many"),
         ("LINESTRING (0,0, 4,4)", '"0" is not a vertex'),
         ("LINESTRING (0 0, 4 4,)", '"" is not a vertex'),
         (
             "LINESTRING (0 0, 4 4\nLINESTRING (0 4, 4 0)",
-            "line 1: a list of coordinates has no clos",
+            'line 1: "4 4 LINESTRING',
         ),
-        ("POINT (0 0)\nLINESTRING (0 0, 4 4", 'line 2: a list of coordinates has no closing ")"'),
-        ("POLYGON ((0 0, 4 4, 0 4)\n\n", "line 1: the geometry is cut short"),
+        ("POINT (0 0)\nLINESTRING (0 0, 4 4", "line 2: expected the numbers"),
+        ("POLYGON ((0 0, 4 4, 0 4)\n\n", 'line 1: expected "," or ")", not the end'),
         ("POLYGON (0 0, 4 4, 0 4)", 'expected "((" after POLYGON'),
         ("POINT (0 0, 1 1)", "a POINT has one vertex"),
-        ("POINT (0 0)\nSRID=4326;", "line 2: the geometry is cut short"),
+        ("POINT (0 0)\nSRID=4326;", "line 2: expected a WKT type, not the end"),
         ("POINT (0 0))", 'not ")"'),
         ("LINE (0 0, 1 1)", 'expected a WKT type such as LINESTRING, not "LINE"'),
         ("SRID=4326;POINT (0 0)\nSRID=3857;POINT (0 0)", "line 2: SRID=3857 follows SRID=4326"),
@@ -110,10 +110,9 @@ def test_no_part_of_a_geometry_passes_for_the_whole(refusal):
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_geometry_that_is_commented_out_is_counted(load):
+def test_a_geometry_that_is_commented_out_is_passed_over(load):
     segments = load("a.wkt", "# from 0 0 to 4 4\nPOINT (1 2)\n#7 POINT (0 0)\nLINESTRING (3 4)")
     assert segments.coordinates.tolist() == POINTS
-    assert segments.notes == ("skipped 1 commented-out line",)
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,10 @@ from numbers import Number
 from typing import Any, TypeAlias
 
 from sweep.model.errors import InputError, error_at
+from sweep.model.features import own_name
 from sweep.reading.formats.text import HEX_WKB, WKT, is_decimal, quoted
 
+Columns: TypeAlias = str | Sequence[str | int] | None  # as --columns gives them
 # For each role, such as x1 or path, the column that --columns names.
 Wanted: TypeAlias = Mapping[str, str]
 
@@ -37,18 +39,18 @@ _KEY = r"(f?id|no|number|name)?"
 _LINE = rf"(shape|path|(poly)?line(string)?|poly(gon)?|feature|way|wall|segment|group){_KEY}"
 _TRACK = rf"(track|traj(ectory)?|trip|flight|voyage){_KEY}"
 _MOVER = r"mmsi|icao24|(vehicle|vessel|ship|device|animal)(id|no|number)?|individuallocalidentifier"
-_PART = r"(vertex)?(part|ring|partring)(id|no)?|piece|tracksegid"
-_ORDER = (
+PART = r"(vertex)?(part|ring|partring)(id|no)?|piece|tracksegid"
+ORDER = (
     r"(shapept|pt|point|vertex|node|stop)?(seq|sequence|order)(no|num|number)?|vertex(index)?|step"
 )
 TIME = (
     r"(base|event|fix|gps|local|position|unix|utc)?(t|ts|time|timestamp|datetime|epoch)"
     r"(utc|local|s|ms)?|recordedat"
 )
-# These two are for names as they are: an id of anything else, and an index that has no name.
-_OTHER_KEY, _INDEX = re.compile(r".*([_ :-](?i:id)|[a-z]I[dD])"), re.compile(r"(Unnamed: )?\d*")
+INDEX = r"(unnamed)?\d*"  # as pandas writes one that has no name
 # What says nothing of which path a vertex is on.
-_HARMLESS = rf"[zm]|ele(vation)?|alt(itude)?|height|speed|heading|date|day|{TIME}|(unnamed)?\d*"
+NO_PATH = r"[zm]|ele(vation)?|alt(itude)?|height|speed|heading|date|day"
+NO_PATH += f"|{TIME}|{INDEX}|{ORDER}|{PART}"
 
 _WKT, _HEX = re.compile(WKT), re.compile(HEX_WKB)
 _JSON = re.compile(r'\{.*?"(coordinates|geometries|paths|rings)"\s*+:\s*+\[', re.S)
@@ -62,12 +64,7 @@ class Roles:
     geometry: int | None = None
     # The rest is for a table of vertices.
     paths: tuple[int, ...] = ()  # may say which path a vertex is on; the likeliest is first
-    other_keys: tuple[int, ...] = ()  # may say so too, if just one of them repeats
-    indexes: tuple[int, ...] = ()  # may too, if a value stands in two rows running
-    parts: tuple[int, ...] = ()
-    order: int | None = None
-    times: tuple[int, ...] = ()  # give the order, if no column is for that
-    keeps_order: bool = False  # order=none
+    order: int | str | None = None  # a column or "none", if --columns gives one
     guessed: bool = False  # they come from the columns' names, and not from --columns
 
     @property
@@ -133,30 +130,17 @@ def by_header(header: Sequence[str], wanted: Wanted | None) -> Iterator[Roles]:
         movers = matching(_MOVER, header)
         # Several vehicles run on one route.
         routes = () if movers else matching(rf"(route|road){_KEY}", header)
-        yield Roles(
-            two,
-            paths=(
-                *matching(f"{_LINE}|{_TRACK}", header),
-                *(*routes, *matching("f?id", header), *movers, *matching("name|label", header)),
-            ),
-            other_keys=tuple(at for at, name in enumerate(header) if _OTHER_KEY.fullmatch(name)),
-            indexes=tuple(at for at, name in enumerate(header) if _INDEX.fullmatch(name)),
-            parts=matching(_PART, header),
-            order=next(iter(matching(_ORDER, header)), None),
-            times=matching(TIME, header) or matching("date", header),
-            guessed=True,
-        )
+        lines, ids = matching(f"{_LINE}|{_TRACK}", header), matching("f?id", header)
+        paths = (*lines, *routes, *ids, *movers, *matching("name|label", header))
+        yield Roles(two, paths=paths, guessed=True)
 
 
-def of_tracks(header: Sequence[str]) -> Roles | None:
-    """For a layer of points, if it has a time and a column that names what moves.
+def track_columns(header: Sequence[str]) -> tuple[int, ...]:
+    """In a layer of points with a time, the columns that may name what moves.
 
     Points with a date and the name of a road are more likely accidents, so few names will do.
     """
-    paths = (*matching(_TRACK, header), *matching("id", header), *matching(_MOVER, header))
-    if not (paths and (times := matching(TIME, header))):
-        return None
-    return Roles(paths=paths, parts=matching(_PART, header), times=times)
+    return matching(f"{_TRACK}|{_MOVER}|id", header) if matching(TIME, header) else ()
 
 
 def geometry_columns(rows: Sequence[Sequence[Any]]) -> list[int]:
@@ -211,13 +195,7 @@ def are_degrees(header: Sequence[str], roles: Roles) -> bool:
     return ("lon" in x or "lng" in x) and "lat" in y
 
 
-def could_name_paths(header: Sequence[str], roles: Roles) -> list[int]:
-    """The columns of a table of vertices that may tell one path from another."""
-    used = (*roles.coordinates, *roles.parts, roles.order, *matching(_HARMLESS, header))
-    return [column for column in range(len(header)) if column not in used]
-
-
-def split_option(columns: str | Sequence[str | int] | None) -> Wanted | None:
+def split_option(columns: Columns) -> Wanted | None:
     if columns is None:
         return None
     items = columns.split(",") if isinstance(columns, str) else map(str, columns)
@@ -239,24 +217,17 @@ def _by_option(header: Sequence[str], wanted: Wanted) -> Iterator[Roles]:
     found = {
         role: at for role, name in wanted.items() if (at := _position(header, name)) is not None
     }
-    keeps_order = wanted.get("order", "").lower() == "none" and "order" not in found
-    if len(found) + keeps_order == len(wanted):
-        yield Roles(
-            tuple(column for role, column in found.items() if role[0] in "xy"),
-            found.get("wkt"),
-            paths=(found["path"],) if "path" in found else (),
-            order=found.get("order", next(iter(matching(_ORDER, header)), None)),
-            times=matching(TIME, header) or matching("date", header),
-            keeps_order=keeps_order,
-        )
+    order = found.get("order", "none" if wanted.get("order", "").lower() == "none" else None)
+    if len(found) + (order == "none") == len(wanted):
+        coordinates = tuple(column for role, column in found.items() if role[0] in "xy")
+        paths = (found["path"],) if "path" in found else ()
+        yield Roles(coordinates, found.get("wkt"), paths, order)
 
 
 def _position(header: Sequence[str], name: str) -> int | None:
     if is_position(name) and int(name) <= len(header):
         return int(name) - 1
-    if name in header:
-        return header.index(name)
-    return next((at for at, own in enumerate(header) if own.casefold() == name.casefold()), None)
+    return None if (own := own_name(name, header)) is None else header.index(own)
 
 
 def _has_other_end(names: list[str], point: tuple[int, int]) -> bool:

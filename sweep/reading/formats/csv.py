@@ -6,33 +6,31 @@ for the whole process. It also lets a stray quote take in the following rows wit
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, reduce
 from itertools import islice, takewhile
-from statistics import multimode
-from typing import Any
+from statistics import mode, multimode
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from sweep.model.arrays import Ints, Values
 from sweep.model.errors import InputError, error_at
-from sweep.model.features import Deferred, Features, Source
+from sweep.model.features import Deferred, Features, Skipped, Source
 from sweep.model.messages import counted
 from sweep.model.numbers import WHOLE_LIMIT
 from sweep.reading.formats import column_roles
-from sweep.reading.formats.column_roles import Roles, Wanted, is_geometry
+from sweep.reading.formats.column_roles import Columns, Roles, Wanted, is_geometry
 from sweep.reading.formats.table import TableOptions, errors_in, find_features
 from sweep.reading.formats.text import (
-    FOOTER,
+    HEX_WKB,
     MISSING,
     PUNCTUATION,
     SHEET_ERROR,
     WKT,
-    Notes,
     by_line,
-    holds_data,
-    is_comment,
     is_decimal,
+    is_number,
     is_value,
     listed_numbers,
     quoted,
@@ -46,10 +44,15 @@ SPACES, POINTS = " ", "()"  # any white space; whatever is put around and betwee
 _LINE = re.compile(r"(?m)^.*")
 # The apostrophe that keeps a spreadsheet from taking a cell for a formula.
 _GUARD = re.compile(r"(?<![^\0])'(?='*+\s*+[=+\-@])")
+# The number of rows, above them or as a database's shell prints it below.
+_COUNT = re.compile(r"\s*+(\d++)[\s,;]*+|[(\[]?(\d++) rows?\b[\w\s().\]]*+")
+
+# Some lines, and the cells of each, by their index or number.
+_Lines: TypeAlias = dict[int, str]
+_Rows: TypeAlias = dict[int, list[str]]
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     separator: str
     header: list[str]  # numbers from 1, where the table has none
     start: int  # the index of the first line after the titles and the header
@@ -58,41 +61,57 @@ class Layout:
 
 
 def read_csv(
-    text: str,
-    name: str,
-    columns: str | Sequence[str | int] | None,
-    time_format: str | None,
-    tolerance: float | None,
+    text: str, name: str, columns: Columns, time_format: str | None, tolerance: float | None
 ) -> Features:
-    head = _Head(text, name, column_roles.split_option(columns))
-    if not head.data and all(is_comment(line) or _is_empty(line) for line in text.split("\n")):
+    if not (layout := _find_layout(text, name, column_roles.split_option(columns))):
         return Features.of_rows(np.empty((0, 4)), Source(np.empty(0, np.int64), name))
-    layout, notes = head.layout(), Notes(name)
     if layout.roles.geometry is None:
         refuse_long_numbers(text, by_line(name))
     above = [line[0] for line in islice(_LINE.finditer(text), layout.start)]
-    _note_titles(above[: layout.start - layout.has_header], layout, name, notes)
     start = sum(map(len, above)) + len(above)
-    lines, cells = _regular_columns(text, start, layout) or _any_columns(
-        text[start:], layout, name, notes
+    others = dict(enumerate(above[: layout.start - layout.has_header], 1))  # lines that are no rows
+    found = _regular_columns(text, start, layout)
+    lines, cells = found or _any_columns(text[start:], layout, name, others)
+    unread = tuple(_doubts(others, len(lines), layout, name))
+    # Comments are counted only if they hold data, and rules and empty lines never.
+    counts = (
+        _holds_data(line) or not (_is_comment(line) or _EMPTY.fullmatch(line))
+        for line in others.values()
     )
-    stored = dict(zip(_headings(layout.header), cells, strict=True))
-    table = Source(
-        lines,
-        name,
-        Deferred(stored, _unpacked),
-        skipped=notes.skipped(),
-        unread=notes.unread(len(lines)),
-    )
-    del cells
+    skipped = Skipped(sum(counts), "line that is no row", "lines that are no rows")
+    stored = Deferred(dict(zip(_headings(layout.header), cells, strict=True)), _unpacked)
+    table = Source(lines, name, stored, skipped=(skipped,), unread=unread)
     # Spreadsheets write semicolons just where the comma is the decimal mark.
     options = TableOptions(columns, time_format, tolerance, decimal_comma=layout.separator == ";")
     features = find_features(table, errors_in(name, "line", lines), options, roles=layout.roles)
     # With no header, as from psql -At, a first column that never repeats is an id.
     is_keyed = not layout.has_header and layout.roles.geometry
-    if is_keyed and len({*(ids := table.attributes["1"])} - {None}) == len(lines):
-        return replace(features, source=replace(features.source, labels=np.asarray(ids)))
+    if is_keyed and len({*stored["1"]} - {None}) == len(lines):
+        return replace(features, source=replace(features.source, labels=stored["1"]))
     return features
+
+
+def _doubts(others: _Lines, rows: int, layout: Layout, name: str) -> Iterator[str]:
+    """Of the lines that are no rows, those that state another count of them, or may be one."""
+    separator, _, _, roles, has_header = layout
+    for number, line in sorted(others.items()):
+        cells = split_cells(line, separator)[0]
+        if _is_comment(line):
+            # In "# 4,0,0,1,1" the first cell may be an id, or the row may be commented out.
+            has_id = min(roles.needed) > 0 and "# " not in line[:3] and _holds_data(line)
+            is_odd = has_id or roles.fit(cells) or bool(SHEET_ERROR.search(line))
+        elif has_header:
+            is_odd = _holds_data(line) and roles.fit(cells, spare=len(cells) > 2)
+        else:  # It may be a damaged header, too.
+            is_odd = _holds_data(line.partition(" # ")[0]) or any(map(is_value, cells[:1]))
+            is_odd |= sum(map(str.isidentifier, re.split(r"[,;\t|]", line))) > 2
+            is_odd |= any(len(own.needed) == 4 for own in column_roles.by_header(cells, None))
+        if count := _COUNT.fullmatch(line):
+            if (stated := count[1] or count[2]).lstrip("0") != str(rows).lstrip("0"):
+                cause = f"this counts {stated:.20}, but the file has {counted(rows, 'row')}"
+                yield f"{name}, line {number}: {cause}; if none is missing, mend the count"
+        elif is_odd:
+            yield f"{name}, line {number}: {quoted(line)} may be a row; mend, move or remove it"
 
 
 def _headings(header: list[str]) -> list[str]:
@@ -119,8 +138,8 @@ def _unpacked(column: Any) -> Values:
 # ---- Lines as cells
 
 # Above, below and between the rows in Markdown, and in what a database's shell prints.
-_RULE = re.compile(r"\s*+[─-╿][\s─-╿]*+|[\s|+:]*+[-=][\s|+:]*+[-=][-=\s|+:]*+")
-_EMPTY = re.compile(r'[\s,;|"]*+')
+_RULE = r"\s*+[─-╿][\s─-╿]*+|[\s|+:]*+[-=][\s|+:]*+[-=][-=\s|+:]*+"
+_EMPTY = re.compile(rf'[\s,;|"]*+|{_RULE}')
 _NUMBER = r"[-+−]?[\d.]++(?:[eE][-+]?\d++)?"
 # In a line with single spaces: both points have the same mark between their numbers.
 _TWO_POINTS = re.compile(rf"\d\.? ?([,; ]) ?{_NUMBER}([^\d.]+?){_NUMBER} ?\1 ?{_NUMBER}")
@@ -128,10 +147,19 @@ _LONE_BRACKET = re.compile(r"^[^(\[{]*?[)\]}]|[(\[{][^()\[\]{}]*+$")
 # Balanced, as deep as a multipolygon in a few collections.
 _BRACKETS = reduce(lambda inner, _: rf"\((?:[^()]++|{inner})*+\)", range(5), r"\([^()]*+\)")
 _END_COMMENT = re.compile(r"(?<=[\d)\]])\s++#\s.*")
+_GEOMETRY = re.compile(rf"\b{WKT}|(?<!\w){HEX_WKB}")
 
 
-def _is_empty(line: str) -> bool:
-    return _EMPTY.fullmatch(line) is not None or _RULE.fullmatch(line) is not None
+def _is_comment(line: str) -> bool:
+    return line.lstrip(' \t"').startswith("#")
+
+
+def _holds_data(line: str) -> bool:
+    """Whether it has a geometry, a spreadsheet's error, mostly numbers, or four amid words."""
+    words = [word for word in PUNCTUATION.split(line.replace("−", "-").lstrip('"# \t')) if word]
+    numbers = sum(map(is_number, words))
+    has_numbers = numbers >= 4 or 2 * numbers > len(words)
+    return has_numbers or bool(_GEOMETRY.search(line) or SHEET_ERROR.search(line))
 
 
 def split_cells(line: str, separator: str) -> tuple[list[str], bool]:
@@ -140,7 +168,7 @@ def split_cells(line: str, separator: str) -> tuple[list[str], bool]:
     They are if each is closed, and no text follows the closing quote of a cell of several lines.
     """
     if separator in (SPACES, POINTS) and "# " in line and '"' not in line:
-        line = _END_COMMENT.sub(lambda found: found[0] if holds_data(found[0]) else "", line)
+        line = _END_COMMENT.sub(lambda found: found[0] if _holds_data(found[0]) else "", line)
     if separator == POINTS:
         words = PUNCTUATION.split(line) if _may_be_points(line) else [line.strip()]
         return list(filter(None, words)), True
@@ -163,7 +191,7 @@ def _may_be_points(line: str) -> bool:
     found = _TWO_POINTS.search(" ".join(line.split()))
     if found and found.groups() != (";", ",") and not _LONE_BRACKET.search(line):
         return True
-    return not holds_data(line)
+    return not _holds_data(line)
 
 
 @cache
@@ -198,7 +226,7 @@ def _are_rows(parts: list[str], cells: list[str], separator: str) -> bool:
     """Whether two lines of one row would each be a row, but for a pair of stray quotes."""
     if any("\n" in cell and re.match(WKT, cell) for cell in cells):
         return False
-    rows = (split_cells(part.replace('"', ""), separator)[0] for part in filter(holds_data, parts))
+    rows = (split_cells(part.replace('"', ""), separator)[0] for part in filter(_holds_data, parts))
     return sum(len(row) >= max(len(cells) - 1, 2) for row in rows) > 1
 
 
@@ -206,233 +234,136 @@ def _are_rows(parts: list[str], cells: list[str], separator: str) -> bool:
 
 # The header must be among the first so many lines that hold something, and characters.
 _HEAD_LINES, _HEAD_SIZE = 200, 200_000
-_COORDINATES = re.compile(r"\([-+.\d\s,eE()]{200,}+|(?:[0-9A-Fa-f]{2}){32,}+")
+_LONG_WKT = re.compile(r"\([-+.\d\s,eE()]{200,}\)")
+_DIGIT = re.compile(r"\d")
 _TWO_WAYS = re.compile(r"(?<![\d.])\d++,\d++[\s;]++[-+−]?\d++,\d++(?!\.)")
 # What pandas writes above columns that have no names.
-_PANDAS_FRAME, _PANDAS_SERIES = ["", "0", "1", "2", "3"], (["", "0"], ["0"])
-# It starts and ends with a number, has something else between them, and is no date.
-_SEVERAL_NUMBERS = re.compile(r"(?!\d{4}-\d\d-\d\d)[-+−]?\.?\d.+[\d.]")
+_PANDAS = {("", "0", "1", "2", "3"): ["", "x1", "y1", "x2", "y2"], ("", "0"): ["", "wkt"]}
 _FORMATS = "WKT, GeoJSON, tables, GIS files, OpenStreetMap, Parquet, SVG, DXF and mazes"
 
 
-def _first_lines(text: str) -> dict[int, str]:
-    """Those that choose the layout, by their index, with long geometries abridged."""
-    head: dict[int, str] = {}
-    remaining = _HEAD_SIZE
-    for at, found in enumerate(_LINE.finditer(text)):
-        if remaining <= 0 or len(head) == _HEAD_LINES:
+def _find_layout(text: str, name: str, wanted: Wanted | None) -> Layout | None:
+    """None for a file with nothing but comments."""
+    lines: _Lines = {}
+    size = 0
+    for at, line in enumerate(found[0] for found in _LINE.finditer(text)):
+        if size >= _HEAD_SIZE or len(lines) == _HEAD_LINES:
             break
-        if not _is_empty(line := found[0]):
-            head[at] = _COORDINATES.sub(_abridged, line)[:_HEAD_SIZE] if len(line) > 500 else line
-            remaining -= len(head[at])
-    return head
+        if not _EMPTY.fullmatch(line):
+            lines[at] = _LONG_WKT.sub("(0 0)", line)[:_HEAD_SIZE]
+            size += len(lines[at])
+    split = cache(lambda mark: {at: split_cells(line, mark)[0] for at, line in lines.items()})
+    marks = [mark for mark in SEPARATORS if mark in "".join(lines.values())] or [","]
 
+    def rank(layout: Layout) -> tuple[int, ...]:
+        rows = (row for at, row in split(layout.separator).items() if at >= layout.start)
+        fitting = [row[layout.roles.needed[0]] for row in rows if layout.roles.fit(row)]
+        is_plain = not _is_comment(lines.get(layout.start - 1, ""))
+        # Longer cells settle a tie, since ";" would cut "SRID=4326;" off a geometry.
+        size = sum(map(len, fitting)) if layout.roles.geometry is not None else 0
+        return len(fitting), len(layout.header) > 1, is_plain, layout.start, size
 
-def _abridged(found: re.Match[str]) -> str:
-    _, bracket, after = found[0].rpartition(")")
-    return f"(0 0){after}" if bracket else found[0][:64]  # hexadecimal WKB has no brackets
-
-
-class _Head:
-    def __init__(self, text: str, name: str, wanted: Wanted | None) -> None:
-        lines = _first_lines(text)
-        self._lines, self._name, self._wanted = lines, name, wanted
-        data = [at for at, line in lines.items() if holds_data(line)]
-        # Lines that start with # count as data only if no other line does, as with ids like #12.
-        plain = [at for at in data if not is_comment(lines[at])]
-        self.data = plain or [at for at in data if not lines[at].lstrip().startswith("# ")]
-        self._marks = [mark for mark in SEPARATORS if mark in "".join(lines.values())] or [","]
-        self._without_rows: list[Layout] = []  # headers with no row that fits them
-        self._split = cache(lambda mark: {at: split_cells(lines[at], mark)[0] for at in lines})
-
-    def layout(self) -> Layout:
-        by_position = self._wanted and all(map(column_roles.is_position, self._wanted.values()))
-        for ways in [self._unnamed] if by_position else [self._named, self._unnamed]:
-            # A looser way to split the lines is tried only where the stricter ones fit no row.
-            for separators in (self._marks, [SPACES], [POINTS]):
-                if layout := self._best([found for mark in separators for found in ways(mark)]):
-                    return layout
-            # If a header lists the coordinates in another order, such as x1,x2,y1,y2, keep it even
-            # though no row fits. Taken for a title, it would let the rows be read in a wrong order.
-            if shuffled := [layout for layout in self._without_rows if layout.roles.is_shuffled]:
-                return shuffled[0]
-        if self._without_rows:
-            return max(self._without_rows, key=lambda layout: len(layout.header))
-        raise self._unclear()
-
-    def _named(self, separator: str) -> Iterator[Layout]:
-        """The layouts that some line gives by naming the columns."""
-        rows = self._split(separator)
-        # A header may hold numbers, such as years, so the first 20 lines of data are tried too.
-        for at in sorted(rows.keys() - self.data[20:]):
-            header = _header_of(rows[at], separator)
-            below = [row for place, row in rows.items() if place > at]
-            is_plain = not is_comment(self._lines[at])
-            # Words with spaces between them are a header only above rows of as many cells.
-            widths = {len(row) for row in below} or {len(header)}
-            is_title = separator not in SEPARATORS and len(header) not in widths
-            for roles in column_roles.by_header(header, self._wanted):
-                layout = Layout(separator, header, at + 1, roles)
-                if not is_title and any(map(roles.fit, below)):
-                    yield layout
-                    break
-                if roles.is_shuffled or (is_plain and not is_title and separator != POINTS):
-                    self._without_rows.append(layout)
-
-    def _unnamed(self, separator: str) -> Iterator[Layout]:
-        """The layouts that the rows give by what they hold, or that positions give."""
-        rows, wanted = self._split(separator), self._wanted
-        sample = [rows[at] for at in self.data] or [*rows.values()]
-        if sample[0] == _PANDAS_FRAME:
-            for roles in (
-                column_roles.by_header(_PANDAS_FRAME, wanted) if wanted else [Roles((1, 2, 3, 4))]
-            ):
-                yield Layout(separator, _PANDAS_FRAME, self.data[0] + 1, roles)
-            return
-        widths = list(map(len, sample))
-        are_four_words = all(len(self._split(SPACES)[at]) == 4 for at in self.data)
-        if separator == "\t" and len({*widths}) > 1 and are_four_words and not wanted:
-            return  # The tabs only align the numbers.
-        usual = max(multimode(widths))
-        sample = [cells for cells in sample if len(cells) >= usual]
-        numbered = [str(column + 1) for column in range(max(widths))]
-        for roles in column_roles.by_header(numbered, wanted) if wanted else _by_content(sample):
-            fitting = [len(cells) for cells in rows.values() if roles.fit(cells)]
-            if not fitting or 2 * sum(_cuts_across(roles, row) for row in sample) >= len(sample):
-                continue
-            start = next(at for at in rows if self._is_row(at, rows[at], roles))
-            above = self._header_above(start, separator, max(usual, min(fitting)))
-            if above is None:
-                # A row may have more cells than the others only if the extra cells hold no data.
-                end = max(roles.needed) + 1
-                longer = [len(row) for row in sample if not any(map(holds_data, row[end:]))]
-                header = numbered[: max([min(fitting), *longer])]
-                yield Layout(separator, header, start, roles, has_header=False)
-            # Under names that are not known, four numbers might be x, y, width and height.
-            elif wanted or roles.geometry is not None:
-                yield Layout(separator, rows[above], above + 1, roles)
-            elif not self._without_rows:
-                raise self._unclear()
-
-    def _is_row(self, at: int, cells: list[str], roles: Roles) -> bool:
-        """A damaged first row must be refused as a row, and not skipped as a title."""
-        if at not in self.data:
-            return roles.fit(cells)
-        spare = bool(roles.coordinates or (roles.geometry and any(cells[:1])))
-        return roles.fit(cells, spare=spare) or holds_data(self._lines[at], amid_words=False)
-
-    def _header_above(self, row: int, separator: str, width: int) -> int | None:
-        rows = self._split(separator)
-        at = max((at for at in rows if at < row and not is_comment(self._lines[at])), default=None)
-        if at is None or len(rows[at]) != width:
-            return None
-        words = list(filter(None, rows[at]))
-        is_worded = 2 * len(words) > max(width, 2) and not any(map(is_value, words))
-        return at if (is_worded and at not in self.data) or rows[at] in _PANDAS_SERIES else None
-
-    def _read(self, layout: Layout) -> list[list[str]]:
-        """The geometry's cells in the rows that fit."""
-        rows, roles = self._split(layout.separator), layout.roles
-        fitting = (cells for at, cells in rows.items() if at >= layout.start and roles.fit(cells))
-        return [[cells[column] for column in roles.needed] for cells in fitting]
-
-    def _best(self, candidates: list[Layout]) -> Layout | None:
-        # Of layouts that rank alike, prefer the one with the longest cells. Splitting at ";"
-        # would cut "SRID=4326;" off a geometry.
-        ranked = [
-            (
-                (
-                    len(read),
-                    len(one.header) > 1,
-                    not is_comment(self._lines.get(one.start - 1, "")),
-                    one.start,
-                ),
-                read,
-                one,
+    unfit: list[Layout] = []  # headers that no row fits
+    by_position = wanted and all(map(column_roles.is_position, wanted.values()))
+    for way in [_by_cells] if by_position else [_by_header, _by_cells]:
+        # A looser way to split the lines is tried only where the stricter ones fit no row.
+        for separators in (marks, [SPACES], [POINTS]):
+            found = [one for mark in separators for one in way(lines, split(mark), mark, wanted)]
+            ranks = list(map(rank, found))
+            if max(ranks, default=(0,))[0]:
+                best = [one for one, own in zip(found, ranks, strict=True) if own == max(ranks)]
+                _refuse_ambiguous(best, lines, split(best[0].separator), name, wanted)
+                return best[0]
+            unfit += (one for one in found if not _is_comment(lines[one.start - 1]))
+        # Taken for a title, x1,x2,y1,y2 would let the rows be read in the wrong order.
+        if any(one.roles.coordinates for one in unfit):
+            break
+    if unfit or (all(map(_is_comment, lines.values())) and len(lines) < _HEAD_LINES):
+        return max(unfit, key=lambda layout: len(layout.roles.needed), default=None)
+    # In a table most lines have equally many cells, and those between spaces are numbers.
+    for mark in (*marks, POINTS):
+        rows = [row for row in split(mark).values() if mark != POINTS or all(map(is_number, row))]
+        width = mode([len(row) for row in rows] or [0])
+        rows = [row for row in rows if len(row) == width and sum(map(bool, row)) > 1]
+        if 2 * len(rows) > len(lines) - (mark == POINTS) and rows:
+            header = (
+                [str(at + 1) for at in range(width)] if any(map(is_value, rows[0])) else rows[0]
             )
-            for one in candidates
-            if (read := self._read(one))
-        ]
-        if not ranked:
-            return None
-        top, cells, best = max(ranked, key=lambda each: (each[0], len(str(each[1]))))
-        for rank, read, rival in ranked if best.roles.coordinates else ():
-            if rank == top and read != cells:
-                cause = f"the cells may be split at {best.separator!r} or at {rival.separator!r}"
-                raise error_at(self._name, best.start + 1, f"{cause}; put quotes around the text")
-        if not self._wanted:
-            self._refuse_ambiguous(best)
-        return best
-
-    def _refuse_ambiguous(self, best: Layout) -> None:
-        data = (line for at, line in self._lines.items() if at in self.data and at >= best.start)
-        if best.separator == POINTS and not best.has_header and all(map(_TWO_WAYS.search, data)):
-            cause = "this may be two points (--columns 1,2,3,4) or two numbers with decimal commas"
-            raise error_at(self._name, best.start + 1, f"{cause} (--columns 1,2)")
-        rows = self._split(best.separator)
-        if rows.get(best.start) == _PANDAS_FRAME[1:] and not best.has_header and len(rows) > 1:
-            cause = "0,1,2,3 may be the header that pandas writes; if so, remove it"
-            raise error_at(self._name, best.start + 1, f"{cause}; if not, add --columns 1,2,3,4")
-        full = [
-            row for at, row in rows.items() if at >= best.start and len(row) >= len(best.header)
-        ]
-        column_roles.refuse_rivals(self._name, best.header, full, best.roles)
-
-    def _unclear(self) -> InputError:
-        """Why no layout fits, as seen with the separator that finds most numbers."""
-        last = max(self.data, default=min(self._lines, key=lambda at: is_comment(self._lines[at])))
-        ways = {
-            mark: [*filter(None, self._split(mark)[last])]
-            for mark in (*self._marks, SPACES, POINTS)
-        }
-        shares = {mark: sum(map(is_decimal, row)) / (len(row) + 0.5) for mark, row in ways.items()}
-        separator = max(shares, key=shares.__getitem__)
-        rows, width = self._split(separator), len(self._split(separator)[last])
-        first = next((at for at in self.data if len(rows[at]) == width), last)
-        at = self._header_above(first, separator, width) if self.data else last
-        header = [str(n + 1) for n in range(width)] if at is None else rows[at]
-        is_regular = 2 * sum(len(row) == width for row in rows.values()) >= len(rows)
-        has_cells = separator in SEPARATORS and len(ways[separator]) > 1 and is_regular
-        if not (self._wanted or has_cells or shares[separator] > 0.5):
-            cause = f"this is no table, nor another format that is read: {_FORMATS}"
-            return error_at(self._name, None, cause)
-        if at is None and not self._wanted:
-            held = "this column holds" if width == 1 else f"these {width} columns hold"
-            cause = f"there is no header, and it is unclear what {held}; {column_roles.HOW}"
-            return error_at(self._name, first + 1, f"{cause}, by position from 1")
-        cause = column_roles.why_no_roles(header, self._wanted)
-        return error_at(self._name, (first if at is None else at) + 1, cause)
+            raise error_at(name, None, column_roles.why_no_roles(header, wanted))
+    raise error_at(name, None, f"this is no table, nor another format that is read: {_FORMATS}")
 
 
-def _by_content(rows: list[list[str]]) -> list[Roles]:
-    """With no names to go by: the first column of geometries, or just four of mostly numbers."""
-    if found := column_roles.geometry_columns(rows):
-        return [Roles(geometry=found[0])]
-    columns = enumerate(zip(*rows, strict=False))
+def _by_header(lines: _Lines, rows: _Rows, mark: str, wanted: Wanted | None) -> Iterator[Layout]:
+    """The layouts that some line gives by naming the columns. It may be a comment."""
+    # A header may hold numbers, such as years, so a few lines of data are tried too.
+    last = next(islice((at for at in lines if _holds_data(lines[at])), 20, None), None)
+    for at in takewhile(lambda at: at != last, rows):
+        header = [cell.lstrip("# ") for cell in rows[at][:1]] + rows[at][1:]
+        header = _PANDAS.get((*header,), header)
+        below = [row for place, row in rows.items() if place > at]
+        if mark not in SEPARATORS:
+            # Words are a header only above rows of as many cells. "x (m)" is one name.
+            header = [name for name in header if not re.fullmatch(r"|\(\w*\)|\[\w*\]", name)]
+            if below and len(header) not in map(len, below):
+                continue
+        ways = list(column_roles.by_header(header, wanted))
+        for roles in [own for own in ways if any(map(own.fit, below))][:1] or ways:
+            yield Layout(mark, header, at + 1, roles)
+
+
+def _by_cells(lines: _Lines, rows: _Rows, mark: str, wanted: Wanted | None) -> Iterator[Layout]:
+    """With no names to go by: positions, a column of geometries, or just four of numbers."""
+    rows = {at: row for at, row in rows.items() if not lines[at].startswith("# ")}
+    data = [row for at, row in rows.items() if _holds_data(lines[at])]
+    is_ragged = mark == "\t" and len({*map(len, data)}) > 1
+    if is_ragged and not wanted and all(sum(map(bool, row)) == 4 for row in data):
+        return  # The tabs only align the numbers.
+    width = max(multimode(map(len, data)), default=0)
+    sample, numbered = [row for row in data if len(row) >= width], [*map(str, range(1, width + 1))]
+    columns = enumerate(zip(*sample, strict=False))
     numeric = tuple(at for at, cells in columns if 2 * sum(map(is_decimal, cells)) >= len(cells))
+    ways = [Roles(geometry=at) for at in column_roles.geometry_columns(sample)]
     # In "[1 2 3 4 5 6]" the brackets hide two more numbers.
-    is_open = all(re.fullmatch(r"[(\[{][-+(\[{\s\d.e]*", "".join(row[:1])) for row in rows)
-    if len(numeric) != 4 or is_open:
-        return []
-    # In "2,0,1:2,4,1" the middle cell holds the end of one point and the start of the next.
-    between = (cell for row in rows for cell in row[numeric[0] : numeric[-1]])
-    if any(_SEVERAL_NUMBERS.fullmatch(cell) and not is_value(cell) for cell in between):
-        return []
-    return [Roles(numeric)]
+    is_open = all(re.fullmatch(r"[(\[{][-+(\[{\s\d.e]*", row[0]) for row in sample if row)
+    ways += [Roles(numeric)] * (len(numeric) == 4 and not is_open)
+    for roles in column_roles.by_header(numbered, wanted) if wanted else ways[:1]:
+        if (start := next((at for at in rows if roles.fit(rows[at])), None)) is None:
+            return
+        # In "0,0,9 -> 4,4,9" or "2,0,1:2,4,1" a cell among the coordinates holds pieces of two.
+        among = (cell for row in sample for cell in row[min(roles.needed) : max(roles.needed)])
+        texts = [cell for cell in among if not is_value(cell)]
+        if 2 * sum(map(bool, map(_holds_data if wanted else _DIGIT.search, texts))) >= len(sample):
+            return
+        for at in reversed([at for at in rows if at < start and len(rows[at]) == width]):
+            words = list(filter(None, rows[at]))
+            if all(rows[at][column] in MISSING for column in roles.needed):
+                start = at if is_value(rows[at][0]) else start  # an id with no geometry
+            elif 2 * len(words) > max(width, 2) and not any(map(_holds_data, words)):
+                # Under names that are not known, four numbers might be x, y, width and height.
+                if wanted or roles.geometry is not None:
+                    yield Layout(mark, rows[at], at + 1, roles)
+                return
+        yield Layout(mark, numbered, start, roles, has_header=False)
 
 
-def _cuts_across(roles: Roles, cells: list[str]) -> bool:
-    """Whether a cell between the coordinates holds pieces of them, as "0 -> 4" does."""
-    between = cells[min(roles.needed) : max(roles.needed)]
-    return any(holds_data(cell) and not is_value(cell) for cell in between)
-
-
-def _header_of(cells: list[str], separator: str) -> list[str]:
-    """The names in a line, which may be a comment, and may set units apart as in "x (m)"."""
-    names = [cell.lstrip("# ") for cell in cells[:1]] + cells[1:]
-    if separator in SEPARATORS:
-        return names
-    return [name for name in names if not re.fullmatch(r"|\(\w*\)|\[\w*\]", name)]
+def _refuse_ambiguous(
+    best: list[Layout], lines: _Lines, rows: _Rows, name: str, wanted: Wanted | None
+) -> None:
+    """`best` are the layouts that fit equally well, and `rows` are split as the first says."""
+    separator, header, start, roles, has_header = best[0]
+    if len(best) > 1 and roles.coordinates:
+        cause = f"the cells may be split at {separator!r} or at {best[1].separator!r}"
+        raise error_at(name, start + 1, f"{cause}; put quotes around the text")
+    first = "" if has_header else lines[start]
+    if first == ",0,1,2,3" or (first == "0,1,2,3" and len(lines) > 1 and not wanted):
+        cause = "this may be the header that pandas writes; if so, write x1,y1,x2,y2"
+        raise error_at(name, start + 1, f"{cause}; if not, add --columns 1,2,3,4")
+    if not wanted:
+        below = [at for at in rows if at >= start and len(rows[at]) >= len(header)]
+        column_roles.refuse_rivals(name, header, [rows[at] for at in below], roles)
+        if first and separator == POINTS and all(_TWO_WAYS.search(lines[at]) for at in below):
+            cause = "this may be two points (--columns 1,2,3,4) or two numbers with decimal commas"
+            raise error_at(name, start + 1, f"{cause} (--columns 1,2)")
 
 
 # ---- The rows. Each line is read, or holds no data, or the file is refused.
@@ -442,51 +373,29 @@ _COMMENT = re.compile(r'(?m)^[ \t"]*+#')
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|summe|gesamt):?")
 
 
-def _note_titles(lines: list[str], layout: Layout, name: str, notes: Notes) -> None:
-    for number, line in enumerate(lines, 1):
-        cells = split_cells(line, layout.separator)[0]
-        if layout.roles.fit(cells) and not is_comment(line):
-            raise error_at(name, number, "this row stands above the header; move it below")
-        if layout.has_header:
-            is_odd = bool(layout.roles.coordinates) and layout.roles.fit(cells, spare=True)
-            is_odd &= holds_data(line)
-        else:  # This line may be a damaged header or a damaged first row.
-            cells = (
-                cells if layout.separator in SEPARATORS else cells[: min(layout.roles.needed) + 1]
-            )
-            is_odd = any(map(is_value, cells)) or sum(cell.isidentifier() for cell in cells) > 2
-            is_odd |= holds_data(line.partition(" # ")[0])
-        if not _is_empty(line):
-            is_remark = is_comment(line) and not SHEET_ERROR.search(line)
-            notes.add(number, line, may_be_data=is_odd and not is_remark)
-
-
 def _regular_columns(text: str, start: int, layout: Layout) -> tuple[Ints, list[Any]] | None:
     """As `_any_columns`, but many times as fast, if each line from `start` on is a plain row."""
+    end, blocks = len(text), []
+    while text.endswith("\n", start, end):
+        end -= 1
+    last = split_cells(text[text.rfind("\n", 0, end) + 1 : end], layout.separator)[0]
+    if not (start < end and layout.roles.fit(last) and last[0]) or any(map(_TOTAL.match, last)):
+        return None
     if layout.separator in (POINTS, "│") or ("#" in text and _COMMENT.search(text, start)):
         return None
-    at, end = start, len(text) - text.endswith("\n")
-    last = split_cells(text[text.rfind("\n", 0, end) + 1 :], layout.separator)[0]
-    if at < end and layout.roles.fit(last) and last[0] and not any(map(_TOTAL.fullmatch, last)):
-        blocks = []
-        while at < end:
-            stop = text.find("\n", at + _BLOCK, end) % (end + 1)
-            blocks.append(_block_columns(f"{text[at:stop]}\n".encode(errors="replace"), layout))
-            at = stop + 1 if blocks[-1] else end
-        if blocks[-1]:
-            columns = [
-                "\0".join(pieces) if isinstance(pieces[0], str) else np.concatenate(pieces)
-                for pieces in zip(*blocks, strict=True)
-            ]
-            return np.arange(len(columns[layout.roles.needed[0]])) + layout.start + 1, columns
-    # Try once more, without empty lines and without the spaces that align columns.
-    lines = text[start:end].split("\n")
-    if layout.separator == SPACES and '"' not in text:
-        lines = list(map(" ".join, map(str.split, lines)))
-    tidied = "\n".join(filter(None, lines))
-    if tidied != text[start:end] and (found := _regular_columns(tidied, 0, layout)):
-        return np.flatnonzero(list(map(bool, lines))) + layout.start + 1, found[1]
-    return None
+    while start < end:
+        stop = text.find("\n", start + _BLOCK, end) % (end + 1)
+        block, start = text[start:stop], stop + 1
+        if layout.separator == SPACES and '"' not in block:  # Columns may be aligned.
+            block = "\n".join(map(" ".join, map(str.split, block.split("\n"))))
+        blocks.append(_block_columns(f"{block}\n".encode(errors="replace"), layout))
+        if not blocks[-1]:
+            return None
+    columns = [
+        "\0".join(pieces) if isinstance(pieces[0], str) else np.concatenate(pieces)
+        for pieces in zip(*blocks, strict=True)
+    ]
+    return np.arange(len(columns[layout.roles.needed[0]])) + layout.start + 1, columns
 
 
 def _block_columns(block: bytes, layout: Layout) -> list[Any]:
@@ -542,90 +451,54 @@ def _block_columns(block: bytes, layout: Layout) -> list[Any]:
     return columns
 
 
-def _any_columns(text: str, layout: Layout, name: str, notes: Notes) -> tuple[Ints, list[Any]]:
-    """The line where each row starts, and the columns, as `_unpacked` takes them."""
-    lines, width, roles = text.split("\n"), len(layout.header), layout.roles
+def _any_columns(text: str, layout: Layout, name: str, others: _Lines) -> tuple[Ints, list[Any]]:
+    """The line where each row starts, and the columns. Other lines are added to `others`."""
+    separator, header, start, roles, has_header = layout
+    lines, width = [""] * start + text.split("\n"), len(header)
     # Short rows are padded to the header's width, so a huge header could exhaust the memory.
     if sum(map(bool, lines)) * width > 10 * len(text) + 1_000_000:
-        cause = f"the header has {width:,} columns, but its rows are far shorter"
-        raise error_at(name, layout.start, cause)
-    rows = _rows([""] * layout.start + lines, layout, name, notes)
+        raise error_at(
+            name, start, f"the header has {width:,} columns, but its rows are far shorter"
+        )
+    for at, line in enumerate(lines):
+        if _EMPTY.fullmatch(line) and '"' not in line:
+            lines[at] = ""
+        elif _is_comment(line) and not _is_row(split_cells(line, separator)[0], layout):
+            others[at + 1], lines[at] = line, ""
+    # Files that were joined end to end repeat their header.
+    rows = {
+        at: row for at, row in split_rows(lines, separator, name) if row != header or not has_header
+    }
+    units = [at for at in islice(rows, 1) if _are_units(rows[at], roles)]
+    for at in {*units, *takewhile(lambda at: _is_caption(rows[at], layout), reversed(rows))}:
+        others[at] = " ".join(filter(None, rows.pop(at)))
     # A cell too few or too many shifts the next column's number or geometry into the place.
     after, usual = max(roles.needed) + 1, None
     if any(roles.suits(cells[after]) for cells in rows.values() if after < len(cells)):
         usual = max(multimode(map(len, rows.values())), key=lambda count: count == width)
-    for line, cells in rows.items():
-        cause = f"this row has {counted(len(cells), 'cell')}, but the table has {width} columns"
-        if len(cells) > width and any(cells[width:]):
-            hint = "a decimal comma or a comma" if layout.separator == "," else "the separator"
-            raise error_at(name, line, f"{cause}; put quotes around a cell that holds {hint}")
-        if len(cells) <= min(roles.needed) or (
-            usual not in (None, len(cells)) and roles.fit(cells)
-        ):
-            raise error_at(name, line, f"{cause}; give every row all of its cells")
-    if rows and roles.coordinates and _ends_with_totals(rows, layout, name):
-        notes.add(rows.popitem()[0], "", "total")
-    padded = (cells + [""] * (width - len(cells)) for cells in rows.values())
-    columns = ["\0".join(cells) for cells in islice(zip(*padded, strict=False), width)]
+    for at, cells in rows.items():
+        is_shifted = usual not in (None, len(cells)) and roles.fit(cells)
+        if is_shifted or any(cells[width:]) or len(cells) <= min(roles.needed):
+            cause = f"this row has {counted(len(cells), 'cell')}, but the table has {width} columns"
+            raise error_at(name, at, f"{cause}; a cell that holds the separator needs quotes")
+        cells += [""] * (width - len(cells))
+    if len(rows) > 1 and roles.coordinates and _ends_with_totals(rows, layout, name):
+        others[rows.popitem()[0]] = "Total"
+    columns = ["\0".join(cells) for cells in islice(zip(*rows.values(), strict=False), width)]
     return np.array([*rows], np.int64), columns or [np.empty(0, object)] * width
 
 
-def _rows(lines: list[str], layout: Layout, name: str, notes: Notes) -> dict[int, list[str]]:
-    """By their lines, and without comments, rules, units and captions."""
-    for at, text in enumerate(lines):
-        if _RULE.fullmatch(text):
-            lines[at] = ""
-        elif is_comment(text):
-            is_row = _is_row(text, layout)
-            # In "# 4,0,0,1,1" the first cell may be an id, or the row may be commented out.
-            if not is_row or (layout.roles.needed[0] and text.lstrip(' "').startswith("# ")):
-                notes.add(at + 1, text, may_be_data=is_row)
-                lines[at] = ""
-    # Files that were joined end to end repeat their header.
-    header = layout.header if layout.has_header else None
-    rows = {at: cells for at, cells in split_rows(lines, layout.separator, name) if cells != header}
-    units = [line for line in islice(rows, 1) if _are_units(rows[line], layout)]
-    captions = takewhile(lambda line: _is_caption(rows[line], layout), reversed(rows))
-    for line in {*units, *captions}:
-        notes.add(line, " ".join(filter(None, rows.pop(line))), "caption")
-    return rows
+def _is_row(cells: list[str], layout: Layout) -> bool:
+    """A line that starts with # is a row under an id such as #12, or with a spreadsheet's error."""
+    has_id = min(layout.roles.needed) > 0 and cells[0][1:2].strip() != ""
+    return (has_id and len(cells) == len(layout.header)) or bool(SHEET_ERROR.match(cells[0]))
 
 
-def _ends_with_totals(rows: dict[int, list[str]], layout: Layout, name: str) -> bool:
-    """A spreadsheet's last row may add up its columns."""
-    line, last = next(reversed(rows.items()))
-    coordinates = layout.roles.coordinates
-    label = next((cell for at, cell in enumerate(last) if cell and at not in coordinates), "")
-    is_unnamed = not last[0] and len(rows) > 3 and len(coordinates) == 4
-    if not _TOTAL.fullmatch(label) and not (
-        is_unnamed and all(row[0] for row in [*rows.values()][:-1])
-    ):
-        return False
-    cells = ["".join(row[at : at + 1]) or "0" for row in rows.values() for at in coordinates]
-    try:
-        numbers = to_numbers(cells, layout.separator == ";", by_line(name))[1].reshape(
-            len(rows), -1
-        )
-    except InputError:
-        return False  # The cell is named when the coordinates are read.
-    with np.errstate(all="ignore"):
-        # A spreadsheet adds in floats, and shows about ten digits.
-        is_sum = (abs(numbers[:-1].sum(0) - numbers[-1]) <= 1e-9 * abs(numbers).sum(0)).all()
-    if not _TOTAL.fullmatch(label):
-        if is_sum:
-            raise error_at(name, line, "this row is the sum of those above; name it, or remove it")
-        return False
-    if not is_sum and numbers[-1].any():
-        cause = f"{quoted(label)} is not the sum of the rows above; remove it, or rename it"
-        raise error_at(name, line, cause)
-    return True
-
-
-def _are_units(cells: list[str], layout: Layout) -> bool:
+def _are_units(cells: list[str], roles: Roles) -> bool:
     """Words such as m or int32, where each coordinate should be."""
-    words = (cells[column] for column in layout.roles.coordinates if column < len(cells))
-    units = [w for w in words if re.match(r"[(\[]?[^\W\d]|°|-$", w) and not is_value(w)]
-    return len(units) == len(layout.roles.needed)
+    words = (cells[column] for column in roles.coordinates if column < len(cells))
+    units = [word for word in words if re.match(r"[(\[]?[^\W\d]|°|-$", word) and not is_value(word)]
+    return len(units) == len(roles.needed)
 
 
 def _is_caption(cells: list[str], layout: Layout) -> bool:
@@ -633,15 +506,29 @@ def _is_caption(cells: list[str], layout: Layout) -> bool:
     is_text = len(words) == 1 or (layout.separator == SPACES and not any(map(is_value, words)))
     # A name beside empty coordinates is a feature, and keeps its place.
     is_feature = len(cells) >= width and (width == 1 or cells[layout.roles.needed[0]] in MISSING)
-    text = " ".join(words)
-    return bool(FOOTER.fullmatch(text)) or (is_text and not is_feature and not holds_data(text))
+    is_footer = (count := _COUNT.fullmatch(text := " ".join(words))) is not None and count[2]
+    return bool(is_footer) or (is_text and not is_feature and not _holds_data(text))
 
 
-def _is_row(comment: str, layout: Layout) -> bool:
-    """A line that starts with # is a row under an id such as #12, or with a spreadsheet's error."""
-    cells, bare = (split_cells(c, layout.separator)[0] for c in (comment, comment.lstrip("# \t")))
-    if layout.roles.fit(cells) or SHEET_ERROR.match(cells[0]):
-        return True
-    is_like_row = len(cells) == len(layout.header) > 1 and cells[0][1:2].strip()
-    has_data = holds_data(comment) or bool(bare and bare[0].isdigit())
-    return bool(is_like_row) and has_data and not layout.roles.fit(bare)
+def _ends_with_totals(rows: _Rows, layout: Layout, name: str) -> bool:
+    """A spreadsheet's last row may add up its columns. It says so, or it alone has no name."""
+    *above, last = rows.values()
+    coordinates = layout.roles.coordinates
+    label = next((cell for at, cell in enumerate(last) if cell and at not in coordinates), "")
+    is_named = _TOTAL.fullmatch(label) is not None
+    if not is_named and (last[0] or len(above) < 3 or not all(row[0] for row in above)):
+        return False
+    cells = [row[at] or "0" for row in rows.values() for at in coordinates]
+    lines = np.repeat([*rows], len(coordinates))
+
+    def error_for(at: int, fault: str) -> InputError:
+        return error_at(name, lines[at], f"{quoted(cells[at])} {fault}")
+
+    _, numbers = to_numbers(cells, layout.separator == ";", error_for)
+    numbers = numbers.reshape(len(rows), -1)
+    with np.errstate(all="ignore"):
+        # A spreadsheet adds in floats, and shows about ten digits.
+        is_sum = (abs(numbers[:-1].sum(0) - numbers[-1]) <= 1e-9 * abs(numbers).sum(0)).all()
+    if is_named and not is_sum and numbers[-1].any():
+        raise error_at(name, lines[-1], f"{quoted(label)} is not the sum; rename or remove it")
+    return is_named or bool(is_sum)

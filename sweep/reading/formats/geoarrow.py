@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC
-from functools import cached_property, partial
-from itertools import pairwise
+from functools import partial
+from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,18 +26,12 @@ from sweep.model.features import (
     Geometries,
     Source,
     feature_error,
+    without_columns,
     z_and_m,
 )
 from sweep.reading.formats import wkb
-from sweep.reading.formats.column_roles import several_geometries, split_option
-from sweep.reading.formats.table import (
-    SAMPLE,
-    TableOptions,
-    errors_in,
-    find_features,
-    may_join_rows,
-    parse_cells,
-)
+from sweep.reading.formats.column_roles import Columns, several_geometries, split_option
+from sweep.reading.formats.table import SAMPLE, TableOptions, errors_in, find_features, parse_cells
 from sweep.reading.inputs import Unchanged
 from sweep.reading.labels import naming_columns
 
@@ -45,20 +39,11 @@ from sweep.reading.labels import naming_columns
 LABEL_ROWS = 65_536
 
 # The native encodings, and how many lists deep their points lie.
-_DEPTHS = {
-    "point": 0,
-    "multipoint": 1,
-    "linestring": 1,
-    "multilinestring": 2,
-    "polygon": 2,
-    "multipolygon": 3,
-}
-_OFFSET_TYPES = {"binary": "int32", "large_binary": "int64"}
-_USUAL_NAMES = ("geometry", "geom", "the_geom", "wkb_geometry", "wkb", "shape")
+_DEPTHS = {"point": 0, "linestring": 1, "polygon": 2}
+_DEPTHS |= {f"multi{name}": depth + 1 for name, depth in _DEPTHS.items()}
 
 
-@dataclass(frozen=True)
-class GeometryColumn:
+class GeometryColumn(NamedTuple):
     name: str
     encoding: str = "wkb"
     crs: str | None = None
@@ -66,46 +51,56 @@ class GeometryColumn:
     coverings: tuple[str, ...] = ()  # columns of bounding boxes, which only index a geometry
 
 
-def geometry_column(
-    schema: Any, metadata: Mapping[bytes, bytes] | None, name: str | None = None
+def _geometry_column(
+    schema: Any, file: str = "", parquet: Any = None, name: str | None = None
 ) -> GeometryColumn | None:
-    """The primary column of geometry, or the named one. `metadata` may hold GeoParquet's."""
+    """The primary column that is described as geometry, or the named one."""
+    metadata = (parquet.metadata if parquet else schema).metadata or {}
     try:
-        found = {}
+        found = dict(_of_parquets_types(parquet, metadata)) if parquet else {}
         for field in schema:
             kind, about = _extension(field)
             if kind.startswith(("geoarrow.", "ogc.wkb")) and kind != "geoarrow.box":
-                found[field.name] = kind.partition(".")[2], json.loads(about or "{}")
-        if geo := json.loads((metadata or {}).get(b"geo", "null")):
+                found[field.name] = {**json.loads(about or "{}"), "encoding": kind.split(".")[1]}
+        if geo := json.loads(metadata.get(b"geo", "null")):
+            # An absent CRS is WGS 84. Only null says that it is not known.
             for key in filter(geo["columns"].__contains__, schema.names):
-                # An absent CRS is WGS 84. Only null says that it is not known.
-                stated = {"crs": "OGC:CRS84", **geo["columns"][key]}
-                found[key] = stated["encoding"], stated
-            if not name and geo["primary_column"] in schema.names:
-                name = geo["primary_column"]
-        if columns := [_described(key, *found[key]) for key in found if name in (None, key)]:
-            boxes = [own["covering"]["bbox"] for _, own in found.values() if own.get("covering")]
-            return replace(_the_only(columns), coverings=tuple(box["xmin"][0] for box in boxes))
-    except InputError:
-        raise
-    except (ValueError, LookupError, TypeError, AttributeError):
-        raise InputError("the metadata that describes its geometry is damaged") from None
-    binary = [field.name for field in schema if "binary" in str(field.type)]
-    wanted = (key for key in binary if (key == name if name else key.lower() in _USUAL_NAMES))
-    columns = list(map(GeometryColumn, wanted))
-    return _the_only(columns) if columns else None
-
-
-def _the_only(columns: Sequence[GeometryColumn]) -> GeometryColumn:
-    """Neither a column's place nor its name shows that it is the active one."""
+                found[key] = {"crs": "OGC:CRS84", **geo["columns"][key]}
+            name = name or (geo["primary_column"] if geo["primary_column"] in found else None)
+        boxes = [
+            own["covering"]["bbox"]["xmin"][0] for own in found.values() if own.get("covering")
+        ]
+        columns = [
+            GeometryColumn(
+                key,
+                own["encoding"].lower(),
+                crs_name_of(own.get("crs")),
+                (own.get("edges") or "planar").lower(),
+                (*boxes,),
+            )
+            for key, own in found.items()
+            if name in (None, key)
+        ]
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        cause = error if isinstance(error, InputError) else "its geometry's metadata is damaged"
+        raise error_at(file, None, str(cause)) from None
     if len(columns) > 1:
-        raise InputError(several_geometries([column.name for column in columns]))
-    return columns[0]
+        raise error_at(file, None, several_geometries([column.name for column in columns]))
+    return next(iter(columns), None)
 
 
-def _described(name: str, encoding: str, about: Mapping[str, Any]) -> GeometryColumn:
-    edges = str(about.get("edges") or "planar").lower()
-    return GeometryColumn(name, encoding.lower(), crs_name_of(about.get("crs")), edges)
+def _of_parquets_types(parquet: Any, metadata: Mapping[bytes, bytes]) -> Iterator[tuple[str, Any]]:
+    """The columns of the types GEOMETRY and GEOGRAPHY, as GeoParquet would describe them."""
+    for column in parquet.schema:
+        about = json.loads(column.logical_type.to_json())
+        if about.get("Type") in ("Geometry", "Geography"):
+            crs = about.get("crs") or "OGC:CRS84"
+            if isinstance(crs, str) and crs.startswith("projjson:"):
+                crs = metadata.get(crs.partition(":")[2].encode(), b"").decode()
+            elif isinstance(crs, str) and crs.startswith("srid:"):
+                crs = None if crs == "srid:0" else crs.replace("srid", "EPSG")
+            edges = about.get("algorithm", "spherical") if about["Type"] == "Geography" else None
+            yield column.path, {"encoding": "wkb", "crs": crs, "edges": edges}
 
 
 def _extension(field: Any) -> tuple[str, bytes]:
@@ -119,13 +114,8 @@ def _extension(field: Any) -> tuple[str, bytes]:
 
 def columns_of(table: Any, geometry: GeometryColumn | None = None) -> Deferred:
     """All but those of the geometry. Each is converted when it is asked for."""
-    columns = dict(zip(table.column_names, table.columns, strict=True))
-    return Deferred({key: columns[key] for key in _other_names(table.schema, geometry)}, values_of)
-
-
-def _other_names(schema: Any, geometry: GeometryColumn | None) -> list[str]:
-    own = (geometry.name, *geometry.coverings) if geometry else ()
-    return [key for key in schema.names if key not in own]
+    columns = Deferred(dict(zip(table.column_names, table.columns, strict=True)), values_of)
+    return without_columns(columns, (geometry.name, *geometry.coverings) if geometry else ())
 
 
 def values_of(column: Any) -> Values:
@@ -157,35 +147,34 @@ def _buffer(array: Any, dtype: str, count: int) -> Values:
     return np.frombuffer(array.buffers()[1], dtype, count, start)
 
 
-def from_arrow(table: Any) -> Features:
-    """A caller's table."""
-    geometry = geometry_column(table.schema, table.schema.metadata)
+def from_arrow(given: Any) -> Features:
+    """A caller's table, of pyarrow, Polars or the like."""
+    table = require("pyarrow", "gis", "reading an Arrow table").table(given)
+    geometry = _geometry_column(table.schema)
     for at, field in enumerate(table.schema):
         if geometry is None and str(field.type) == "float":  # A coordinate is its binary value.
             table = table.set_column(at, field.name, table[at].cast("double"))
     source = Source(np.arange(len(table)), "", columns_of(table, geometry))
-    head = Source(source.labels[:LABEL_ROWS], "", columns_of(table[:LABEL_ROWS], geometry))
-    return _features(table, geometry, source, head, feature_error, TableOptions(numbers="binary"))
+    return _features(table, geometry, source, TableOptions(numbers="binary"))
 
 
 def _features(
     table: Any,
     geometry: GeometryColumn | None,
     source: Source,
-    head: Source,
-    error_for: ErrorFor,
     options: TableOptions,
+    head: Source | None = None,
 ) -> Features:
-    """`table` may be a partition. `head` has the first `LABEL_ROWS` rows of the whole."""
+    """If `table` may be a partition, `head` has the first `LABEL_ROWS` rows of the whole."""
+    error_for = errors_in(source.name, "row", source.labels) if source.name else feature_error
     if geometry is None:
         return find_features(source, error_for, options, head=head)
     parsed = geometries_of(table, geometry, error_for)
-    source = replace(
-        source,
-        crs=geometry.crs or crs_name_of(parsed.crs),
-        spherical_edges=geometry.edges != "planar",
-        ellipsoidal_edges=geometry.edges not in ("planar", "spherical"),
-    )
+    source = replace(source, crs=geometry.crs or crs_name_of(parsed.crs))
+    if geometry.edges != "planar":
+        source = replace(
+            source, spherical_edges=True, ellipsoidal_edges=geometry.edges != "spherical"
+        )
     if split_option(options.columns) == {"wkt": geometry.name}:
         options = options._replace(columns="geometry")
     return find_features(source, error_for, options, parsed, head=head)
@@ -193,31 +182,21 @@ def _features(
 
 def geometries_of(table: Any, geometry: GeometryColumn, error_for: ErrorFor) -> Geometries:
     column = table[geometry.name]
-    if geometry.encoding not in ("wkb", "wkt", *_DEPTHS):
-        raise error_for(0, f'the encoding "{geometry.encoding:.40}" is not read; write it as WKB')
     if hasattr(column.type, "storage_type"):
         column = column.cast(column.type.storage_type)
     try:
         if geometry.encoding == "wkb":
-            return _from_wkb(column, error_for)
+            column = column.cast("large_binary")
+            # A null's slot may hold any bytes, so it is emptied.
+            array = (column.fill_null(b"") if column.null_count else column).combine_chunks()
+            data = memoryview(array.buffers()[2] or b"").cast("B")
+            return wkb.parse_joined(data, _buffer(array, "int64", len(array) + 1), error_for)
         if geometry.encoding == "wkt":
-            return parse_cells(values_of(column), error_for, "decimal")
+            return parse_cells(values_of(column), error_for)
         return _from_lists(column.combine_chunks(), geometry.encoding).checked(error_for)
     except (NotImplementedError, TypeError, AttributeError, LookupError):
-        cause = f"column {geometry.name} holds {column.type!s:.60}, which is no {geometry.encoding}"
+        cause = f"column {geometry.name} is no {geometry.encoding:.40} that is read; write WKB"
         raise error_for(0, cause) from None
-
-
-def _from_wkb(column: Any, error_for: ErrorFor) -> Geometries:
-    if str(column.type) not in _OFFSET_TYPES or column.null_count:
-        # A null's slot may hold any bytes, so it is emptied.
-        column = column.cast("large_binary").fill_null(b"")
-    pieces, sizes = [], []
-    for chunk in filter(len, column.chunks):
-        offsets = _buffer(chunk, _OFFSET_TYPES[str(column.type)], len(chunk) + 1)
-        pieces.append(memoryview(chunk.buffers()[2] or b"").cast("B")[offsets[0] : offsets[-1]])
-        sizes.append(np.diff(offsets))
-    return wkb.parse_pieces(pieces, sizes, error_for)
 
 
 def _from_lists(array: Any, encoding: str) -> Geometries:
@@ -259,202 +238,135 @@ def _points(array: Any) -> tuple[Floats, bool]:
 
 # ---- Parquet, whole or some rows of it
 
-_BUFFER = 1 << 20
-_TOO_OLD = (
-    "has a type that this pyarrow does not know, such as Parquet's GEOMETRY; "
-    "upgrade to pyarrow 21 or later"
-)
-
-_Columns: TypeAlias = str | Sequence[str | int] | None  # as --columns gives them
-
 
 def read_parquet(
     file: Path | bytes,
     name: str,
-    columns: _Columns,
+    columns: Columns,
     time_format: str | None,
     tolerance: float | None,
     rows: range | None,
     lazy: bool,
 ) -> Features:
     """If `lazy`, an attribute stays in the file until it is asked for."""
-    with _opened(file, name, columns) as parquet:
-        rows, geometry = range(parquet.starts[-1]) if rows is None else rows, parquet.geometry
-        names = _other_names(parquet.file.schema_arrow, geometry)
-        # All that may label the features, or else hold their geometry.
-        deciding = naming_columns(dict.fromkeys(names, (0,))) if geometry else names
-        lazy = lazy and isinstance(file, Path)
-        table = parquet.read(rows, [geometry.name, *deciding] if geometry and lazy else None)
-        first = range(min(parquet.starts[-1], LABEL_ROWS))
+    with _opened(file, name, columns) as (parquet, geometry):
+        whole = range(parquet.metadata.num_rows)
+        rows, first = whole if rows is None else rows, whole[:LABEL_ROWS]
+        names = [*columns_of(parquet.schema_arrow.empty_table(), geometry)]
+        # All that may hold the features' geometry or labels.
+        needed = geometry and [geometry.name, *naming_columns(dict.fromkeys(names, (0,)))]
+        table = _read(parquet, rows, needed if lazy and isinstance(file, Path) else None)
         has_first = rows.start == 0 and len(rows) >= len(first)
-        head = table[: len(first)] if has_first else parquet.read(first, deciding)
+        head = table[: len(first)] if has_first else _read(parquet, first, needed and needed[1:])
         attributes = columns_of(table, geometry)
         if lazy and isinstance(file, Path):
             load = partial(_attribute, attributes, Unchanged(file, name), columns, rows)
             attributes = Deferred({key: key for key in names}, load)
-        return _features(
-            table,
-            geometry,
-            Source(np.arange(rows.start, rows.stop) + 1, name, attributes),
-            Source(np.arange(len(first)), name, columns_of(head, geometry)),
-            errors_in(name, "row", range(rows.start + 1, rows.stop + 1)),
-            TableOptions(columns, time_format, tolerance),
-        )
+        source = Source(np.arange(rows.start, rows.stop) + 1, name, attributes)
+        options = TableOptions(columns, time_format, tolerance)
+        deciding = Source(np.arange(len(first)), name, columns_of(head, geometry))
+        return _features(table, geometry, source, options, deciding)
 
 
-def _attribute(
-    loaded: Deferred, file: Unchanged, columns: _Columns, rows: range, key: str
-) -> Values:
-    if key in loaded:
-        return loaded[key]
-    with _opened(file.path(), file.name, columns) as parquet:
-        return columns_of(parquet.read(rows, [key]))[key]
+def _attribute(read: Deferred, file: Unchanged, columns: Columns, rows: range, key: str) -> Values:
+    if key in read:
+        return read[key]
+    with _opened(file.path(), file.name, columns) as (parquet, _):
+        return columns_of(_read(parquet, rows, [key]))[key]
 
 
-def row_ranges(file: Path, name: str, columns: _Columns, vertices: int) -> list[range]:
+def row_ranges(file: Path, name: str, columns: Columns, vertices: int) -> list[range]:
     """All the rows, in runs of at most about so many vertices. A feature is never divided."""
-    with _opened(file, name, columns) as parquet:
-        cuts, load, geometry = [0], 0, parquet.geometry
-        head = parquet.read(range(min(parquet.starts[-1], 1 if geometry else SAMPLE)), None)
-        sample = Source(np.arange(len(head)) + 1, name, columns_of(head, geometry))
-        error_for = errors_in(name, "row", sample.labels)
-        parsed = geometries_of(head, geometry, error_for) if geometry else None
-        is_whole = may_join_rows(sample, TableOptions(columns), parsed)
-        for start, size in () if is_whole else parquet.sizes(vertices):
+    with _opened(file, name, columns) as (parquet, geometry):
+        whole, cuts, load = range(parquet.metadata.num_rows), [0], 0
+        head = _read(parquet, whole[:SAMPLE], None)
+        try:
+            sample = Source(np.arange(len(head)), name, columns_of(head, geometry))
+            found = _features(head, geometry, sample, TableOptions(columns))
+        except InputError:
+            return [whole]
+        if len(found) < len(head) or (found.geometries.counts == 1).all():
+            return [whole]  # A row may be one vertex of a path.
+        for start, size in _sizes(parquet, geometry and [geometry.name], vertices):
             if load and load + size > vertices:
-                cuts.append(start)
-                load = 0
+                cuts, load = [*cuts, start], 0
             load += size
-        return [range(*ends) for ends in pairwise([*cuts, parquet.starts[-1]])]
+        return [range(*ends) for ends in pairwise([*cuts, whole.stop])]
 
 
-@dataclass(frozen=True)
-class _Parquet:
-    arrow: Any
-    file: Any
-    geometry: GeometryColumn | None  # None: it is to be found in the columns
+def _sizes(parquet: Any, columns: list[str] | None, most: int) -> Iterator[tuple[int, int]]:
+    """The first row and the estimated vertices of runs of rows: at most `most`, or one row.
 
-    @cached_property
-    def groups(self) -> list[Any]:
-        return [self.file.metadata.row_group(at) for at in range(self.file.num_row_groups)]
-
-    @cached_property
-    def starts(self) -> list[int]:
-        """The first row of each row group, and then the number of rows."""
-        return list(map(int, offsets_of(np.array([group.num_rows for group in self.groups]))))
-
-    def sizes(self, most: int) -> Iterator[tuple[int, int]]:
-        """The first row and the estimated vertices of runs of rows: at most `most`, or one row.
-
-        The footer tells the size of a row group. One that is too large has to be read, since its
-        long lines may all be in a few rows.
-        """
-        own = [self.geometry.name] if self.geometry else None
-        for number, group in enumerate(self.groups):
-            start = self.starts[number]
-            of_geometry = sum(
-                column.total_uncompressed_size
-                for column in map(group.column, range(group.num_columns))
-                if not own or f"{column.path_in_schema}.".startswith(f"{own[0]}.")
-            )
-            # A row counts as at least one segment, and as more if its attributes are wide.
-            least = max(2, (group.total_byte_size - of_geometry) // (128 * group.num_rows or 1))
-            if (size := max(of_geometry // 16, least * group.num_rows)) <= most:
-                yield start, size
-                continue
-            for batch in self._batches(256, [number], own):
-                yield from _halved(batch, start, least, max(most // 8, 1))
-                start += len(batch)
-
-    def _batches(self, size: int, groups: list[int], columns: list[str] | None) -> Any:
-        # Arrow's threads share out columns, and nearly all the work is in one column.
-        return self.file.iter_batches(size, groups, columns, use_threads=False)
-
-    def read(self, rows: range, columns: list[str] | None) -> Any:
-        """Rows before the range are decoded and let go, a batch at a time."""
-        schema, starts = self.file.schema_arrow, self.starts
-        groups = [
-            group
-            for group, (start, stop) in enumerate(pairwise(starts))
-            if start < rows.stop and rows.start < stop
-        ]
-        if not groups:
-            return schema.empty_table()
-        at, batches = starts[groups[0]], []
-        # Rows outside the range may be far longer than those in it, so few are held at a time.
-        is_whole = len(rows) == starts[groups[-1] + 1] - at
-        size = 65_536 if is_whole else min(max(len(rows), 64), 1024)
-        for batch in self._batches(size, groups, columns):
-            if at + len(batch) > rows.start:
-                batches.append(batch[max(rows.start - at, 0) : rows.stop - at])
-            at += len(batch)
-            if at >= rows.stop:
-                table = self.arrow.Table.from_batches(batches)
-                table.validate(full=True)  # Text is decoded later, too late to name the file.
-                return table
-        raise OSError("it holds fewer rows than its footer says")
+    The footer tells the size of a row group. One that is too large has to be read, since its long
+    lines may all be in a few rows. A vertex takes 16 bytes.
+    """
+    for number, (start, group) in enumerate(_groups(parquet)):
+        of_geometry = sum(
+            column.total_uncompressed_size
+            for column in map(group.column, range(group.num_columns))
+            if not columns or f"{column.path_in_schema}.".startswith(f"{columns[0]}.")
+        )
+        # A row counts as at least one segment, and as more if its attributes are wide.
+        least = max(2, (group.total_byte_size - of_geometry) // (128 * group.num_rows or 1))
+        if (size := max(of_geometry // 16, least * group.num_rows)) <= most:
+            yield start, size
+            continue
+        for first in parquet.iter_batches(256, [number], columns, use_threads=False):
+            pending = [first]
+            while pending:
+                batch = pending.pop()
+                size, half = max(batch.nbytes // 16, least * len(batch)), len(batch) // 2
+                if half and size > most // 8:
+                    pending += batch[half:], batch[:half]
+                else:
+                    yield start, size
+                    start += len(batch)
 
 
-def _halved(batch: Any, start: int, least: int, most: int) -> Iterator[tuple[int, int]]:
-    """As `sizes`, for one batch of geometries. A vertex takes 16 bytes."""
-    size, half = max(batch.nbytes // 16, least * len(batch)), len(batch) // 2
-    if size <= most or not half:
-        yield start, size
-    else:
-        yield from _halved(batch[:half], start, least, most)
-        yield from _halved(batch[half:], start + half, least, most)
+def _groups(parquet: Any) -> list[tuple[int, Any]]:
+    """Each row group, after the number of its first row."""
+    groups = [parquet.metadata.row_group(at) for at in range(parquet.num_row_groups)]
+    return list(zip(accumulate((one.num_rows for one in groups), initial=0), groups, strict=False))
+
+
+def _read(parquet: Any, rows: range, columns: list[str] | None) -> Any:
+    """Rows before the range are decoded and let go, a batch at a time."""
+    spans = {
+        at: range(start, start + own.num_rows) for at, (start, own) in enumerate(_groups(parquet))
+    }
+    spans = {
+        at: own for at, own in spans.items() if own.start < rows.stop and rows.start < own.stop
+    }
+    if not spans:
+        return parquet.schema_arrow.empty_table()
+    at, batches = spans[min(spans)].start, []
+    # Rows outside the range may be far longer than those in it, so few are held at a time.
+    size = 65_536 if len(rows) == sum(map(len, spans.values())) else min(max(len(rows), 64), 1024)
+    # Arrow's threads share out columns, and nearly all the work is in one column.
+    for batch in parquet.iter_batches(size, [*spans], columns, use_threads=False):
+        if at + len(batch) > rows.start:
+            batches.append(batch[max(rows.start - at, 0) : rows.stop - at])
+        if (at := at + len(batch)) >= rows.stop:
+            table = require("pyarrow", "gis", "reading Parquet").Table.from_batches(batches)
+            table.validate(full=True)  # Text is decoded later, too late to name the file.
+            return table
+    raise OSError("it holds fewer rows than its footer says")
 
 
 @contextmanager
-def _opened(file: Path | bytes, name: str, columns: _Columns) -> Iterator[_Parquet]:
-    purpose = f"{name}: reading Parquet"
+def _opened(file: Path | bytes, name: str, columns: Columns) -> Iterator[tuple[Any, Any]]:
+    """The file, and its `GeometryColumn` if it describes one."""
+    purpose, wanted = f"{name}: reading Parquet", (split_option(columns) or {}).get("wkt")
     arrow, library = require("pyarrow", "gis", purpose), require("pyarrow.parquet", "gis", purpose)
     try:
         # An open file cannot pass for a URL.
         with file.open("rb") if isinstance(file, Path) else arrow.BufferReader(file) as stream:
-            opened = library.ParquetFile(
-                stream, buffer_size=_BUFFER, pre_buffer=False, page_checksum_verification=True
+            parquet = library.ParquetFile(
+                stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
             )
-            yield _Parquet(arrow, opened, _choose_geometry(opened, name, columns))
+            yield parquet, _geometry_column(parquet.schema_arrow, name, parquet, wanted)
     except (InputError, MemoryError):
         raise
     except (arrow.ArrowException, OSError, ValueError) as error:
         cause = " ".join(str(getattr(error, "strerror", None) or error).split())
-        if "magic bytes" in cause:
-            cause = "it is cut short, or is not Parquet"
-        elif "LogicalType that is not recognized" in cause:
-            cause = f"a column {_TOO_OLD}"
         raise error_at(name, None, f"cannot be read: {cause:.200}") from None
-
-
-def _choose_geometry(file: Any, name: str, columns: _Columns) -> GeometryColumn | None:
-    wanted, metadata = (split_option(columns) or {}).get("wkt"), file.metadata.metadata or {}
-    try:
-        typed = None if b"geo" in metadata else _typed_column(file, metadata, wanted)
-        return typed or geometry_column(file.schema_arrow, metadata, wanted)
-    except InputError as error:
-        raise error_at(name, None, str(error)) from None
-
-
-def _typed_column(
-    file: Any, metadata: dict[bytes, bytes], wanted: str | None
-) -> GeometryColumn | None:
-    """A column of Parquet's own types GEOMETRY and GEOGRAPHY, which need no GeoParquet metadata."""
-    found = []
-    for column in file.schema:
-        if column.physical_type != "BYTE_ARRAY" or wanted not in (None, column.path):
-            continue
-        about = json.loads(column.logical_type.to_json())
-        if about.get("Type") == "Undefined":  # pyarrow 20 shows both so, and loses their CRS.
-            raise InputError(f"column {column.path:.40} {_TOO_OLD}")
-        if about.get("Type") in ("Geometry", "Geography"):
-            crs = about.get("crs") or "OGC:CRS84"
-            if isinstance(crs, str) and crs.startswith("projjson:"):
-                crs = metadata.get(crs.partition(":")[2].encode(), b"").decode()
-            elif isinstance(crs, str) and crs.startswith("srid:"):
-                crs = None if crs == "srid:0" else crs.replace("srid", "EPSG")
-            edges = about.get("algorithm") or (
-                "spherical" if about["Type"] == "Geography" else "planar"
-            )
-            found.append(_described(column.path, "wkb", {"crs": crs, "edges": edges}))
-    return _the_only(found) if found else None

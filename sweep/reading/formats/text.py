@@ -1,21 +1,20 @@
-"""What the text formats share: numbers and times as people type them, titles and comments."""
+"""What the text formats share: numbers, times and geometries as people type them."""
 
 import math
 import re
 import struct
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
-from functools import cache
+from functools import cache, partial
+from itertools import takewhile
 
 import numpy as np
 import orjson
 
-from sweep.model.arrays import Floats, Values
+from sweep.model.arrays import Floats
 from sweep.model.errors import error_at
-from sweep.model.features import ErrorFor, Skipped
-from sweep.model.messages import counted
+from sweep.model.features import ErrorFor
 
 # The cells that stand for no value.
 MISSING = frozenset({None, "", "NA", "N/A", "#N/A", "NULL", "null", "None", "\\N"})
@@ -82,25 +81,17 @@ def listed_numbers(data: bytes) -> Floats:
     return np.frombuffer(packed)
 
 
-class _DecimalMark:
-    """Numbers as a spreadsheet writes them, with this mark and perhaps thousands separators."""
-
-    def __init__(self, mark: str, grouping: str) -> None:
-        whole = rf"[1-9]\d{{0,2}}(?:[{grouping}{_GROUPING_SPACES}]\d{{3}})+|\d+"
-        self.fits = re.compile(
-            rf"[-+−]?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?", re.A
-        ).fullmatch
-        self.standard = str.maketrans(f"{mark}−", ".-", grouping + _GROUPING_SPACES)
-
-    def first_misfit(self, cells: Sequence[str]) -> int:
-        return next((at for at, cell in enumerate(cells) if not self.fits(cell)), len(cells))
+def _number_pattern(mark: str, grouping: str) -> re.Pattern[str]:
+    """Numbers as a spreadsheet writes them, with this decimal mark and thousands separator."""
+    whole = rf"[1-9]\d{{0,2}}(?:[{grouping}{_GROUPING_SPACES}]\d{{3}})+|\d+"
+    return re.compile(rf"[-+−]?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?", re.A)
 
 
-_POINT, _COMMA = _DecimalMark(".", ","), _DecimalMark(",", ".")
+_WITH_POINT, _WITH_COMMA = _number_pattern(".", ","), _number_pattern(",", ".")
 
 
 def is_decimal(cell: str) -> bool:
-    return bool(_POINT.fits(cell) or _COMMA.fits(cell)) and not cell.endswith(",")
+    return bool(_WITH_POINT.fullmatch(cell) or _WITH_COMMA.fullmatch(cell)) and cell[-1] != ","
 
 
 def is_value(cell: str) -> bool:
@@ -113,30 +104,23 @@ def to_numbers(cells: list[str], decimal_comma: bool, error: ErrorFor) -> tuple[
 
     `decimal_comma` settles the case where every comma could be either, as in 1,250.
     """
-    with suppress(ValueError):
-        data = ";".join(cells).encode()
-        if decimal_comma and b"." not in data:
-            data = data.replace(b",", b".")
-        numbers = listed_numbers(data.replace(b";", b","))
-        if len(numbers) == len(cells) and np.isfinite(numbers).all():
-            return cells, numbers
-    with_comma = next((at for at, cell in enumerate(cells) if "," in cell), None)
-    marks = [_POINT] if with_comma is None else [_POINT, _COMMA]
-    reach = {mark: mark.first_misfit(cells) for mark in marks}
-    mark = max(reach, key=reach.__getitem__)
-    if (at := reach[mark]) < len(cells):
+    # For each decimal mark, the first cell that does not fit it.
+    point, comma = (
+        len(list(takewhile(pattern.fullmatch, cells))) for pattern in (_WITH_POINT, _WITH_COMMA)
+    )
+    if (at := max(point, comma)) < len(cells):
         mixed = "has another decimal mark than the numbers before it"
         raise error(at, mixed if is_decimal(cells[at]) else fault_of(cells[at]) or mixed)
-    if with_comma is not None and reach[_POINT] == reach[_COMMA]:
-        if not decimal_comma:
-            cause = "may have a decimal comma or a thousands separator; save it with neither"
-            raise error(with_comma, cause)
-        mark = _COMMA
-    words = [cell.translate(mark.standard) for cell in cells]
-    numbers = np.fromiter(map(float, words), np.float64, len(words))
+    text = ";".join(cells)
+    if "," in text and point == comma and not decimal_comma:
+        cause = "may have a decimal comma or a thousands separator; save it with neither"
+        raise error(text.count(";", 0, text.index(",")), cause)
+    mark, grouping = ",." if "," in text and comma == len(cells) else ".,"
+    text = text.translate(str.maketrans(f"{mark}−;", ".-,", grouping + _GROUPING_SPACES))
+    numbers = listed_numbers(text.encode()) if cells else np.empty(0)
     if not np.isfinite(numbers).all():
         raise error(int(np.isinf(numbers).argmax()), "is not a finite float64")
-    return words, numbers
+    return text.split(","), numbers
 
 
 # ---- Times
@@ -155,43 +139,31 @@ def to_timestamp(text: str) -> datetime:
     return datetime.fromisoformat(text.upper().replace(" UTC", "Z").replace("/", "-"))
 
 
-def read_times(cells: Sequence[str | None], time_format: str | None = None) -> list[Values]:
-    """Each way to read the cells as datetimes, with None for an empty one.
+def read_times(cells: Sequence[str], time_format: str | None = None) -> list[list[datetime]]:
+    """Each way to read the cells as datetimes.
 
     There are two ways if every day could be a month, as in 04/03/2024. There is none if some cell
     is no time, or if only some have a time zone.
     """
-    readings = []
-    for times in _readings([cell for cell in cells if cell], time_format):
-        if len({zone is None for zone in {moment.tzinfo for moment in times}}) == 1:
-            readings.append(np.full(len(cells), None))
-            given = np.fromiter(map(bool, cells), np.bool_, len(cells))
-            readings[-1][given] = np.fromiter(times, object, len(times))
-    return readings
-
-
-def _readings(cells: list[str], time_format: str | None) -> list[list[datetime]]:
+    readings: list[list[datetime]] = []
     with suppress(ValueError, re.error):
         if time_format:
-            return [list(map(cache(lambda cell: datetime.strptime(cell, time_format)), cells))]
-    with suppress(ValueError):
-        return [list(map(datetime.fromisoformat, cells))]
-    # Days and times of day repeat, so each is parsed once.
-    if time_format or not all(parts := list(map(_DAY_AND_CLOCK.fullmatch, cells))):
-        return []
-    days = [found[1] for found in parts if found]
-    readings: list[list[datetime]] = []
-    with suppress(ValueError):
-        clocks = list(map(cache(_clock), (found[2] for found in parts if found)))
-        for day_format in _DAY_FORMATS:
+            readings = [list(map(cache(lambda cell: datetime.strptime(cell, time_format)), cells))]
+        else:
+            readings = [list(map(datetime.fromisoformat, cells))]
+    if not (readings or time_format):
+        # Days and times of day repeat, so each is parsed once.
+        parts = [found.groups() for found in map(_DAY_AND_CLOCK.fullmatch, cells) if found]
+        clock_of = cache(_clock)
+        for day_format in _DAY_FORMATS if len(parts) == len(cells) else ():
             with suppress(ValueError):
-                dates = {day: _day(day, day_format) for day in set(days)}
-                times = list(map(datetime.combine, map(dates.__getitem__, days), clocks))
+                day_of = cache(partial(_day, day_format))
+                times = [datetime.combine(day_of(day), clock_of(clock)) for day, clock in parts]
                 readings += [times] * (times not in readings)
-    return readings
+    return [times for times in readings if len({time.tzinfo is None for time in times}) == 1]
 
 
-def _day(text: str, day_format: str) -> date:
+def _day(day_format: str, text: str) -> date:
     if "." in text and day_format.startswith("%m"):  # No country writes 12.31.2024.
         raise ValueError
     return datetime.strptime(" ".join(re.findall(r"\w+", text)), day_format).date()
@@ -205,7 +177,7 @@ def _clock(text: str | None) -> time:
     return time.fromisoformat(f"{hours:02}{rest}{zone}")
 
 
-# ---- Titles, comments and captions. They are told from data by what they hold.
+# ---- What geometry looks like
 
 # What people put around and between points. A dash is no minus where it joins two brackets, and
 # a tilde does not mean "about" where it follows a number.
@@ -228,56 +200,3 @@ HEX_WKB = (
 )
 # A spreadsheet's #VALUE! or #N/A, in any language.
 SHEET_ERROR = re.compile(r"#(?:[A-ZА-Я¡¿/0]{3,12}[!?]|N/?[ADV]\b)")
-# The number of rows, as a database's shell prints it below them.
-FOOTER = re.compile(r"[(\[]?(\d++) rows?\b[\w\s().\]]*+")
-
-_COUNT = re.compile(r"\s*+(\d++)[\s,;]*+")
-_GEOMETRY = re.compile(rf"\b{WKT}|(?<!\w){HEX_WKB}")
-
-
-def is_comment(line: str) -> bool:
-    return line.lstrip(' \t"').startswith("#")
-
-
-def holds_data(line: str, *, amid_words: bool = True) -> bool:
-    """Whether it has a geometry, a spreadsheet's error, mostly numbers, or four amid words."""
-    if _GEOMETRY.search(line) or SHEET_ERROR.search(line):
-        return True
-    words = [word for word in PUNCTUATION.split(line.replace("−", "-").lstrip('"# \t')) if word]
-    numbers = sum(map(is_number, words))
-    if not amid_words:
-        return numbers == len(words) > 1
-    return numbers >= 4 or 2 * numbers > len(words)
-
-
-class Notes:
-    """The lines of one file that were passed over."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._nouns = Counter[str]()
-        self._doubts: dict[int, str] = {}
-        self._counts: dict[int, str] = {}
-
-    def add(self, line: int, text: str, noun: str = "title", *, may_be_data: bool = False) -> None:
-        if count := _COUNT.fullmatch(text) or FOOTER.fullmatch(text):
-            self._counts[line] = count[1]
-        elif may_be_data:
-            self._doubts[line] = f"{quoted(text)} may be a damaged row; mend it, or remove it"
-        elif not is_comment(text):
-            self._nouns[noun] += 1
-        elif holds_data(text):
-            self._nouns["commented-out line"] += 1
-
-    def skipped(self) -> tuple[Skipped, ...]:
-        return tuple(Skipped(amount, noun) for noun, amount in self._nouns.items())
-
-    def unread(self, rows: int) -> tuple[str, ...]:
-        """The lines that may be data, and those that state another count than that of the rows."""
-        found = f"but the file has {counted(rows, 'row')}; if none is missing, mend the count"
-        causes = self._doubts | {
-            line: f"this counts {stated:.20}, {found}"
-            for line, stated in self._counts.items()
-            if stated.lstrip("0") != str(rows).lstrip("0")
-        }
-        return tuple(str(error_at(self._name, line, causes[line])) for line in sorted(causes))

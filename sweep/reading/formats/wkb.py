@@ -1,12 +1,12 @@
 """Well-known binary, as GDAL, GeoPandas and Parquet hand it over and as PostGIS writes it.
 
-Reading means finding where each path's vertices lie. `_walk_together` does that in NumPy for all
-the common geometries at once. `_Walker` takes the rest one by one, and names their faults.
+Reading means finding where each path's vertices lie. `_single_paths` does that in NumPy for all
+the geometries that have just one. `_Walker` takes the rest one by one, and names their faults.
 """
 
 import math
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -40,11 +40,7 @@ _POINT, _LINESTRING, _POLYGON, _COLLECTION = 1, 2, 3, 7
 _CIRCULARSTRING, _COMPOUNDCURVE, _CURVEPOLYGON, _TRIANGLE = 8, 9, 10, 17
 _COLLECTIONS = (4, 5, 6, _COLLECTION, 11, 12, 15, 16)
 _HAS_Z, _HAS_M, _HAS_SRID = 1 << 31, 1 << 30, 1 << 29
-_SEGMENT = np.dtype([("order", "u1"), ("type_and_count", "<u8"), ("ends", "V32")])
 _DAMAGED = "the geometry is not valid WKB"
-
-# Below this many geometries, a step of NumPy costs more than walking them in Python.
-_FEWEST_TOGETHER = 64
 
 # What the walkers note of each path: one row of an array for each of these.
 _START, _COUNT, _STRIDE, _OWNER, _ROLE, _BIG_ENDIAN, _Z = range(7)
@@ -54,18 +50,12 @@ def parse(geometries: Iterable[bytes | None], error_for: ErrorFor) -> Geometries
     """One feature for each geometry."""
     items = [item or b"" for item in geometries]
     sizes = np.fromiter(map(len, items), np.int64, len(items))
-    return parse_pieces([b"".join(items)], [sizes], error_for)
+    return parse_joined(b"".join(items), offsets_of(sizes), error_for)
 
 
-def parse_pieces(
-    pieces: Sequence[bytes | memoryview], sizes: Sequence[Values], error_for: ErrorFor
-) -> Geometries:
-    """Each piece holds geometries of its `sizes`, end to end. One of size zero is missing."""
-    if (segments := _single_segments(pieces, sizes)) is not None:
-        return Geometries.of_segments(segments).checked(error_for)
-    data = pieces[0] if len(pieces) == 1 else b"".join(pieces)
-    offsets = offsets_of(np.concatenate([np.empty(0, np.int64), *sizes]))
-    paths, left = _walk_together(data, offsets)
+def parse_joined(data: bytes | memoryview, offsets: Ints, error_for: ErrorFor) -> Geometries:
+    """Geometries that lie end to end. One of size zero is missing."""
+    paths, left = _single_paths(data, offsets)
     walker = _Walker()
     for walker.owner in np.flatnonzero(left).tolist():
         start, stop = offsets[walker.owner : walker.owner + 2].tolist()
@@ -76,11 +66,9 @@ def parse_pieces(
             raise error_for(walker.owner, str(fault)) from None
         except (struct.error, IndexError):
             raise error_for(walker.owner, _DAMAGED) from None
-    if left.any():
-        walked = np.array(walker.paths, np.int64).reshape(-1, 7).T
-        paths = np.concatenate([paths[:, ~left[paths[_OWNER]]], walked], axis=1)
-    if (np.diff(paths[_START]) < 0).any():
-        paths = paths[:, np.argsort(paths[_START], kind="stable")]
+    if walker.paths:
+        paths = np.concatenate([paths, np.array(walker.paths, np.int64).T], axis=1)
+        paths = paths[:, np.argsort(paths[_START])]
     vertices, columns = _coordinates(data, paths)
     roles, crs = paths[_ROLE].astype(np.uint8), f"EPSG:{walker.srid}" if walker.srid else None
     parsed = Geometries(vertices, paths[_COUNT], paths[_OWNER], roles, columns, crs)
@@ -113,11 +101,11 @@ def with_curves_joined(pieces: Geometries, error_for: ErrorFor) -> Geometries:
 
 
 def with_arcs_flattened(
-    source: Source, curved: Geometries, tolerance: float | None
-) -> tuple[Source, Geometries]:
+    curved: Geometries, source: Source, tolerance: float | None
+) -> tuple[Geometries, Source]:
     """With chords for each arc. Z and M change evenly between its three points."""
     if ARC_MIDDLE not in curved.columns:
-        return source, curved
+        return curved, source
     from sweep.reading.formats.curves.flatten import DEFAULT_TOLERANCE, flatten_circular_arcs
     from sweep.reading.formats.curves.shapes import DrawingError
 
@@ -145,25 +133,12 @@ def with_arcs_flattened(
     counts = np.diff(offsets_of(repeats)[offsets_of(curved.counts)])
     note = f"{counted(len(arcs), 'curve')} flattened to within {tolerance:g}"
     source = replace(source, tolerance=tolerance, notes=(*source.notes, note))
-    return source, replace(curved, vertices=vertices, counts=counts, columns=columns)
+    return replace(curved, vertices=vertices, counts=counts, columns=columns), source
 
 
 def _at_every_byte(data: bytes | memoryview, dtype: str) -> Values:
     """Item i is the value that starts at byte i."""
     return np.ndarray((max(len(data) - np.dtype(dtype).itemsize + 1, 0),), dtype, data, 0, (1,))
-
-
-def _single_segments(
-    pieces: Sequence[bytes | memoryview], sizes: Sequence[Values]
-) -> Floats | None:
-    """Rows x1, y1, x2, y2, if every geometry is a little-endian line of two plain vertices."""
-    if not pieces or not all((own == _SEGMENT.itemsize).all() for own in sizes):
-        return None
-    tables = [np.frombuffer(piece, _SEGMENT) for piece in pieces]
-    for table in tables:
-        if not ((table["order"] == 1) & (table["type_and_count"] == _LINESTRING + (2 << 32))).all():
-            return None
-    return np.concatenate([table["ends"] for table in tables]).view("<f8").reshape(-1, 4)
 
 
 def _coordinates(data: bytes | memoryview, paths: Ints) -> tuple[Floats, dict[str, Values]]:
@@ -189,44 +164,24 @@ def _coordinates(data: bytes | memoryview, paths: Ints) -> tuple[Floats, dict[st
     return vertices, ordinate_columns(given)
 
 
-def _walk_together(data: bytes | memoryview, offsets: Ints) -> tuple[Ints, Bools]:
-    """The paths of little-endian lines, polygons and their multi types, and which are left.
-
-    Each step reads one header or one ring of every geometry that is not yet at its end.
-    """
+def _single_paths(data: bytes | memoryview, offsets: Ints) -> tuple[Ints, Bools]:
+    """The paths of little-endian lines and polygons that have just one, and which are left."""
     left = offsets[1:] > offsets[:-1]
-    owners = np.flatnonzero(left)
-    at, stop = offsets[owners], offsets[owners + 1]
-    parts, rings = np.ones_like(at), np.zeros_like(at)  # how many are still to come
-    stride, role = np.zeros_like(at), np.zeros_like(at)
-    found = [np.empty((7, 0), np.int64)]
-    octets, words = _at_every_byte(data, "u1"), _at_every_byte(data, "<u4")
-    while len(owners) >= _FEWEST_TOGETHER:
-        ring = rings > 0
-        body = at + np.where(ring, 4, 9)
-        # A read past the end is clamped. It gives nonsense, so that geometry is not `valid`.
-        count = words[np.minimum(body - 4, len(words) - 1)].astype(np.int64)
-        code = words[np.minimum(at + 1, len(words) - 1)].astype(np.int64)
-        z = (code >= _HAS_Z) | (code // 1000 == 1)
-        kind = np.where(ring, _LINESTRING, code - z * np.where(code >= _HAS_Z, _HAS_Z, 1000))
-        stride = np.where(ring, stride, 16 + 8 * z)
-        path, polygon = kind == _LINESTRING, kind == _POLYGON
-        multi = ((kind == 5) | (kind == 6)) & (at == offsets[owners])
-        valid = (ring | (octets[at] == 1)) & (path | polygon | multi)
-        at = body + path * count * stride
-        parts += multi * count - ~ring
-        rings += polygon * count - ring
-        done = (parts == 0) & (rings == 0)
-        valid &= np.where(done, at == stop, at < stop)
-        rows = np.stack([body, count, stride, owners, role * ring, np.zeros_like(at), stride > 16])
-        found.append(rows.compress(path & valid, axis=1))
-        role = np.where(polygon, SHELL, HOLE)  # of the next ring
-        left[owners[valid & done]] = False
-        going = np.flatnonzero(valid & ~done)
-        owners, at, stop, parts, rings, stride, role = (
-            column[going] for column in (owners, at, stop, parts, rings, stride, role)
-        )
-    return np.concatenate(found, axis=1), left
+    owners = np.flatnonzero(np.diff(offsets) >= 9 + 9 + 4)  # room for the headers read below
+    at, words = offsets[owners], _at_every_byte(data, "<u4")
+    is_multi = np.isin(words[at + 1] % _HAS_Z % 1000, (5, 6)) & (words[at + 5] == 1)
+    at = at + 9 * is_multi
+    code = words[at + 1]
+    z = (code >= _HAS_Z) | (code // 1000 == 1)
+    kind = np.where(code >= _HAS_Z, code % _HAS_Z, code - 1000 * z)
+    is_ring = (kind == _POLYGON) & (words[at + 5] == 1)
+    is_path = (is_ring | (kind == _LINESTRING)) & (_at_every_byte(data, "u1")[at] == 1)
+    at += 9 + 4 * is_ring
+    count, stride = words[at - 4], 16 + 8 * z
+    is_path &= at + count * stride == offsets[owners + 1]
+    left[owners[is_path]] = False
+    paths = np.stack([at, count, stride, owners, SHELL * is_ring, np.zeros_like(at), z])
+    return paths if is_path.all() else paths[:, is_path], left
 
 
 class _Walker:
@@ -247,7 +202,9 @@ class _Walker:
         at += 5
         if code & _HAS_SRID:
             (srid,) = struct.unpack_from(order + "i", data, at)
-            self.srid, at = common_srid(self.srid, srid), at + 4
+            if cause := srid_conflict(self.srid, srid):
+                raise InputError(cause)
+            self.srid, at = max(self.srid, srid), at + 4
         # ISO adds 1000 for Z, 2000 for M and 3000 for both; PostGIS and GDAL set flags.
         extra, kind = divmod(code & 0xFFFF, 1000)
         stride = 8 * ((2, 3, 3, 4)[extra] + bool(code & _HAS_Z) + bool(code & _HAS_M))
@@ -284,8 +241,7 @@ class _Walker:
         return at
 
 
-def common_srid(known: int, stated: int) -> int:
-    """The one SRID of a file, after a geometry has stated its own. 0 and -1 stand for none."""
-    if stated > 0 and known not in (0, stated):
-        raise InputError(f"SRID={stated} follows SRID={known}; reproject to one CRS first")
-    return max(known, stated)
+def srid_conflict(known: int, stated: int) -> str | None:
+    """A file has one SRID. 0 and -1 stand for none."""
+    is_other = stated > 0 and known not in (0, stated)
+    return f"SRID={stated} follows SRID={known}; reproject to one CRS first" if is_other else None
