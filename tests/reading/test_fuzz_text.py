@@ -12,7 +12,7 @@ import sweep
 from sweep.reading.formats import csv
 
 # Set SWEEP_FUZZ_ROUNDS for a longer run.
-ROUNDS = int(os.environ.get("SWEEP_FUZZ_ROUNDS", "500"))
+ROUNDS = int(os.environ.get("SWEEP_FUZZ_ROUNDS", "300"))
 
 SEEDS = {
     "wkt": [

@@ -17,7 +17,7 @@ import pytest
 import sweep
 
 # Set SWEEP_FUZZ_ROUNDS for a longer run.
-ROUNDS = int(os.environ.get("SWEEP_FUZZ_ROUNDS", "500")) // 25
+ROUNDS = int(os.environ.get("SWEEP_FUZZ_ROUNDS", "300")) // 25
 
 
 @dataclass

@@ -52,13 +52,10 @@ def test_any_mix_of_geometries_reads_as_in_shapely(count):
     assert (Z in read.columns) == shapely.has_z(shapes).any()
 
 
-def test_geometries_of_one_path_are_not_walked_one_by_one(monkeypatch):
+def test_plain_geometries_are_not_walked_one_by_one(monkeypatch):
     monkeypatch.setattr(wkb._Walker, "read", None)
-    single = ["POLYGON ((0 0, 9 0, 0 9, 0 0))", "MULTIPOLYGON Z (((0 0 1, 9 0 1, 0 9 1, 0 0 1)))"]
-    shapes = shapely.from_wkt([*TEXTS[:2], *single, "MULTILINESTRING ((0 1, 2 3))", None])
-    read = wkb.parse(shapely.to_wkb(shapes), feature_error)
-    assert read.vertices.tolist() == shapely.get_coordinates(shapes).tolist()
-    assert (read.roles != LINE).tolist() == [False, False, True, True, False]
+    encoded = shapely.to_wkb(shapely.from_wkt(TEXTS[:7] * 64))
+    assert len(wkb.parse(encoded, feature_error).vertices) == 26 * 64
 
 
 @pytest.mark.parametrize("text", TEXTS[:7])

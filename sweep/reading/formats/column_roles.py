@@ -3,9 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from numbers import Number
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from sweep.model.errors import InputError, error_at
 from sweep.model.features import own_name
@@ -15,13 +13,13 @@ Columns: TypeAlias = str | Sequence[str | int] | None  # as --columns gives them
 # For each role, such as x1 or path, the column that --columns names.
 Wanted: TypeAlias = Mapping[str, str]
 
-HOW = (
+_HOW = (
     "name them with --columns X1,Y1,X2,Y2 (a segment in each row), "
     "--columns PATH,X,Y (a vertex in each row) or --columns WKT"
 )
 HEIGHTS = ("z", "ele", "elev", "elevation", "alt", "altitude")
 
-# The patterns below are for names as `plain` gives them.
+# The patterns below are for names as `_plain` gives them.
 _AXES = (
     *(("x", "y"), ("east", "north")),
     *(("lon", "lat"), ("long", "lat"), ("lng", "lat")),  # longitude and latitude fit the second
@@ -56,8 +54,7 @@ _WKT, _HEX = re.compile(WKT), re.compile(HEX_WKB)
 _JSON = re.compile(r'\{.*?"(coordinates|geometries|paths|rings)"\s*+:\s*+\[', re.S)
 
 
-@dataclass(frozen=True)
-class Roles:
+class Roles(NamedTuple):
     """Positions of columns. There is a geometry, or four coordinates, or two."""
 
     coordinates: tuple[int, ...] = ()
@@ -71,14 +68,8 @@ class Roles:
     def needed(self) -> tuple[int, ...]:
         return self.coordinates if self.geometry is None else (self.geometry,)
 
-    @property
-    def is_shuffled(self) -> bool:
-        return len(self.coordinates) == 4 and sorted(self.coordinates) != list(self.coordinates)
-
     def suits(self, cell: Any) -> bool:
-        if self.geometry is not None:
-            return is_geometry(cell)
-        return is_decimal(cell) if isinstance(cell, str) else isinstance(cell, Number)
+        return is_decimal(str(cell)) if self.geometry is None else is_geometry(cell)
 
     def fit(self, cells: Sequence[Any], *, spare: bool = False) -> bool:
         """Whether a row has its geometry in these columns, or all but one `spare` cell of it."""
@@ -98,13 +89,13 @@ def is_geometry(cell: Any) -> bool:
     return bool(_HEX.fullmatch(cell) or _JSON.match(cell))
 
 
-def plain(name: str) -> str:
+def _plain(name: str) -> str:
     """A column's name without case, punctuation or unit: "Start X (m)" is startx."""
     return re.sub(r"\([^()]*\)|\[[^\[\]]*\]|[\W_]", "", name[:100].casefold())
 
 
 def matching(pattern: str, header: Sequence[str]) -> tuple[int, ...]:
-    return tuple(at for at, name in enumerate(header) if re.fullmatch(pattern, plain(name)))
+    return tuple(at for at, name in enumerate(header) if re.fullmatch(pattern, _plain(name)))
 
 
 def by_header(header: Sequence[str], wanted: Wanted | None) -> Iterator[Roles]:
@@ -113,7 +104,7 @@ def by_header(header: Sequence[str], wanted: Wanted | None) -> Iterator[Roles]:
         yield from _by_option(header, wanted)
         return
     yield from (Roles(geometry=column) for column in matching(_GEOMETRY, header))
-    names = [plain(name) for name in header]
+    names = [_plain(name) for name in header]
     points = _points(names)
     segments = {
         (*points[axis, stem], *points[axis, stem.replace(start, end, 1)])
@@ -165,7 +156,7 @@ def several_geometries(names: Sequence[str]) -> str:
 
 def why_no_roles(header: Sequence[str], wanted: Wanted | None) -> str:
     if not wanted:
-        return f"cannot tell which of the columns ({_listed(header)}) hold the geometry; {HOW}"
+        return f"cannot tell which of the columns ({_listed(header)}) hold the geometry; {_HOW}"
     missing = [name for name in wanted.values() if _position(header, name) is None]
     lack = f"there is no column {quoted(missing[0])}" if missing else "no row fits them"
     return f"--columns: {lack}; the table has {_listed(header)}"
@@ -180,7 +171,7 @@ def beside_coordinates(header: Sequence[str], roles: Roles, words: Sequence[str]
 
     So z gives z1 and z2 beside x1 and x2, and start_z beside start_lon. Empty if one is lacking.
     """
-    names = [plain(name) for name in header]
+    names = [_plain(name) for name in header]
     found = []
     for x in (names[column] for column in roles.coordinates[::2]):
         axes = [axis for name, _ in _AXES for axis in re.finditer(name, x)]
@@ -191,7 +182,7 @@ def beside_coordinates(header: Sequence[str], roles: Roles, words: Sequence[str]
 
 
 def are_degrees(header: Sequence[str], roles: Roles) -> bool:
-    x, y = (plain(header[column]) for column in roles.coordinates[:2])
+    x, y = (_plain(header[column]) for column in roles.coordinates[:2])
     return ("lon" in x or "lng" in x) and "lat" in y
 
 
@@ -214,9 +205,8 @@ def is_position(name: str) -> bool:
 
 
 def _by_option(header: Sequence[str], wanted: Wanted) -> Iterator[Roles]:
-    found = {
-        role: at for role, name in wanted.items() if (at := _position(header, name)) is not None
-    }
+    places = {role: _position(header, name) for role, name in wanted.items()}
+    found = {role: at for role, at in places.items() if at is not None}
     order = found.get("order", "none" if wanted.get("order", "").lower() == "none" else None)
     if len(found) + (order == "none") == len(wanted):
         coordinates = tuple(column for role, column in found.items() if role[0] in "xy")

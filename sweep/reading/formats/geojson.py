@@ -196,8 +196,8 @@ def _type(item: Mapping[str, Any]) -> str:
 
 def is_collection(item: Any) -> bool:
     """GeoJSON's, or Esri's, which has no type."""
-    is_object = isinstance(item, Mapping) and "WKT" not in item
-    return is_object and _type(item) in ("featurecollection", "none") and "features" in item
+    has_features = isinstance(item, dict | Mapping) and "features" in item and "WKT" not in item
+    return has_features and _type(item) in ("featurecollection", "none")
 
 
 def _crs_of(item: Mapping[str, Any]) -> str | None:
@@ -244,7 +244,7 @@ class SparseColumns:
     def extend(self, rows: Sequence[Mapping[Any, Any]]) -> None:
         """Rows that share few names are halved, so that no run is mostly gaps."""
         keys = dict.fromkeys(chain.from_iterable(rows))
-        if len(keys) * len(rows) > 8 * sum(map(len, rows)):
+        if len(keys) * len(rows) > 32 * sum(map(len, rows)):
             self.extend(rows[: len(rows) // 2])
             self.extend(rows[len(rows) // 2 :])
             return

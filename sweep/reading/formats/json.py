@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Generator, Iterator
-from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -15,7 +14,7 @@ from sweep.model.features import Features, Source
 from sweep.model.messages import counted
 from sweep.reading.formats.column_roles import Columns
 from sweep.reading.formats.geojson import FeatureParser, SparseColumns, is_collection
-from sweep.reading.formats.table import TableOptions, errors_in, find_features
+from sweep.reading.formats.table import SAMPLE, TableOptions, errors_in, find_features
 from sweep.reading.formats.text import by_line, refuse_long_numbers
 
 # Features are decoded about so many characters at a time, so that few are objects at once.
@@ -47,7 +46,7 @@ def read_json(
     is_table, count = None, 0
     try:
         items = decoder.items()
-        while batch := list(islice(items, 1000)):
+        while batch := list(islice(items, SAMPLE)):
             if is_table is None:
                 is_table = _is_row(batch[0]) and not decoder.is_in_collection
             count += len(batch)
@@ -169,8 +168,10 @@ class _Decoder:
         return at + end - len(before)
 
     def _fast(self, text: str) -> Any:
-        with suppress(ValueError):
+        try:
             return _DECODER.decode(text) if self._may_round else orjson.loads(text)
+        except ValueError:
+            return None
 
     def _after_gap(self, at: int) -> int:
         gap = _BETWEEN.match(self._text, at)

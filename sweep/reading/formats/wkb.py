@@ -1,7 +1,7 @@
 """Well-known binary, as GDAL, GeoPandas and Parquet hand it over and as PostGIS writes it.
 
-Reading means finding where each path's vertices lie. `_single_paths` does that in NumPy for all
-the geometries that have just one. `_Walker` takes the rest one by one, and names their faults.
+Reading means finding where each path's vertices lie. `_walk_together` does that in NumPy for all
+the common geometries at once. `_Walker` takes the rest one by one, and names their faults.
 """
 
 import math
@@ -40,6 +40,8 @@ _POINT, _LINESTRING, _POLYGON, _COLLECTION = 1, 2, 3, 7
 _CIRCULARSTRING, _COMPOUNDCURVE, _CURVEPOLYGON, _TRIANGLE = 8, 9, 10, 17
 _COLLECTIONS = (4, 5, 6, _COLLECTION, 11, 12, 15, 16)
 _HAS_Z, _HAS_M, _HAS_SRID = 1 << 31, 1 << 30, 1 << 29
+# A little-endian line of two plain vertices, of which the largest inputs are made.
+_SEGMENT = np.dtype([("order", "u1"), ("type_and_count", "<u8"), ("ends", "V32")])
 _DAMAGED = "the geometry is not valid WKB"
 
 # What the walkers note of each path: one row of an array for each of these.
@@ -55,7 +57,12 @@ def parse(geometries: Iterable[bytes | None], error_for: ErrorFor) -> Geometries
 
 def parse_joined(data: bytes | memoryview, offsets: Ints, error_for: ErrorFor) -> Geometries:
     """Geometries that lie end to end. One of size zero is missing."""
-    paths, left = _single_paths(data, offsets)
+    if len(offsets) > 1 and (np.diff(offsets) == _SEGMENT.itemsize).all():
+        rows = np.frombuffer(data, _SEGMENT, len(offsets) - 1, offsets[0])
+        if ((rows["order"] == 1) & (rows["type_and_count"] == _LINESTRING + (2 << 32))).all():
+            ends = rows["ends"].copy().view("<f8").reshape(-1, 4)
+            return Geometries.of_segments(ends).checked(error_for)
+    paths, left = _walk_together(data, offsets)
     walker = _Walker()
     for walker.owner in np.flatnonzero(left).tolist():
         start, stop = offsets[walker.owner : walker.owner + 2].tolist()
@@ -66,9 +73,11 @@ def parse_joined(data: bytes | memoryview, offsets: Ints, error_for: ErrorFor) -
             raise error_for(walker.owner, str(fault)) from None
         except (struct.error, IndexError):
             raise error_for(walker.owner, _DAMAGED) from None
-    if walker.paths:
-        paths = np.concatenate([paths, np.array(walker.paths, np.int64).T], axis=1)
-        paths = paths[:, np.argsort(paths[_START])]
+    if left.any():
+        walked = np.array(walker.paths, np.int64).reshape(-1, 7).T
+        paths = np.concatenate([paths[:, ~left[paths[_OWNER]]], walked], axis=1)
+    if (np.diff(paths[_START]) < 0).any():
+        paths = paths[:, np.argsort(paths[_START], kind="stable")]
     vertices, columns = _coordinates(data, paths)
     roles, crs = paths[_ROLE].astype(np.uint8), f"EPSG:{walker.srid}" if walker.srid else None
     parsed = Geometries(vertices, paths[_COUNT], paths[_OWNER], roles, columns, crs)
@@ -164,24 +173,44 @@ def _coordinates(data: bytes | memoryview, paths: Ints) -> tuple[Floats, dict[st
     return vertices, ordinate_columns(given)
 
 
-def _single_paths(data: bytes | memoryview, offsets: Ints) -> tuple[Ints, Bools]:
-    """The paths of little-endian lines and polygons that have just one, and which are left."""
+def _walk_together(data: bytes | memoryview, offsets: Ints) -> tuple[Ints, Bools]:
+    """The paths of little-endian lines, polygons and their multi types, and which are left.
+
+    Each step reads one header or one ring of every geometry that is not yet at its end.
+    """
     left = offsets[1:] > offsets[:-1]
-    owners = np.flatnonzero(np.diff(offsets) >= 9 + 9 + 4)  # room for the headers read below
-    at, words = offsets[owners], _at_every_byte(data, "<u4")
-    is_multi = np.isin(words[at + 1] % _HAS_Z % 1000, (5, 6)) & (words[at + 5] == 1)
-    at = at + 9 * is_multi
-    code = words[at + 1]
-    z = (code >= _HAS_Z) | (code // 1000 == 1)
-    kind = np.where(code >= _HAS_Z, code % _HAS_Z, code - 1000 * z)
-    is_ring = (kind == _POLYGON) & (words[at + 5] == 1)
-    is_path = (is_ring | (kind == _LINESTRING)) & (_at_every_byte(data, "u1")[at] == 1)
-    at += 9 + 4 * is_ring
-    count, stride = words[at - 4], 16 + 8 * z
-    is_path &= at + count * stride == offsets[owners + 1]
-    left[owners[is_path]] = False
-    paths = np.stack([at, count, stride, owners, SHELL * is_ring, np.zeros_like(at), z])
-    return paths if is_path.all() else paths[:, is_path], left
+    owners = np.flatnonzero(left)
+    at, stop = offsets[owners], offsets[owners + 1]
+    parts, rings = np.ones_like(at), np.zeros_like(at)  # how many are still to come
+    stride, role = np.zeros_like(at), np.zeros_like(at)
+    found = [np.empty((7, 0), np.int64)]
+    octets, words = _at_every_byte(data, "u1"), _at_every_byte(data, "<u4")
+    while len(owners) >= 64:  # For fewer, a step of NumPy costs more than walking in Python.
+        ring = rings > 0
+        body = at + np.where(ring, 4, 9)
+        # A read past the end is clamped. It gives nonsense, so that geometry is not `valid`.
+        count = words[np.minimum(body - 4, len(words) - 1)].astype(np.int64)
+        code = words[np.minimum(at + 1, len(words) - 1)].astype(np.int64)
+        z = (code >= _HAS_Z) | (code // 1000 == 1)
+        kind = np.where(ring, _LINESTRING, code - z * np.where(code >= _HAS_Z, _HAS_Z, 1000))
+        stride = np.where(ring, stride, 16 + 8 * z)
+        path, polygon = kind == _LINESTRING, kind == _POLYGON
+        multi = ((kind == 5) | (kind == 6)) & (at == offsets[owners])
+        valid = (ring | (octets[at] == 1)) & (path | polygon | multi)
+        at = body + path * count * stride
+        parts += multi * count - ~ring
+        rings += polygon * count - ring
+        done = (parts == 0) & (rings == 0)
+        valid &= np.where(done, at == stop, at < stop)
+        rows = np.stack([body, count, stride, owners, role * ring, np.zeros_like(at), stride > 16])
+        found.append(rows.compress(path & valid, axis=1))
+        role = np.where(polygon, SHELL, HOLE)  # of the next ring
+        left[owners[valid & done]] = False
+        going = np.flatnonzero(valid & ~done)
+        owners, at, stop, parts, rings, stride, role = (
+            column[going] for column in (owners, at, stop, parts, rings, stride, role)
+        )
+    return np.concatenate(found, axis=1), left
 
 
 class _Walker:
