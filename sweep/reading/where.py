@@ -25,6 +25,7 @@ FORMS = "NAME, NAME=A,B or NAME!=A,B, or <, <=, > or >= with a number or a time 
 _NEAR_MISS = 0.75
 
 _MEMBERSHIP = re.compile(r"(.*?)(?:(!=|==?)(.*))?", re.S)
+_QUOTED = re.compile(r"""^\s*(['"])(.*)\1\s*$""", re.S)  # as SQL spells a value
 _COMPARISON = re.compile(r"([^=<>]*[^=<>\s])\s*([<>]=?)([^=]*)")
 _OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NUMBER = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?")
@@ -103,7 +104,8 @@ def _condition(text: object, option: str) -> Condition:
         raise InputError(f"--{option} takes {FORMS}, not {text!r:.60}")
     name, sign, listed = found.groups("")
     # The whole text counts too, since a value may hold a comma.
-    values = {value_key(listed), *(value_key(one) for one in listed.split(",") if one.strip())}
+    typed = [listed, *(one for one in listed.split(",") if one.strip())]
+    values = {*map(value_key, typed), *(value_key(_QUOTED.sub(r"\2", one)) for one in typed)}
     sign = "=" if sign.startswith("=") else "!="
     return Condition(option, whole, name.strip(), sign, frozenset(values))
 
@@ -185,7 +187,8 @@ def _refuse_other_case(
     if alike := sorted(key for key in set(keys) - named if key.casefold() in folded):
         raise InputError(
             f"{file}: {described([condition])} minds letter case, and the file has "
-            f"{_listed(alike)}; add that to the values, or name it in a second condition"
+            f"{_listed(alike)}; add that to the values, or leave it out with "
+            f"--{condition.option} '{condition.name}!={alike[0]}'"
         )
 
 

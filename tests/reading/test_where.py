@@ -80,6 +80,14 @@ def test_a_file_without_the_attribute_is_passed_over():
     assert 'no file has the attribute "rood"; the input has: road, name, lanes' in result.stderr
 
 
+def test_a_value_may_be_quoted_as_in_sql():
+    assert (
+        sweep.read("a.csv", where="road='main'").labels
+        == sweep.read("a.csv", where="road=main").labels
+        != ()
+    )
+
+
 def test_a_condition_that_nothing_meets_gets_a_warning():
     with pytest.warns(sweep.InputWarning, match="a.csv: no feature meets --where road=none"):
         assert not sweep.read("a.csv", where="road=none")

@@ -163,7 +163,7 @@ class Pieces(ByRow[Floats]):
                     lengths_of(self._splitting.doubles, self._scene.segments).sum(),
                     " m",
                 )
-            text += f", doubled length {doubled:.12g}{unit}"
+            text += f", doubled length {doubled:.8g}{unit}"
             text += " (merged away)" if self._splitting.merge else ""
         if self.collapsed:
             text += f", {counted(self.collapsed, 'line')} within one cell left out"
