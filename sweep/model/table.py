@@ -3,7 +3,7 @@
 Arrow, pandas, the writers and the pictures all take this one table.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import time, timedelta
 from decimal import Decimal
@@ -31,7 +31,6 @@ class Caption:
 
     question: str = ""
     summary: str = ""
-    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,7 @@ class Table:
     units: Mapping[str, str] = field(default_factory=dict)  # by heading, where not the usual one
     # Fuller shapes that take long to trace. `table_of` puts them in `shapes` where they are used.
     areas: Callable[[], "Multipart"] | None = None
+    tags: Sequence[str] = ()  # further attributes of `features`, too many to be made columns
     companions: tuple["Table", ...] = ()  # further layers, for a format that has layers
 
     def __len__(self) -> int:

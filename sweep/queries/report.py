@@ -147,16 +147,22 @@ def table_of(
     keep_all: bool = False,
     carry: bool = True,
     areas: bool = True,
+    most: int | None = None,
 ) -> Table:
     """The one way out of a result.
 
     Without `carry`, pieces leave out the attributes that were not asked for. Without `areas`, the
     shapes may be mere points, which spares tracing them for an output that holds no geometry.
+    If over `most` attributes are carried unnamed, they become the table's tags, and not columns.
     """
-    names = listed_names(keep)
+    names, tags = listed_names(keep), []
     if keep_all or (carry and report._carries_attributes and not names):
-        names += report._attribute_names()
-    table = report._table(list(dict.fromkeys(names)), exact)
+        others = [name for name in report._attribute_names() if name not in names]
+        varying = list(filter(report._scene.segments.has_vertex_column, others))
+        if most and len(others) > most:
+            others, tags = varying, [name for name in others if name not in varying]
+        names += others
+    table = replace(report._table(list(dict.fromkeys(names)), exact), tags=tags)
     return _moved(replace(table, shapes=table.areas()) if areas and table.areas else table)
 
 
@@ -269,6 +275,5 @@ def coordinate_columns(
 
 def caption_of(scene: Scene, question: str, summary: str) -> Caption:
     """`question` is the bare one, such as "Intersections"; the scene adds what limits it."""
-    warnings = (*scene.segments.warnings, *scene.warnings)
     summary = "; ".join([summary, *dict.fromkeys(scene.segments.notes)])
-    return Caption("; ".join([question, *scene.rules]), summary, warnings)
+    return Caption("; ".join([question, *scene.rules]), summary)

@@ -40,6 +40,8 @@ WRITERS = {
 # The functions of these also take the tables of an answer's further batches.
 STREAMED = "csv", "jsonl", "wkt", "geojson", "parquet"
 _NEEDS = {"gpkg": ["pyogrio", "pyarrow"], "parquet": ["pyarrow"], "dxf": ["ezdxf"]}
+# Past so many attributes of pieces, such as a map's tags, nulls would be nearly all of a JSON file.
+_MOST_WITH_NULLS = 100
 _EXACT_IN_A_PAGE = 10_000  # a page of at most so many rows gets fractions unasked
 TRACE_FORMATS = {"text": (".txt",), "jsonl": (".jsonl", ".ndjson"), "html": (".html", ".htm")}
 
@@ -124,7 +126,10 @@ class Output(NamedTuple):
         exact, areas = self.exact or 0 < size <= _EXACT_IN_A_PAGE, format not in ("csv", "jsonl")
         # A picture is often passed on, so it gets no attribute that was not asked for.
         carry = "keep" in writer.options and writer.ordinates > 2
-        table = table_of(result, self.keep, exact, keep_all=self.keep_all, carry=carry, areas=areas)
+        most = _MOST_WITH_NULLS if "json" in format and isinstance(result, Pieces) else None
+        table = table_of(
+            result, self.keep, exact, keep_all=self.keep_all, carry=carry, areas=areas, most=most
+        )
         if writer.ordinates == 3 and (ordinates_of(table.shapes)[1] > 1).any():
             raise InputError(
                 f"{format} has no place for M; use --format gpkg, parquet or wkt, or add --drop-z"

@@ -10,8 +10,8 @@ from typing import TypeAlias
 import numpy as np
 
 from sweep.model.arrays import Values
-from sweep.model.cells import Column, as_text, floats, grouped, plain
-from sweep.model.table import Table, spell_shapes
+from sweep.model.cells import Column, as_text, floats, grouped, is_none, plain
+from sweep.model.table import Table, claim_heading, spell_shapes
 from sweep.queries.report import geojson_crs
 
 # What makes up lines of text. Each part is one text for all the lines, or one for each.
@@ -21,8 +21,7 @@ Member: TypeAlias = tuple[str, list[str], str]
 
 _CHUNK = 1 << 16  # about so many values and vertices are spelt at once
 _LEAST_ROWS = 256  # in a chunk, since each column of each chunk has a cost too
-# Past so many kept attributes, such as a map's tags, nulls would be nearly all of a JSON file.
-_MOST_WITH_NULLS = 100
+_TAGS = "\0tags"  # the column that holds a table's tags, spelt already
 
 # Text that has the guard already gets one more, so that a reader can always take one off.
 _FORMULA = re.compile(r"'*+\s*+[=+\-@]")
@@ -54,6 +53,7 @@ class TextFormat:
 
     def rows(self, tables: Iterable[Table]) -> Iterator[str]:
         for table in tables:
+            table = table.with_columns({_TAGS: _spelt_tags(table)}) if table.tags else table
             size = len(table.shapes.values) + sum(len(c.values) for c in table.columns.values())
             step = max(_CHUNK * len(table) // max(size, 1), _LEAST_ROWS)
             for start in range(0, len(table), step):
@@ -123,17 +123,28 @@ def _geojson_row(table: Table) -> Parts:
 def _members(table: Table, spell: Callable[[Column], Member]) -> tuple[Parts, dict[str, list[str]]]:
     """Each row as an object up to its closing brace; and by column, the texts of the values."""
     parts: Parts = []
-    before, printed, rare = "{", {}, [""] * len(table)
+    before, printed = "{", {}
     for name, column in table.columns.items():
-        if len(table.kept) > _MOST_WITH_NULLS and name in table.kept and column.offsets is None:
-            rows = np.flatnonzero(~column.gaps)
-            for row, text in zip(rows.tolist(), spell(column[rows])[1], strict=True):
-                rare[row] += f", {_quote(name)}: {text}"
-        else:
+        if name != _TAGS:
             opening, printed[name], closing = spell(column)
             parts += [f"{before}{_quote(name)}: {opening}", printed[name]]
             before = f"{closing}, "
-    return [*parts, before.removesuffix(", "), rare], printed
+    tags = table.columns[_TAGS].texts() if table.tags else ""
+    return [*parts, before.removesuffix(", "), tags], printed
+
+
+def _spelt_tags(table: Table) -> Values:
+    """For each row, the members for those tags that its one feature has."""
+    sources, used = table.segments.sources, {"wkt", *map(str.casefold, table.columns)}
+    members = [np.full(len(source.labels), "", object) for source in sources]
+    for name in table.tags:
+        heading = _quote(claim_heading(name, used))
+        for source, own in zip(sources, members, strict=True):
+            if (values := source.attribute(name)) is not None:
+                rows = np.flatnonzero(~is_none(values))
+                texts = Column.typed(values[rows]).spelt(_values, "null")
+                own[rows] += np.array([f", {heading}: {text}" for text in texts], object)
+    return np.concatenate(members).take(table.features.values)
 
 
 def _as_array(column: Column) -> Member:
