@@ -6,8 +6,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
-from itertools import pairwise, repeat
-from operator import is_
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -157,8 +156,7 @@ class Column:
         if values.dtype == object:
             if own_types and (own := _in_own_type(values.tolist(), own_types)):
                 return own
-            texts = self.texts()
-            return arrow_bytes(_packed(texts), "string", None if all(texts) else self.gaps)
+            return arrow_bytes(_packed(self.texts()), "string", self.gaps)
         kind = pyarrow.from_numpy_dtype(values.dtype)
         if values.dtype.kind == "b":
             values = np.packbits(values, bitorder="little")
@@ -288,7 +286,9 @@ def _from_buffers(kind: Any, length: int, gaps: Bools | None, *data: object) -> 
 
 
 def is_none(values: Values) -> Bools:
-    return np.fromiter(map(is_, values.tolist(), repeat(None)), np.bool_, len(values))
+    """An array of objects holds their addresses, and that of None is its `id`."""
+    found: Bools = np.frombuffer(values.astype(object, copy=False).tobytes(), np.uintp) == id(None)
+    return found
 
 
 def _parsed_times(items: list[Any]) -> list[Any]:

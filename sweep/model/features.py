@@ -185,10 +185,12 @@ class Source:
         return self.given is not None
 
     def attribute(self, name: str) -> Values | None:
-        """The column as Python objects, if there is one."""
+        """The column as Python objects, if there is one. It may be the source's own array."""
         if (own := own_name(name, self.attributes)) is None:
             return None
         column = self.attributes[own]
+        if type(column) is np.ndarray and column.dtype == object:
+            return column
         items = column.tolist() if isinstance(column, np.ndarray) else column
         return np.fromiter(items, object, len(self.labels))
 
