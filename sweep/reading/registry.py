@@ -31,8 +31,10 @@ READERS = {
         "sweep.reading.formats.maze:read_maze", (".maze", ".num"), options=("walls", "corridors")
     ),
     # These two are known by their first bytes. With a suffix, a folder of maps would take them in.
-    "npy": Reader("sweep.reading.formats.maze:read_npy", (), "bytes", ("walls", "corridors")),
-    "png": Reader("sweep.reading.formats.maze:read_png", (), "bytes", ("corridors",)),
+    "npy": Reader(
+        "sweep.reading.formats.maze.arrays:read_npy", (), "bytes", ("walls", "corridors")
+    ),
+    "png": Reader("sweep.reading.formats.maze.arrays:read_png", (), "bytes", ("corridors",)),
     "svg": Reader(
         "sweep.reading.formats.svg:read_svg", (".svg",), "bytes", ("tolerance", "partial")
     ),

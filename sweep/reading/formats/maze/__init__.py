@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from sweep.model.errors import InputError, error_at
 from sweep.model.features import Features, Skipped, Source
 from sweep.reading.formats.maze import arrays, listed
 from sweep.reading.formats.maze.drawn import plain_lines, read_drawn
-from sweep.reading.formats.maze.grid import Found
 from sweep.reading.formats.text import WKT
 
 # How much of a file is looked at to tell whether it is a maze.
@@ -26,72 +24,60 @@ def looks_like_maze(text: str, walls: str | None = None) -> bool:
     if len(text) > HEAD_CHARACTERS:
         text = text[: text.rfind("\n", 0, HEAD_CHARACTERS) + 1]
     lines = plain_lines(text)[:_HEAD_LINES]
-    if arrays.MOVING_AI.match(text) or looks_like_grid(text, walls):
-        return True
-    if listed.looks_like_wall_list(lines) or listed.looks_like_cell_list(lines):
+    if arrays.MOVING_AI.match(text) or looks_like_grid(text, walls) or listed.is_list(lines):
         return True
     if _BOXED_CELL.search(text, 0, 20_000):
         return False
     try:
-        drawn = read_drawn("", lines, "", walls)
+        if not (found := read_drawn("", lines, "", walls)):
+            return False
     except InputError:
         return not _is_table(lines)  # A maze with a fault, which read_maze names.
-    if not drawn:
-        return False
-    inside = lines[drawn.lines.start : drawn.lines.stop]
-    outside = _outside(lines, drawn.lines)
-    is_boxed_table = drawn.grid.is_ruled and any(re.search(r"\d", line) for line in inside)
-    is_ornament = drawn.grid.is_frame and len(inside) <= len(outside)
+    grid, rows = found
+    outside = list(filter(None, lines[: rows.start] + lines[rows.stop :]))
+    is_boxed_table = grid.is_ruled and any(re.search(r"\d", lines[row]) for row in rows)
+    is_ornament = grid.is_frame and len(rows) <= len(outside)
     return not (is_boxed_table or is_ornament or _is_table(outside))
 
 
 def looks_like_grid(text: str, walls: str | None = None) -> bool:
-    """Whether the start of a text is a grid of digits, and no table of coordinates."""
-    lines = text.splitlines()[:_GRID_LINES]
-    return arrays.looks_like_digits(lines, needs_outer_wall=not walls)
-
-
-def _outside(lines: list[str], maze: range) -> list[str]:
-    return list(filter(None, lines[: maze.start] + lines[maze.stop :]))
+    """Whether a text starts with a grid of digits, one of which runs along its top and sides."""
+    rows = list(arrays.digit_rows(text.splitlines()[:_GRID_LINES])[0].values())
+    rows = rows[: max(len(rows) - 1, 3)]  # The last line may be cut short.
+    if len(set(map(len, rows))) != 1 or len(set("".join(rows))) == 1:
+        return False
+    edge = np.array(list(rows[0] + "".join(row[0] + row[-1] for row in rows[1:])))
+    return bool(walls) or any(arrays.is_outer_wall(edge == digit) for digit in "01")
 
 
 def _is_table(lines: list[str]) -> bool:
     """Whether there are three lines of three numbers, or one of mostly numbers."""
-    rows = 0
-    for fields in (listed.fields_of(line) for line in lines if not _RULER.match(line)):
-        numbers = sum(1 for field in fields if listed.NUMBER.fullmatch(field))
-        rows += numbers >= 3
-        if rows == 3 or numbers >= max(4, len(fields) - 1):
-            return True
-    return False
+    rows = [listed.fields_of(line) for line in lines if not _RULER.match(line)]
+    is_row = (listed.numbers_in(row) >= max(4, len(row) - 1) for row in rows)
+    return any(is_row) or sum(listed.numbers_in(row) >= 3 for row in rows) >= 3
 
 
 def read_maze(text: str, name: str, walls: str | None, corridors: bool) -> Features:
-    source = Source(np.arange(0), name)
-    if arrays.MOVING_AI.match(text):
-        return arrays.read_moving_ai(text, name, walls).features(source, corridors)
+    if header := arrays.MOVING_AI.match(text):
+        grid = arrays.read_moving_ai(header, name, walls)
+        return grid.features(Source(np.arange(0), name), corridors)
     lines = plain_lines(text)
-    found: Found | None = None
-    if arrays.has_digit_rows(lines[:_GRID_LINES]):
+    if arrays.digit_rows(lines[:_GRID_LINES])[0]:
         found = arrays.read_digits(lines, name, walls)
-    elif not listed.looks_like_wall_list(lines):
-        found = read_drawn(text, lines, name, walls)
+    else:
+        found = None if listed.is_list(lines) else read_drawn(text, lines, name, walls)
     if found:
-        titles = Skipped(len(_outside(lines, found.lines)), *listed.TEXT_LINES)
-        source = replace(source, skipped=(titles,), unread=found.unread)
-        return found.grid.features(source, corridors)
+        grid, rows = found
+        titles = sum(map(bool, lines[: rows.start] + lines[rows.stop :]))
+        unread = tuple(
+            f"{name}, line {row + 1}: no wall lies beyond these bars, as if cut short; mend it"
+            for row in (rows[0], rows[-1])
+            if not grid.rows[0] <= row <= grid.rows[-1] and "|" in lines[row]
+        )
+        skipped = (Skipped(titles, *listed.TEXT_LINES),)
+        return grid.features(Source(np.arange(0), name, skipped=skipped, unread=unread), corridors)
     if (features := listed.read_listed(lines, name, corridors)) is not None:
         return features
     common = [sign for sign, _ in Counter("".join(text[:HEAD_CHARACTERS].split())).most_common(3)]
     way_out = f"if its walls are blocks, such as {' or '.join(common)}, name them with --walls"
     raise error_at(name, None, f"found no maze; {way_out}")
-
-
-def read_npy(data: bytes, name: str, walls: str | None, corridors: bool) -> Features:
-    if not (grid := arrays.read_npy(data, name, walls)):
-        raise error_at(name, None, "found no maze; name the digit of its walls with --walls")
-    return grid.features(Source(np.arange(0), name), corridors)
-
-
-def read_png(data: bytes, name: str, corridors: bool) -> Features:
-    return arrays.read_png(data, name).features(Source(np.arange(0), name), corridors)
