@@ -14,10 +14,10 @@ from collections import Counter, defaultdict
 from functools import partial
 
 from checking.routines import FAULTS, OF_ROUNDING, OPTIONS
+from tables import markdown
 
 import sweep
 from sweep.testing import assert_agrees
-from sweep.testing.reports import markdown
 
 RIGHT, FAULTY, LENIENT = "right routines", "faulty routines", "faults of logic, rounding allowed"
 
@@ -44,9 +44,11 @@ def outcome(routine, **options):
     start = time.process_time()
     with warnings.catch_warnings(record=True, action="always", category=sweep.InputWarning) as said:
         try:
-            # On a busy machine, the usual limit could pass for a fault that was caught.
-            assert_agrees(routine, time_limit=300, **options)
-        except AssertionError:
+            assert_agrees(routine, **options)
+        except AssertionError as error:
+            # No planted fault is a hang, so the time limit must not get the credit for one.
+            if "time limit" in str(error):
+                raise
             return "caught", time.process_time() - start
     return "warned of" if said else "passed", time.process_time() - start
 

@@ -8,27 +8,32 @@ import numpy as np
 from sweep.testing import oracle
 from sweep.testing.judge import describe_shared
 from sweep.testing.oracle import Paths, Point, rounded
-from sweep.testing.reports import Check
 from sweep.testing.routines import Failure, raised
+from sweep.testing.runner import SweepJudge
 
 MISROUNDS = "misrounds a point"
-WRONG, ONLY_MISROUNDS = "Shapely wrong", "Shapely only misrounds"
 # Past this part of the largest coordinate, a point is called misplaced rather than misrounded.
 FAR_OFF = 1e-9
 
 
-def with_shapely(paths: Paths, numbers: str) -> list[Failure]:
+class WithShapely(SweepJudge):
+    def __call__(self, paths: Paths) -> list[Failure]:
+        theirs = [each._replace(paths=paths, wrong=False) for each in with_shapely(paths)]
+        return super().__call__(paths) + theirs
+
+
+def with_shapely(paths: Paths) -> list[Failure]:
     """The most serious way in which Shapely's pairs, or what they share, are not the exact ones."""
     import shapely
 
-    scene = oracle.scene_of(paths, numbers)
+    scene = oracle.scene_of(paths, "binary")
     segments = scene.segments
     rows = [(rounded(each.tail), rounded(each.head)) for each in segments]
     ours = {pair: scene.shared[pair].shared for pair in scene.meeting_pairs()}
     try:
         theirs = shared_by_shapely(rows, [each.following for each in segments])
     except shapely.errors.GEOSException as error:
-        return [raised(error)._replace(column=WRONG, wrong=False)]
+        return [raised(error)]
 
     slack = FAR_OFF * float(np.abs(rows).max(initial=0))
 
@@ -47,16 +52,12 @@ def with_shapely(paths: Paths, numbers: str) -> list[Failure]:
             our, their = ours.get((i, j)), theirs.get((i, j))
             if differ(our, their):
                 said = f"Shapely: they {_shared(their)}\nexpected: they {_shared(our)}"
-                column = ONLY_MISROUNDS if fault == MISROUNDS else WRONG
-                return [Failure(fault, f"segments {i} and {j}\n{said}", column, wrong=False)]
+                return [Failure(fault, f"segments {i} and {j}\n{said}")]
     return []
 
 
 def _shared(points: list[Point] | None) -> str:
     return "meet, but share nothing" if points == [] else describe_shared(points or [])
-
-
-SHAPELY = Check("Shapely", "binary", with_shapely, columns=(WRONG, ONLY_MISROUNDS))
 
 
 def shared_by_shapely(

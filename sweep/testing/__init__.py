@@ -15,11 +15,10 @@ from sweep.model.numbers import Reading, check_reading
 from sweep.model.segments import Segments
 from sweep.reading.objects import as_segments
 from sweep.testing import oracle
-from sweep.testing.inputs import choose_inputs, paths_in
-from sweep.testing.judge import ROUNDING, Rules
-from sweep.testing.reports import report
+from sweep.testing.inputs import Inputs, paths_in
+from sweep.testing.judge import Judge, Rules
 from sweep.testing.routines import Function
-from sweep.testing.runner import Results, regression_line, suite_for
+from sweep.testing.runner import Run, outcomes, report
 from sweep.testing.strategies import pairs, paths, segments
 
 __all__ = ["assert_agrees", "brute_force", "pairs", "paths", "segments"]
@@ -67,35 +66,24 @@ def assert_agrees(
     Raises InputError if it gives answers that cannot be read, and none that is wrong.
     """
     __tracebackhide__ = True
-    if not callable(routine):
-        raise InputError(f"the routine must be a function, not a {type(routine).__name__}")
     if min(examples, seeds) < 1 or not time_limit > 0:
         raise InputError("examples, seeds and time_limit must be above zero")
-    inputs = choose_inputs(families, integers, points, bounds, general_position)
-    kinds, only = (
-        each if each is None or isinstance(each, str) else ",".join(sorted(each))
-        for each in (kinds, only)
-    )
+    inputs = Inputs(families, integers, points, bounds, general_position)
     rules = Rules(answers, kinds, only, numbers, tolerance, allow_rounding)
     given = None if source is None else inputs.checked(as_segments(source))
-    suite = suite_for(Function(routine, time_limit), inputs, rules)
-    results = Results(suite.checks)
-    made = suite.run(examples, range(seed, seed + seeds))
-    batches = made if given is None else [[suite.run_on("source", given)]]
+    run = Run(judge := Judge(Function(routine, time_limit), inputs, rules))
     fault, unread = None, ""
     # A fault of logic says more than one of rounding, so the search goes on for one.
-    for found in (each for batch in batches for each in results.add(batch)):
-        if not found.failure.wrong:
-            unread = f":\n{report(found)}"
-        elif found.failure.column != ROUNDING:
+    for found in run.failures(outcomes(judge, given, examples, range(seed, seed + seeds))):
+        if not found.wrong:
+            unread = f":\n{report(judge, found)}"
+        elif not fault or not found.by_rounding:
             fault = found
-            break
-        else:
-            fault = fault or found
+            if not found.by_rounding:
+                break
     if fault:
-        message = f"{report(fault)}\nAs a regression test:\n  {regression_line(fault)}"
-        raise AssertionError(message) from fault.failure.error
-    results.verdict(unread)
+        raise AssertionError(report(judge, fault)) from fault.error
+    run.verdict(unread)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ segments.
 import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
 from sweep.testing.oracle import Paths, Point, Vector
@@ -24,7 +23,6 @@ MOST_PATHS = 12
 # Where floats run out, and where products of two or three of them do.
 EXTREME_POWERS_OF_TEN = (200, -200, 307, -323, -310, -308, 153, 154, -155, -162, 102, -105, 0)
 EXTREME_POWERS_OF_TWO = (600, -600, 1021, -1074, -1024, 510, -512, -538, 340, -350, 0)
-_COLUMNS = 6  # where the ends of a large input share their x, its lattice is this many steps wide
 
 
 # Small inputs in floats
@@ -142,13 +140,10 @@ def example(points: Points, roll: Roll) -> list[list[Point]]:
     """Loose segments half of the time, and otherwise paths of every shape."""
     loose = not roll(0, 1)
     paths: list[list[Point]] = []
-    while len(paths) < (MOST_PATHS if loose else MOST_PATHS // 2) and _goes_on(roll, len(paths)):
+    most = MOST_PATHS if loose else MOST_PATHS // 2
+    while len(paths) < most and roll(0, 60 if len(paths) < 2 else 5):
         paths.append([next(points), next(points)] if loose else make_path(roll, points))
     return paths
-
-
-def _goes_on(roll: Roll, count: int) -> bool:
-    return roll(0, 60 if count < 2 else 5) > 0
 
 
 def make_path(roll: Roll, points: Points) -> list[Point]:
@@ -257,92 +252,11 @@ WHOLE_POINTS: dict[str, Callable[[Roll, int, int], Points]] = {
 # a family plants one contact where sweeps tend to lose it, and segments that meet nothing are added
 # around it. All ends lie on a lattice of whole numbers, so rounding plays no part.
 
-
-@dataclass
-class _Lattice:
-    """The points from (0, 0) to (side, side), and the sort of segment that is drawn on them."""
-
-    roll: Roll
-    side: int
-    reach: Vector  # the most that a segment runs and rises
-    x_step: int = 1  # every x is a multiple of this
-    verticals: bool = False  # whether a third of the segments are vertical
-
-    def point(self) -> Vector:
-        return self.roll(0, self.side // self.x_step) * self.x_step, self.roll(0, self.side)
-
-    def moved(self, point: Vector, direction: Vector, times: int = 1) -> Vector:
-        """It stops at the lattice's border."""
-        x, y = (min(max(point[k] + times * direction[k], 0), self.side) for k in (0, 1))
-        return x - x % self.x_step, y
-
-    def segment(self, shortened: int = 1) -> Ends:
-        run, rise = (max(each // shortened, 1) for each in self.reach)
-        run = 0 if self.verticals and not self.roll(0, 2) else self.roll(0, run + self.x_step)
-        start = self.point()
-        return start, self.moved(start, (run, self.roll(-rise, rise)))
-
-    def through(self, point: Vector, direction: Vector) -> Ends:
-        """A segment that has the point inside it, or at either end."""
-        back, forth = pick(self.roll, ((1, 1), (2, 1), (1, 2), (1, 0), (0, 1), (2, 0), (0, 2)))
-        return self.moved(point, direction, -back), self.moved(point, direction, forth)
-
-    def slant(self) -> Vector:
-        """A direction up and to the right."""
-        most = max(self.side // 6, 1)
-        return self.roll(1, most), self.roll(1, most)
-
-
-# Each family returns the two segments that are to meet, and then any that help to hide them.
-
-
-def no_contact(lattice: _Lattice) -> list[Ends]:
-    lattice.verticals = not lattice.roll(0, 2)
-    return []
-
-
-def one_contact(lattice: _Lattice) -> list[Ends]:
-    """Two segments like all the others, or two on one line."""
-    if not lattice.roll(0, 3):
-        point, direction = lattice.point(), lattice.slant()
-        return [lattice.through(point, direction), lattice.through(point, direction)]
-    while not _meet(*(pair := [lattice.segment(), lattice.segment()])):
-        pass
-    return pair
-
-
-def late_contact(lattice: _Lattice) -> list[Ends]:
-    """An X with a segment in each of its four angles, which stops short of the middle.
-
-    From whichever side a sweep comes, the two become neighbours only when that segment ends.
-    """
-    point, rising, (run, fall) = lattice.point(), lattice.slant(), lattice.slant()
-    between = [
-        (lattice.moved(point, way, lattice.roll(1, 2)), lattice.moved(point, way, lattice.side))
-        for way in ((1, 0), (-1, 0), (0, 1), (0, -1))
-    ]
-    return [lattice.through(point, rising), lattice.through(point, (run, -fall)), *between]
-
-
-def vertical_contact(lattice: _Lattice) -> list[Ends]:
-    """A vertical is one of the two, and other verticals and ends share its x."""
-    lattice.verticals, lattice.x_step = True, max(lattice.side // (3 * _COLUMNS), 1)
-    point, (run, rise) = lattice.point(), lattice.slant()
-    other = pick(lattice.roll, (0, 1, run, run)) * lattice.x_step, lattice.roll(-rise, rise)
-    return [lattice.through(point, (0, rise)), lattice.through(point, other)]
-
-
-def tied_contact(lattice: _Lattice) -> list[Ends]:
-    """All ends have one of a few values of x, and so has the contact."""
-    lattice.x_step = max(lattice.side // _COLUMNS, 1)
-    point, (_, rise) = lattice.point(), lattice.slant()
-    return [lattice.through(point, (lattice.x_step, lattice.roll(-rise, rise))) for _ in range(2)]
-
-
-LARGE: dict[str, Callable[[_Lattice], list[Ends]]] = {
-    family.__name__: family
-    for family in (no_contact, one_contact, late_contact, vertical_contact, tied_contact)
-}
+LARGE = ("no_contact", "one_contact", "late_contact", "vertical_contact", "tied_contact")
+_COLUMNS = {
+    "vertical_contact": 18,
+    "tied_contact": 6,
+}  # where ends share their x, it has so few values
 
 
 def large_example(
@@ -353,39 +267,10 @@ def large_example(
     The size goes by n and not by chance, so that every run has some long inputs, but only a few:
     a routine that tries every pair is slow on them.
     """
-    longest = nth % 100 == 12
-    count = roll(130, 140) if longest else roll(33, 70) if nth % 16 == 7 else roll(8, 32)
+    count = roll(130, 140) if nth % 100 == 12 else roll(33, 70) if nth % 16 == 7 else roll(8, 32)
     side = (16 if distinct_x else 4) * count
     side = min(side, integers[1] - integers[0]) if integers else side
-    reach = pick(roll, ((side, side), (side, side // 8), (side // 4, side // 4), (side // 8, side)))
-    lattice = _Lattice(roll, side, reach)
-
-    def tied(*segments: Ends) -> bool:
-        return distinct_x and len({x for ends in segments for x, _ in ends}) < 2 * len(segments)
-
-    for _ in range(1000):
-        planted = LARGE[family](lattice)
-        pair = planted[:2]
-        if not pair or (all(a != b for a, b in pair) and _meet(*pair) and not tied(*pair)):
-            break
-
-    others: list[Ends] = []
-    waiting, refusals = planted[2:], 0
-    for _ in range(10 * count):  # a narrow range of integers may have no room for them all
-        if len(pair) + len(others) == count:
-            break
-        new = waiting.pop() if waiting else lattice.segment(shortened=2**refusals)
-        kept = *pair, *others
-        if new[0] == new[1] or tied(new, *kept) or any(_meet(new, old) for old in kept):
-            refusals += 1
-        else:
-            others.insert(roll(0, len(others)), new)
-            refusals = 0
-
-    # The two stand at both ends of the input, together at its end, or anywhere.
-    places = pick(roll, ((0, count), (count, count), (roll(0, count), roll(0, count))))
-    for at, segment in zip(places, pair, strict=False):
-        others.insert(at, segment)
+    segments = _on_a_lattice(family, roll, count, side, distinct_x)
 
     # The figure is moved, scaled, and perhaps mirrored or transposed, all of it exactly.
     origin, unit = pick(roll, (0, -side // 2, -side)), pick(roll, (1.0, 1.0, 0.125, 64.0))
@@ -397,7 +282,70 @@ def large_example(
         point = (origin + x) * unit, (origin + (side - y if mirrored else y)) * unit
         return point[::-1] if transposed else point
 
-    return [[place(*end) for end in ends[:: pick(roll, (1, -1))]] for ends in others]
+    return [[place(*end) for end in ends[:: pick(roll, (1, -1))]] for ends in segments]
+
+
+def _on_a_lattice(family: str, roll: Roll, count: int, side: int, distinct_x: bool) -> list[Ends]:
+    """So many segments between (0, 0) and (side, side), if there is room for them."""
+    x_step = max(side // _COLUMNS.get(family, side), 1)
+    reach = pick(roll, ((side, side), (side, side // 8), (side // 4, side // 4), (side // 8, side)))
+    verticals = family == "vertical_contact" or (family == "no_contact" and not roll(0, 2))
+    ordinary = family == "one_contact" and roll(0, 3)  # the two that meet are like all the others
+
+    def along(point: Vector, way: Vector, start: int, stop: int) -> Ends:
+        """From one multiple of the way to another. It stops at the lattice's border."""
+        x1, y1, x2, y2 = (
+            min(max(point[k] + times * way[k], 0), side) for times in (start, stop) for k in (0, 1)
+        )
+        return (x1 - x1 % x_step, y1), (x2 - x2 % x_step, y2)
+
+    def anywhere(shortened: int = 1) -> Ends:
+        run, rise = (max(each // shortened, 1) for each in reach)
+        run = 0 if verticals and not roll(0, 2) else roll(0, run + x_step)
+        return along((roll(0, side), roll(0, side)), (run, roll(-rise, rise)), 0, 1)
+
+    def may_add(new: Ends, others: list[Ends]) -> bool:
+        xs = {x for ends in (new, *others) for x, _ in ends} if distinct_x else ()
+        return new[0] != new[1] and (not xs or len(xs) == 2 * len(others) + 2)
+
+    pair: list[Ends] = []
+    for _ in range(1000 if family != "no_contact" else 0):
+        point, _ = anywhere()
+        run, rise, other_run, fall = (roll(1, max(side // 6, 1)) for _ in range(4))
+        ways = {
+            "one_contact": [(run, rise), (run, rise)],
+            "late_contact": [(run, rise), (other_run, -fall)],
+            "vertical_contact": [(0, rise), (pick(roll, (0, 1, run, run)) * x_step, rise - fall)],
+            "tied_contact": [(x_step, rise - run), (x_step, fall - other_run)],
+        }
+        # Each has the point inside it, or at either end.
+        spans = (-1, 1), (-2, 1), (-1, 2), (-1, 0), (0, 1), (-2, 0), (0, 2)
+        pair = [
+            anywhere() if ordinary else along(point, way, *pick(roll, spans))
+            for way in ways[family]
+        ]
+        if _meet(*pair) and may_add(pair[0], []) and may_add(pair[1], pair[:1]):
+            break
+    # A late contact is an X with a segment in each of its four angles, which stops short of the
+    # middle. From whichever side a sweep comes, the two become neighbours only when that ends.
+    angles = ((1, 0), (-1, 0), (0, 1), (0, -1)) if family == "late_contact" else ()
+    waiting = [along(point, way, roll(1, 2), side) for way in angles]
+
+    others: list[Ends] = []
+    refusals = 0
+    for _ in range(10 * count):
+        if len(kept := pair + others) == count:
+            break
+        new = waiting.pop() if waiting else anywhere(shortened=2**refusals)
+        fits = may_add(new, kept) and not any(_meet(new, old) for old in kept)
+        refusals = 0 if fits else refusals + 1
+        if fits:
+            others.insert(roll(0, len(others)), new)
+    # The two stand at both ends of the input, together at its end, or anywhere.
+    places = pick(roll, ((0, count), (count, count), (roll(0, count), roll(0, count))))
+    for at, segment in zip(places, pair, strict=False):
+        others.insert(at, segment)
+    return others
 
 
 def _meet(a: Ends, b: Ends) -> bool:

@@ -1,11 +1,10 @@
 """Which inputs a routine may be given: their families, their range and their degeneracies."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from numbers import Integral
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -21,15 +20,54 @@ Segment: TypeAlias = tuple[Point, Point]
 # degenerate, which a routine that assumes general position is not meant for either.
 _GENERAL = ("grid", "scattered", "no_contact", "one_contact", "late_contact")
 _NEVER_GENERAL = ("vertical_contact", "tied_contact")
+_MANY = 70  # segments, now and then, since routines often treat a short list in a simpler way
+LARGEST_MADE = 200  # an input with more segments than this is a user's file
+
+# The first segment meets the next two in the way named, and nothing else about them is hard.
+_PLAIN = {
+    "crossing": [(0, 1, 12, 7), (1, 6, 5, 0), (7, 8, 11, 2), (2, 9, 6, 10)],
+    "touch": [(0, 1, 12, 7), (4, 3, 1, 6), (8, 5, 11, 2), (2, 9, 6, 10)],
+    "endpoint": [(0, 1, 12, 7), (1, 6, 0, 1), (12, 7, 11, 2), (2, 9, 6, 10)],
+    "overlap": [(0, 1, 12, 7), (2, 2, 4, 3), (8, 5, 10, 6), (3, 9, 6, 10)],
+}
+_SIZE = 12
+_START = 20  # so that no coordinate can be taken for the position of a segment
 
 
-@dataclass(frozen=True)
 class Inputs:
-    families: tuple[str, ...]
-    integers: tuple[int, int] | None = None
-    points: bool = True  # segments of length zero
-    bounds: tuple[float, float] | None = None
-    general_position: bool = False
+    """Inputs as the user's options ask. `large` allows the families of large inputs."""
+
+    def __init__(
+        self,
+        names: str | Iterable[str] | None = None,
+        integers: tuple[int, int] | None = None,
+        points: bool = True,  # segments of length zero
+        bounds: tuple[float, float] | None = None,
+        general_position: bool = False,
+        large: bool = True,
+    ) -> None:
+        if integers and bounds:
+            raise InputError("give integers or bounds, not both")
+        self.integers, self.bounds = _range(integers, int), _range(bounds, float)
+        self.points, self.general_position = points, general_position
+        known = usual = [*(families.WHOLE_POINTS if integers else families.POINTS)]
+        known += families.LARGE if large else ()
+        which = "family of whole numbers" if integers else "family"
+        if general_position:
+            if integers and integers[1] - integers[0] < 3:
+                raise InputError(
+                    "general position needs at least four integers, one for each end's x"
+                )
+            known = [
+                name for name in dict.fromkeys([*known, "scattered"]) if name not in _NEVER_GENERAL
+            ]
+            usual = [name for name in known if integers or name in _GENERAL]
+            which += " in general position"
+        listed = names.split(",") if isinstance(names, str) else names or usual
+        self.families = list(dict.fromkeys(name.strip().lower() for name in listed))
+        for name in self.families:
+            if name not in known:
+                raise InputError(f'"{name}" is not a {which}; choose among {", ".join(known)}')
 
     def vertices(self, family: str, roll: Roll) -> Points:
         if self.integers:
@@ -39,17 +77,55 @@ class Inputs:
         return families.POINTS[family](roll)
 
     def paths(self, family: str, roll: Roll, nth: int) -> Paths:
-        """The family's nth input."""
+        """The family's nth input, within the range but not yet in general position."""
         if family in families.LARGE:
             made = families.large_example(family, roll, nth, self.integers, self.general_position)
         else:
             made = families.example(self.vertices(family, roll), roll)
-        return self.fit(made)
+        return _within(made, *self.bounds) if self.bounds else made
+
+    def segments(self, family: str, roll: Roll, nth: int, may_be_long: bool) -> list[Segment]:
+        """The family's nth input for a routine, which has two segments at least."""
+        # The longest inputs take most of a slow routine's time, so they come only among the first
+        # 20 of every 100. A large family's first input is one of its short ones.
+        nth, may_be_long = (nth, may_be_long) if nth % 100 < 20 else (0, False)
+        # One long input is sure to be on the grid, where rounding can excuse no fault.
+        long = family not in families.LARGE and (roll(1, 40) == 40 or (family, nth) == ("grid", 15))
+        segments: list[Segment] = []
+        for tries in range(1000):
+            segments = self.loose(self.fit(segments + self.loose(self.paths(family, roll, nth))))
+            # General position may leave room for only a few.
+            if len(segments) >= (_MANY if long and may_be_long and tries < _MANY else 2):
+                return segments
+        raise InputError(f"the family {family} has no two such segments; allow a wider range")
+
+    def pairs(self, *points: Point) -> list[list[Segment]]:
+        """Pairs of every case and kind that four points give, as far as they are allowed."""
+        finite = (each for each in _figures(*points) if all(map(math.isfinite, sum(each, ()))))
+        pairs = (self.loose(self.fit([each[:2], each[2:]])) for each in finite)
+        return [pair for pair in pairs if len(pair) == 2 and not self.objection(pair)]
+
+    def plain(self, kind: str) -> list[Segment]:
+        """An easy input, in which segments meet in that kind."""
+        low, high = self.integers or (0, 100)
+        start = max(min(_START, high - _SIZE), low)
+        size, rows = min(high - start, _SIZE), _PLAIN[kind]
+        if size < _SIZE:  # a narrow range of integers has room for one pair only
+            lean = int(size > 2)  # keeps the ends at different x
+            second = {
+                "crossing": (lean, size, size - lean, 0),
+                "touch": (0, size, size // 2, size // 2),
+                "endpoint": (0, size, 0, 0),
+                "overlap": (0, 0, size, size),
+            }
+            rows = [(0, 0, size, size), second[kind]]
+        values = [[float(start + value) for value in row] for row in rows]
+        return self.loose(self.fit([[(a, b), (c, d)] for a, b, c, d in values]))
 
     def fit(self, paths: Paths) -> Paths:
         """Moved into the bounds, and without the paths that would spoil general position."""
         paths = _within(paths, *self.bounds) if self.bounds else paths
-        return in_general_position(paths) if self.general_position else paths
+        return _in_general_position(paths) if self.general_position else paths
 
     def loose(self, paths: Paths) -> list[Segment]:
         """Paths taken apart, so that consecutive segments meet at an endpoint."""
@@ -58,15 +134,13 @@ class Inputs:
 
     def objection(self, paths: Paths) -> str:
         """Why a routine may not be given this input. Empty if it may."""
-        low, high = self.integers or self.bounds or (-math.inf, math.inf)
+        low, high = self.integers or self.bounds or (-sys.float_info.max, sys.float_info.max)
         values = (value for path in paths for point in path for value in point)
         if not all(low <= v <= high and not (self.integers and v % 1) for v in values):
             place = "among the integers" if self.integers else "within the bounds"
             return f"has a coordinate that is not {place}"
-        if self.general_position:
-            loose = self.loose(paths)
-            if len(in_general_position(loose)) < len(loose):
-                return "is not in general position"
+        if self.general_position and self.fit(loose := self.loose(paths)) != loose:
+            return "is not in general position"
         return ""
 
     def checked(self, segments: Segments) -> Paths:
@@ -84,40 +158,7 @@ class Inputs:
         return [((kind(a[0]), kind(a[1])), (kind(b[0]), kind(b[1]))) for a, b in segments]
 
 
-def choose_inputs(
-    names: str | Iterable[str] | None,
-    integers: tuple[int, int] | None,
-    points: bool,
-    bounds: tuple[float, float] | None,
-    general_position: bool,
-    large: bool = True,
-) -> Inputs:
-    """Inputs as the user's options ask. `large` allows the families of large inputs."""
-    if bounds and (
-        integers or len(bounds) != 2 or not -math.inf < bounds[0] < bounds[1] < math.inf
-    ):
-        raise InputError("bounds are a lowest and a highest finite number, and exclude integers")
-    integers = None if integers is None else _range(integers)
-    known = usual = [*(families.WHOLE_POINTS if integers else families.POINTS)]
-    known += families.LARGE if large else ()
-    which = "family of whole numbers" if integers else "family"
-    if general_position:
-        if integers and integers[1] - integers[0] < 3:
-            raise InputError("general position needs at least four integers, one for each end's x")
-        known = [
-            name for name in dict.fromkeys([*known, "scattered"]) if name not in _NEVER_GENERAL
-        ]
-        usual = [name for name in known if integers or name in _GENERAL]
-        which += " in general position"
-    listed = names.split(",") if isinstance(names, str) else names or usual
-    chosen = tuple(dict.fromkeys(name.strip().lower() for name in listed))
-    for name in chosen:
-        if name not in known:
-            raise InputError(f'"{name}" is not a {which}; choose among {", ".join(known)}')
-    return Inputs(chosen, integers, points, bounds, general_position)
-
-
-def in_general_position(paths: Paths) -> Paths:
+def _in_general_position(paths: Paths) -> Paths:
     """The paths that are left once these are gone, in either reading: two vertices with one x,
     which covers verticals and shared ends; an end on another segment; three through a point."""
     kept, taken = [], set[float]()
@@ -138,16 +179,41 @@ def in_general_position(paths: Paths) -> Paths:
     return kept
 
 
-def _range(ends: tuple[int, int]) -> tuple[int, int]:
-    if len(ends) != 2 or not all(isinstance(end, Integral) for end in ends) or ends[0] >= ends[1]:
-        raise InputError(f"integers are a lowest and a highest whole number, not {ends!r}")
-    for end in ends:
-        if abs(end) >= 2**1000 or float(end) != end:
+def _figures(p: Point, q: Point, r: Point, s: Point) -> Iterator[tuple[Point, ...]]:
+    """Ways to make two segments of four points. Chance alone would seldom line them up."""
+
+    def along(start: Point, times: float) -> Point:
+        return start[0] + times * (q[0] - p[0]), start[1] + times * (q[1] - p[1])
+
+    yield from [(p, q, r, s), (p, r, q, s), (p, s, q, r), (p, q, q, r), (p, q, along(p, 0.5), r)]
+    yield from [(p, q, r, along(r, 1)), (p, q, along(p, 2), along(p, 3))]
+    yield from [(p, along(p, 2), q, along(p, 3)), (p, q, along(p, 2), q), (p, q, q, p)]
+    for axis in (0, 1):
+        a, b, c, d = sorted(point[axis] for point in (p, q, r, s))
+        for first, second in (p, p), (p, r):
+            ends = [(a, first[1 - axis]), (b, first[1 - axis])]
+            ends += [(c, second[1 - axis]), (d, second[1 - axis])]
+            yield tuple((y, x) if axis else (x, y) for x, y in ends)
+
+
+def case_and_kind(pair: Paths, numbers: str) -> tuple[int, str]:
+    a, b = (each[:2] for each in oracle.segments_of(pair, numbers))
+    shared = oracle.classify(a, b)
+    return shared.case, oracle.kind_of(a, b, shared) if shared.point else "apart"
+
+
+def _range(ends: Any, kind: type) -> Any:
+    if ends is None:
+        return None
+    if len(ends) != 2 or not -sys.float_info.max <= ends[0] < ends[1] <= sys.float_info.max:
+        raise InputError("a range is a lowest and a highest finite number")
+    for end in ends if kind is int else ():
+        if end != int(end) or end != float(end) or abs(end) >= 2**1000:
             raise InputError(
-                f"a float64 cannot hold {end}, an end of the integers; "
+                f"{end}, an end of the integers, is no whole number that a float64 holds; "
                 "choose one within 2**53, or a power of two"
             )
-    return int(ends[0]), int(ends[1])
+    return kind(ends[0]), kind(ends[1])
 
 
 def _within(paths: Paths, low: float, high: float) -> Paths:
@@ -162,7 +228,7 @@ def _within(paths: Paths, low: float, high: float) -> Paths:
     shift = 0.0 if low < 0 < high else math.copysign(math.ldexp(largest, power), low + high)
 
     def fit(value: float) -> float:
-        return min(max(origin + (math.ldexp(value, power) + shift), float(low)), float(high))
+        return min(max(origin + (math.ldexp(value, power) + shift), low), high)
 
     return [[(fit(x), fit(y)) for x, y in path] for path in paths]
 

@@ -3,45 +3,44 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, product
+from itertools import combinations
 
 from sweep.model.errors import InputError
 from sweep.model.kinds import KINDS, Case, chosen_kinds
-from sweep.model.numbers import Reading
-from sweep.testing import answers, oracle
-from sweep.testing.answers import Claim, Form, Reply, Unreadable
-from sweep.testing.inputs import Inputs, Segment
+from sweep.model.numbers import Reading, check_reading
+from sweep.testing import oracle
+from sweep.testing.answers import PAIRS, POINTS, Claim, Form, Reply, Unreadable, forms
+from sweep.testing.families import LARGE, Roll, pick
+from sweep.testing.inputs import LARGEST_MADE, Inputs, Segment
 from sweep.testing.oracle import Paths, Point
 from sweep.testing.routines import Failure, Program, Routine, coordinates
 
 ANSWERS = ("points", "pairs", "count", "any", "case")
-# The columns of the table of results, besides the four kinds.
-APART, ZERO_LENGTH, OTHER, ROUNDING = "apart", "zero-length", "other", "by rounding"
-UNREADABLE, REPEATS = "unreadable", "repeats"
 
 MISSES, INVENTS = "misses an intersection", "invents an intersection"
 MISPLACES, MISNAMES = "misplaces an intersection", "names the wrong case or kind"
 MISMEASURES, UNWANTED = "gives a wrong t or u", "reports a kind that it must not"
 WRONG_ANSWERS = (MISSES, INVENTS, MISPLACES, MISNAMES, MISMEASURES, UNWANTED)
+_NO_SUCH_SEGMENT = "gives a position that is out of range"
+UNREADABLE = "gives an answer that cannot be read"
+REPEATS = ("lists a pair twice", "pairs a segment with itself")
 
 INPUT_FORMATS = "if it expects another input, see --pair, --test-count and --integers"
 # Besides the pairs that meet, a function is given each segment with this many of the next.
 _FOLLOWERS = 6
-# An input with more segments than this is a user's file.
-LARGEST_MADE = 200
 
 
-@dataclass(frozen=True)
+@dataclass
 class Rules:
     """The keywords of `assert_agrees` that say what counts as right."""
 
     answers: str | None = None
-    kinds: str | None = None
-    only: str | None = None
+    kinds: str | Iterable[str] | None = None
+    only: str | Iterable[str] | None = None
     numbers: Reading = "binary"
     tolerance: float = 1e-9
     allow_rounding: bool = False
@@ -53,116 +52,140 @@ class Rules:
             raise InputError(f"the tolerance must be a number from 0 up, not {self.tolerance}")
         if (self.kinds is not None) + (self.only is not None) + (self.answers == "case") > 1:
             raise InputError("give just one of --kind, --only and --answers case")
-
-    @cached_property
-    def required(self) -> set[str]:
-        return self.allowed if self.kinds is None else chosen_kinds(self.kinds)
-
-    @cached_property
-    def allowed(self) -> set[str]:
-        return chosen_kinds(KINDS if self.only is None else self.only)
+        self.allowed = chosen_kinds(KINDS if self.only is None else self.only)
+        self.required = self.allowed if self.kinds is None else chosen_kinds(self.kinds)
+        self.kinds, self.only = (each and sorted(self.required) for each in (self.kinds, self.only))
 
 
-@dataclass(frozen=True)
 class Judge:
-    """Runs a routine on an input, and returns what is wrong with its answers."""
+    """Runs a routine on an input, and returns what is wrong with its answers.
 
-    routine: Routine
-    inputs: Inputs
-    rules: Rules
-    form: Form
-    read_as: str = ""  # the parts of its answers, in words
-    silence_is_no: bool = True  # False for a program that is known to put its no into words
-    wrong_on_plain_input: bool = False
+    It first tells their form from a plain input. If none fits, the routine probably expects another
+    input, and nothing is known about whether it is right: that is an InputError.
+    """
 
-    def __call__(self, paths: Paths, numbers: Reading) -> list[Failure]:
-        """A failure is put down to zero-length segments only if there is none without them."""
-        segments = self.inputs.loose(paths)
-        found = self._with_rounding_named(self._run(segments, numbers), numbers)
-        long = [(a, b) for a, b in segments if a != b]
-        if len(long) == len(segments) or not any(map(_is_serious, found)):
-            return found
-        if self.routine.takes_a_pair:
-            without = [each for each in found if all(a != b for a, b in each.part or ())]
-        else:
-            without = self(long, numbers)
-        if any(map(_is_serious, without)):
-            return without
-        return [
-            each._replace(column=ZERO_LENGTH) if each.wrong and _is_serious(each) else each
-            for each in found
+    def __init__(self, routine: Routine, inputs: Inputs, rules: Rules) -> None:
+        if rules.answers == "case" and not routine.takes_a_pair:
+            raise InputError("a case is the answer for one pair; take two segments, or give --pair")
+        if not rules.required or (inputs.general_position and "crossing" not in rules.required):
+            raise InputError("no input has a kind that it must find, so it would test nothing")
+        self.routine, self.inputs, self.rules, self.name = routine, inputs, rules, routine.name
+        # Both readings agree on whole numbers, but past 2**53 only the binary one holds them.
+        self.numbers = "binary" if inputs.integers else check_reading(rules.numbers)
+        self.is_program = isinstance(routine, Program)
+        self.gives = "prints" if self.is_program else "returns"
+        self.families = inputs.families
+        if routine.takes_a_pair:  # it never sees a whole input, so a large one would only take time
+            self.families = [name for name in self.families if name not in LARGE] or self.families
+
+        figure = inputs.plain(next(kind for kind in KINDS if kind in rules.required))
+        self.says_no = False  # whether a program puts its no into words
+        best = self._best_reading(figure[: 2 if routine.takes_a_pair else None])
+        self.form, self.read_as = best.form, best.parts()
+        self.wrong_on_plain_input = best.faults > 0
+        if self.is_program and len(figure) > 2:
+            (apart,) = routine.run([inputs.as_given(figure[1:3])])
+            self.says_no = isinstance(apart, Reply) and not apart.is_silent
+
+    def _best_reading(self, plain: list[Segment]) -> "_Comparison":
+        """The answer to a plain input, in the form in which it has the fewest faults."""
+        wanted, of_a_pair = self.rules.answers, self.routine.takes_a_pair
+        given, scene = self.inputs.as_given(plain), oracle.scene_of(plain, "binary")
+        (reply,) = self.routine.run([given])
+
+        def refusal(why: str, way_out: str = 'see "What it may answer" in the manual') -> Exception:
+            sent = repr(given)
+            if isinstance(self.routine, Program):
+                sent = f'"{" / ".join(self.routine.lines_for(given))}"'
+                way_out = f"{INPUT_FORMATS}; for its output, {way_out}"
+            return InputError(
+                f"{self.name} gives no answer that can be read on the first, plain input, where "
+                f"segments meet. It is sent {sent}, and {' '.join(why.split())}; {way_out}"
+            )
+
+        if isinstance(reply, Failure):
+            raise refusal(f"{reply.summary} ({reply.detail})") from reply.error
+        came_back = f"{self.gives} {reply.text}"
+        tried = [
+            _Comparison(self, form, reply, scene, range(len(plain)))
+            for form in forms(wanted, of_a_pair, reply)
         ]
+        readable = [each for each in tried if each.fits()]
+        if reply.is_silent or not readable:
+            raise refusal(f"{came_back} ({tried[0].unreadable or 'no known form fits'})")
+        best = min(readable, key=lambda each: (each.faults, each.faults and not each.form.t_and_u))
+        # A 1 may be a count or a yes. One pair or one point may be the first that was found, or a
+        # list that lacks the rest.
+        unclear = len(scene.shared) < (2 if best.form.answers == "count" else 1)
+        if best.form.answers == "any":
+            bare = best.claims or any(each["numbers"] for each in reply.records)
+            unclear = bool(bare) and not any(each["flags"] for each in reply.records)
+        if unclear and not (wanted or of_a_pair):
+            others = "pairs, points" if best.claims else "count"
+            raise refusal(came_back, f"say what it means with --answers {others} or any")
+        return best
 
-    def _run(self, segments: list[Segment], numbers: Reading) -> list[Failure]:
+    def example(self, family: str, roll: Roll, nth: int) -> Paths:
+        """An input that suits the routine. One yes or one count says little about many contacts."""
+        of_a_pair, answers = self.routine.takes_a_pair, self.form.answers
+        segments = self.inputs.segments(family, roll, nth, may_be_long=not of_a_pair)
+        one_word = answers in ("count", "any") and family not in LARGE and roll(0, 1)
+        if not (self.is_program if of_a_pair else one_word):
+            return segments
+        pairs = self.inputs.pairs(*segments[0], *segments[1])
+        return pick(roll, pairs) if roll(0, 1) else segments[:2]
+
+    def __call__(self, paths: Paths) -> list[Failure]:
+        segments = self.inputs.loose(paths)
         if (count := len(segments)) < 2:
             return []
-        scene = oracle.scene_of(segments, numbers)
+        scene = oracle.scene_of(segments, self.numbers)
         calls: list[tuple[int, ...]] = [tuple(range(count))]
         if self.routine.takes_a_pair:
-            step = 1 if isinstance(self.routine, Program) else _FOLLOWERS
+            step = 1 if self.is_program else _FOLLOWERS
             nearby = {(i, j) for i in range(count) for j in range(i + 1, min(i + 1 + step, count))}
             calls = sorted(nearby.union(scene.shared))
         given = self.inputs.as_given(segments)
-        replies = self.routine.run([[given[i] for i in chosen] for chosen in calls])
+        replies = list(self.routine.run([[given[i] for i in chosen] for chosen in calls]))
         found = []
-        may_say_no = self.form.of_a_pair and self.form.answers != "case"
+        # Most pairs are apart, and get an empty answer, which needs no comparison.
+        may_be_empty = self.form.of_a_pair and self.form.answers != "case" and not self.says_no
         for chosen, reply in zip(calls, replies, strict=False):
-            no = isinstance(reply, Reply) and (reply.value is None or reply.value is False)
-            if no and may_say_no and chosen not in scene.shared:
-                continue  # a short cut for the commonest answer, which is right
             part = [segments[i] for i in chosen]
             if isinstance(reply, Failure):
-                found.append(reply._replace(column=OTHER, part=part))
-            else:
-                failures = _Comparison(self, reply, scene, chosen).failures()
-                found += [each._replace(part=part) for each in failures]
+                found.append(reply._replace(paths=part))
+            elif reply.records or reply.unreadable or chosen in scene.shared or not may_be_empty:
+                failures = _Comparison(self, self.form, reply, scene, chosen).failures
+                found += self._with_rounding_named([f._replace(paths=part) for f in failures], part)
         return found
 
-    def _with_rounding_named(self, found: list[Failure], numbers: Reading) -> list[Failure]:
+    def _with_rounding_named(self, found: list[Failure], segments: list[Segment]) -> list[Failure]:
         """Among many segments, rounding in one pair can mislead a sweep about any other. So the
         routine is run again without such pairs, and what it still gets wrong is not rounding."""
         wrong = [each for each in found if each.summary in WRONG_ANSWERS]
-        tolerance, excused = self.rules.tolerance, self.rules.allow_rounding
-
-        def named(failure: Failure, cause: str) -> Failure:
-            if not cause or failure.summary not in WRONG_ANSWERS:
-                return failure
-            detail = f"{failure.detail}\nby rounding: {cause}"
-            return failure._replace(detail=detail, column=ROUNDING, wrong=not excused)
-
-        if not wrong:
-            return found
-        if self.routine.takes_a_pair:
-            return [named(each, _rounding(each.part or (), tolerance, numbers)) for each in found]
-        segments = self.inputs.loose(wrong[0].part or ())
-        if not (causes := _rounding_among(segments, tolerance, numbers)):
+        if not (causes := wrong and _rounding_among(segments, self.rules.tolerance, self.numbers)):
             return found
         # The segments of a failure that rounding does not explain are the first to be kept.
         first = next((each.blamed for each in wrong if each.blamed not in causes), ())
-        rivals, kept = defaultdict(set), set[int]()
+        kept = set(range(len(segments)))
         for i, j in causes:
-            rivals[i].add(j)
-            rivals[j].add(i)
-        for i in (*first, *range(len(segments))):
-            if kept.isdisjoint(rivals[i]):
-                kept.add(i)
-        again = self._run([segments[i] for i in sorted(kept)], numbers)
-        if any(map(_is_serious, again)):
+            if i in kept and j in kept:
+                kept.remove(i if j in first else j)
+        again = self([segments[i] for i in sorted(kept)])
+        if any(each.summary not in REPEATS for each in again):
             return again
-        return [named(each, causes.get(each.blamed) or causes[min(causes)]) for each in found]
-
-
-def _is_serious(failure: Failure) -> bool:
-    return failure.column not in (REPEATS, ROUNDING)
+        cause = causes.get(wrong[0].blamed) or causes[min(causes)]
+        detail, excused = f"{wrong[0].detail}\nby rounding: {cause}", self.rules.allow_rounding
+        return [wrong[0]._replace(detail=detail, by_rounding=True, wrong=not excused)]
 
 
 class _Comparison:
     """One answer, and the truth about the segments that it is for: a pair, or all of them."""
 
     def __init__(
-        self, judge: Judge, reply: Reply, scene: oracle.Scene, chosen: Sequence[int]
+        self, judge: Judge, form: Form, reply: Reply, scene: oracle.Scene, chosen: Sequence[int]
     ) -> None:
-        self.judge, self.reply, self.form, self.rules = judge, reply, judge.form, judge.rules
+        self.form, self.reply, self.rules = form, reply, judge.rules
         self.segments = [scene.segments[i][:2] for i in chosen]
         self.shared = scene.shared
         if len(chosen) < len(scene.segments):
@@ -175,114 +198,104 @@ class _Comparison:
         self.required = [pair for pair, kind in self.kinds.items() if kind in self.rules.required]
         self.allowed = [pair for pair, kind in self.kinds.items() if kind in self.rules.allowed]
         self.claims: list[Claim] = []
-
-    def failures(self) -> list[Failure]:
-        gives = "prints" if isinstance(self.judge.routine, Program) else "returns"
+        self.unreadable = ""
         try:
-            found = list(self._failures())[: 1 if self.form.of_a_pair else None]
+            if judge.says_no and reply.is_silent:
+                raise Unreadable("elsewhere it puts its no into words")
+            self.claims, number = form.read(reply)
+            found = list(self._failures(number))[: 1 if form.of_a_pair else None]
         except Unreadable as why:
-            summary = f"{gives} something that cannot be read"
-            found = [Failure(summary, f"unreadable: {why}", UNREADABLE, wrong=False)]
-        said = f"it {gives}: {self.reply.text}"
-        return [each._replace(detail=f"{said}\n{each.detail}") for each in found]
+            self.unreadable = str(why)
+            found = [Failure(UNREADABLE, f"unreadable: {why}", wrong=False)]
+        said = f"it {judge.gives}: {reply.text}"
+        self.failures = [each._replace(detail=f"{said}\n{each.detail}") for each in found]
+        self.faults = sum(each.wrong for each in found)
 
-    def _failures(self) -> Iterator[Failure]:
-        if not self.judge.silence_is_no and answers.is_silent(self.reply.value):
-            raise Unreadable("elsewhere it puts its no into words")
-        if self.form.answers == "count":
-            yield from self._of_a_number(self.form.count(self.reply.value))
-            return
-        self.claims = claims = self.form.read(self.reply.value)
-        for claim in claims:
-            if claim.segments:
-                claim.positions = self._positions_of(claim.segments)
-            if claim.positions and (failure := self._of_its_segments(claim)):
-                yield failure
-        yield from self._of_overlaps()
-        if self.form.of_a_pair:
-            (claim,) = claims
-            if self.required and not claim.meets:
-                yield self._about(MISSES, (0, 1))
-            bare_yes = claim.meets and not claim.points and self.kinds.get((0, 1)) != "overlap"
-            if bare_yes and self.form.answers == "points" and self.shared:
-                raise Unreadable("it gives no point")
-        elif self.form.answers == "pairs":
+    def fits(self) -> bool:
+        """Whether the form is plausible. An answer that strains it may be right in another."""
+        wide = sum(len(each["numbers"]) > 2 for each in self.reply.records) > 1
+        if wide and self.faults and self.form.layout in (POINTS, PAIRS):
+            return False
+        return not any(each.summary in (UNREADABLE, _NO_SUCH_SEGMENT) for each in self.failures)
+
+    def parts(self) -> str:
+        """What was read, such as "positions from 0, points"."""
+        form, claims = self.form, self.claims
+        names = {name for each in claims for name in each.names}
+        listed = not form.of_a_pair and any(each.positions for each in claims)
+        parts = {
+            "the number of pairs that meet": form.answers == "count",
+            "yes or no": form.answers in ("any", None),
+            "the case": names & Case.__members__.keys(),
+            "the kind": names & {*KINDS},
+            f"positions from {form.first}": listed,
+            "the point" if form.of_a_pair else "points": any(each.points for each in claims),
+            "t and u": any(each.t_and_u for each in claims),
+        }
+        return ", ".join(name for name, read in parts.items() if read) or str(form.answers)
+
+    def _failures(self, number: int) -> Iterator[Failure]:
+        yield from filter(None, (self._of_its_segments(c) for c in self.claims if c.positions))
+        if self.form.of_a_pair or self.form.answers == "pairs":
             yield from self._of_pairs()
         else:
             yield from self._of_points()
-            if self.form.answers == "any":
-                yield from self._of_a_number(bool(claims))
+            if self.form.answers != "points":
+                yield from self._of_a_number(number)
 
     def _of_its_segments(self, claim: Claim) -> Failure | None:
         """What is untrue in a record that says which segments it is about."""
         positions = claim.positions
         pairs = list(combinations(sorted(positions), 2))
         if not all(0 <= i < len(self.segments) for i in positions):
-            return Failure(INVENTS, f"expected: positions from {self.form.first}, in range", APART)
-        if len(set(positions)) < len(positions):
-            if claim.points or len(positions) > 2:
-                return Failure(INVENTS, "expected: different segments in one record", APART)
-            return None  # a repeat, which is warned of
+            return Failure(_NO_SUCH_SEGMENT, f"expected: positions from {self.form.first}")
+        if len(set(positions)) < len(positions):  # a bare i i is only warned of
+            twice = Failure(INVENTS, "expected: different segments in one record")
+            return twice if claim.points or len(positions) > 2 else None
         if untrue := claim.names and claim.names.difference(*map(self._names_of, pairs)):
-            contact = self.kinds.get(pairs[0], APART)
-            case = Case(self._pair(pairs[0]).case)
-            truth = f"expected: case {case.value} ({case.name}), {contact}; not {min(untrue)}"
-            return Failure(MISNAMES, truth, contact, blamed=pairs[0])
+            return self._about(MISNAMES, pairs[0], f"; that is not {min(untrue)}")
         for pair in pairs if claim.meets or claim.points else ():
             if pair not in self.shared:
                 return self._about(INVENTS, pair)
-            if claim.points and self._astray(claim.points, [pair]):
-                return self._about(MISPLACES, pair)
+            # One point of an overlap will do, but a pair's two ends must be its two ends.
+            ends = self.shared[pair].shared if self.form.of_a_pair and claim.points[1:] else []
+            if self._astray(claim.points, [pair]) or _unmatched(ends, claim.points, self.slack):
+                return self._about(MISPLACES, pair, ", within the tolerance")
         if claim.meets and not any(self.kinds[pair] in self.rules.allowed for pair in pairs):
-            return self._about(UNWANTED, pairs[0])
-        return self._of_t_and_u(claim) if claim.t_and_u else None
+            return self._about(UNWANTED, pairs[0], f", of the kind {self.kinds[pairs[0]]}")
+        return self._of_t_and_u(claim, pairs[0]) if claim.t_and_u else None
 
-    def _of_t_and_u(self, claim: Claim) -> Failure | None:
+    def _of_t_and_u(self, claim: Claim, pair: tuple[int, int]) -> Failure | None:
         """Each may be off by as much as moves its point by the slack."""
-        i, j = claim.positions
-        pair, said = (min(i, j), max(i, j)), claim.t_and_u or (0.0, 0.0)
-        true = oracle.classify(self.segments[i], self.segments[j])
+        segments, (t, u) = [self.segments[i] for i in claim.positions], claim.t_and_u
+        true = oracle.classify(*segments)
         parameters = [true.t, true.u]
         if true.t is None and true.point and claim.points:
             # On one line they place the point that was given, or else are the other end.
-            if not _unmatched(true.shared, [*claim.points, said], self.slack):
+            if not _unmatched(true.shared, [*claim.points, (t, u)], self.slack):
                 return None
-            parameters = [_parameter(self.segments[k], claim.points[0]) for k in (i, j)]
-        for k, value, right in zip((i, j), said, parameters, strict=True):
-            if right is None or value == oracle.nearest(right):
+            parameters = [_parameter(each, claim.points[0]) for each in segments]
+        for segment, said, right in zip(segments, (t, u), parameters, strict=True):
+            if right is None or said == oracle.nearest(right):
                 continue
-            if true.t is None and math.isnan(value):
-                continue
-            length = max(abs(p - q) for p, q in zip(*self.segments[k], strict=True))
+            length = max(abs(p - q) for p, q in zip(*segment, strict=True))
             room = (
                 Fraction(self.rules.tolerance * self.largest)
                 / length
-                * max(right, -right, Fraction(1))
+                * max(abs(right), Fraction(1))
             )
-            room += Fraction(self.printing_error(abs(oracle.nearest(right))))
-            if not math.isfinite(value) or abs(Fraction(value) - right) > room:
-                t, u = ("any" if each is None else oracle.nearest(each) for each in parameters)
-                truth = f"expected: t = {t}, u = {u}"
-                return Failure(MISMEASURES, truth, self.kinds.get(pair, APART), blamed=pair)
+            room += Fraction(self._printing_error(oracle.nearest(right)))
+            if not math.isfinite(said) or abs(Fraction(said) - right) > room:
+                truth = ("any" if each is None else oracle.nearest(each) for each in parameters)
+                return self._about(MISMEASURES, pair, "; t = {}, u = {}".format(*truth))
         return None
 
-    def _of_overlaps(self) -> Iterator[Failure]:
-        """One point of an overlap will do, but stretches must reach both of its ends."""
-        ends = defaultdict[tuple[int, int], list[Point]](list)
-        for claim in self.claims:
-            for pair in combinations(sorted(claim.positions), 2) if len(claim.points) > 1 else ():
-                ends[pair] += claim.points
-        for pair, points in ends.items():
-            if pair in self.shared and _unmatched(self.shared[pair].shared, points, self.slack):
-                yield self._about(MISPLACES, pair)
-
     def _of_pairs(self) -> Iterator[Failure]:
-        listed = Counter(p for each in self.claims for p in combinations(sorted(each.positions), 2))
+        listed = self._listed()
         yield from (self._about(MISSES, pair) for pair in self.required if pair not in listed)
         for (i, j), times in listed.items():
             if i == j or (times > 1 and not self.claims[0].points):
-                summary = "pairs a segment with itself" if i == j else "lists a pair twice"
-                yield Failure(summary, self._shown((i, j)), REPEATS, wrong=False)
+                yield Failure(REPEATS[i == j], self._shown((i, j)), wrong=False)
 
     def _of_points(self) -> Iterator[Failure]:
         """A point's kind is the first of its pairs'. Points on an overlap are not required."""
@@ -291,9 +304,9 @@ class _Comparison:
             if self.form.answers == "points" and not self.shared[pair].end:
                 pairs_at[self.shared[pair].point].append(pair)
         due = [pairs for pairs in pairs_at.values() if self.kinds[pairs[0]] in self.rules.required]
-        listed = {p for each in self.claims for p in combinations(sorted(each.positions), 2)}
+        listed = self._listed()
         for pairs in due if listed else ():  # each segment through the point must be named there
-            named = {i for pair in listed.intersection(pairs) for i in pair}
+            named = {i for pair in pairs if pair in listed for i in pair}
             for pair in pairs:
                 if self.kinds[pair] in self.rules.required and not named.issuperset(pair):
                     yield self._about(MISSES, pair)
@@ -310,16 +323,14 @@ class _Comparison:
         misplaced = len(missed) == len(invented)
         yield from (self._about(MISPLACES if misplaced else MISSES, required[p]) for p in missed)
         for point in astray:
-            truth = f"expected: nothing at ({coordinates(point)})"
-            if point not in invented:
-                yield Failure(UNWANTED, truth, OTHER)
-            elif not misplaced:
-                yield Failure(INVENTS, truth, APART)
+            if point not in invented or not misplaced:
+                summary = INVENTS if point in invented else UNWANTED
+                yield Failure(summary, f"expected: nothing at ({coordinates(point)})")
         for name in sorted({name for each in claims for name in each.names}):
             so_named = [point for each in claims if name in each.names for point in each.points]
             rightly = [pair for pair in self.kinds if name in self._names_of(pair)]
             for point in self._astray(so_named, rightly):
-                yield Failure(MISNAMES, f"expected: no {name} at ({coordinates(point)})", OTHER)
+                yield Failure(MISNAMES, f"expected: no {name} at ({coordinates(point)})")
 
     def _of_a_number(self, said: int) -> Iterator[Failure]:
         """A count of pairs, or a bool."""
@@ -329,19 +340,16 @@ class _Comparison:
         elif not least <= said <= most:
             unwanted = UNWANTED if said <= len(self.kinds) else INVENTS
             truth = f"expected: {least if least == most else f'from {least} to {most}'}"
-            present = {*self.kinds.values()} or {APART}
-            sure = len(present) == 1 and (said <= len(self.kinds) or not self.kinds)
-            yield Failure(
-                MISSES if said < least else unwanted, truth, min(present) if sure else OTHER
-            )
+            yield Failure(MISSES if said < least else unwanted, truth)
 
-    def _about(self, summary: str, pair: tuple[int, int]) -> Failure:
-        shared, kind = self._pair(pair).shared, self.kinds.get(pair, APART)
+    def _listed(self) -> Counter[tuple[int, int]]:
+        meeting = (sorted(each.positions) for each in self.claims if each.meets)
+        return Counter(pair for positions in meeting for pair in combinations(positions, 2))
+
+    def _about(self, summary: str, pair: tuple[int, int], more: str = "") -> Failure:
         who = "they" if len(self.segments) == 2 else f"segments {self._shown(pair)}"
-        truth = f"expected: {who} {describe_shared(shared)}"
-        if summary == UNWANTED:
-            truth = f"expected: no report; {who} {describe_shared(shared)}, of the kind {kind}"
-        return Failure(summary, truth, kind, blamed=pair)
+        truth = f"expected: {who} {describe_shared(self._pair(pair).shared)}{more}"
+        return Failure(summary, truth, blamed=pair, kind=self.kinds.get(pair, "apart"))
 
     def _shown(self, pair: tuple[int, int]) -> str:
         return str((pair[0] + self.form.first, pair[1] + self.form.first))
@@ -353,21 +361,11 @@ class _Comparison:
         """All that it may truly be called. Case 1 is an overlap, even if of a single point."""
         case = self._pair(pair).case
         relations = ("overlap", "collinear", "parallel")[case - 1 :]
-        return {Case(case).name, self.kinds.get(pair, APART), *relations}
+        return {Case(case).name, self.kinds.get(pair, "apart"), *relations}
 
-    def _positions_of(self, segments: list[set[Point]]) -> list[int]:
-        given: list[set[Point] | None] = [{*map(oracle.rounded, each)} for each in self.segments]
-        positions = []
-        for ends in segments:
-            if ends not in given:
-                raise Unreadable("it gives a segment that is not in the input")
-            positions.append(given.index(ends))
-            given[positions[-1]] = None  # an equal segment may be the other of the two
-        return positions
-
-    @cached_property
-    def printing_error(self) -> Callable[[float], float]:
-        return answers.printing_error(self.reply.value)
+    def _printing_error(self, size: float) -> float:
+        absolute, relative = self.reply.printing_error
+        return max(absolute, relative * min(abs(size), 1e308))
 
     @cached_property
     def largest(self) -> float:
@@ -378,7 +376,7 @@ class _Comparison:
         """How far a point may be from the true one. Whether a pair meets has no slack."""
         values = [abs(v) for each in self.claims for point in each.points for v in point]
         size = min(max(filter(math.isfinite, values), default=0.0), self.largest)
-        return self.rules.tolerance * self.largest + self.printing_error(size)
+        return self.rules.tolerance * self.largest + self._printing_error(size)
 
     def _astray(self, points: list[Point], pairs: Iterable[tuple[int, int]]) -> list[Point]:
         """The points that are near nothing that these pairs share."""
@@ -468,154 +466,3 @@ def _rounding_among(
         pairs = oracle.pairs_whose_boxes_meet(oracle.segments_of(segments, numbers))
     causes = (((i, j), _rounding((segments[i], segments[j]), tolerance, numbers)) for i, j in pairs)
     return {pair: cause for pair, cause in causes if cause}
-
-
-# Which form a routine's answers have, told from a plain input before it is checked
-
-# The first segment meets the next two in the way named, and nothing else about them is hard.
-_PLAIN = {
-    "crossing": [(0, 1, 12, 7), (1, 6, 5, 0), (7, 8, 11, 2), (2, 9, 6, 10)],
-    "touch": [(0, 1, 12, 7), (4, 3, 1, 6), (8, 5, 11, 2), (2, 9, 6, 10)],
-    "endpoint": [(0, 1, 12, 7), (1, 6, 0, 1), (12, 7, 11, 2), (2, 9, 6, 10)],
-    "overlap": [(0, 1, 12, 7), (2, 2, 4, 3), (8, 5, 10, 6), (3, 9, 6, 10)],
-}
-_SIZE = 12
-_START = 20  # so that no coordinate can be taken for the position of a segment
-# The layouts that each type of answer may have.
-_RECORDS = (answers.PAIR_THEN_POINT, answers.POINT_THEN_POSITIONS)
-_LAYOUTS = {
-    "points": (answers.POINTS, *_RECORDS),
-    "pairs": (answers.PAIRS, *_RECORDS),
-    "any": (answers.POINTS, answers.PAIRS, *_RECORDS, answers.SEGMENTS),
-}
-
-
-def judge_for(routine: Routine, inputs: Inputs, rules: Rules) -> Judge:
-    """Raises InputError if the form of its answers is not clear, or none can be read.
-
-    Then it probably expects another input, and nothing is known about whether it is right.
-    """
-    if rules.answers == "case" and not routine.takes_a_pair:
-        raise InputError("a case is the answer for one pair; take two segments, or give --pair")
-    if not rules.required or (inputs.general_position and "crossing" not in rules.required):
-        raise InputError("no input would have a kind that it must find, so it would test nothing")
-    figure = _plain_input(inputs, next(kind for kind in KINDS if kind in rules.required))
-    plain = figure[: 2 if routine.takes_a_pair else None]
-    given, scene = inputs.as_given(plain), oracle.scene_of(plain, "binary")
-    if not (scene.shared or rules.answers or routine.takes_a_pair):
-        raise InputError("the range is too narrow to tell what the routine answers; give --answers")
-    (reply,) = routine.run([given])
-    is_program = isinstance(routine, Program)
-
-    def refusal(
-        came_back: str, way_out: str = 'see "What it may answer" in the manual'
-    ) -> Exception:
-        sent = repr(given)
-        if isinstance(routine, Program):
-            sent = f'"{" / ".join(routine.input_for(given).splitlines())}"'
-            way_out = f"{INPUT_FORMATS}; for its output, {way_out}"
-        return InputError(
-            f"{routine.name} gives no answer that can be read on the first, plain input, where "
-            f"segments meet. It is sent {sent}, and {' '.join(came_back.split())}; {way_out}"
-        )
-
-    if isinstance(reply, Failure):
-        raise refusal(f"{reply.summary} ({reply.detail})") from reply.error
-    came_back = f"{'prints' if is_program else 'returns'} {reply.text}"
-    if answers.is_silent(reply.value) or (reply.value is None and not routine.takes_a_pair):
-        raise refusal(came_back)
-
-    readable, reasons = [], []
-    for form in _forms(rules.answers, routine.takes_a_pair, len(scene.shared)):
-        tried = _Comparison(Judge(routine, inputs, rules, form), reply, scene, range(len(plain)))
-        found = [each for each in tried.failures() if each.column != REPEATS]
-        if found and found[0].column == UNREADABLE:
-            reasons.append(found[0].detail.rpartition("unreadable: ")[2])
-        elif not found or not _may_be_another_form(form, reply, rules):
-            readable.append((len(found), bool(found) and not form.t_and_u, tried))
-    if not readable:
-        raise refusal(f"{came_back} ({reasons[0]})" if len(set(reasons)) == 1 else came_back)
-    faults, _, best = min(readable, key=lambda each: each[:2])
-    if best.form.answers == "any" and not rules.answers and not _has_yes_or_no(reply):
-        # One pair or one point may be the first that was found, or a list that lacks the rest.
-        if not answers.is_list_of_records(reply.value) or best.form.layout == answers.SEGMENTS:
-            others = (
-                "pairs, points" if best.claims[0].positions + best.claims[0].points else "count"
-            )
-            way_out = f"say what it means with --answers {others} or any (answers= in Python)"
-            raise refusal(came_back, way_out)
-        lists = [each for each in readable if each[2].form.answers != "any"]
-        faults, _, best = min(lists or readable, key=lambda each: each[:2])
-
-    silence_is_no = True
-    if is_program and len(figure) > 2:
-        (apart,) = routine.run([inputs.as_given(figure[1:3])])
-        silence_is_no = isinstance(apart, Failure) or answers.is_silent(apart.value)
-    read_as = _parts_of(best.claims, best.form)
-    return replace(
-        best.judge, read_as=read_as, silence_is_no=silence_is_no, wrong_on_plain_input=faults > 0
-    )
-
-
-def _forms(wanted: str | None, takes_a_pair: bool, contacts: int) -> Iterator[Form]:
-    """The plainest first, and a full list before a mere yes."""
-    if takes_a_pair and wanted not in ("pairs", "count"):
-        yield from (Form(wanted, True, t_and_u=each) for each in (False, True))
-        return
-    # Where only one pair meets, a count of 1 cannot be told from a yes.
-    for each in [wanted] if wanted else ["points", "pairs", *["count"] * (contacts > 1), "any"]:
-        layouts = _LAYOUTS.get(each, (answers.POINTS,))
-        for layout, first, t_and_u in product(layouts, (0, 1), (False, True)):
-            if wanted or (each, layout) != ("points", answers.PAIR_THEN_POINT):
-                yield Form(each, False, layout, first, t_and_u)
-
-
-def _may_be_another_form(form: Form, reply: Reply, rules: Rules) -> bool:
-    """Whether an answer that is wrong in this form may well be right in one that we do not read."""
-    if form.of_a_pair or form.answers == "count":
-        return False
-    if not rules.answers and (form.answers == "any") != _has_yes_or_no(reply):
-        return True
-    widths = [len(each.numbers) for each in answers.records_in(reply.value)]
-    return form.layout in (answers.POINTS, answers.PAIRS) and sum(each > 2 for each in widths) > 1
-
-
-def _has_yes_or_no(reply: Reply) -> bool:
-    records = answers.records_in(reply.value)
-    words = records and not any(each.numbers or each.fields for each in records)
-    return bool(words or any(each.flags for each in records[:1]))
-
-
-def _parts_of(claims: list[Claim], form: Form) -> str:
-    """Such as "positions from 0, points"."""
-    if form.answers == "count":
-        return "the number of pairs that meet"
-    names = {name for each in claims for name in each.names}
-    listed = not form.of_a_pair and any(each.positions for each in claims)
-    parts = {
-        "yes or no": form.answers == "any" or (form.answers is None and not names),
-        "the case": form.answers == "case" or names & Case.__members__.keys(),
-        "the kind": names & {*KINDS},
-        f"positions from {form.first}": listed and form.layout != answers.SEGMENTS,
-        "the two segments": form.layout == answers.SEGMENTS,
-        "the point" if form.of_a_pair else "points": any(each.points for each in claims),
-        "t and u": any(each.t_and_u for each in claims),
-    }
-    return ", ".join(name for name, present in parts.items() if present) or str(form.answers)
-
-
-def _plain_input(inputs: Inputs, kind: str) -> list[Segment]:
-    low, high = inputs.integers or (0, 100)
-    start = max(min(_START, high - _SIZE), low)
-    size, rows = min(high - start, _SIZE), _PLAIN[kind]
-    if size < _SIZE:  # a narrow range of integers has room for one pair only
-        lean = int(size > 2)  # keeps the ends at different x
-        second = {
-            "crossing": (lean, size, size - lean, 0),
-            "touch": (0, size, size // 2, size // 2),
-            "endpoint": (0, size, 0, 0),
-            "overlap": (0, 0, size, size),
-        }
-        rows = [(0, 0, size, size), second[kind]]
-    values = [[float(start + value) for value in row] for row in rows]
-    return inputs.loose(inputs.fit([[(a, b), (c, d)] for a, b, c, d in values]))

@@ -7,9 +7,9 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import groupby, pairwise
-from typing import NamedTuple, SupportsFloat
+from typing import Any, NamedTuple, SupportsFloat
 
 import numpy as np
 
@@ -118,30 +118,19 @@ def contains(segment: Ends, point: ExactPoint) -> bool:
     return classify(segment, (point, point)).case == 1
 
 
-def intersections(
-    paths: Paths,
-    numbers: str,
-    *,
-    against: Paths | None = None,
-    groups: Sequence[Hashable] | None = None,
-) -> list[Hit]:
-    """Every result, in sweep order. `groups` has a value for each path, `against`'s included."""
-    return Scene(paths, numbers, against, groups).intersections()
+def intersections(paths: Paths, numbers: str, **layers: Any) -> list[Hit]:
+    return Scene(paths, numbers, **layers).intersections()
 
 
-def meeting_pairs(
-    paths: Paths,
-    numbers: str,
-    *,
-    against: Paths | None = None,
-    groups: Sequence[Hashable] | None = None,
-) -> list[tuple[int, int]]:
-    """The segments i < j that meet, in ascending order."""
-    return Scene(paths, numbers, against, groups).meeting_pairs()
+def meeting_pairs(paths: Paths, numbers: str, **layers: Any) -> list[tuple[int, int]]:
+    return Scene(paths, numbers, **layers).meeting_pairs()
 
 
 class Scene:
-    """The segments, and what each pair of one group shares, whether or not it counts."""
+    """The segments, and what each pair of one group shares, whether or not it counts.
+
+    `groups` has a value for each path, `against`'s included.
+    """
 
     def __init__(
         self,
@@ -165,14 +154,12 @@ class Scene:
                     self.overlapping[j].append(i)
 
     def intersections(self) -> list[Hit]:
-        return list(self._hits)
-
-    @cached_property
-    def _hits(self) -> list[Hit]:
+        """Every result, in sweep order."""
         hits = [*self._points(), *self._overlaps()]
         return sorted(hits, key=lambda hit: (*hit.point, hit.end or (), hit.segments))
 
     def meeting_pairs(self) -> list[tuple[int, int]]:
+        """The segments i < j that meet, in ascending order."""
         return sorted(pair for pair in self.shared if self._meet(*pair))
 
     def _meet(self, i: int, j: int) -> bool:
@@ -186,11 +173,8 @@ class Scene:
             if pair.point and not pair.end:
                 pairs_at[pair.point, self.group[i]].append((i, j))
         for (point, _), pairs in pairs_at.items():
-            ends_there = [
-                sum(point in self.segments[i][:2] for i in pair)
-                for pair in pairs
-                if self._meet(*pair)
-            ]
+            meeting = (pair for pair in pairs if self._meet(*pair))
+            ends_there = [sum(point in self.segments[i][:2] for i in pair) for pair in meeting]
             if ends_there:
                 # Any other segment through the point overlaps one of these.
                 through = {i for pair in pairs for i in pair}

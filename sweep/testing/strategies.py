@@ -9,17 +9,15 @@ All three take these:
         segments through a point.
 """
 
-import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from sweep.model.errors import InputError, require
 from sweep.model.kinds import Case
 from sweep.model.numbers import Reading, check_reading
-from sweep.testing import oracle
 from sweep.testing.families import MOST_PATHS, Points, Roll, make_path, pick
-from sweep.testing.inputs import Inputs, Segment, choose_inputs
+from sweep.testing.inputs import Inputs, Segment, case_and_kind
 from sweep.testing.oracle import Paths, Point
 
 if TYPE_CHECKING:
@@ -37,8 +35,7 @@ def segments(
     general_position: bool = False,
 ) -> "SearchStrategy[list[Segment]]":
     """Lists of segments ((x1, y1), (x2, y2))."""
-    inputs = choose_inputs(families, integers, points, bounds, general_position, large=False)
-
+    inputs = Inputs(families, integers, points, bounds, general_position, large=False)
     drawn = _lists(inputs, lambda _, vertices: [next(vertices), next(vertices)])
     return drawn.map(lambda paths: inputs.as_given(inputs.loose(inputs.fit(paths))))
 
@@ -52,7 +49,7 @@ def paths(
     general_position: bool = False,
 ) -> "SearchStrategy[list[list[Point]]]":
     """Lists of paths, each a list of (x, y): open, closed, or doubling back."""
-    inputs = choose_inputs(families, integers, points, bounds, general_position, large=False)
+    inputs = Inputs(families, integers, points, bounds, general_position, large=False)
     kind = int if integers else float
 
     def as_given(drawn: Paths) -> list[list[Point]]:
@@ -79,45 +76,19 @@ def pairs(
         raise InputError(f"case must be a sweep.Case, or 1 to 5, not {case!r}")
     if general_position and case == Case.COLLINEAR_OVERLAPPING:
         raise InputError("no two segments in general position are in case 1")
-    inputs = choose_inputs(families, integers, points, bounds, general_position, large=False)
+    inputs = Inputs(families, integers, points, bounds, general_position, large=False)
     reading = "binary" if integers else check_reading(numbers)
 
-    def make(roll: Roll, _: object) -> tuple[Segment, Segment] | None:
+    def make(roll: Roll, _: object) -> tuple[Segment, ...] | None:
         wanted = case or roll(1 + general_position, 5)
         vertices = inputs.vertices(pick(roll, inputs.families), roll)
         for _ in range(4):
-            figures = list(_figures(*(next(vertices) for _ in range(4))))
-            start = roll(0, len(figures) - 1)
-            for figure in figures[start:] + figures[:start]:
-                finite = all(math.isfinite(value) for point in figure for value in point)
-                pair = [figure[:2], figure[2:]]
-                if finite and not (integers and inputs.objection(pair)):
-                    found = inputs.loose(inputs.fit(pair))
-                    exact = [[oracle.exact_point(end, reading) for end in each] for each in found]
-                    if len(found) == 2 and oracle.classify(exact[0], exact[1]).case == wanted:
-                        first, second = inputs.as_given(found)
-                        return first, second
+            pairs = inputs.pairs(*(next(vertices) for _ in range(4)))
+            if fitting := [each for each in pairs if case_and_kind(each, reading)[0] == wanted]:
+                return tuple(inputs.as_given(pick(roll, fitting)))
         return None
 
-    found: Any = _strategy(make).filter(bool)
-    return found  # type: ignore[no-any-return]
-
-
-def _figures(p: Point, q: Point, r: Point, s: Point) -> Iterator[tuple[Point, ...]]:
-    """Ways to make two segments of four points. Chance alone would seldom line them up."""
-
-    def along(start: Point, times: float) -> Point:
-        return start[0] + times * (q[0] - p[0]), start[1] + times * (q[1] - p[1])
-
-    yield from [(p, q, r, s), (p, r, q, s), (p, s, q, r), (p, q, q, r), (p, q, along(p, 0.5), r)]
-    yield from [(p, q, r, along(r, 1)), (p, q, along(p, 2), along(p, 3))]
-    yield from [(p, along(p, 2), q, along(p, 3)), (p, q, along(p, 2), q), (p, q, q, p)]
-    for axis in (0, 1):
-        a, b, c, d = sorted(point[axis] for point in (p, q, r, s))
-        for first, second in (p, p), (p, r):
-            ends = [(a, first[1 - axis]), (b, first[1 - axis])]
-            ends += [(c, second[1 - axis]), (d, second[1 - axis])]
-            yield tuple((y, x) if axis else (x, y) for x, y in ends)
+    return cast("SearchStrategy[Any]", _strategy(make).filter(bool))
 
 
 def _lists(inputs: Inputs, one: Callable[[Roll, Points], list[Point]]) -> "SearchStrategy[Paths]":
@@ -141,5 +112,4 @@ def _strategy(make: Callable[[Roll, Any], T]) -> "SearchStrategy[T]":
     def hard_input(draw: Any) -> T:
         return make(lambda low, high: draw(st.integers(low, high)), draw)
 
-    strategy: SearchStrategy[T] = st.composite(hard_input)()
-    return strategy
+    return cast("SearchStrategy[T]", st.composite(hard_input)())

@@ -3,15 +3,12 @@ import pytest
 import shapely
 
 from sweep.testing import oracle, runner
-from sweep.testing.reports import shrink
 
 
 @pytest.fixture
 def run(capsys):
     def run(*arguments):
-        with pytest.raises(SystemExit) as exited:
-            crosscheck.main([*map(str, arguments)])
-        return exited.value.code, capsys.readouterr().out
+        return crosscheck.main([*map(str, arguments)]), capsys.readouterr().out
 
     return run
 
@@ -32,11 +29,11 @@ def lose_touches(monkeypatch):
     monkeypatch.setattr(runner, "intersections", lambda *a, **k: real(*a, kinds=kept, **k))
 
 
-def test_sweep_passes_whatever_the_number_of_jobs(run):
+def test_sweep_passes_whatever_the_number_of_workers(run):
     status, output = run("--examples", 23, "--numbers", "decimal")
     assert status == 0
-    assert output.splitlines()[-1].replace("|", "").split() == ["all", "23", "0"]
-    assert run("--examples", 23, "--numbers", "decimal", "--jobs", 2) == (0, output)
+    assert output.splitlines()[-1].replace("|", "").split()[:3] == ["all", "23", "0"]
+    assert run("--examples", 23, "--numbers", "decimal", "--workers", 2) == (0, output)
 
 
 def test_a_planted_fault_is_caught_and_shrunk(run, monkeypatch):
@@ -44,7 +41,7 @@ def test_a_planted_fault_is_caught_and_shrunk(run, monkeypatch):
     status, output = run("--examples", 10, "--family", "grid", "--numbers", "binary")
     assert status == 1
     assert output.startswith("sweep gives a wrong result (binary reading):")
-    assert "brute force: touch of segments" in output
+    assert "brute force: ('touch', " in output
     assert "Shapely misses" not in output and "Shapely invents" not in output
     assert kinds(first_counterexample(output)) == ["touch"]
     assert sum(map(len, first_counterexample(output))) <= 4
@@ -69,13 +66,6 @@ def test_shapely_being_wrong_is_shown_but_is_no_failure(run, monkeypatch):
     assert "expected: they share" in output
 
 
-def test_shrinking_simplifies_numbers():
-    paths = [[(107.25, 3.5), (107.25, 99.125)], [(5.5, 7.75), (300.5, 8.5), (1.5, 1.5)]]
-    small = shrink(paths, lambda paths: "crossing" in kinds(paths))
-    assert [len(path) for path in small] == [2, 2]
-    assert {value for path in small for point in path for value in point} <= {0, 1, 2}
-
-
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -85,7 +75,11 @@ def test_shrinking_simplifies_numbers():
         (["absent.wkt"], "absent.wkt"),
     ],
 )
-def test_bad_usage_names_its_cause(arguments, cause, capsys):
-    with pytest.raises(SystemExit, match="2"):
-        crosscheck.main(arguments)
-    assert cause in capsys.readouterr().err
+def test_bad_usage_names_its_cause(arguments, cause, command):
+    done = command("crosscheck", *arguments)
+    assert done.returncode == 2 and cause in done.stderr
+
+
+def test_the_command_checks_sweep_in_one_line(command):
+    done = command("crosscheck", "--examples", "5")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "right on 5 inputs\n")

@@ -74,6 +74,9 @@ RIGHT = {
     "objects": of_a_list(lambda i, j, p: Meeting(p.point, i, j)),
     "keyed by pair": of_a_list(lambda i, j, p: ((i, j), p.point), dict),
     "after a count": of_a_list(lambda i, j, p: "{} {} {} {}".format(*p.point, i, j), counted),
+    "under a heading": of_a_list(
+        lambda i, j, p: f"{i} {j}", lambda r: "\n".join(["Crossings:", *r])
+    ),
     "on one line": of_a_list(lambda i, j, p: p.point, repr),
     "JSON lines": of_a_list(
         lambda i, j, p: json.dumps({"x": p.point[0], "y": p.point[1]}), "\n".join
@@ -113,6 +116,10 @@ UNREADABLE = {
 @pytest.mark.parametrize("name", RIGHT)
 def test_a_right_answer_passes(name):
     check(RIGHT[name])
+
+
+def test_a_heading_with_nothing_under_it_is_an_empty_list():
+    assert_agrees(RIGHT["under a heading"], [(0, 0, 1, 0), (0, 1, 1, 1)])
 
 
 @pytest.mark.parametrize("name", WRONG)

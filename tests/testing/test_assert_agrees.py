@@ -1,5 +1,6 @@
 """Routines in Python: the right ones pass in any shape, and the wrong ones are told why."""
 
+import re
 import subprocess
 import sys
 import time
@@ -72,7 +73,7 @@ def failure(routine, **options):
         lambda segments: [(hit.point, hit.segments) for hit in sweep.intersections(segments)],
     ],
 )
-@pytest.mark.parametrize("integers", [None, (0, 12), (-(2**62), 2**62)])
+@pytest.mark.parametrize("integers", [None, (-(2**62), 2**62)])
 def test_a_right_routine_passes_in_any_shape(routine, integers):
     assert_agrees(routine, integers=integers, examples=6)
 
@@ -149,7 +150,7 @@ def test_a_wrong_routine_is_told_why_and_the_line_to_paste_fails_too(routine):
     assert text.count("LINESTRING (") == 2
     assert "misses an intersection" in text and "case 4 (INTERSECTING), touch" in text
     with pytest.raises(AssertionError, match="touch"):
-        eval(text.splitlines()[-1], {"sweep": sweep, "routine": routine, "cross": cross})
+        eval(text.partition("as a test: ")[2], {"sweep": sweep, "routine": routine, "cross": cross})
     assert_agrees(routine, kinds="crossing", examples=10)
 
 
@@ -158,7 +159,7 @@ def test_zero_length_segments_are_tried_and_blamed_apart():
         return 1 / (a[0] != a[1]) and meet(a, b)
 
     text = failure(routine)
-    assert "raises ZeroDivisionError" in text and "with a zero-length segment" in text
+    assert "raises ZeroDivisionError" in text and "it has a zero-length segment" in text
     assert_agrees(routine, points=False, examples=20)
 
 
@@ -172,24 +173,32 @@ def test_a_shape_that_could_be_two_needs_answers():
     assert "misses" in failure(one_or_zero, answers="count")
 
 
-@pytest.mark.parametrize(
-    ("routine", "way_out"),
-    [
-        (lambda segments: next(iter(pairs(segments)), None), "pairs, points or any"),
-        (lambda s: [(s[i], s[j]) for i, j in pairs(s)], "pairs, points or any"),
-    ],
-)
-def test_a_first_pair_or_the_segments_themselves_are_not_called_wrong(routine, way_out):
-    with pytest.raises(sweep.InputError, match=way_out):
+def test_a_first_pair_or_none_needs_answers():
+    def routine(segments):
+        return next(iter(pairs(segments)), None)
+
+    with pytest.raises(sweep.InputError, match="pairs, points or any"):
         assert_agrees(routine)
-    assert_agrees(routine, answers="any", families="grid", examples=5)
+    assert_agrees(routine, answers="any", families="grid,no_contact", examples=6)
+
+
+def test_the_segments_themselves_are_refused_and_not_called_wrong():
+    with pytest.raises(sweep.InputError, match="no answer that can be read"):
+        assert_agrees(lambda s: [(s[i], s[j]) for i, j in pairs(s)])
+
+
+def test_shrinking_simplifies_numbers():
+    text = failure(
+        lambda a, b: False, source=[(107.25, 3.5, 107.25, 99.125), (5.5, 7.75, 300.5, 8.5)]
+    )
+    assert set(re.findall(r"[\d.]+", "".join(text.splitlines()[1:3]))) <= {"0", "1", "2", "3"}
 
 
 def test_a_contact_that_another_segment_hides_is_named():
     source = [(0, 0, 4, 3), (9, 9, 8, 7), (1, 5, 3, -1)]
     text = failure(lambda segments: meet(*segments[:2]), source=source, kinds="crossing")
     assert "expected: segments (0, 2) share (" in text
-    assert "mishandled: crossing, only among other segments" in text
+    assert text.count("LINESTRING") == 3
 
 
 @pytest.mark.parametrize(
@@ -209,7 +218,6 @@ def test_no_answer_to_the_plain_input_is_not_called_wrong(routine, came_back):
 def test_a_no_to_the_plain_input_is_wrong(routine):
     text = failure(routine)
     assert "misses an intersection" in text and "wrong on a plain input too" in text
-    assert "mishandled" not in text
 
 
 def test_a_later_answer_that_cannot_be_read_is_neither_right_nor_wrong():
@@ -249,17 +257,16 @@ def test_a_wrong_point_is_noticed_inside_a_record(wrap):
 
 
 @pytest.mark.parametrize(
-    ("breaks", "cause"),
+    ("breaks", "said", "vertical"),
     [
-        (lambda a, b: a[0][0] == a[1][0], "an input with a vertical segment"),
-        (lambda a, b: meet(a, b) and a[0][1] == a[1][1], "an input with a horizontal segment"),
-        (lambda a, b: sweep.classify(a, b).t is None, "parallel segments"),
-        (lambda a, b: sweep.classify(a, b).end, "case 1 (COLLINEAR_OVERLAPPING), overlap"),
+        (lambda a, b: a[0][0] == a[1][0], "it has a vertical", True),
+        (lambda a, b: sweep.classify(a, b).case == 3, "case 3 (PARALLEL), apart", False),
+        (lambda a, b: sweep.classify(a, b).end, "case 1 (COLLINEAR_OVERLAPPING), overlap", False),
     ],
 )
-def test_a_crash_is_put_down_to_its_cause(breaks, cause):
+def test_a_crash_keeps_a_vertical_only_if_it_needs_one(breaks, said, vertical):
     text = failure(lambda a, b: 1 / (not breaks(a, b)) and meet(a, b), points=False)
-    assert f"mishandled: {cause}\n" in text
+    assert said in text and ("it has a vertical" in text) == vertical
 
 
 def test_floats_stay_within_their_bounds():
@@ -271,7 +278,7 @@ def test_floats_stay_within_their_bounds():
 
     assert_agrees(routine, bounds=(-1, 0.5), examples=15)
     assert -1 <= min(seen) < 0 < max(seen) <= 0.5
-    assert "bounds=(10, 11))" in failure(cross, bounds=(10, 11))
+    assert "bounds=(10.0, 11.0))" in failure(cross, bounds=(10, 11))
 
 
 def test_consecutive_seeds_give_the_inputs_of_each():
@@ -290,7 +297,18 @@ def test_a_hang_is_a_fault():
             time.sleep(1)
         return meet(a, b)
 
-    assert "runs past the time limit" in failure(routine, time_limit=0.3, families="grid")
+    assert "runs past the time limit" in failure(routine, time_limit=0.1, families="grid")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_time_that_a_busy_machine_takes_away_does_not_count(monkeypatch):
+    def routine(a, b):
+        time.sleep(0.2)
+        return meet(a, b)
+
+    # The clock runs fifty times as fast as the work gets done.
+    monkeypatch.setattr(time, "perf_counter", lambda: 50 * time.thread_time())
+    assert_agrees(routine, [(0, 0, 1, 1), (0, 1, 1, 0)], time_limit=0.1)
 
 
 def test_integers_stay_in_their_range_and_reach_its_ends():

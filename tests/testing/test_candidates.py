@@ -1,5 +1,6 @@
 """`sweep crosscheck --candidate`, which runs the function in another process."""
 
+import code
 import subprocess
 import sys
 from pathlib import Path
@@ -8,10 +9,10 @@ import pytest
 from click.testing import CliRunner
 
 from sweep.cli.main import main
-from sweep.testing import reports, routines
+from sweep.testing import routines, runner
 
 ROUTINES = """\
-import os, signal, time
+import multiprocessing, os, signal, time
 import sweep
 
 def talkative(segments):
@@ -32,6 +33,10 @@ def stuck(a, b):
     time.sleep(600 * (a[0][0] == a[1][0]))
     return sweep.classify(a, b)
 
+def in_a_pool(a, b):
+    with multiprocessing.Pool(1) as pool:
+        return pool.apply(bool, [sweep.classify(a, b).meets])
+
 def never(a, b):
     return None
 """
@@ -49,10 +54,17 @@ def test_it_may_print_and_return_what_cannot_be_pickled(crosscheck):
     assert (done.exit_code, done.stderr) == (0, "right on 7 inputs; read and checked: points\n")
 
 
+@pytest.mark.release
+def test_it_may_start_processes(scratch, command):
+    Path("mine.py").write_text(ROUTINES)
+    Path("two.txt").write_text("0 0 1 1\n0 1 1 0\n")
+    assert command("crosscheck", "two.txt", "--candidate", "mine:in_a_pool").returncode == 0
+
+
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        (["mine:dies"], ["crashes Python", "exit status 70", "an input with a vertical segment"]),
+        (["mine:dies"], ["crashes Python", "exit status 70", "it has a vertical"]),
         pytest.param(
             ["mine:stuck", "--time-limit", "0.5"],
             ["runs past the time limit"],
@@ -61,7 +73,7 @@ def test_it_may_print_and_return_what_cannot_be_pickled(crosscheck):
     ],
 )
 def test_the_check_survives_it(crosscheck, words, said, monkeypatch):
-    monkeypatch.setattr(reports, "_BUDGET", 0)  # each try would start an interpreter
+    monkeypatch.setattr(runner, "_BUDGET", 0)  # each try would start an interpreter
     done = crosscheck(*words)
     assert done.exit_code == 1 and all(each in done.stdout for each in said)
     assert not routines._running
@@ -70,9 +82,9 @@ def test_the_check_survives_it(crosscheck, words, said, monkeypatch):
 @pytest.mark.parametrize(
     ("module", "text", "said"),
     [
-        ("asks", "input()", "importing asks.py raises EOFError"),
-        ("code", ROUTINES, "an installed module is called code too"),
-        ("empty", "", "no attribute 'never'; name it as MODULE:FUNCTION"),
+        ("asks", "input()", "cannot use asks:never: EOFError"),
+        ("code", ROUTINES, f"the module is {code.__file__}"),
+        ("empty", "", "no attribute 'never'"),
     ],
     ids=["raises", "hidden", "lacks it"],
 )

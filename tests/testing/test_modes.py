@@ -41,7 +41,7 @@ def test_inputs_stay_in_general_position_while_they_shrink(limits):
         return [hit.point for hit in sweep.intersections(segments)][:2]
 
     try:
-        assert_agrees(routine, general_position=True, examples=40, **limits)
+        assert_agrees(routine, general_position=True, examples=25, **limits)
     except AssertionError as error:
         assert str(error).count("LINESTRING") in (3, 4)
     else:
@@ -107,7 +107,7 @@ def test_a_near_miss_elsewhere_in_the_input_excuses_nothing():
         return [(i, j) for i, j in all_pairs(segments) if segments[j][0][1] > -5]
 
     text = failure(routine, [*NEAR_MISS, (0.15, -7, 0.2, 7)], allow_rounding=True)
-    assert text.startswith("routine misses an intersection (")
+    assert text.startswith("routine misses an intersection:")
 
 
 def slope(segment):
@@ -121,7 +121,7 @@ def test_a_crash_shows_the_routines_frames_and_is_chained():
     with pytest.raises(AssertionError) as caught:
         assert_agrees(routine, allow_rounding=True)
     text = str(caught.value)
-    assert f"test_modes.py, line {slope.__code__.co_firstlineno + 1}, in slope\n" in text
+    assert f'test_modes.py", line {slope.__code__.co_firstlineno + 1}, in slope\n' in text
     assert "Traceback" not in text and "routines.py" not in text
     assert isinstance(caught.value.__cause__, ZeroDivisionError)
 

@@ -35,10 +35,7 @@ def test_a_program_is_judged_by_kind_and_its_fault_is_drawn(crosscheck):
     assert crosscheck("awk -f 'all pairs.awk'", "--kind", "crossing").exit_code == 0
     done = crosscheck("awk -f 'all pairs.awk'", "--family", "grid", "-o", "fault.svg")
     assert done.exit_code == 1 and "its input: 2 / " in done.stdout
-    names, _, counts = (row.replace("|", "").split() for row in done.stdout.splitlines()[-3:])
-    row = dict(zip(names, counts, strict=True))
-    assert (row["examples"], row["crossing"], row["apart"]) == ("16", "0", "0")
-    assert int(row["endpoint"]) > 0
+    assert "endpoint " in done.stderr and "crossing" not in done.stderr
     assert "<svg" in Path("fault.svg").read_text()
 
 
@@ -77,7 +74,7 @@ def test_a_program_that_fails_on_fractions_is_told_of_integers(scratch):
 
 @pytest.mark.parametrize(
     ("on_verticals", "status", "words"),
-    [("exit 3", 1, "an input with a vertical segment"), ("exit", 2, "(nothing)")],
+    [("exit 3", 1, "it has a vertical"), ("exit", 2, "(nothing)")],
 )
 def test_a_later_failure_is_reported_with_its_input(crosscheck, on_verticals, status, words):
     """Having said NO once, a program does not say it by printing nothing."""
@@ -109,9 +106,7 @@ def test_the_command_never_meets_a_shell(crosscheck):
 
 
 def test_products_in_doubles_are_caught_at_contest_sizes(crosscheck):
-    Path("pair.awk").write_text(
-        ALL_PAIRS.replace("< 0 }", "<= 0 }").replace("print i, j }", 'print "YES" }')
-    )
-    options = "--pair", "--no-points", "--family", "hairline", "--examples", "60"
+    Path("pair.awk").write_text(ALL_PAIRS.replace("print i, j }", 'print "YES" }'))
+    options = "--pair", "--only", "crossing", "--family", "hairline", "--examples", "60"
     assert crosscheck("awk -f pair.awk", *options, "--integers", "-1e9:1e9").exit_code == 1
     assert crosscheck("awk -f pair.awk", *options, "--integers", "0:1e6").exit_code == 0

@@ -46,6 +46,7 @@ def test_segments_shrink_to_a_small_figure(kind):
     assert {value for segment in small for end in segment for value in end} <= {*range(-4, 5)}
 
 
+@pytest.mark.release
 def test_hard_numbers_are_among_them():
     def readings_differ(pair):
         return len({sweep.classify(*pair, numbers).case for numbers in READINGS}) == 2

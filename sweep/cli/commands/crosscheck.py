@@ -2,20 +2,17 @@
 
 import sys
 from contextlib import closing, suppress
+from dataclasses import fields
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import sweep
 from sweep.cli import options, streams
 from sweep.cli.progress import sweeping
-from sweep.model.numbers import READINGS, Reading
+from sweep.model.numbers import READINGS
 from sweep.writing.files import Output
-
-if TYPE_CHECKING:
-    from sweep.testing.inputs import Inputs
-    from sweep.testing.runner import Suite
 
 WRONG = 1
 
@@ -27,18 +24,9 @@ def _range(_context: click.Context, _option: click.Parameter, text: str | None) 
         return None
     with suppress(ArithmeticError, ValueError):
         low, high = map(Decimal, text.split(":"))
-        if max(abs(low), abs(high)) < 2**1000 and low == int(low) and high == int(high):
-            return int(low), int(high)
-    raise click.BadParameter("give two whole numbers, as in -1000:1000")
-
-
-def _bounds(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
-    if text is None:
-        return None
-    with suppress(ValueError):
-        low, high = map(float, text.split(":"))
-        return low, high
-    raise click.BadParameter("give two numbers, as in -180:180")
+        if low < high:
+            return low, high
+    raise click.BadParameter("give a lowest and a highest number, as in -1000:1000")
 
 
 @options.command(
@@ -64,7 +52,7 @@ def _bounds(_context: click.Context, _option: click.Parameter, text: str | None)
     help="No verticals, ends with one x, ends on a segment, or three through a point.",
 )
 @click.option("--integers", metavar="LOW:HIGH", callback=_range, help="Only such whole numbers.")
-@click.option("--bounds", metavar="LOW:HIGH", callback=_bounds, help="Only such floats.")
+@click.option("--bounds", metavar="LOW:HIGH", callback=_range, help="Only such floats.")
 @click.option("--no-points", is_flag=True, help="No segments of length zero.")
 @options.name_list("--family", "families", metavar="NAMES", help="Only these sorts of input.")
 @click.option(
@@ -102,88 +90,55 @@ def crosscheck(**given: Any) -> None:
 
     It is tried on hard inputs, or on FILEs. With no routine, sweep itself is checked.
     """
-    from sweep.testing.inputs import choose_inputs
-    from sweep.testing.reports import report
-    from sweep.testing.runner import Results, regression_line
+    from sweep.testing.inputs import Inputs
+    from sweep.testing.judge import Judge, Rules
+    from sweep.testing.routines import Candidate, Program
+    from sweep.testing.runner import Run, SweepJudge, outcomes, report
 
     _refuse_what_has_no_effect(given)
-    drawing = given["output"]
-    if drawing is not None:
+    if (drawing := given["output"]) is not None:
         Output(drawing).check(given["files"])
-    inputs = choose_inputs(
-        given["families"],
-        given["integers"],
-        not given["no_points"],
-        given["bounds"],
-        given["general_position"],
-    )
+    ranges = given["integers"], not given["no_points"], given["bounds"]
+    inputs = Inputs(given["families"], *ranges, given["general_position"])
     paths = inputs.checked(sweep.read(*given["files"])) if given["files"] else None
+    chosen = {each.name: given[each.name] for each in fields(Rules)}
+    rules = Rules(**{name: value for name, value in chosen.items() if value not in (None, [])})
+    judge: Judge | SweepJudge = SweepJudge(inputs, given["numbers"])
+    if given["candidate"] is not None:
+        candidate = Candidate(given["candidate"], given["time_limit"])
+        click.get_current_context().call_on_close(candidate.close)
+        judge = Judge(candidate, inputs, rules)
+    elif given["program"] is not None:
+        program = Program(given["program"], given["time_limit"], given["pair"], given["test_count"])
+        judge = Judge(program, inputs, rules)
+
     count = given["examples"] or (1000 if given["program"] is None else 300)
-    suite = _suite(given, inputs)
-    seeds = range(given["seed"], given["seed"] + given["seeds"])
-    results = Results(suite.checks)
-    with (
-        sweeping("checking") as progress,
-        closing(suite.run(count, seeds, given["workers"])) as made,
-    ):
-        for batch in made if paths is None else [[suite.run_on(" ".join(given["files"]), paths)]]:
-            for found in results.add(batch):
-                text = report(found)
-                if given["candidate"] is not None:
-                    text += f"\n  as a test: {regression_line(found)}"
+    seeds, run = range(given["seed"], given["seed"] + given["seeds"]), Run(judge)
+    made = outcomes(judge, paths, count, seeds, given["workers"])
+    with sweeping("checking") as progress, closing(made):
+        for outcome in made:
+            for found in run.failures([outcome]):
                 if progress:
                     progress.make_way()
-                _show(f"{text}\n")
+                with suppress(BrokenPipeError):  # the exit status still gives the result
+                    streams.answer(f"{report(judge, found)}\n")
                 if drawing is not None:
                     lines = sweep.Segments.from_lines(found.paths)
-                    sweep.write(sweep.intersections(lines, numbers=found.check.numbers), drawing)
+                    sweep.write(sweep.intersections(lines, numbers=rules.numbers), drawing)
                     drawing = None
             if progress:
-                progress(results.inputs / count / len(seeds))
-    # A script that calls this command may pass checks of other libraries as the context's obj.
-    if results.wrong or click.get_current_context().obj:
-        _show(results.table())
-    streams.tell(results.verdict())
-    if results.wrong:
+                progress(run.inputs / count / len(seeds))
+    streams.tell(run.verdict())
+    if run.wrong:
         sys.exit(WRONG)
-
-
-def _suite(given: dict[str, Any], inputs: "Inputs") -> "Suite":
-    from sweep.testing.judge import Rules
-    from sweep.testing.routines import Candidate, Program
-    from sweep.testing.runner import suite_for, suite_for_sweep
-
-    kinds, only = (",".join(given[name]) or None for name in ("kinds", "only"))
-    numbers: Reading = given["numbers"] or "binary"
-    rules = Rules(
-        given["answers"], kinds, only, numbers, given["tolerance"], given["allow_rounding"]
-    )
-    context = click.get_current_context()
-    routine: Candidate | Program
-    if given["candidate"] is not None:
-        routine = Candidate(given["candidate"], given["time_limit"])
-        context.call_on_close(routine.close)
-    elif given["program"] is not None:
-        routine = Program(given["program"], given["pair"], given["time_limit"], given["test_count"])
-    else:
-        return suite_for_sweep(inputs, given["numbers"], context.obj or ())
-    return suite_for(routine, inputs, rules)
-
-
-def _show(text: str) -> None:
-    """The exit status gives the result even if nobody reads the output any more."""
-    with suppress(BrokenPipeError):
-        streams.answer(text)
 
 
 def _refuse_what_has_no_effect(given: dict[str, Any]) -> None:
     routines = [name for name in ("candidate", "program") if given[name] is not None]
     if len(routines) == 2:
         raise click.UsageError("give --candidate or --program, not both")
-    if given["pair"] and routines != ["program"]:
-        raise click.UsageError("--pair goes with --program; a function's parameters tell")
-    if given["test_count"] and routines != ["program"]:
-        raise click.UsageError("--test-count goes with --program")
+    if (given["pair"] or given["test_count"]) and routines != ["program"]:
+        raise click.UsageError("--pair and --test-count go with --program")
     for name in _FOR_A_ROUTINE:
         if given[name] and not routines:
             flag = "kind" if name == "kinds" else name.replace("_", "-")

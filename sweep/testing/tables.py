@@ -1,1 +1,0 @@
-from sweep.testing.reports import markdown as markdown
