@@ -9,8 +9,8 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from benchmarking.figures import markdown
 from checking.shapely_too import MISROUNDS, WithShapely
-from tables import markdown
 
 import sweep
 from sweep.testing.inputs import Inputs

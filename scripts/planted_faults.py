@@ -13,8 +13,8 @@ import warnings
 from collections import Counter, defaultdict
 from functools import partial
 
+from benchmarking.figures import markdown
 from checking.routines import FAULTS, OF_ROUNDING, OPTIONS
-from tables import markdown
 
 import sweep
 from sweep.testing import assert_agrees

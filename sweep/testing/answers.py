@@ -119,7 +119,7 @@ def _record(parts: Iterable[tuple[str, Any]]) -> Record:
 
 def _parts(value: Any, role: str = "numbers") -> Iterator[tuple[str, Any]]:
     """Each part of a value, with its role."""
-    if type(value := _contents(value)) is list:
+    if isinstance(value := _contents(value), list):
         yield from (part for item in value for part in _parts(item, role))
     elif value is None:
         yield "numbers", None
@@ -131,7 +131,7 @@ def _parts(value: Any, role: str = "numbers") -> Iterator[tuple[str, Any]]:
         if not (parts := [*_words(value.name if isinstance(value, Enum) else value)]):
             raise Unreadable(f'"{value}" cannot be checked')
         yield from parts
-    elif isinstance(value, Real | Decimal) and role != "names":
+    elif isinstance(value, (float, int, Real, Decimal)) and role != "names":
         yield role, nearest(value)
     elif isinstance(value, dict):
         for name in value.keys() - _ROLES:
@@ -144,7 +144,7 @@ def _parts(value: Any, role: str = "numbers") -> Iterator[tuple[str, Any]]:
 
 def _contents(value: Any) -> Any:
     """A list for any collection or geometry, and a dict for anything with named fields."""
-    if value is None or isinstance(value, float | int | str | bytes | list):
+    if value is None or isinstance(value, (float, int, str, bytes, list)):
         return value
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()

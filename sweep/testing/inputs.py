@@ -89,13 +89,14 @@ class Inputs:
         # The longest inputs take most of a slow routine's time, so they come only among the first
         # 20 of every 100. A large family's first input is one of its short ones.
         nth, may_be_long = (nth, may_be_long) if nth % 100 < 20 else (0, False)
+        may_be_long &= family not in families.LARGE
         # One long input is sure to be on the grid, where rounding can excuse no fault.
-        long = family not in families.LARGE and (roll(1, 40) == 40 or (family, nth) == ("grid", 15))
+        long = may_be_long and (roll(1, 40) == 40 or (family, nth) == ("grid", 15))
         segments: list[Segment] = []
         for tries in range(1000):
             segments = self.loose(self.fit(segments + self.loose(self.paths(family, roll, nth))))
             # General position may leave room for only a few.
-            if len(segments) >= (_MANY if long and may_be_long and tries < _MANY else 2):
+            if len(segments) >= (_MANY if long and tries < _MANY else 2):
                 return segments
         raise InputError(f"the family {family} has no two such segments; allow a wider range")
 
@@ -172,7 +173,7 @@ def _in_general_position(paths: Paths) -> Paths:
         scene = oracle.scene_of(kept, numbers)
         spoilers = {
             scene.segments[at].path
-            for hit in scene.intersections()
+            for hit in scene.hits
             for at in hit.segments[2 if hit.kind == "crossing" else 0 :]
         }
         kept = [path for at, path in enumerate(kept) if at not in spoilers]
@@ -188,6 +189,7 @@ def _figures(p: Point, q: Point, r: Point, s: Point) -> Iterator[tuple[Point, ..
     yield from [(p, q, r, s), (p, r, q, s), (p, s, q, r), (p, q, q, r), (p, q, along(p, 0.5), r)]
     yield from [(p, q, r, along(r, 1)), (p, q, along(p, 2), along(p, 3))]
     yield from [(p, along(p, 2), q, along(p, 3)), (p, q, along(p, 2), q), (p, q, q, p)]
+    yield from [(q, along(p, 2), p, along(p, 3)), (p, along(p, 3), q, along(p, 2))]
     for axis in (0, 1):
         a, b, c, d = sorted(point[axis] for point in (p, q, r, s))
         for first, second in (p, p), (p, r):

@@ -245,21 +245,21 @@ class _Comparison:
 
     def _of_its_segments(self, claim: Claim) -> Failure | None:
         """What is untrue in a record that says which segments it is about."""
-        positions = claim.positions
+        positions, points = claim.positions, claim.points
         pairs = list(combinations(sorted(positions), 2))
         if not all(0 <= i < len(self.segments) for i in positions):
             return Failure(_NO_SUCH_SEGMENT, f"expected: positions from {self.form.first}")
         if len(set(positions)) < len(positions):  # a bare i i is only warned of
             twice = Failure(INVENTS, "expected: different segments in one record")
-            return twice if claim.points or len(positions) > 2 else None
+            return twice if points or len(positions) > 2 else None
         if untrue := claim.names and claim.names.difference(*map(self._names_of, pairs)):
             return self._about(MISNAMES, pairs[0], f"; that is not {min(untrue)}")
-        for pair in pairs if claim.meets or claim.points else ():
+        for pair in pairs if claim.meets or points else ():
             if pair not in self.shared:
                 return self._about(INVENTS, pair)
             # One point of an overlap will do, but a pair's two ends must be its two ends.
-            ends = self.shared[pair].shared if self.form.of_a_pair and claim.points[1:] else []
-            if self._astray(claim.points, [pair]) or _unmatched(ends, claim.points, self.slack):
+            ends = self.shared[pair].shared if self.form.of_a_pair and points[1:] else []
+            if points and (self._astray(points, [pair]) or _unmatched(ends, points, self.slack)):
                 return self._about(MISPLACES, pair, ", within the tolerance")
         if claim.meets and not any(self.kinds[pair] in self.rules.allowed for pair in pairs):
             return self._about(UNWANTED, pairs[0], f", of the kind {self.kinds[pairs[0]]}")

@@ -7,7 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple, SupportsFloat
 
@@ -119,7 +119,7 @@ def contains(segment: Ends, point: ExactPoint) -> bool:
 
 
 def intersections(paths: Paths, numbers: str, **layers: Any) -> list[Hit]:
-    return Scene(paths, numbers, **layers).intersections()
+    return Scene(paths, numbers, **layers).hits
 
 
 def meeting_pairs(paths: Paths, numbers: str, **layers: Any) -> list[tuple[int, int]]:
@@ -153,7 +153,8 @@ class Scene:
                     self.overlapping[i].append(j)
                     self.overlapping[j].append(i)
 
-    def intersections(self) -> list[Hit]:
+    @cached_property
+    def hits(self) -> list[Hit]:
         """Every result, in sweep order."""
         hits = [*self._points(), *self._overlaps()]
         return sorted(hits, key=lambda hit: (*hit.point, hit.end or (), hit.segments))

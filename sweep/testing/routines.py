@@ -73,18 +73,22 @@ class Function:
 
     def run(self, inputs: Sequence[Sequence[Segment]]) -> Iterator[Reply | Failure]:
         """Its answer to each input, or why there is none. A fatal failure is the last."""
-        for segments in inputs:
-            try:
-                with _alarm(self._time_limit):
-                    answer = self._function(*_ARGUMENTS[self._arity](segments))
-                    answer = list(answer) if isinstance(answer, Iterator) else answer
-                    reply: Reply | Failure = reply_of(answer, self.takes_a_pair)
-            except _NoAnswer as error:
-                yield Failure(HANGS, _frames(error) + _STOPPED.format(self._time_limit))
-                return
-            except (Exception, SystemExit) as error:
-                reply = raised(error)
-            yield reply
+        with _alarm() as set_alarm:
+            for segments in inputs:
+                try:
+                    try:
+                        set_alarm(_waits(self._time_limit))
+                        answer = self._function(*_ARGUMENTS[self._arity](segments))
+                        answer = list(answer) if isinstance(answer, Iterator) else answer
+                        reply: Reply | Failure = reply_of(answer, self.takes_a_pair)
+                    finally:
+                        set_alarm(iter([0]))
+                except _NoAnswer as error:
+                    yield Failure(HANGS, _frames(error) + _STOPPED.format(self._time_limit))
+                    return
+                except (Exception, SystemExit) as error:
+                    reply = raised(error)
+                yield reply
 
 
 def raised(error: BaseException) -> Failure:
@@ -249,21 +253,26 @@ def _waits(limit: float) -> Iterator[float]:
 
 
 @contextmanager
-def _alarm(limit: float) -> Iterator[None]:
-    """Raises _NoAnswer past the limit, where there are signals. A test runner's alarm is kept."""
-    if not hasattr(signal, "SIGALRM") or threading.current_thread() is not threading.main_thread():
-        yield
-        return
+def _alarm() -> Iterator[Callable[[Iterator[float]], None]]:
+    """Gives a way to raise _NoAnswer after some waits, where there are signals. 0 turns it off.
 
-    def ring(*_: object) -> None:
-        if (seconds := next(waits, None)) is None:
+    A test runner's own alarm is put back afterwards.
+    """
+    if not hasattr(signal, "SIGALRM") or threading.current_thread() is not threading.main_thread():
+        yield lambda _: None
+        return
+    pending: Iterator[float] = iter([])
+
+    def set_alarm(waits: Iterator[float]) -> None:
+        nonlocal pending
+        if (seconds := next(pending := waits, None)) is None:
             raise _NoAnswer
         signal.setitimer(signal.ITIMER_REAL, seconds)
 
-    waits, handler = _waits(limit), signal.signal(signal.SIGALRM, ring)
-    timer = signal.setitimer(signal.ITIMER_REAL, next(waits))
+    timer = signal.setitimer(signal.ITIMER_REAL, 0)
+    handler = signal.signal(signal.SIGALRM, lambda *_: set_alarm(pending))
     try:
-        yield
+        yield set_alarm
     finally:
-        signal.setitimer(signal.ITIMER_REAL, *timer)
         signal.signal(signal.SIGALRM, handler or signal.SIG_IGN)
+        signal.setitimer(signal.ITIMER_REAL, *timer)

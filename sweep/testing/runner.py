@@ -55,7 +55,7 @@ class SweepJudge:
         except Exception as error:
             return raised(error)
         scene = oracle.scene_of(paths, numbers)
-        hits = [(*h, rounded(h.point), h.end and rounded(h.end)) for h in scene.intersections()]
+        hits = [(*h, rounded(h.point), h.end and rounded(h.end)) for h in scene.hits]
         for said, right in [*zip_longest(ours, hits), (pairs, scene.meeting_pairs())]:
             if said != right:
                 detail = f"sweep: {said}\nbrute force: {right}"
