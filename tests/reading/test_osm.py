@@ -12,7 +12,6 @@ from click.testing import CliRunner
 import sweep
 from sweep.cli.main import main
 from sweep.model.features import NODE_ID
-from sweep.reading.formats import osm as reader
 
 NODES = "".join(
     f'<node id="{n}" version="1" lat="60.{n}" lon="24.000000{n}"/>' for n in range(1, 7)
@@ -90,6 +89,7 @@ def test_what_overpass_writes(load, refusal):
     assert nodes_of(load("a.osm", osm(twice, NODES))) == [(2, 1)]
     located = '<way id="1"><nd ref="7" lat="60.7" lon="1"/><nd ref="8" lat="60.8" lon="1"/></way>'
     assert nodes_of(load("a.osm", osm(NODES, located))) == [(7, 8)]
+    assert nodes_of(load("a.osm", osm(located, way(1, [7, 8])))) == [(7, 8)]
     remark = "<remark> runtime error: Query timed out </remark>"
     assert "did not finish" in refusal("a.osm", osm(NODES, twice, remark))
     assert '"out of time"' in refusal("a.osm", osm(NODES, twice, "<error>out of time</error>"))
@@ -214,27 +214,21 @@ def test_each_encoding_has_tags_places_and_node_ids(encoded):
     assert segments.attribute("name").tolist() == ["Å, b"]
 
 
-@pytest.fixture(params=[50_000, 1])
-def conditions(request, monkeypatch):
-    """Many ways are picked out by libosmium, and few in Python."""
-    monkeypatch.setattr(reader, "_WORTH_A_FILTER", request.param)
-
-
 @pytest.mark.parametrize("id", [11, -11, 2**40])
-def test_where_keeps_ways_of_any_id(encoded, conditions, id):
+def test_where_keeps_ways_of_any_id(encoded, id):
     ways = way(9, [5, 6]), way(10, [1, 2], highway="path"), way(id, [3, 4], highway="path")
     segments = encoded(NODES, *ways, where="highway")
     assert nodes_of(segments) == ids_of(segments) == [(1, 2), (3, 4)]
 
 
 @pytest.mark.parametrize("id", [2, -2])
-def test_a_node_in_two_places_is_refused(encoded, conditions, id):
+def test_a_node_in_two_places_is_refused(encoded, id):
     versions = (f'<node id="{id}" version="{n}" lat="{n}" lon="1"/>' for n in (2, 3))
     with pytest.raises(sweep.InputError, match=f"node {id} has several versions"):
         encoded(NODES, *versions, way(10, [1, id]))
 
 
-def test_a_version_that_lacks_the_tag_is_seen(encoded, conditions):
+def test_a_version_that_lacks_the_tag_is_seen(encoded):
     old = way(10, [1, 2], "version='1'", highway="path")
     with pytest.raises(sweep.InputError, match="way 10 has several versions"):
         encoded(NODES, old, way(10, [1, 2], "version='2'"), where="highway")
@@ -298,3 +292,14 @@ def test_encoding_may_be_for_the_baseline_alone(load):
     line = "check a.osm --encoding utf-16"
     assert CliRunner().invoke(main, f"{line} --baseline known.csv").exit_code == 0
     assert "does not apply" in CliRunner().invoke(main, line).stderr
+
+
+def test_tags_keep_every_character(encoded):
+    odd = "a=b, 100% @ 東京 &#10;%20%"
+    ways = way(0, [1, 2], **{"név: x": odd}), way(1, [2, 3], name="a,név: x=b")
+    segments = encoded(NODES, *ways, where="NÉV: x")
+    assert segments.attribute("név: x").tolist() == [odd.replace("&#10;", "\n")]
+
+
+def test_nodes_numbered_from_zero(encoded):
+    assert nodes_of(encoded(NODES, '<node id="0" lat="60" lon="24"/>', way(1, [0, 6]))) == [(0, 6)]
