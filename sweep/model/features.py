@@ -147,6 +147,7 @@ class Source:
     lon_lat: bool = False  # it is a table or a track of longitudes and latitudes
     spherical_edges: bool = False  # it says that its segments are great-circle arcs
     ellipsoidal_edges: bool = False  # besides, it says that they are geodesics of the ellipsoid
+    columns_misfit: str = ""  # why --columns does not fit it, so that its own geometry was read
     blank: bool = False  # it holds nothing but white space
     has_polygons: bool = False  # some of its paths are the outlines of areas
     has_z: bool = False  # it has heights, even if its reader cannot give them as a Z column

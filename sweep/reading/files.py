@@ -309,6 +309,9 @@ def validate(summaries: Sequence[Summary]) -> list[Partition]:
         for _, of_one_layer in groupby(summaries, lambda one: one.partition.options.is_second)
         for partition in _selected_as_one_layer(list(of_one_layer))
     ]
+    tables = [one.source for one in summaries if READERS[one.partition.format].uses("columns")]
+    if tables and all(table.columns_misfit for table in tables):
+        raise error_at(tables[0].name, None, tables[0].columns_misfit)
     options = partitions[0].options
     reprojecting.warn_if_not_assumed(options.assume_crs, [one.source for one in summaries])
     if options.crs != reprojecting.UTM:
