@@ -133,6 +133,8 @@ def _parts(value: Any, role: str = "numbers") -> Iterator[tuple[str, Any]]:
         yield from parts
     elif isinstance(value, (float, int, Real, Decimal)) and role != "names":
         yield role, nearest(value)
+    elif isinstance(value, dict) and value.keys() == {"x", "y"}:  # a point like any other
+        yield from _parts([value["x"], value["y"]], role)
     elif isinstance(value, dict):
         for name in value.keys() - _ROLES:
             raise Unreadable(f'its field "{name}" cannot be checked')

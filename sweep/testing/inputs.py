@@ -55,9 +55,7 @@ class Inputs:
         which = "family of whole numbers" if integers else "family"
         if general_position:
             if integers and integers[1] - integers[0] < 3:
-                raise InputError(
-                    "general position needs at least four integers, one for each end's x"
-                )
+                raise InputError("general position needs four integers, one for each end's x")
             known = [
                 name for name in dict.fromkeys([*known, "scattered"]) if name not in _NEVER_GENERAL
             ]

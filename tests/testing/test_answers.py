@@ -13,6 +13,7 @@ import sweep
 from sweep.testing import assert_agrees
 
 check = partial(assert_agrees, families="grid", points=False, examples=12)
+XY = namedtuple("XY", "x y")
 Hit = namedtuple("Hit", "point t u")
 
 
@@ -51,6 +52,7 @@ def floats(pair):
 
 RIGHT = {
     "t and u": of_a_pair(lambda p: (p.point, p.t, p.u)),
+    "an object, t and u": of_a_pair(lambda p: (XY(*p.point), p.t, p.u)),
     "t and u of lines": lambda a, b: Hit((p := sweep.classify(a, b)).point, p.t, p.u),
     "tagged": of_a_pair(
         lambda p: ("overlap", p.point, p.end) if p.end else ("point", p.point), ("none",)
@@ -71,6 +73,7 @@ RIGHT = {
     "pair, point": of_a_list(lambda i, j, p: (i, j, p.point)),
     "pair, point, t, u": of_a_list(lambda i, j, p: (j + 1, i + 1, p.point, p.u, p.t)),
     "point, pair": of_a_list(lambda i, j, p: (p.point, i, j)),
+    "an object, pair": of_a_list(lambda i, j, p: (XY(*p.point), i, j)),
     "objects": of_a_list(lambda i, j, p: Meeting(p.point, i, j)),
     "keyed by pair": of_a_list(lambda i, j, p: ((i, j), p.point), dict),
     "after a count": of_a_list(lambda i, j, p: "{} {} {} {}".format(*p.point, i, j), counted),
