@@ -11,7 +11,6 @@ import sys
 import threading
 import webbrowser
 from contextlib import suppress
-from dataclasses import asdict
 from decimal import Context
 from fractions import Fraction
 from http import HTTPStatus
@@ -27,9 +26,8 @@ from sweep.model.errors import InputError
 from sweep.model.features import Features, Geometries, Source
 from sweep.model.numbers import Reading, check_reading, refuse_misread
 from sweep.model.segments import Segments, segments_of
-from sweep.model.table import Caption
 from sweep.picture.html import assemble
-from sweep.picture.look import full_caption
+from sweep.picture.look import shortened
 from sweep.picture.payload import MOST_SEGMENTS, describe_input, describe_result
 from sweep.queries.find import intersections
 from sweep.queries.pair import classify
@@ -38,14 +36,13 @@ from sweep.reading.objects import as_segments, reading_for
 
 MOST_LISTED = 5_000_000  # segment numbers in one answer
 MOST_DRAWN = 100_000  # features added to those that were loaded
-# Attributes that the page lacks cannot be saved, so allow nearly the longest string of a browser.
-MOST_FEATURE_TEXT = 200_000_000
 _MOST_EXACT = 10_000  # results; fractions for more would hold up a drag
 # A request holds the whole drawing. A loaded segment takes at most 54 bytes of it.
 _BYTES_PER_SEGMENT = 54
 _BYTES_TO_DRAW = 8_000_000
 # Above the ports that browsers refuse, and below those that systems hand out at random.
 _USUAL_PORTS = range(20_000, 32_000)
+_TEXT = "text/plain"
 _WRONG_ADDRESS = "open the whole address that sweep view printed; it is new for each run"
 
 
@@ -117,12 +114,6 @@ class CanvasServer(ThreadingTCPServer):
         return super().server_bind()
 
 
-class _Refusal(Exception):
-    def __init__(self, status: HTTPStatus, reason: str) -> None:
-        super().__init__(reason)
-        self.status = status
-
-
 class _Handler(BaseHTTPRequestHandler):
     server: CanvasServer
     timeout = 30
@@ -137,56 +128,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         try:
-            self._check_sender()
-            self._send(HTTPStatus.OK, *self._route())
-        except _Refusal as refusal:
-            self._send(refusal.status, "text/plain", str(refusal))
+            status, media_type, text = self._reply()
         except InputError as error:
-            self._send(HTTPStatus.BAD_REQUEST, "text/plain", str(error))
-
-    do_POST = do_GET
-
-    def _check_sender(self) -> None:
-        """Another site's page has a foreign Origin, or a foreign Host if it rebinds its name."""
-        host = self.headers.get("Host", "").lower()
-        own_origin = f"http://{host}"
-        if host not in self.server.hosts or self.headers.get("Origin", own_origin) != own_origin:
-            raise _Refusal(HTTPStatus.FORBIDDEN, _WRONG_ADDRESS)
-
-    def _route(self) -> tuple[str, str]:
-        server = self.server
-        token, slash, route = self.path.partition("?")[0].removeprefix("/").partition("/")
-        with suppress(KeyError):
-            server.tickets.remove(token)
-            return "text/html", f'<meta http-equiv="refresh" content="0; url={server.url}">'
-        if not secrets.compare_digest(token.encode(), server.token.encode()):
-            raise _Refusal(HTTPStatus.FORBIDDEN, _WRONG_ADDRESS)
-        match self.command, slash + route:
-            case "GET", "/":
-                return "text/html", server.page
-            case "POST", "/intersections":
-                answer = _find(self._question(), server.segments, server.numbers)
-            case "POST", "/pair":
-                answer = _compare(self._question(), server.numbers)
-            case _:
-                raise _Refusal(HTTPStatus.NOT_FOUND, f"the canvas is at {server.url}")
-        return "application/json", json.dumps(answer)
-
-    def _question(self) -> Any:
-        length = self.headers.get("Content-Length", "")
-        if not length.isdecimal():
-            raise _Refusal(HTTPStatus.LENGTH_REQUIRED, "send a Content-Length")
-        largest = self.server.largest_request
-        if float(length) > largest:
-            raise _Refusal(
-                HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"a request may have {largest:,} bytes"
-            )
-        try:
-            return json.loads(self.rfile.read(int(length)))
-        except (ValueError, RecursionError):
-            raise InputError("the request is not JSON") from None
-
-    def _send(self, status: HTTPStatus, media_type: str, text: str) -> None:
+            status, media_type, text = HTTPStatus.BAD_REQUEST, _TEXT, str(error)
         body = text.encode()
         self.send_response(status)
         self.send_header("Content-Type", f"{media_type}; charset=utf-8")
@@ -198,25 +142,55 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
+    do_POST = do_GET
+
+    def _reply(self) -> tuple[HTTPStatus, str, str]:
+        server, host = self.server, self.headers.get("Host", "").lower()
+        # Another site's page has a foreign Origin, or a foreign Host if it rebinds its name.
+        own_origin = f"http://{host}"
+        if host not in server.hosts or self.headers.get("Origin", own_origin) != own_origin:
+            return HTTPStatus.FORBIDDEN, _TEXT, _WRONG_ADDRESS
+        token, slash, route = self.path.partition("?")[0].removeprefix("/").partition("/")
+        with suppress(KeyError):
+            server.tickets.remove(token)
+            onward = f'<meta http-equiv="refresh" content="0; url={server.url}">'
+            return HTTPStatus.OK, "text/html", onward
+        if not secrets.compare_digest(token.encode(), server.token.encode()):
+            return HTTPStatus.FORBIDDEN, _TEXT, _WRONG_ADDRESS
+        if (self.command, slash + route) == ("GET", "/"):
+            return HTTPStatus.OK, "text/html", server.page
+        if self.command != "POST" or route not in ("intersections", "pair"):
+            return HTTPStatus.NOT_FOUND, _TEXT, f"the canvas is at {server.url}"
+        length, largest = self.headers.get("Content-Length", ""), server.largest_request
+        if not length.isdecimal():
+            return HTTPStatus.LENGTH_REQUIRED, _TEXT, "send a Content-Length"
+        if float(length) > largest:
+            return HTTPStatus.REQUEST_ENTITY_TOO_LARGE, _TEXT, f"send up to {largest:,} bytes"
+        try:
+            question = json.loads(self.rfile.read(int(length)))
+        except (ValueError, RecursionError):
+            raise InputError("the request is not JSON") from None
+        if route == "pair":
+            answer = _compare(question, server.numbers)
+        else:
+            answer = _find(question, server.segments, server.numbers)
+        return HTTPStatus.OK, "application/json", json.dumps(answer)
+
 
 def _opening_page(segments: Segments, numbers: Reading) -> tuple[str, str]:
     """The page, and a fingerprint of the geometry in it."""
-    names, nobody = segments.attribute_names, np.empty(0, np.int64)
-    described = describe_input(segments, names, nobody, MOST_FEATURE_TEXT)
-    caption = Caption("", "; ".join(dict.fromkeys(segments.notes)))
+    described = describe_input(segments, segments.attribute_names)
     # The browser keeps edits under this name, so that they never land on another input.
     # Changing how it is made would strand the edits that browsers hold.
-    geometry = json.dumps([described[part] for part in ("vertices", "offsets", "features")])
-    fingerprint = hashlib.sha256(f"{geometry}{len(described['records'])}".encode()).hexdigest()
+    geometry = json.dumps([*described["paths"].values(), described["features"]])
+    fingerprint = hashlib.sha256(f"{geometry}{segments.feature_count}".encode()).hexdigest()
     page = assemble(
         input=described,
-        result=None,
-        caption=asdict(full_caption(caption, segments)),
-        sphere=False,
+        summary=shortened("; ".join([f"{numbers} numbers", *segments.notes]), segments),
         editable=True,
         numbers=numbers,
         fingerprint=fingerprint,
-        saving=describe_saving(segments, None in described["records"]),
+        saving=describe_saving(segments),
     )
     return page, fingerprint
 
@@ -247,9 +221,10 @@ def _find(question: Any, loaded: Segments, numbers: Reading) -> dict[str, Any]:
     return describe_result(table_of(found, exact=len(found) <= _MOST_EXACT))
 
 
-def _compare(question: Any, numbers: Reading) -> dict[str, Any]:
-    """The case of two segments, their t and u, and what they share."""
-    vertices = _vertices(question)
+def _compare(question: Any, numbers: Reading) -> dict[str, Any] | None:
+    """The case of two segments, their t and u, and what they share; None with no segments."""
+    if not len(vertices := _vertices(question)):
+        return None
     if len(vertices) != 4:
         raise InputError("a pair has four points")
     pair = classify(vertices[:2], vertices[2:], numbers=numbers)

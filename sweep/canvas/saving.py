@@ -11,12 +11,12 @@ import numpy as np
 import orjson
 
 from sweep.crs.names import geojson_members
-from sweep.model.arrays import Values, offsets_of
+from sweep.model.arrays import Lists, Values, offsets_of
 from sweep.model.errors import InputError
 from sweep.model.features import LINE, ON_CURVE, RING, UNPROJECTED, Geometries, M, Source, Z
 from sweep.model.segments import Segments
 from sweep.picture.look import file_names
-from sweep.picture.payload import pack, page_value
+from sweep.picture.payload import pack, pack_lists, page_value
 from sweep.reading.inputs import Input
 from sweep.reading.labels import naming_columns
 
@@ -33,8 +33,7 @@ class _Original(NamedTuple):
     copy: str | None  # its whole text, unless it was reprojected
 
 
-def describe_saving(segments: Segments, lacks_attributes: bool) -> dict[str, Any]:
-    """`lacks_attributes` says that the page has no room for those of some features."""
+def describe_saving(segments: Segments) -> dict[str, Any]:
     sources, geometries = segments.sources, segments.geometries
     collection: dict[str, Any] = {"type": "FeatureCollection"}
     originals: list[_Original | None] = []
@@ -53,8 +52,6 @@ def describe_saving(segments: Segments, lacks_attributes: bool) -> dict[str, Any
             losses["geojson"].append("some GeoJSON members besides geometry and properties")
         if len(sources) == 1 and not is_moved and members.get("crs"):
             collection["crs"] = members["crs"]
-    if lacks_attributes:
-        losses["geojson"].append("the attributes that this page lacks")
     return {
         "collection": _text(geojson_members(segments.crs) | collection),
         "originals": originals if any(originals) else [],
@@ -79,7 +76,7 @@ def _stored_vertices(segments: Segments) -> dict[str, str] | None:
         return np.column_stack([own.vertices, z, m, added])
 
     vertices = np.concatenate(list(map(rows, segments.geometries)))
-    return {"vertices": pack(vertices, "<f8"), "offsets": pack(offsets_of(counts), "<u4")}
+    return pack_lists(Lists(vertices, offsets_of(counts)), "<f8")
 
 
 def _roles(geometries: Geometries) -> Values:

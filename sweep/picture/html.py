@@ -3,13 +3,12 @@
 import base64
 import hashlib
 import json
-import re
-from dataclasses import asdict
 from importlib.resources import files
 from typing import Any
 
 import numpy as np
 
+from sweep.model.errors import InputError
 from sweep.model.kinds import KINDS, Case
 from sweep.model.segments import Segments
 from sweep.model.table import Table
@@ -18,24 +17,27 @@ from sweep.picture.look import MARKS
 from sweep.picture.payload import describe_input, describe_result
 from sweep.picture.shapes import fit
 
-MOST_FEATURE_TEXT = 16_000_000  # characters
+MOST_CHARACTERS = 500_000_000  # A browser has no longer strings.
+
+# The scripts of each page, in the order that they run.
+_PAGE = "elements payload arcs drawing camera pen map pointer search sidebar card main"
+_CANVAS = _PAGE.replace("main", "snapping history saving engine editor main")
+_TRACE = "elements trace"
 
 
 def page(table: Table) -> str:
     """A page on which to explore a result."""
     return assemble(
-        input=describe_input(
-            table.segments, table.kept.values(), table.features.values, MOST_FEATURE_TEXT
-        ),
+        input=describe_input(table.segments, table.kept.values()),
         result=describe_result(table),
-        caption=asdict(look.full_caption(table.caption, table.segments)),
+        question=look.shortened(table.caption.question, table.segments),
+        summary=look.shortened(table.caption.summary, table.segments),
         sphere=table.sphere,
-        editable=False,
     )
 
 
 def assemble(**payload: Any) -> str:
-    """The page, or the canvas, with this payload."""
+    """The page with this payload, or the canvas if that says `editable`."""
     payload["look"] = {
         "paper": look.PAPER,
         "grid": look.GRID,
@@ -44,7 +46,7 @@ def assemble(**payload: Any) -> str:
         "marks": [mark._asdict() for mark in MARKS.values()],
         "fillOpacity": look.FILL_OPACITY,
     }
-    return _joined("index.html", payload)
+    return _joined("index", _CANVAS if payload.get("editable") else _PAGE, payload)
 
 
 def trace_page(segments: Segments, steps: list[dict[str, Any]]) -> str:
@@ -75,28 +77,26 @@ def trace_page(segments: Segments, steps: list[dict[str, Any]]) -> str:
         },
         "marks": {kind: MARKS[kind]._asdict() for kind in KINDS},
     }
-    return _joined("trace.html", payload)
+    return _joined("trace", _TRACE, payload)
 
 
-def _joined(template: str, payload: Any) -> str:
-    """A file of page/, with its scripts, its style sheets and the payload put inside it."""
-    hashes = []
-
-    def inline_script(tag: re.Match[str]) -> str:
-        code = "\n" + _read(tag[1])
-        hashes.append(base64.b64encode(hashlib.sha256(code.encode()).digest()).decode())
-        return f"<script>{code}</script>"
-
-    text = re.sub(r'<script src="(.+?)"></script>', inline_script, _read(template))
-    text = re.sub(
-        r'<link rel="stylesheet" href="(.+?)">',
-        lambda tag: f"<style>\n{_read(tag[1])}</style>",
-        text,
-    )
-    text = text.replace("{{script hashes}}", " ".join(f"'sha256-{each}'" for each in hashes))
-    # Users' text goes in last, and without a "<" it cannot end its element.
+def _joined(name: str, scripts: str, payload: Any) -> str:
+    """The frame that the pages share, around one's body, style sheet, scripts and payload."""
+    # Without a "<", users' text cannot end its element.
     data = json.dumps(payload, separators=(",", ":")).replace("<", "\\u003c")
-    return text.replace("{{payload}}", data)
+    if len(data) > MOST_CHARACTERS:
+        raise InputError(
+            f"a page holds {MOST_CHARACTERS:,} characters, and this one needs {len(data):,}; "
+            "take fewer features or attributes, or draw it with -o result.svg"
+        )
+    code = '"use strict";\n' + "".join(_read(f"{script}.js") for script in scripts.split())
+    return _read("frame.html").format(
+        digest=base64.b64encode(hashlib.sha256(code.encode()).digest()).decode(),
+        style=_read("frame.css") + _read(f"{name}.css"),
+        body=_read(f"{name}.html"),
+        payload=data,
+        code=code,
+    )
 
 
 def _read(name: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from sweep.model.arrays import Ints, offsets_of
 from sweep.model.segments import Segments
-from sweep.model.table import Caption, Table
+from sweep.model.table import Table
 
 
 class Colour(NamedTuple):
@@ -31,8 +31,8 @@ LINES = (
 )
 
 
-def full_caption(caption: Caption, segments: Segments) -> Caption:
-    """With each path shortened to its name in the legend."""
+def shortened(text: str, segments: Segments) -> str:
+    """A caption's text, with each input's path cut down to its name in the legend."""
     paths = [source.name for source in segments.sources]
     names = {
         path: name
@@ -40,11 +40,7 @@ def full_caption(caption: Caption, segments: Segments) -> Caption:
         if path and paths.count(path) == 1
     }
     any_path = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-
-    def shortened(text: str) -> str:
-        return re.sub(rf"(?<!\S)(?:{any_path})", lambda path: names.get(path[0], ""), text)
-
-    return Caption(shortened(caption.question), shortened(caption.summary))
+    return re.sub(rf"(?<!\S)(?:{any_path})", lambda path: names.get(path[0], ""), text)
 
 
 def file_names(segments: Segments) -> list[str]:

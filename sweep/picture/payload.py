@@ -8,20 +8,19 @@ import json
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from sweep.crs.distances import is_geographic
 from sweep.crs.names import look_up
-from sweep.model.arrays import Bools, Ints, Lists, Values
+from sweep.model.arrays import Ints, Lists, Values
 from sweep.model.cells import Column, as_text
 from sweep.model.features import Geometries, Source, own_name
 from sweep.model.segments import Segments
-from sweep.model.table import Table
+from sweep.model.table import Table, as_multipart
 from sweep.picture import look
-from sweep.picture.shapes import drawn_shapes, path_features, polylines
+from sweep.picture.shapes import path_features, polylines
 
 MOST_SEGMENTS = 2_000_000
 MOST_ROWS = 400_000  # Firefox cannot lay out a much longer list.
@@ -43,48 +42,30 @@ def pack(values: Values, dtype: str) -> str:
     return base64.b64encode(values.astype(dtype).tobytes()).decode()
 
 
-def _pack_naturals(values: Values) -> tuple[int, str]:
-    """The fewest bytes that hold each of these numbers, and the array in that width."""
-    width = np.min_scalar_type(int(values.max(initial=0))).itemsize
-    return width, pack(values, f"<u{width}")
+def pack_lists(lists: Lists, dtype: str) -> dict[str, str]:
+    return {"values": pack(lists.values, dtype), "offsets": pack(lists.offsets, "<u4")}
 
 
-def _pack_lists(lists: Lists) -> dict[str, tuple[int, str]]:
-    return {"values": _pack_naturals(lists.values), "counts": _pack_naturals(lists.counts)}
-
-
-def describe_input(
-    segments: Segments, names: Collection[str], wanted: Ints, most_text: int
-) -> dict[str, Any]:
-    """The lines, the labels and the named attributes. `wanted` features get their text first."""
-    omissions = []
-    shown = segments
+def describe_input(segments: Segments, names: Collection[str]) -> dict[str, Any]:
+    """The lines, the labels and the named attributes."""
+    shown, omissions = segments, []
     if len(segments) > MOST_SEGMENTS:
         head = slice(MOST_SEGMENTS)
         columns = segments.coordinates[head], segments.paths[head], segments.features[head]
         shown = Segments(columns, segments.sources, segments.numbers)
         omissions.append(f"Only the first {len(shown):,} of {len(segments):,} segments are drawn.")
-    lines = polylines(shown)
-    held = list(map(partial(_constant_attributes, names), segments.sources, segments.geometries))
-    records, sizes = _records(segments, held)
-    ranks = np.ones(len(records))
-    ranks[wanted] = 0
-    described = _within_budget(np.array(sizes, np.int64), ranks, most_text)
-    if not described.all():
-        omissions.append(
-            f"The labels and attributes of {(~described).sum():,} of {len(described):,} features "
-            "are left out, starting with those that are in no result."
-        )
-    files = zip(
-        look.file_names(segments), look.first_features(segments).tolist(), held, strict=False
-    )
+    files, records = [], list[Record]()
+    inputs = zip(segments.sources, segments.geometries, look.file_names(segments), strict=True)
+    for source, lines, name in inputs:
+        held = _constant_attributes(names, source, lines)
+        files.append({"name": name, "firstFeature": len(records), "attributes": held})
+        records += _records(source, held)
     return {
-        "vertices": pack(lines.values, "<f8"),
-        "offsets": pack(lines.offsets, "<u4"),
+        "paths": pack_lists(polylines(shown), "<f8"),
         "features": pack(path_features(shown), "<u4"),
         "segmentCount": len(segments),
-        "files": [{"name": name, "firstFeature": at, "attributes": own} for name, at, own in files],
-        "records": [r if kept else None for r, kept in zip(records, described, strict=True)],
+        "files": files,
+        "records": records,
         "yDown": look.y_down(segments),
         "inDegrees": is_geographic(segments),
         "omissions": omissions,
@@ -97,36 +78,24 @@ def _constant_attributes(names: Collection[str], source: Source, lines: Geometri
     return [name for name in own if name is not None and not own_name(name, lines.columns)]
 
 
-def _records(segments: Segments, names: list[list[str]]) -> tuple[list[Record], list[int]]:
-    """Each feature's record, and about how many characters it takes. `names` go by source."""
-    records: list[Record] = []
-    sizes: list[int] = []
-    for source, own in zip(segments.sources, names, strict=True):
-        first = len(records)
-        labels = list(map(str, source.labels.tolist()))
-        records += ([label] for label in labels)
-        sizes += (len(label) + 5 for label in labels)
-        for position, name in enumerate(own):
-            column = source.attributes[name]
-            values = column.tolist() if isinstance(column, np.ndarray) else column
-            for feature, given in enumerate(values, first):
-                if given is not None and (value := page_value(given)) is not None:
-                    records[feature] += position, value
-                    sizes[feature] += len(value if isinstance(value, str) else value[0]) + 6
-    return records, sizes
+def _records(source: Source, names: list[str]) -> list[Record]:
+    records: list[Record] = [[str(label)] for label in source.labels.tolist()]
+    for position, name in enumerate(names):
+        column = source.attributes[name]
+        values = column.tolist() if isinstance(column, np.ndarray) else column
+        for record, given in zip(records, values, strict=True):
+            if given is not None and (value := page_value(given)) is not None:
+                record += position, value
+    return records
 
 
 def page_value(value: Any) -> Value:
-    if isinstance(value, np.generic):
-        value = value.item()
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
     if value is None or isinstance(value, str):
         return value
-    if isinstance(value, bool):
-        return [str(value).lower()]
     if isinstance(value, int | float):
-        return [str(value)] if isinstance(value, int) or math.isfinite(value) else None
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
+        return [str(value).lower()] if isinstance(value, int) or math.isfinite(value) else None
     if not isinstance(value, dict | list):
         return str(value)
     try:
@@ -138,17 +107,11 @@ def page_value(value: Any) -> Value:
 
 def describe_result(table: Table) -> dict[str, Any]:
     """The rows' marks, shapes, features and cells: of all rows, or else of a fair sample."""
-    marks, shapes = look.marks_of(table), drawn_shapes(table)
-    ranks = _sample_ranks(marks)
-    rows = np.flatnonzero(_within_budget(np.ones(len(table), np.int64), ranks, MOST_ROWS))
+    marks, shapes = look.marks_of(table), as_multipart(table.shapes)
     members = table.columns.get("segments")
     segments = members.lists if members is not None and "segments" not in table.kept else None
-    columns = list(_columns(table, rows))
-    costs = 16 * shapes.counts[rows] + 4 * (segments or table.features).counts[rows]
-    costs += sum(column.costs() for column in columns)
-    if not (fitting := _within_budget(costs, ranks[rows], MOST_RESULT_BYTES)).all():
-        rows = rows[fitting]
-        columns = list(_columns(table, rows))
+    sizes = 16 * shapes.counts + 8 * (segments or table.features).counts
+    rows = _sample(marks, sizes)
     shapes = shapes.take(rows)
     sample = (
         f"The page draws, lists and searches only a sample: {len(rows):,} of {len(table):,} "
@@ -158,57 +121,40 @@ def describe_result(table: Table) -> dict[str, Any]:
         "name": table.name.replace("_", " "),
         "counts": np.bincount(marks, minlength=len(look.MARKS)).tolist(),
         "marks": pack(marks[rows], "u1"),
-        "vertices": pack(shapes.values, "<f8"),
-        "vertexCounts": _pack_naturals(shapes.paths.counts),
-        "roles": _pack_lists(Lists(shapes.roles, shapes.owners.searchsorted(range(len(rows) + 1)))),
-        "features": _pack_lists(table.features.take(rows)),
-        "segments": None if segments is None else _pack_lists(segments.take(rows)),
-        "columns": [column.packed() for column in columns],
+        "paths": pack_lists(shapes.paths, "<f8"),
+        "roles": pack(shapes.roles, "u1"),
+        "firstPaths": pack(shapes.owners.searchsorted(np.arange(len(rows) + 1)), "<u4"),
+        "features": pack_lists(table.features.take(rows), "<u4"),
+        "segments": None if segments is None else pack_lists(segments.take(rows), "<u4"),
+        "columns": list(_columns(table, rows)),
         "omissions": [sample] if len(rows) < len(table) else [],
     }
 
 
-class _Cells(NamedTuple):
-    """Cells for the card: floats, texts, or for each row a list with a text for each feature."""
-
-    name: str
-    cells: Values | list[str] | list[list[str]]
-    unit: str = ""
-
-    def costs(self) -> Ints:
-        """About how many bytes each cell takes."""
-        if isinstance(self.cells, np.ndarray):
-            return np.full(len(self.cells), 8)
-        return np.fromiter(map(len, map(str, self.cells)), np.int64, len(self.cells)) + 3
-
-    def packed(self) -> dict[str, Any]:
-        packed = pack(self.cells, "<f8") if isinstance(self.cells, np.ndarray) else self.cells
-        return {"name": self.name, "cells": packed, "unit": self.unit}
-
-
-def _columns(table: Table, rows: Ints) -> Iterator[_Cells]:
+def _columns(table: Table, rows: Ints) -> Iterator[dict[str, Any]]:
     """The columns that neither the rows' shapes nor their features' records hold already."""
     for name, column in table.columns.items():
         if name in table.kept:
             if table.segments.has_vertex_column(table.kept[name]):
-                yield _cells(name, column[rows])
+                yield {"name": name, "cells": _cells(column[rows]), "unit": ""}
         elif name in _COORDINATES:
             # A point on the sphere is no fraction, so there the columns hold rounded coordinates.
             if table.exact and not table.sphere:
-                yield _Cells(f"exact {name}", column[rows].texts())
+                yield {"name": f"exact {name}", "cells": column[rows].texts()}
         elif name not in _SHOWN_OTHERWISE:
-            yield _cells(name, column[rows], _unit(table, name))
+            yield {"name": name, "cells": _cells(column[rows]), "unit": _unit(table, name)}
 
 
-def _cells(name: str, column: Column, unit: str = "") -> _Cells:
+def _cells(column: Column) -> str | list[str] | list[list[str]]:
+    """Packed floats, texts, or for each row a list with a text for each of its features."""
     if column.offsets is not None:
         texts = replace(column, offsets=None).texts()
-        return _Cells(name, Lists(np.array(texts, object), column.offsets).tolist())
+        return Lists(np.array(texts, object), column.offsets).tolist()
     values, kind = column.values, column.values.dtype.kind
     # A float would round a long id.
     if kind == "f" or (kind in "iu" and np.abs(values).max(initial=0) < 2**53):
-        return _Cells(name, np.where(column.gaps, np.nan, values), unit)
-    return _Cells(name, column.texts())
+        return pack(np.where(column.gaps, np.nan, values), "<f8")
+    return column.texts()
 
 
 def _unit(table: Table, name: str) -> str:
@@ -234,23 +180,15 @@ def _coordinate_unit(segments: Segments) -> str:
     return {1: "mm", 10: "cm", 25.4: "in", 304.8: "ft", 1000: "m"}.get(millimetres, "units")
 
 
-def _sample_ranks(marks: Ints) -> Values:
-    """A rank for each row, so that the lowest ranks are a fair sample.
+def _sample(marks: Ints, sizes: Ints) -> Ints:
+    """As many rows as the page has room for, given the bytes of each one's shape and features.
 
-    They hold equally many rows of each kind, until a kind runs out, and those rows are spread
-    evenly through the result.
+    There are equally many of each kind, until a kind runs out, spread evenly through the result.
     """
     ranks = np.zeros(len(marks))
     for mark in np.unique(marks):
         rows = np.flatnonzero(marks == mark)
         # Multiples of the golden ratio fill the unit interval evenly.
         ranks[rows] = np.arange(len(rows)) * 0.6180339887498949 % 1 * len(rows)
-    return ranks
-
-
-def _within_budget(costs: Ints, ranks: Values, budget: int) -> Bools:
-    """Which items fit in the budget, when those of lowest rank are taken first."""
-    order = np.argsort(ranks, kind="stable")
-    kept = np.empty(len(costs), np.bool_)
-    kept[order] = np.cumsum(costs[order]) <= budget
-    return kept
+    first = np.argsort(ranks, kind="stable")[:MOST_ROWS]
+    return np.sort(first[np.cumsum(sizes[first]) <= MOST_RESULT_BYTES])

@@ -1,37 +1,26 @@
-"""The shapes to draw: of the input and of a result, fitted to a frame or bent into arcs."""
+"""The shapes to draw: the input's lines, fitted to a frame or bent into arcs."""
 
 import numpy as np
 
-from sweep.model.arrays import Floats, Ints, Lists, offsets_of, ranges
-from sweep.model.features import Geometries
+from sweep.model.arrays import Floats, Ints, Lists, offsets_of
 from sweep.model.segments import Segments
-from sweep.model.table import Multipart, Table, latitude_at, within_the_map
+from sweep.model.table import latitude_at, within_the_map
 
 
 def polylines(segments: Segments) -> Lists:
     """The vertices of each path. A zero-length segment has its one vertex twice."""
-    offsets = segments.path_offsets
-    coordinates = segments.coordinates
-    counts = np.diff(offsets)
-    vertex_offsets = offsets_of(counts + 1)
-    vertices = np.empty((vertex_offsets[-1], 2))
-    vertices[ranges(vertex_offsets[:-1], counts)] = coordinates[:, :2]
-    vertices[vertex_offsets[1:] - 1] = coordinates[offsets[1:] - 1, 2:]
-    return Lists(vertices, vertex_offsets)
+    return _chained(segments.coordinates, segments.path_offsets)
+
+
+def _chained(segments: Floats, offsets: Ints) -> Lists:
+    """Rows x1, y1, x2, y2 as polylines, each of the rows from one offset up to the next."""
+    vertices = np.insert(segments[:, :2], offsets[1:], segments[offsets[1:] - 1, 2:], axis=0)
+    return Lists(vertices, offsets + np.arange(len(offsets)))
 
 
 def path_features(segments: Segments) -> Ints:
     """The feature of each path."""
     return segments.features[segments.path_offsets[:-1]]
-
-
-def drawn_shapes(table: Table) -> Multipart:
-    """The rows' shapes, in the form that tells lines from polygons."""
-    shapes = table.shapes
-    if isinstance(shapes, Multipart):
-        return shapes
-    lines = Geometries.of_lines(shapes.values, shapes.counts, np.arange(len(shapes)))
-    return Multipart.of(lines, len(shapes))
 
 
 def fit(points: Floats, size: tuple[float, float], y_down: bool) -> Floats:
@@ -66,25 +55,24 @@ def curves(lines: Lists, tolerance: float) -> Lists:
     arcs = np.hstack([lines.values[tails], lines.values[tails + 1]])
     arcs[:, ::2] = wrapped(arcs[:, ::2])
     steps, _ = within_the_map(arcs)
-    owners = np.arange(len(steps))
+    offsets = np.arange(len(steps) + 1)
     for _ in range(_MOST_ROUNDS):
-        finer = _refined(steps, owners, tolerance)
-        if len(finer[0]) == len(steps):
+        bent, thirds = _bent(steps, tolerance)
+        if not len(bent):
             break
-        steps, owners = finer
-    counts = np.bincount(owners)
-    offsets = offsets_of(counts + 1)
-    vertices = np.empty((offsets[-1], 2))
-    vertices[ranges(offsets[:-1], counts)] = steps[:, :2]
-    vertices[offsets[1:] - 1] = steps[np.cumsum(counts) - 1, 2:]
-    return Lists(vertices, offsets)
+        counts = 1 + 2 * np.bincount(bent, minlength=len(steps))
+        steps, moved = np.repeat(steps, counts, axis=0), offsets_of(counts)
+        for i, points in enumerate(thirds):
+            steps[moved[bent] + i, 2:] = steps[moved[bent] + i + 1, :2] = points
+        offsets = moved[offsets]
+    return _chained(steps, offsets)
 
 
-def _refined(steps: Floats, owners: Ints, tolerance: float) -> tuple[Floats, Ints]:
-    """Cut in three each step that is too far from its arc.
+def _bent(steps: Floats, tolerance: float) -> tuple[Ints, Floats]:
+    """The steps that are too far from their arcs, and the points that cut those arcs in three.
 
-    Two points are tested, since an arc that crosses the equator may be an S whose midpoint lies
-    on the step.
+    Both are tested, since an arc that crosses the equator may be an S whose midpoint lies on the
+    step.
     """
     wide = np.flatnonzero(np.abs(steps[:, 2] - steps[:, 0]) > tolerance)
     x1, y1, x2, y2 = steps[wide].T
@@ -93,10 +81,4 @@ def _refined(steps: Floats, owners: Ints, tolerance: float) -> tuple[Floats, Int
     y = latitude_at(x1, y1, x2, y2, x)
     off_chord = np.abs((y - y1 - shares * (y2 - y1)) * (x2 - x1)) / np.hypot(x2 - x1, y2 - y1)
     bent = off_chord.max(axis=0) > tolerance / 2
-    counts = np.ones(len(steps), np.int64)
-    counts[wide[bent]] = 3
-    firsts = offsets_of(counts)[wide[bent]]
-    steps = np.repeat(steps, counts, axis=0)
-    for i, points in enumerate(np.stack([x, y], axis=-1)[:, bent]):
-        steps[firsts + i, 2:] = steps[firsts + i + 1, :2] = points
-    return steps, np.repeat(owners, counts)
+    return wide[bent], np.stack([x, y], axis=-1)[:, bent]

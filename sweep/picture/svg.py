@@ -16,17 +16,10 @@ import numpy as np
 from sweep.model.arrays import Ints, Lists, Values, changes, offsets_of
 from sweep.model.features import SHELL
 from sweep.model.messages import counted
-from sweep.model.table import Multipart, Table
+from sweep.model.table import Multipart, Table, as_multipart
 from sweep.picture import look
 from sweep.picture.look import FAINT, FILL_OPACITY, INK, LINES, MARKS, PAPER, Colour, Mark
-from sweep.picture.shapes import (
-    curves,
-    drawn_shapes,
-    fit,
-    path_features,
-    polylines,
-    wrapped,
-)
+from sweep.picture.shapes import curves, fit, path_features, polylines, wrapped
 
 _TENTHS = 10
 # Lengths are in pixels.
@@ -57,34 +50,33 @@ def paint(table: Table) -> str:
     marks, numbers = MARKS.values(), look.marks_of(table)
     rows = {mark: np.flatnonzero(numbers == i) for i, mark in enumerate(marks) if i in numbers}
     counts = {mark: len(own) for mark, own in rows.items()}
-    shapes = drawn_shapes(table)
+    shapes = as_multipart(table.shapes)
     results = [
         layer for mark, own in reversed(rows.items()) for layer in _results(mark, shapes.take(own))
     ]
     # Fills go under all lines and glyphs.
     layers = sorted([*_input(table), *results], key=lambda layer: layer.areas is None)
     layers, width, top = _lay_out(_curved(layers) if table.sphere else layers, table)
-    notes = [counted(len(table.segments), "segment")]
-    if max(counts.values(), default=0) > _CROWD:
-        notes.append(f"marks within {_CROWD_CELL} pixels may be drawn as one")
-    legend = _Legend(table, counts, notes, range(_MARGIN, width - _MARGIN), top - 8)
-    height = legend.bottom + 14
-    body = "\n".join(
+    title, legend = _legend(table, counts, width - 2 * _MARGIN)
+    height = top + _LINE * len(legend) + 10
+    return "\n".join(
         [
-            f"<title>{legend.title}</title>",
+            '<svg xmlns="http://www.w3.org/2000/svg" role="img" '
+            f'width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
+            'style="max-width:100%;height:auto" fill="none" stroke-linecap="round" '
+            'stroke-linejoin="round" font-family="system-ui,Helvetica,Arial,sans-serif" '
+            'font-size="13">',
+            f"<title>{_text(title)}</title>",
             f'<rect width="{width}" height="{height}" rx="10" {_painted(fill=PAPER)}/>',
             f'<g transform="scale({1 / _TENTHS})">',
             *(element for layer in layers for element in _draw(layer)),
             "</g>",
-            *legend.elements,
+            *(
+                f'<g transform="translate({_MARGIN} {top + _LINE * i + 8})">{line}</g>'
+                for i, line in enumerate(legend)
+            ),
+            "</svg>\n",
         ]
-    )
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" '
-        f'width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
-        'style="max-width:100%;height:auto" fill="none" stroke-linecap="round" '
-        'stroke-linejoin="round" font-family="system-ui,Helvetica,Arial,sans-serif" '
-        f'font-size="13">\n{body}\n</svg>\n'
     )
 
 
@@ -206,75 +198,58 @@ def _painted(**colours: Colour) -> str:
 
 # Lengths are in pixels. Nothing measures the text, so a character's width is a generous average.
 _CHARACTER = 7.2
-_LINE = 19
-_KEY_ROW = 24
+_LINE = 21
 _LONGEST_NAME = 56
 _MOST_LINES = 8  # of one paragraph
 
+_CONTROLS = ("Cc", "Cs", "Cn")
 _REORDERING = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
 
 
-class _Legend:
-    """SVG `elements` that lie within the x range `span`, from `top` down to `bottom`."""
+def _legend(table: Table, counts: dict[Mark, int], width: int) -> tuple[str, list[str]]:
+    """The picture's title, and the elements of each line of its legend."""
+    question = look.shortened(table.caption.question, table.segments)
+    summary = look.shortened(table.caption.summary, table.segments)
+    # A kind with no rows is not named, since it may have been filtered out.
+    found = [(_swatch(mark), counted(n, mark.name, mark.plural), INK) for mark, n in counts.items()]
+    found = found or [("", "no " + table.name.replace("_", " "), INK)]
+    answer = ", ".join(text for _, text, _ in found)
+    # The key shows the counts, so drop the clause of the summary that repeats them.
+    summary = "; ".join(clause for clause in summary.split("; ") if clause != answer)
+    entries = [*found, *_files(table), ("", counted(len(table.segments), "segment"), FAINT)]
+    if max(counts.values(), default=0) > _CROWD:
+        entries.append(("", f"marks within {_CROWD_CELL} pixels may be drawn as one", FAINT))
+    bold = f'{_painted(fill=INK)} font-weight="600"'
+    return ": ".join(filter(None, [question, answer])), [
+        *_paragraph(question, width / 1.15, f'data-role="question" {bold}'),
+        *_paragraph(summary, width, f'data-role="summary" {_painted(fill=FAINT)}'),
+        *_key(entries, width),
+    ]
 
-    def __init__(
-        self, table: Table, counts: dict[Mark, int], notes: list[str], span: range, top: int
-    ) -> None:
-        self.elements: list[str] = []
-        self.bottom = top
-        self._span = span
-        caption = look.full_caption(table.caption, table.segments)
-        # A kind with no rows is not named, since it may have been filtered out.
-        found = {mark: counted(n, mark.name, mark.plural) for mark, n in counts.items() if n}
-        answer = ", ".join(found.values()) or "no " + table.name.replace("_", " ")
-        self.title = _text(": ".join(filter(None, [caption.question, answer])))
 
-        self._paragraph("question", caption.question, INK, bold=True)
-        # The key shows the counts, so drop the clause of the summary that repeats them.
-        clauses = [clause for clause in caption.summary.split("; ") if clause != answer]
-        self._paragraph("summary", "; ".join(clauses), FAINT)
-        self._key(
-            [
-                *[(_swatch(mark), text, INK) for mark, text in found.items()],
-                *([] if found else [("", answer, INK)]),
-                *_files(table),
-                *[("", note, FAINT) for note in notes],
-            ]
+def _paragraph(text: str, width: float, attributes: str) -> list[str]:
+    # A wide character, as in Chinese, counts as two.
+    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text) / max(len(text), 1)
+    columns = int(width / _CHARACTER / (1 + wide))
+    lines = textwrap.wrap(text, columns, break_on_hyphens=False, max_lines=_MOST_LINES)
+    return [f"<g {attributes}><text>{_text(line)}</text></g>" for line in lines]
+
+
+def _key(entries: list[tuple[str, str, Colour]], width: int) -> list[str]:
+    """Each entry is a swatch and its text. They run on from line to line."""
+    lines, x = [""], 0
+    for swatch, text, colour in entries:
+        indent = 22 if swatch else 0
+        length = indent + round(_CHARACTER * len(text))
+        if x and x + length > width:
+            lines.append("")
+            x = 0
+        lines[-1] += (
+            f'<g data-role="key" transform="translate({x} -4.5)">{swatch}'
+            f'<text x="{indent}" y="4.5" {_painted(fill=colour)}>{_text(text)}</text></g>'
         )
-
-    def _paragraph(self, role: str, text: str, colour: Colour, bold: bool = False) -> None:
-        # A wide character, as in Chinese, counts as two.
-        wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text) / max(len(text), 1)
-        columns = int(len(self._span) / _CHARACTER / (1.15 if bold else 1) / (1 + wide))
-        lines = textwrap.wrap(
-            text, columns, break_on_hyphens=False, max_lines=_MOST_LINES, placeholder=" …"
-        )
-        if not lines:
-            return
-        weight = ' font-weight="600"' if bold else ""
-        self.elements.append(f'<g data-role="{role}" {_painted(fill=colour)}{weight}>')
-        for line in lines:
-            self.bottom += _LINE
-            place = f'x="{self._span.start}" y="{self.bottom - 5}"'
-            self.elements.append(f"<text {place}>{_text(line)}</text>")
-        self.elements.append("</g>")
-
-    def _key(self, entries: list[tuple[str, str, Colour]]) -> None:
-        """Each entry is a swatch and its text. They run on in rows."""
-        x, y = self._span.start, self.bottom + _KEY_ROW // 2 + 2
-        self.elements.append('<g data-role="key">')
-        for swatch, text, colour in entries:
-            indent = 22 if swatch else 0
-            length = indent + round(_CHARACTER * len(text))
-            if x > self._span.start and x + length > self._span.stop:
-                x, y = self._span.start, y + _KEY_ROW
-            self.elements.append(
-                f'<g transform="translate({x} {y})">{swatch}'
-                f'<text x="{indent}" y="4.5" {_painted(fill=colour)}>{_text(text)}</text></g>'
-            )
-            x += length + 18
-        self.elements.append("</g>")
-        self.bottom = y + _KEY_ROW // 2 + 2
+        x += length + 18
+    return lines
 
 
 def _files(table: Table) -> Iterator[tuple[str, str, Colour]]:
@@ -288,16 +263,11 @@ def _files(table: Table) -> Iterator[tuple[str, str, Colour]]:
 
 def _text(text: str) -> str:
     """Escape text for XML. Control codes, and those that change the text's direction, become ?."""
-    return escape(
-        "".join(
-            "?"
-            if unicodedata.category(c) in ("Cc", "Cs", "Cn")
-            or unicodedata.bidirectional(c) in _REORDERING
-            else c
-            for c in text
-        ),
-        quote=False,
-    )
+
+    def is_control(c: str) -> bool:
+        return unicodedata.category(c) in _CONTROLS or unicodedata.bidirectional(c) in _REORDERING
+
+    return escape("".join("?" if is_control(c) else c for c in text), quote=False)
 
 
 def _swatch(mark: Mark) -> str:

@@ -136,7 +136,7 @@ def ink(tab):
     def read(x, y, canvas="#map"):
         script = """async (canvas, [x, y]) => {
             await new Promise(requestAnimationFrame);
-            frames.map.paint();
+            paintMap();
             const { left, top } = canvas.getBoundingClientRect();
             return [...canvas.getContext("2d").getImageData(x - left, y - top, 1, 1).data];
         }"""

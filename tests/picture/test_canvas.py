@@ -89,17 +89,6 @@ def test_joints_stay_joints(open_canvas):
 
 
 @pytest.mark.release
-def test_a_vertex_dropped_on_its_neighbour_takes_a_segment_away(tab, open_canvas, facts):
-    canvas = open_canvas("LINESTRING (0 0, 2 0, 4 0)\nLINESTRING (3 -2, 3 2)")
-    canvas.click((1, 0), (3, 1))
-    canvas.drag((2, 0), (0, 0))
-    canvas.lists("crossing (3, 0)")
-    expect(tab.locator("#summary")).to_contain_text("2 segments")
-    tab.locator(".row").click()
-    assert facts("#facts")[0]["segments"] == "0, 1"
-
-
-@pytest.mark.release
 def test_an_edited_map_keeps_its_labels_and_attributes(tab, open_canvas, facts):
     canvas = open_canvas("name,lanes,x1,y1,x2,y2\nGone,1,0,6,6,6\nMain,4,0,0,6,0\n", "csv")
     canvas.click((3, 6))
@@ -349,11 +338,10 @@ def test_a_triangle_keeps_its_three_corners(tab, open_canvas):
     triangle, square = "POLYGON ((0 0, 4 0, 0 4, 0 0))", "POLYGON ((6 0, 9 0, 9 4, 6 4, 6 0))"
     canvas = open_canvas(f"{triangle}\n{square}")
     canvas.click((2, 0), (8, 0))
-    for start, end in ((4, 0), (0, 4)), ((0, 0), (4, 0)):
+    for start, end in ((4, 0), (0, 4)), ((0, 0), (4, 0)), ((6, 0), (9, 4)):
         canvas.drag(start, end)
-        expect(tab.locator("#status")).to_contain_text("three corners")
-    canvas.drag((6, 0), (9, 0))
-    assert canvas.saved() == [triangle, "POLYGON ((9 0, 9 4, 6 4, 9 0))"]
+        expect(tab.locator("#status")).to_contain_text("another corner of its ring")
+    assert canvas.saved() == [triangle, square]
 
 
 def test_delete_takes_one_cell_of_a_maze_wall_and_shift_the_whole(tab, open_canvas):
@@ -370,27 +358,26 @@ def test_delete_takes_one_cell_of_a_maze_wall_and_shift_the_whole(tab, open_canv
     ]
 
 
-@pytest.mark.release
-def test_ends_that_were_dropped_together_can_be_pulled_apart(tab, open_canvas):
+def test_a_line_s_ends_can_be_joined_and_pulled_apart_but_no_segment_vanishes(tab, open_canvas):
     canvas = open_canvas("LINESTRING (0 0, 2 0)\nLINESTRING (4 0, 8 0, 8 4, 4 4)")
     canvas.click((1, 0))
     canvas.drag((2, 0), (0, 0))
-    expect(tab.locator("#status")).to_contain_text("at one point")
-    canvas.drag((0, 0), (0, 2))
+    expect(tab.locator("#status")).to_contain_text("cannot go on its neighbour")
+    expect(tab.locator("#undo")).to_be_disabled()
     canvas.click((6, 0))
     canvas.drag((4, 4), (4, 0))
+    assert canvas.saved()[1] == "LINESTRING (4 0, 8 0, 8 4, 4 0)"
     canvas.drag((4, 0), (5, 3))
-    assert canvas.saved() == ["LINESTRING (0 2, 0 0)", "LINESTRING (5 3, 8 0, 8 4, 4 0)"]
+    assert canvas.saved() == ["LINESTRING (0 0, 2 0)", "LINESTRING (5 3, 8 0, 8 4, 4 0)"]
 
 
-@pytest.mark.release
-def test_a_merged_vertex_is_announced_until_it_is_undone(tab, open_canvas):
-    canvas = open_canvas("LINESTRING (0 0, 2 1, 4 0)")
-    canvas.click((1, 0.5))
-    canvas.drag((2, 1), (0.02, 0))
-    expect(tab.locator("#status")).to_contain_text("segment between them is gone")
-    canvas.press("Undo")
-    expect(tab.locator("#status")).to_be_hidden()
+def test_a_point_with_a_height_can_be_moved_and_deleted(open_canvas):
+    canvas = open_canvas("LINESTRING (0 0, 8 0)\nPOINT Z (4 2 7)")
+    canvas.click((4, 2))
+    canvas.drag((4, 2), (5, 3))
+    assert canvas.saved()[1] == "POINT Z (5 3 7)"
+    canvas.press("Delete")
+    assert canvas.saved() == ["LINESTRING (0 0, 8 0)"]
 
 
 def test_a_drawn_line_takes_a_name_and_attributes(tab, open_canvas, roads):
@@ -400,21 +387,31 @@ def test_a_drawn_line_takes_a_name_and_attributes(tab, open_canvas, roads):
     # These letters, and Backspace, are also the keys of tools.
     tab.keyboard.type("Dovx")
     tab.keyboard.press("Backspace")
-    for text in "er st", "1", "surface\nsand":
-        tab.keyboard.type(text)
-        tab.keyboard.press("Tab")
+    tab.keyboard.type("er st")
+    tab.keyboard.press("Tab")
+    tab.keyboard.type("Layer = 1\n\nsurface=sand\nbridge")
     expect(tab.locator(".row")).to_contain_text("Main · Dover st")
     canvas.press("Undo")
-    expect(tab.get_by_label("surface")).to_have_count(0)
+    expect(tab.get_by_label("Other attributes")).to_have_value("")
     canvas.press("Redo")
     tab.reload()
     tab.fill("#search", "surface=sand")
     expect(tab.locator("#match-count")).to_have_text("1 result · 1 feature found")
     text = canvas.download()[1]
     drawn = json.loads(text)["features"][1]["properties"]
-    assert drawn == {"name": "Dover st", "layer": 1, "surface": "sand"}
+    assert drawn == {"name": "Dover st", "layer": 1, "surface": "sand", "bridge": ""}
     saved = sweep.read(io.StringIO(text), format="geojson")
     assert len(sweep.intersections(saved, same="layer")) == 1
+
+
+def test_escape_ends_a_name_and_the_keys_are_shortcuts_again(tab, open_canvas):
+    canvas = open_canvas()
+    canvas.click((0, 0), (2, 2))
+    tab.keyboard.type("v1")
+    for key in "Escape", "v":
+        tab.keyboard.press(key)
+    expect(tab.locator("#select")).to_have_attribute("aria-pressed", "true")
+    assert json.loads(canvas.download()[1])["features"][0]["properties"] == {"name": "v1"}
 
 
 @pytest.mark.release

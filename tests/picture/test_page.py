@@ -252,19 +252,24 @@ def test_every_count_of_a_sample_says_so(tab, show, monkeypatch, pixel, budget, 
     expect(tab.locator("#match-count")).to_contain_text(f"{count} results in the sample")
     expect(tab.locator("#kinds")).to_have_text(f"{count} in the sample of 10 crossings")
     tab.fill("#search", f"label={missing + 1}")
-    expect(tab.locator("#rows")).to_have_text("No intersections in the sample match")
+    expect(tab.locator("#list")).to_have_text("No intersections in the sample match")
     tab.mouse.click(*pixel(-0.5, 0))
     expect(tab.locator("#chosen-name")).to_contain_text(f"{count} results in the sample")
 
 
 def test_the_page_says_what_it_leaves_out_of_the_input(tab, show, town, monkeypatch):
     monkeypatch.setattr(payload, "MOST_SEGMENTS", 2)
-    monkeypatch.setattr(html, "MOST_FEATURE_TEXT", 20)
     show(sweep.intersections(town))
-    notes = ["Only the first 2 of 3 segments are drawn", "attributes of 1 of 3 features"]
-    expect(tab.locator("#notes li")).to_contain_text(notes)
+    expect(tab.locator("#notes li")).to_have_text("Only the first 2 of 3 segments are drawn.")
     tab.fill("#search", "spur")
-    expect(tab.locator("#match-count")).to_contain_text("0 results in the sample")
+    expect(tab.locator("#match-count")).to_have_text("1 result · 1 feature found")
+
+
+def test_a_page_that_no_browser_could_open_is_refused(town, tmp_path, monkeypatch):
+    monkeypatch.setattr(html, "MOST_CHARACTERS", 100)
+    with pytest.raises(sweep.InputError, match="a page holds 100 characters"):
+        sweep.write(sweep.intersections(town), tmp_path / "town.html")
+    assert not (tmp_path / "town.html").exists()
 
 
 def test_a_search_sees_the_columns_of_a_card_and_letters_with_strokes(tab, show, roads):
@@ -565,7 +570,7 @@ def test_a_faded_line_lists_and_marks_its_results(tab, show, rivers, pixel, ink)
     assert (listed(tab), ink(*pixel(3, 1))) == (["(3, 1)"], amber)
     expect(tab.locator("#match-count")).to_contain_text("2 results")
     tab.get_by_role("button", name="1 touch").click()
-    expect(tab.locator("#rows")).to_have_text("No intersections match, but kinds are hidden")
+    expect(tab.locator("#list")).to_have_text("No intersections match, but kinds are hidden")
     tab.get_by_role("button", name="List all").click()
     assert listed(tab) == ["(1, 2)", "(2, 2)"]
 

@@ -1,5 +1,4 @@
-// Great-circle arcs as curves on a plain grid of longitude and latitude, as in arcs.py.
-"use strict";
+// Great-circle arcs as curves on a plain grid of longitude and latitude, as in shapes.py.
 
 const RADIAN = Math.PI / 180;
 

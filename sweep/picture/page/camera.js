@@ -1,5 +1,6 @@
 // Where the map is seen from. A canvas works in 32-bit floats, so it is only ever given pixels.
-"use strict";
+
+const finite = (value) => clamp(value, -Number.MAX_VALUE, Number.MAX_VALUE);
 
 class Camera {
   x = 0;
@@ -8,10 +9,6 @@ class Camera {
   width = 1;
   height = 1;
   up = input.yDown ? 1 : -1;
-
-  constructor(onMove) {
-    this.onMove = onMove;
-  }
 
   // Both are halved first, since the difference of two huge coordinates would overflow.
   screenX(x) {
@@ -62,9 +59,7 @@ class Camera {
   /** The point under a pixel, on a grid of round lengths at least so many pixels wide. */
   roundedPoint(pixel, pixels) {
     const { length, times } = this.roundLength(pixels);
-    const most = Number.MAX_VALUE;
-    const nearest = (value) => times(Math.round(clamp(value, -most, most) / length));
-    return this.toMap(pixel).map((value) => clamp(nearest(value), -most, most));
+    return this.toMap(pixel).map((value) => finite(times(Math.round(finite(value) / length))));
   }
 
   /** The view that holds a box, with room around it. A box of no size keeps the given unit. */
@@ -96,47 +91,36 @@ class Camera {
   }
 
   jump(view) {
-    const [x, y] = [view.x, view.y].map((value) =>
-      clamp(value, -Number.MAX_VALUE, Number.MAX_VALUE),
-    );
+    const [x, y] = [view.x, view.y].map(finite);
     Object.assign(this, { x, y, unit: this.#allowed(view.unit, { x, y }) });
-    this.onMove();
+    requestFrame("follow");
   }
 }
 
-function viewOfBox(camera, box) {
+const camera = new Camera();
+
+function wholeView() {
+  const box = state.drawing.segmentCount ? state.drawing.box : [0, 0, 0, 0];
   return camera.framing(box, Math.max(1 / 36, Math.abs(box[0]) * 1e-9, Math.abs(box[1]) * 1e-9));
 }
 
-function wholeView(camera, drawing) {
-  return viewOfBox(camera, drawing.segmentCount ? drawing.box : [0, 0, 0, 0]);
-}
-
 /** Near enough to tell a place from its surroundings, more so on a larger map. */
-function closeUnit(camera, drawing) {
-  return wholeView(camera, drawing).unit / Math.max(Math.sqrt(drawing.segmentCount) / 6, 1.5);
-}
-
-function viewOfFeatures(camera, drawing, features) {
-  return camera.framing(new Drawing(drawing.pathsOf(features)).box, closeUnit(camera, drawing));
-}
+const closeUnit = () => wholeView().unit / Math.max(Math.sqrt(state.drawing.segmentCount) / 6, 1.5);
 
 /** A gap, an area or one part of it fills a third of the map. */
-function closeUp(camera, xy) {
+function closeUp(xy) {
   const view = camera.framing(drawnBox(xy), 0);
   return { ...view, unit: 2.5 * view.unit || camera.unit };
 }
 
 /** For a row that needs no close-up, a zoom that is closer already stays. */
-function viewOfRow(camera, { drawing, result }, row) {
+function viewOfRow(result, row) {
   const view = camera.framing(drawnBox(result.shape(row)), 0);
-  if (!result.mark(row).close_up || !view.unit) {
-    const unit = Math.max(2 * view.unit, Math.min(closeUnit(camera, drawing), camera.unit));
-    return { ...view, unit };
-  }
+  if (!result.mark(row).close_up || !view.unit)
+    return { ...view, unit: Math.max(2 * view.unit, Math.min(closeUnit(), camera.unit)) };
   // Parts that lie far apart would be specks in one view, so then the largest is shown alone.
-  const whole = closeUp(camera, result.shape(row));
-  const parts = result.shells(row).map((xy) => closeUp(camera, xy));
+  const whole = closeUp(result.shape(row));
+  const parts = result.shells(row).map(closeUp);
   const largest = parts.sort((a, b) => b.unit - a.unit)[0] ?? whole;
   return largest.unit < whole.unit / 6 ? largest : whole;
 }

@@ -1,5 +1,4 @@
 // The lines, as paths in reading order. An edit makes a new Drawing that shares the other paths.
-"use strict";
 
 /** Least x, least y, greatest x and greatest y of flat coordinates. */
 function boxOf(xy) {
@@ -12,6 +11,9 @@ function boxOf(xy) {
   return box;
 }
 
+const boxesMeet = (a, b) => a[0] <= b[2] && b[0] <= a[2] && a[1] <= b[3] && b[1] <= a[3];
+const linesOf = (paths) => paths.map(({ xy }) => xy);
+const isName = ([name]) => name.toLowerCase() === "name";
 const samePoint = (a, b) => a[0] === b[0] && a[1] === b[1];
 
 // A full vertex is x, y, Z, M, and 1 if only a junction put it there. NaN is a missing Z or M.
@@ -60,6 +62,10 @@ class Path {
     return [this.xy[2 * i], this.xy[2 * i + 1]];
   }
 
+  segment(i) {
+    return this.xy.subarray(2 * i, 2 * i + 4);
+  }
+
   /** The full vertices, as they are saved. */
   vertices() {
     const { stored: s, xy } = this;
@@ -80,14 +86,12 @@ class Path {
 
   /** For each vertex of `xy`, the full vertices at it: several where the file repeats one. */
   runs() {
-    const vertices = this.vertices();
-    if (this.isPoint) return [vertices.slice(0, vertices.length - 1 || 1), vertices.slice(-1)];
     const runs = [];
-    for (const vertex of vertices) {
+    for (const vertex of this.vertices()) {
       if (!runs.length || !samePoint(vertex, runs.at(-1)[0])) runs.push([]);
       runs.at(-1).push(vertex);
     }
-    return runs;
+    return this.isPoint ? [runs[0], runs[0].slice(-1)] : runs;
   }
 
   equals(other) {
@@ -98,7 +102,7 @@ class Path {
 
   /**
    * The vertices that move as one with vertex i: the two ends of a ring, or of a point. The ends of
-   * a line that were only dropped together can be pulled apart again.
+   * a line that only lie together can be pulled apart.
    */
   twins(i) {
     const last = this.segmentCount;
@@ -106,23 +110,24 @@ class Path {
     return joined && i % last === 0 ? [0, last] : [i];
   }
 
-  /** The vertex keeps its Z and M. Dropped on its neighbour, it gives way to that one. */
-  withVertexAt(i, [x, y]) {
+  /** Whether vertex i would land on its neighbour, or on another vertex of its ring. */
+  collapses(i, point) {
+    const under = this.verticesIn([...point, ...point]);
+    return under.some((k) => Math.abs(k - i) === 1 || (this.closed && roleOf(this) !== "line"));
+  }
+
+  /** The vertex keeps its Z and M, and so do its repeats. */
+  withVertexAt(i, point) {
+    const [xy, stored] = [this.xy.slice(), this.stored?.slice()];
     const moved = this.twins(i);
-    const beside = this.segmentCount > 1 ? moved.flatMap((k) => [k - 1, k + 1]) : [];
-    const under = beside.find((k) => samePoint(this.vertex(k), [x, y]));
-    if (under === undefined && !this.stored) {
-      // A drag of a long line must not wait for all its vertices to be unpacked.
-      const xy = this.xy.slice();
-      for (const k of moved) xy.set([x, y], 2 * k);
-      return new Path(this, xy, null);
+    for (const k of moved) xy.set(point, 2 * k);
+    // The full vertex that starts at `at` is vertex k of `xy`.
+    for (let at = 0, k = 0; at < stored?.length; at += FULL) {
+      if (this.isPoint) k = Math.min(at, 1);
+      else if (stored[at] !== this.xy[2 * k] || stored[at + 1] !== this.xy[2 * k + 1]) k++;
+      if (moved.includes(k)) stored.set([...point, stored[at + 2], stored[at + 3], 0], at);
     }
-    const runs = this.runs();
-    for (const k of moved) {
-      if (under === undefined) runs[k] = runs[k].map(([, , z, m]) => [x, y, z, m, 0]);
-      else runs[k] = Math.abs(k - under) === 1 ? [] : runs[under];
-    }
-    return Path.through(this, runs.flat());
+    return new Path(this, xy, stored);
   }
 
   /** What is left without a stretch of segment i: a ring opens there, and any other path parts. */
@@ -141,18 +146,17 @@ class Drawing {
   constructor(paths, given = new Map()) {
     this.paths = paths;
     this.given = given;
-    this.firstSegments = offsetsOf(paths.map((path) => path.segmentCount));
+    this.firstSegments = new Uint32Array(paths.length + 1);
+    paths.forEach(
+      (path, p) => (this.firstSegments[p + 1] = this.firstSegments[p] + path.segmentCount),
+    );
     this.segmentCount = this.firstSegments[paths.length];
   }
 
   static loaded() {
-    const slicer = ({ vertices, offsets }, width) => {
-      const [values, starts] = [unpack(vertices, Float64Array), unpack(offsets, Uint32Array)];
-      return (p) => values.subarray(width * starts[p], width * starts[p + 1]);
-    };
-    const xy = slicer(input, 2);
-    const stored = payload.saving?.stored ? slicer(payload.saving.stored, FULL) : () => null;
-    const path = (feature, p) => new Path({ feature, origin: p }, xy(p), stored(p));
+    const xy = unpackLists(input.paths, Float64Array, 2);
+    const stored = payload.saving?.stored && unpackLists(payload.saving.stored, Float64Array, FULL);
+    const path = (feature, p) => new Path({ feature, origin: p }, xy(p), stored?.(p));
     return new Drawing(Array.from(unpack(input.features, Uint32Array), path));
   }
 
@@ -168,8 +172,8 @@ class Drawing {
   }
 
   labelOf(feature) {
-    if (!isDrawn(feature)) return input.records[feature]?.[0] ?? `feature ${feature}`;
-    const named = this.attributesOf(feature).find(([name]) => folded(name) === "NAME");
+    if (!isDrawn(feature)) return input.records[feature][0];
+    const named = this.attributesOf(feature).find(isName);
     return `${named?.[1] ?? `drawn ${feature - input.records.length + 1}`}`;
   }
 
@@ -183,14 +187,11 @@ class Drawing {
     return this.paths.filter((path) => features.has(path.feature));
   }
 
-  /** Each vertex `{ p, i }` in a box, of the paths that pass a test. */
+  /** Each vertex in a box, of the paths that pass a test: its `point` is vertex `i` of path `p`. */
   verticesIn(box, wanted = () => true) {
-    const inPath = (path, p) => (wanted(path) ? path.verticesIn(box).map((i) => ({ p, i })) : []);
-    return this.paths.flatMap(inPath);
-  }
-
-  vertex({ p, i }) {
-    return this.paths[p].vertex(i);
+    return this.paths.flatMap((path, p) =>
+      wanted(path) ? path.verticesIn(box).map((i) => ({ p, i, point: path.vertex(i) })) : [],
+    );
   }
 
   /** A segment's path, that path's position p, its own place i in it, and its coordinates. */
@@ -203,7 +204,7 @@ class Drawing {
     }
     const path = this.paths[p];
     const i = number - this.firstSegments[p];
-    return path && { path, p, i, xy: path.xy.subarray(2 * i, 2 * i + 4) };
+    return path && { path, p, i, xy: path.segment(i) };
   }
 
   /** The number of a segment of path p that ends at this point. */
@@ -252,3 +253,5 @@ class Drawing {
     };
   }
 }
+
+const loaded = Drawing.loaded();

@@ -1,232 +1,218 @@
 // Drawing on the page: the tools, what each gesture does, and the form for attributes.
-"use strict";
 
 const NOTICES = {
   restored: "This page holds unsaved edits from before. Save them, or press Reset.",
   restoredSaved: "This page holds the edits that you saved. Reset goes back to the input.",
   otherTab: "Another tab has changed the drawing. Undo takes its changes back.",
-  merged: "The vertex is on its neighbour, so the segment between them is gone.",
-  collapsed: "The segment's ends are at one point. Drag from there to pull them apart.",
-  corners: "A ring needs three corners, so this vertex cannot go there.",
+  collapse: "A vertex cannot go on its neighbour, or on another corner of its ring.",
   split: "No point of that line here can be stored exactly, so it has gained a vertex.",
 };
+const MOST_HANDLES = 1000;
+const HANDLE_SPACING = 18; // pixels
 
 class Editor {
-  notice = ""; // about the last edit
-  #beforeDrag = null; // the drawing and the selection, while a vertex is held
-  #anchored = null; // the drawing, with any vertex that a segment's first click added to a line
-  #justDrawn = false; // the last edit drew a segment, and nothing has been typed since
+  history = new EditHistory(() =>
+    this.#show({ ...this.history.present, notice: NOTICES.otherTab }),
+  );
+  held = null; // the `vertex` being dragged, with the `drawing` and what was `selected` before
+  #cursor = null; // where a click or a drag would act
   #typedIn = null; // the field of the form that made the last edit
 
-  /**
-   * `on.selection()` follows a change of the lines or the selection, `on.attributes()` one of the
-   * attributes, and `on.map()` one of the grid.
-   */
-  constructor(state, camera, on) {
-    Object.assign(this, { state, camera, on, loaded: state.drawing });
-    const { loaded } = this;
-    this.history = new EditHistory(loaded, () =>
-      this.#show({ ...this.history.present, notice: NOTICES.otherTab }),
-    );
-    this.saver = new Saver(state, loaded);
-    this.form = new AttributeForm(state, (...change) => this.#setAttributes(...change));
-    Object.assign(state, { drawing: this.history.present.drawing, snap: true });
-    if (state.drawing !== loaded)
-      this.notice = this.history.unsaved ? NOTICES.restored : NOTICES.restoredSaved;
-    this.tool = loaded.segmentCount ? "select" : "draw";
-    const remove = (stretch) => {
-      const rest = state.drawing.withoutSegment(state.selected.at(-1), stretch);
-      this.#commit(withoutStrayVertices(rest, loaded), []);
-    };
-    const actions = {
-      select: () => this.#use("select"),
-      draw: () => this.#use("draw"),
-      snap: () => {
-        state.snap = !state.snap;
-        on.map();
-      },
-      delete: () => remove(wallCell(state)),
-      "delete-whole": () => state.selected.length && remove(null),
-      undo: () => this.cancel() || this.#travel(-1),
-      redo: () => this.#travel(1),
-      reset: () => this.#commit(loaded, []),
-      save: () => {
-        this.saver.save();
-        this.history.amend({ saved: true });
-        this.notice = "";
-        on.selection();
-      },
-    };
-    const guarded = (name) => () => {
-      if (!byId(name)?.disabled && !this.#beforeDrag) actions[name]();
-      this.showTools();
-    };
-    this.actions = Object.fromEntries(Object.keys(actions).map((name) => [name, guarded(name)]));
+  actions = {
+    select: () => update({ tool: "select", anchor: null }),
+    draw: () => update({ tool: "draw", anchor: null }),
+    snap: () => update({ snap: !state.snap }),
+    delete: () => this.#remove(wallCell(state)),
+    "delete-whole": () => state.selected.length && this.#remove(null),
+    undo: () => this.cancel() || this.#show(this.history.move(-1)),
+    redo: () => this.#show(this.history.move(1)),
+    reset: () => this.#commit(loaded, []),
+    save: () => {
+      save(state.drawing);
+      this.history.amend({ saved: true });
+      update({ notice: "" });
+    },
+  };
+
+  constructor() {
+    const { present, unsaved } = this.history;
+    const tool = loaded.segmentCount ? "select" : "draw";
+    Object.assign(state, { drawing: present.drawing, snap: true, tool });
+    if (state.drawing !== loaded) state.notice = unsaved ? NOTICES.restored : NOTICES.restoredSaved;
     document.body.classList.add("editable");
+    byId("attributes").oninput = ({ target }) => this.#setAttributes(target);
     addEventListener("beforeunload", (event) => this.history.unsaved && event.preventDefault());
   }
 
-  showTools() {
-    const { drawing, selected, snap, anchor } = this.state;
-    for (const tool of ["select", "draw"]) byId(tool).ariaPressed = this.tool === tool;
+  showTools({ drawing, selected, snap, anchor, tool }) {
+    for (const each of ["select", "draw"]) byId(each).ariaPressed = each === tool;
     byId("snap").ariaPressed = snap;
     byId("delete").disabled = !selected.length;
     byId("undo").disabled = !this.history.canMove(-1) && !anchor;
     byId("redo").disabled = !this.history.canMove(1);
-    byId("reset").disabled = drawing === this.loaded;
+    byId("reset").disabled = drawing === loaded;
     byId("save").disabled = !drawing.segmentCount;
     byId("welcome").hidden = Boolean(drawing.segmentCount || anchor);
-    this.form.show();
-    this.saver.show();
+    showForm(featureInForm(state));
+    showLosses(drawing);
+    QUESTIONS.forEach(ask);
+    showAnswers();
   }
 
-  /** With the pen, the first click sets a segment's start and the second its end. */
+  /** The part of a wall that Delete takes, the selected ends' letters, the handles, a new line. */
+  paint(pen) {
+    const { drawing, selected, anchor } = state;
+    const cell = wallCell(state);
+    if (cell) glow([cell], 0.5);
+    selected.forEach((number, which) => paintLetters(pen, drawing.segment(number).xy, which));
+    if (anchor && this.#cursor)
+      pen.stroke([[...anchor.point, ...this.#cursor]], ACCENT, { width: 2 });
+    for (const point of [...handles(state).map(({ point }) => point), anchor?.point, this.#cursor])
+      if (point) pen.circle(point, 3.5, shade(look.paper));
+  }
+
+  /** Shows where a click would land, or which vertex a drag would take, and returns that point. */
+  hover(pixel) {
+    const handle = pixel && handleAt(pixel);
+    const drawing = pixel && state.tool === "draw";
+    this.#cursor = drawing ? snapped(state.drawing, pixel).point : handle?.point;
+    byId("overlay").style.cursor = handle ? "move" : drawing ? "crosshair" : "";
+    requestFrame("overlay");
+    return this.#cursor;
+  }
+
+  /** The first click is the `anchor`, whose drawing has any vertex that it added to a line. */
   draw(pixel) {
-    const { state } = this;
     const { anchor, drawing, selected } = state;
-    const base = anchor ? this.#anchored : drawing;
-    const { point, between } = this.#snapped(pixel, base);
+    const base = anchor?.drawing ?? drawing;
+    const { point, between } = snapped(base, pixel);
     const ready = between ? withJunction(base, between, point) : base;
-    this.#anchored = ready;
-    state.anchor = anchor ? null : point;
-    if (!anchor || samePoint(anchor, point)) return this.on.selection();
-    const made = withoutStrayVertices(ready.withSegment(anchor, point), this.loaded);
+    if (!anchor) return update({ anchor: { point, drawing: ready } });
+    if (samePoint(anchor.point, point)) return this.cancel();
+    const made = withoutStrayVertices(ready.withSegment(anchor.point, point));
     // A new vertex in a line shifts the segments' numbers.
     const gained = made.segmentCount > drawing.segmentCount + 1;
     const [kept, notice] = gained ? [[], NOTICES.split] : [selected.slice(-1), ""];
     this.#commit(made, [...kept, made.segmentCount - 1], notice);
-    this.#justDrawn = true;
   }
 
-  /** A letter straight after drawing is the start of the line's name, and no shortcut. */
-  startsName({ key, target, ctrlKey, metaKey }) {
+  /** While a line just drawn has its card open, a letter goes to its name and is no shortcut. */
+  takesLetter({ key, target, ctrlKey, metaKey }) {
     const isLetter = /^([\p{L}\p{N}]|Dead|Process)$/u.test(key) && !ctrlKey && !metaKey;
-    if (!isLetter || !this.#justDrawn || this.state.anchor || featureInForm(this.state) === null)
-      return false;
-    if (!(target instanceof HTMLInputElement)) byId("fields").querySelector("input").focus();
-    return true;
+    const isNaming = state.tool === "draw" && !state.anchor && featureInForm(state) !== null;
+    if (isLetter && isNaming && !isField(target)) byId("name").focus();
+    return isLetter && isNaming;
   }
 
   /** Gives up a drag, or a segment's first click. Returns whether there was one. */
   cancel() {
-    const { state } = this;
-    if (!this.#beforeDrag && !state.anchor) return false;
-    const before = this.#beforeDrag ?? state;
-    this.#beforeDrag = state.cursor = null;
+    if (!this.held && !state.anchor) return false;
+    const before = this.held ?? state;
+    this.held = this.#cursor = null;
     this.#show(before);
     return true;
   }
 
-  /** Shows where a click would land, or which vertex a drag would take. Returns the cursor. */
-  hover(pixel) {
-    const { state } = this;
-    const vertex = pixel && this.#handleAt(pixel);
-    if (pixel && this.tool === "draw") state.cursor = this.#snapped(pixel, state.drawing).point;
-    else state.cursor = vertex ? state.drawing.vertex(vertex) : null;
-    return vertex ? "move" : this.tool === "draw" ? "crosshair" : "";
-  }
-
+  /** Returns whether there is a vertex to drag at this pixel. */
   grab(pixel) {
-    const { state } = this;
-    const vertex = this.#handleAt(pixel);
-    if (!vertex) {
-      state.cursor = null;
-      return null;
-    }
-    const { drawing, selected } = state;
-    const start = String(drawing.vertex(vertex));
-    let last = start;
-    this.#beforeDrag = { drawing, selected };
-    return {
-      move: (to) => {
-        const target = this.#snapped(to, drawing, vertex);
-        if (!this.#beforeDrag || String(target.point) === last) return;
-        last = String(target.point);
-        state.cursor = target.point;
-        this.#show(last === start ? this.#beforeDrag : this.#dragged(vertex, target));
-      },
-      drop: () => {
-        if (this.#beforeDrag && state.drawing !== drawing)
-          this.history.add(state.drawing, selected);
-        this.#beforeDrag = null;
-        this.on.selection();
-      },
-      cancel: () => this.cancel(),
-    };
+    const vertex = handleAt(pixel);
+    this.#cursor = vertex?.point;
+    this.held = vertex ? { vertex, drawing: state.drawing, selected: state.selected } : null;
+    return Boolean(vertex);
   }
 
-  /** What to show with the held vertex at a new place. */
-  #dragged(vertex, { point, between }) {
-    const { drawing: before, selected } = this.#beforeDrag;
+  drag(pixel) {
+    if (!this.held) return;
+    const { vertex, drawing: before, selected } = this.held;
+    const { point, between } = snapped(before, pixel, vertex);
+    if (samePoint(point, this.#cursor)) return;
+    this.#cursor = point;
+    showPosition(point);
+    if (samePoint(point, vertex.point)) return this.#show(this.held);
+    if (before.paths[vertex.p].collapses(vertex.i, point))
+      return this.#show({ ...this.held, notice: NOTICES.collapse });
     const moved = before.withVertexAt(vertex, point);
-    const [was, is] = [before, moved].map(({ paths }) => paths[vertex.p]);
-    if (was.closed && roleOf(was) !== "line" && !hasThreeCorners(is) && hasThreeCorners(was))
-      return { ...this.#beforeDrag, notice: NOTICES.corners };
-    const joined = between ? withJunction(moved, between, point) : moved;
-    const drawing = withoutStrayVertices(joined, this.loaded);
-    // If a segment has come or gone, the others' numbers have shifted.
-    if (moved.segmentCount < before.segmentCount)
-      return { drawing, selected: [], notice: NOTICES.merged };
-    if (drawing !== moved) {
-      const notice = between && drawing.paths.some((path) => path.hasAdded) ? NOTICES.split : "";
-      return { drawing, selected: [drawing.segmentEndingAt(vertex.p, point)], notice };
-    }
-    return { drawing, selected, notice: is.isPoint && !was.isPoint ? NOTICES.collapsed : "" };
+    const drawing = withoutStrayVertices(between ? withJunction(moved, between, point) : moved);
+    if (drawing === moved) return this.#show({ drawing, selected });
+    // A junction's vertex has come or gone, so the segments' numbers have shifted.
+    const notice = between && drawing.paths.some((path) => path.hasAdded) ? NOTICES.split : "";
+    this.#show({ drawing, selected: [drawing.segmentEndingAt(vertex.p, point)], notice });
   }
 
-  /** Only a vertex that is painted with a handle can be grabbed. Any other drag pans. */
-  #handleAt(pixel) {
-    const { state, camera } = this;
-    if (state.anchor || !state.selected.length) return null;
-    return nearestVertex(camera, state.drawing, pixel, handlesOf(camera, state));
+  drop() {
+    if (this.held && state.drawing !== this.held.drawing)
+      this.history.add(state.drawing, this.held.selected);
+    this.held = null;
+    update({});
   }
 
-  #snapped(pixel, drawing, dragged) {
-    if (this.state.snap) return snapped(this.camera, drawing, pixel, dragged);
-    return { point: this.camera.roundedPoint(pixel, 0.2) };
-  }
-
-  #use(tool) {
-    this.tool = tool;
-    this.#justDrawn = false;
-    this.state.anchor = this.state.cursor = null;
-    this.on.selection();
+  #remove(stretch) {
+    const rest = state.drawing.withoutSegment(state.selected.at(-1), stretch);
+    this.#commit(withoutStrayVertices(rest), []);
   }
 
   /** All that is typed into one field in a row is one step for Undo. */
-  #setAttributes(feature, pairs, field) {
-    const { drawing: before, selected } = this.state;
-    const drawing = before.withAttributes(feature, pairs);
+  #setAttributes(field) {
+    const drawing = state.drawing.withAttributes(featureInForm(state), attributesInForm());
     if (field === this.#typedIn) this.history.amend({ drawing });
-    else this.history.add(drawing, selected);
-    this.#show({ drawing, selected });
+    else this.history.add(drawing, state.selected);
+    this.#show({ drawing, selected: state.selected });
     this.#typedIn = field;
   }
 
   #commit(drawing, selected, notice) {
-    this.history.add(drawing, this.state.selected);
-    this.state.feature = null;
+    this.history.add(drawing, state.selected);
     this.#show({ drawing, selected, notice });
   }
 
-  #travel(way) {
-    this.history.move(way, this.state.selected);
-    this.state.feature = null;
-    this.#show(this.history.present);
-  }
-
   #show({ drawing, selected, notice = "" }) {
-    const relabelled = drawing.given !== this.state.drawing.given;
-    Object.assign(this.state, { drawing, selected, row: null, anchor: null });
-    this.notice = notice;
-    [this.#typedIn, this.#justDrawn] = [null, false];
-    if (relabelled) this.on.attributes();
-    else this.on.selection();
-    this.on.map();
+    this.#typedIn = null;
+    select({ drawing, selected, notice, feature: this.held ? state.feature : null });
   }
 }
 
-const MOST_FIELDS = 8; // offered for the input's attributes; any other can be added by name
+/**
+ * The vertices that can be dragged: those of the selected features that are in sight, and far
+ * enough from the feature's others to be told apart. A drag anywhere else pans.
+ */
+function handles({ drawing, selected, anchor }) {
+  const segments = selected.map((number) => drawing.segment(number));
+  const isSelected = ({ feature }) => segments.some(({ path }) => path.feature === feature);
+  const inSight = anchor || !selected.length ? [] : drawing.verticesIn(camera.visible, isSelected);
+  if (inSight.length > MOST_HANDLES) return [];
+  for (const vertex of inSight) [vertex.x, vertex.y] = camera.toScreen(vertex.point);
+  const crowds = (a, b) => {
+    const squared = (a.x - b.x) ** 2 + (a.y - b.y) ** 2;
+    const isClose = squared > 0 && squared < HANDLE_SPACING ** 2;
+    return isClose && drawing.paths[a.p].feature === drawing.paths[b.p].feature;
+  };
+  // Where handles coincide, a drag takes the first: an end of the segment selected last.
+  const rank = ({ p, i }) => segments.findLastIndex((s) => s.p === p && [0, 1].includes(i - s.i));
+  const alone = inSight.filter((vertex) => !inSight.some((other) => crowds(vertex, other)));
+  return alone.sort((a, b) => rank(b) - rank(a));
+}
+
+const handleAt = (pixel) => nearestVertex(handles(state), pixel);
+
+/** The letters of a selected segment's ends and, if it is one of two, its whole line. */
+function paintLetters(pen, xy, which) {
+  const colour = look.selected[which];
+  const ends = [xy, xy.subarray(2)].map((end) => camera.toScreen(end));
+  const [[x0, y0], [x1, y1]] = ends;
+  const angle = Math.atan2(y1 - y0, x1 - x0);
+  const [dx, dy] = [Math.cos(angle), Math.sin(angle)];
+  const far = camera.width + camera.height;
+  const line = [-far, far].flatMap((way) => camera.toMap([x0 + way * dx, y0 + way * dy]));
+  if (state.selected.length === 2) pen.stroke([line], colour, { width: 0.5, dashes: [2, 6] });
+  const style = { font: "600 12px system-ui", textAlign: "center", fillStyle: shade(colour) };
+  Object.assign(pen.context, style);
+  // The two segments are lettered on opposite sides, for when they coincide.
+  const side = which ? -18 : 18;
+  for (const [i, [x, y]] of ends.entries())
+    pen.context.fillText(endName(which, i), x + side * dy, y - side * dx + 4);
+}
+
+// ---- The form of a drawn line: its name, and other attributes as lines of NAME=VALUE
 
 /** The feature of the segment selected last, if it was drawn; otherwise null. */
 function featureInForm({ drawing, selected }) {
@@ -234,62 +220,34 @@ function featureInForm({ drawing, selected }) {
   return isDrawn(feature) ? feature : null;
 }
 
-/** Typed text as a number or a boolean, where the input has those under that name. */
-function typedLike(name, text) {
-  if (!/^(-?(0|[1-9]\d*)(\.\d+)?|true|false)$/.test(text)) return text;
-  if (!attributeNames.includes(name)) return text;
+/** An attribute spelt as in the input, and a number or a boolean if it is one there. */
+function likeTheInput(typedName, text) {
+  const name = attributeNames.find((each) => each.toLowerCase() === typedName.toLowerCase());
+  if (!name || !/^(-?(0|[1-9]\d*)(\.\d+)?|true|false)$/.test(text))
+    return [name ?? typedName, text];
   for (const feature of input.records.keys()) {
-    const pair = loadedAttributes(feature)?.find(([each]) => each === name);
-    if (pair) return Array.isArray(pair[1]) ? [text] : text;
+    const pair = loadedAttributes(feature).find(([each]) => each === name);
+    if (pair) return [name, Array.isArray(pair[1]) ? [text] : text];
   }
-  return text;
+  return [name, text];
 }
 
-class AttributeForm {
-  #feature = null;
-  #fields = new Map(); // by the name of their attribute
-  #pairs; // the attributes that the fields hold
+function attributesInForm() {
+  const name = byId("name").value.trim();
+  const lines = [name && `name=${name}`, ...byId("others").value.split("\n")];
+  const parted = lines.map((line) => line.match(/^\s*(.*?)\s*(?:=\s*(.*?)\s*)?$/));
+  return parted
+    .filter(([line]) => line.trim())
+    .map(([, key, text]) => likeTheInput(key, text ?? ""));
+}
 
-  /** Gives a drawn line attributes. `onInput(feature, pairs, field)` follows each change. */
-  constructor(state, onInput) {
-    Object.assign(this, { state, onInput });
-    byId("attributes").addEventListener("submit", (event) => {
-      event.preventDefault();
-      const name = byId("new-attribute").value.trim();
-      if (name) this.#field(name).focus();
-      byId("new-attribute").value = "";
-    });
-  }
-
-  /** The fields are made anew only if they are out of date, so that typing is not interrupted. */
-  show() {
-    const feature = featureInForm(this.state);
-    const { given } = this.state.drawing;
-    byId("attributes").hidden = feature === null;
-    if (feature === this.#feature && given.get(feature) === this.#pairs) return;
-    [this.#feature, this.#pairs] = [feature, given.get(feature)];
-    this.#fields.clear();
-    byId("fields").replaceChildren();
-    const label = attributeNames.find((name) => folded(name) === "NAME") ?? "name";
-    const used = [...given.values()].flat().map(([name]) => name);
-    for (const name of [label, ...attributeNames.slice(0, MOST_FIELDS), ...used]) this.#field(name);
-    this.#field(label).placeholder = "Type to name it";
-    for (const [name, value] of this.#pairs ?? []) this.#field(name).value = value;
-  }
-
-  /** The field for an attribute, which is added if there is none. Letter case does not count. */
-  #field(name) {
-    const same = (other) => other.toLowerCase() === name.toLowerCase();
-    const known = [...this.#fields.keys(), ...attributeNames].find(same) ?? name;
-    if (this.#fields.has(known)) return this.#fields.get(known);
-    const field = element("input", { dir: "auto" });
-    field.addEventListener("input", () => {
-      const texts = Array.from(this.#fields, ([each, { value }]) => [each, value.trim()]);
-      this.#pairs = texts.flatMap(([each, text]) => (text ? [[each, typedLike(each, text)]] : []));
-      this.onInput(this.#feature, this.#pairs, field);
-    });
-    this.#fields.set(known, field);
-    byId("fields").append(element("label", {}, isolated(known), field));
-    return field;
-  }
+/** The fields are filled in only if they are out of date, so that typing is not interrupted. */
+function showForm(feature) {
+  const pairs = state.drawing.given.get(feature) ?? [];
+  byId("attributes").hidden = feature === null;
+  if (JSON.stringify(pairs) === JSON.stringify(attributesInForm())) return;
+  const named = pairs.find(isName);
+  const others = pairs.filter((pair) => pair !== named);
+  byId("name").value = named?.[1] ?? "";
+  byId("others").value = others.map((pair) => pair.join("=")).join("\n");
 }

@@ -1,5 +1,4 @@
 // Small pieces of the document. Strings only ever become text nodes, so no label can be markup.
-"use strict";
 
 const byId = (id) => document.getElementById(id);
 const payload = JSON.parse(byId("payload").textContent);
@@ -7,7 +6,7 @@ const darkScreen = matchMedia("(prefers-color-scheme: dark)");
 
 /** Of a light and a dark colour, the one for this screen. */
 const shade = (colour) => colour[darkScreen.matches ? 1 : 0];
-const lineColour = (file) => shade(look.lines[file % look.lines.length]);
+const lineColour = (file) => look.lines[file % look.lines.length];
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -24,15 +23,15 @@ function svgElement(tag, attributes, ...children) {
 
 /** Users' text in its own direction, so that Hebrew or Arabic cannot reorder what is beside it. */
 const isolated = (text) => element("bdi", {}, text);
+const isolatedList = (texts, between) =>
+  texts.flatMap((text) => [between, isolated(text)]).slice(1);
 
 /** A mark's glyph, or a stroke of its line if it has none. */
-function swatch(colour, { glyph, width }) {
-  const stroke = { stroke: colour, "stroke-width": 1.7 * width, "stroke-linecap": "round" };
-  const path = svgElement("path", glyph ? { d: glyph, fill: colour } : { d: "M-9 0H9", ...stroke });
+function swatch({ colour, glyph, width }) {
+  const stroke = { d: "M-9 0H9", stroke: shade(colour), "stroke-width": 1.7 * width };
+  const path = svgElement("path", glyph ? { d: glyph, fill: shade(colour) } : stroke);
   return svgElement("svg", { class: "swatch", viewBox: "-14 -14 28 28" }, path);
 }
-
-const markSwatch = (mark) => swatch(shade(mark.colour), mark);
 
 /** A table of the names whose values are not empty. */
 function facts(pairs, className = "") {

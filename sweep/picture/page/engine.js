@@ -1,80 +1,69 @@
 // Asks the Python engine about the drawing. The page itself works out no intersection.
-"use strict";
 
 // An answer that comes within so many milliseconds follows a drag, and is not called late.
 const PATIENCE = 300;
 
-/** Asks one question at a time, each about the drawing as it is by then. */
-class Engine {
-  #askedPaths = null;
-  #askedPair = "";
-  #busy = false; // an answer on the page is to an earlier question
-  #late = false; // and has been for long enough to mislead
-  #failures = {}; // by route
+/** The coordinates of the selected segments, if there are two. */
+const selectedPair = ({ drawing, selected }) =>
+  selected.length < 2 ? [] : selected.flatMap((number) => [...drawing.segment(number).xy]);
 
-  /** `onResult` gets each answer, or null after a failure. */
-  constructor(state, editor, onResult) {
-    Object.assign(this, { state, editor, onResult });
-  }
+// Each is asked again when its `subject` changes. An answer is null after a failure.
+const QUESTIONS = [
+  {
+    route: "pair",
+    subject: () => `${selectedPair(state)}`,
+    body: () => ({ vertices: pack(Float64Array.from(selectedPair(state))) }),
+    changes: (pair) => ({ pair }),
+  },
+  {
+    route: "intersections",
+    subject: () => state.drawing.paths,
+    body: () => state.drawing.packed(),
+    changes: (answer) => ({ result: answer && new Result(answer), row: null }),
+  },
+];
 
-  /** Asks about whatever has changed since it last did. */
-  async follow() {
-    if (!this.#pair.length) showPair(null);
-    this.#showStatus();
-    if (this.#busy) return;
-    this.#busy = true;
-    const { state } = this;
-    while (`${this.#pair}` !== this.#askedPair || state.drawing.paths !== this.#askedPaths) {
-      if (`${this.#pair}` !== this.#askedPair) {
-        this.#askedPair = `${this.#pair}`;
-        const vertices = pack(Float64Array.from(this.#pair));
-        const answer = vertices && (await this.#ask("pair", { vertices }));
-        showPair(this.#pair.length && answer);
-      }
-      if (state.drawing.paths !== this.#askedPaths) {
-        this.#askedPaths = state.drawing.paths;
-        const answer = await this.#ask("intersections", state.drawing.packed());
-        this.onResult(answer && new Result(answer));
-      }
-    }
-    this.#busy = this.#late = false;
-    this.#showStatus();
+/** A question waits for its last answer, and is then about the drawing as it is by that time. */
+async function ask(question) {
+  if (question.busy || question.asked === question.subject()) return;
+  Object.assign(question, { busy: true, asked: question.subject() });
+  const timer = setTimeout(() => {
+    question.late = true;
+    showAnswers();
+  }, PATIENCE);
+  let answer = null;
+  try {
+    const request = { method: "POST", body: JSON.stringify(question.body()) };
+    const response = await fetch(question.route, request);
+    question.failure = response.ok ? "" : `No answer: ${await response.text()}.`;
+    if (response.ok) answer = await response.json();
+  } catch {
+    question.failure = "No answer: sweep view has stopped. You can still save the drawing.";
   }
+  clearTimeout(timer);
+  question.busy = false;
+  question.late &&= question.asked !== question.subject();
+  update(question.changes(answer));
+}
 
-  /** The coordinates of the selected segments, if there are two. */
-  get #pair() {
-    const { drawing, selected } = this.state;
-    return selected.length < 2 ? [] : selected.flatMap((n) => [...drawing.segment(n).xy]);
-  }
+/** The verdict on the two selected segments, and what the reader must know of the answers. */
+function showAnswers() {
+  const { pair, selected, notice } = state;
+  byId("pair").hidden = !pair || selected.length < 2;
+  for (const [i, item] of [...byId("cases").children].entries())
+    item.ariaCurrent = i + 1 === pair?.case;
+  const shared = pair?.shared.map(pointText).join(" to ") || "nothing";
+  const figures = Object.entries({ t: pair?.t, u: pair?.u, shared });
+  byId("pair-facts").replaceChildren(facts(figures, "figures"));
 
-  async #ask(route, question) {
-    this.#showStatus();
-    const timer = setTimeout(() => {
-      this.#late = true;
-      this.#showStatus();
-    }, PATIENCE);
-    try {
-      const response = await fetch(route, { method: "POST", body: JSON.stringify(question) });
-      this.#failures[route] = response.ok ? "" : `No answer: ${await response.text()}.`;
-      return response.ok ? await response.json() : null;
-    } catch {
-      this.#failures[route] = "No answer: sweep view has stopped. You can still save the drawing.";
-      return null;
-    } finally {
-      clearTimeout(timer);
-    }
-  }
-
-  #showStatus() {
-    byId("list").ariaBusy = this.#busy;
-    document.body.classList.toggle("late", this.#late);
-    const { notice, history } = this.editor;
-    const messages = [
-      Object.values(this.#failures).find(Boolean) ?? (this.#late && "Waiting for sweep view…"),
-      notice,
-      history.lost && "This browser cannot keep the drawing across a reload. Save it.",
-    ];
-    const text = messages.filter(Boolean).join(" ");
-    if (byId("status").textContent !== text) byId("status").textContent = text;
-  }
+  const late = QUESTIONS.some((question) => question.late);
+  byId("list").ariaBusy = QUESTIONS.some((question) => question.busy);
+  document.body.classList.toggle("late", late);
+  const messages = [
+    QUESTIONS.find((question) => question.failure)?.failure ?? (late && "Waiting for sweep view…"),
+    notice,
+    editor.history.lost && "This browser cannot keep the drawing across a reload. Save it.",
+  ];
+  const text = messages.filter(Boolean).join(" ");
+  if (byId("status").textContent !== text) byId("status").textContent = text;
 }

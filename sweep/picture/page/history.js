@@ -1,6 +1,5 @@
 // The drawings that Undo and Redo step through. The present one is kept in the browser's storage,
 // so that it outlives the tab.
-"use strict";
 
 const MOST_UNDOS = 500;
 const DRAFT_KEY = `sweep ${payload.fingerprint}`;
@@ -9,7 +8,7 @@ const DRAFT_KEY = `sweep ${payload.fingerprint}`;
  * A loaded map may be far larger than the storage, so a drawing is stored as runs of path numbers.
  * The loaded paths have the first numbers. Only the edited ones, which follow, are written out.
  */
-function draftOf(drawing, loaded) {
+function draftOf(drawing) {
   const [runs, paths] = [[], {}];
   let next = loaded.paths.length;
   for (const path of drawing.paths) {
@@ -23,7 +22,7 @@ function draftOf(drawing, loaded) {
   return { paths, steps: [{ runs, given: [...drawing.given] }], at: 0 };
 }
 
-function drawingOf({ paths, steps, at }, loaded) {
+function drawingOf({ paths, steps, at }) {
   const all = [...loaded.paths];
   const floats = (text) => (text ? unpack(text, Float64Array) : null);
   for (const [number, path] of Object.entries(paths))
@@ -34,7 +33,8 @@ function drawingOf({ paths, steps, at }, loaded) {
 
 class EditHistory {
   lost = false; // the browser would not keep the latest edit
-  #steps; // each has a drawing, whether it was saved, and what was selected when it was last shown
+  // Each step has a drawing, whether it was saved, and what was selected when it was last shown.
+  #steps = [{ drawing: loaded, selected: [] }];
   #at = 0;
   #draft = null; // the text that this tab last read or wrote
 
@@ -42,9 +42,7 @@ class EditHistory {
    * All tabs on one input show one drawing. A change in another tab becomes a step of this history,
    * so it never takes this tab's work beyond the reach of Undo. `onChange()` follows it.
    */
-  constructor(loaded, onChange) {
-    this.loaded = loaded;
-    this.#steps = [{ drawing: loaded, selected: [] }];
+  constructor(onChange) {
     this.#follow();
     // A page that the Back button brings back has had no events while it was away.
     for (const type of ["storage", "pageshow"])
@@ -56,7 +54,7 @@ class EditHistory {
   }
 
   get unsaved() {
-    return this.present.drawing !== this.loaded && !this.present.saved;
+    return this.present.drawing !== loaded && !this.present.saved;
   }
 
   /** `way` is -1 for Undo and 1 for Redo. */
@@ -64,10 +62,11 @@ class EditHistory {
     return this.#at + way in this.#steps;
   }
 
-  move(way, selected) {
-    this.present.selected = selected;
+  move(way) {
+    this.present.selected = state.selected;
     this.#at += way;
     this.#keep();
+    return this.present;
   }
 
   /** Adds an edit. `selected` is the selection before it, which Undo brings back. */
@@ -95,11 +94,11 @@ class EditHistory {
       // An older drawing must not come back in place of one that does not fit.
       localStorage.removeItem(DRAFT_KEY);
       this.#draft = null;
-      const text = JSON.stringify({ ...draftOf(drawing, this.loaded), saved });
+      const text = JSON.stringify({ ...draftOf(drawing), saved });
       localStorage.setItem(DRAFT_KEY, text);
       [this.#draft, this.lost] = [text, false];
     } catch {
-      this.lost = drawing !== this.loaded;
+      this.lost = drawing !== loaded;
     }
   }
 
@@ -109,9 +108,9 @@ class EditHistory {
       const text = localStorage.getItem(DRAFT_KEY);
       if (!text || text === this.#draft) return false;
       const draft = JSON.parse((this.#draft = text));
-      const drawing = drawingOf(draft, this.loaded);
+      const drawing = drawingOf(draft);
       const changed = !drawing.equals(this.present.drawing);
-      if (changed) this.#append(drawing.equals(this.loaded) ? this.loaded : drawing);
+      if (changed) this.#append(drawing.equals(loaded) ? loaded : drawing);
       this.present.saved = draft.saved;
       return changed;
     } catch {

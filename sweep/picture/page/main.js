@@ -1,206 +1,171 @@
-// The page's state, and the wiring between its parts.
-"use strict";
+// The page's state, and the actions that change it.
 
 const state = {
-  drawing: Drawing.loaded(),
+  drawing: loaded,
   result: payload.result && new Result(payload.result),
-  hidden: new Set(), // the marks that are filtered out
-  search: null,
-  shown: null, // the rows that pass those two
+  hidden: look.marks.map(() => false), // for each mark, whether it is filtered out
+  text: "", // to search for
   feature: null, // the one whose results alone are listed
   row: null, // the chosen result
-  place: null, // the row that was chosen last, from which ↑ and ↓ go on
+  place: -1, // the row that was chosen last, from which ↑ and ↓ go on
   selected: [], // the numbers of at most two segments, the newest last
   clicked: null, // the point of the map that was clicked last
+  digits: 6, // of the coordinates in the list
+  // Only the canvas has these.
+  tool: null,
   snap: false,
   anchor: null, // the start of the segment being drawn
-  cursor: null, // where a click or a drag would act
-  digits: 6, // of the coordinates in the list
+  pair: null, // the engine's verdict on the selected segments
+  notice: "", // about the last edit
+  // These follow from the others.
+  search: null,
+  shown: null, // the rows that pass the search and the filter
+  listed: null, // those of them that involve `feature`
 };
+const editor = payload.editable ? new Editor() : null;
 
-const camera = new Camera(() => frames.request("follow"));
-const frames = new Frames(camera, state);
-const sidebar = new Sidebar(state, toggleKind);
-const list = new List(state, goToRow);
-const goToPart = (xy) => camera.jump(closeUp(camera, xy));
-const card = new Card(state, { part: goToPart, feature: listFeature });
-const repaint = () => frames.request("paint");
-const listeners = { selection: selectionChanged, attributes: filterChanged, map: repaint };
-const editor = payload.editable ? new Editor(state, camera, listeners) : null;
-const engine = editor && new Engine(state, editor, resultChanged);
-
-function resultChanged(result) {
-  Object.assign(state, { result, row: null });
-  filterChanged();
+/** Changes the state, works out again what depends on the changes, and shows it all. */
+function update(changes) {
+  const before = { ...state };
+  const changed = (...names) => names.some((name) => state[name] !== before[name]);
+  const { drawing, result, feature } = Object.assign(state, changes);
+  if (!state.search || changed("text", "result") || drawing.given !== before.drawing.given)
+    state.search = searchFor(state);
+  if (changed("search", "hidden") || (state.search.active && changed("feature")))
+    state.shown = shownRows(state);
+  const { rows } = state.shown;
+  if (changed("shown", "feature"))
+    state.listed = feature === null ? rows : rows.filter((row) => result.involves(row, feature));
+  if (!rows.includes(state.row)) state.row = null;
+  showCard(state);
+  editor?.showTools(state);
+  showSidebar(state);
+  if (changed("row") || `${state.selected}` !== `${before.selected}`)
+    byId("card-body").scrollTop = 0;
+  requestFrame(changed("shown", "drawing", "snap") ? "paint" : "overlay");
 }
 
-function filterChanged() {
-  state.search = new Search(byId("search").value, state);
-  filterRows();
-}
-
-function filterRows() {
-  state.shown = new Shown(state);
-  if (!state.shown.rows.includes(state.row)) state.row = null;
-  selectionChanged();
-  repaint();
-}
-
-function selectionChanged() {
-  sidebar.show();
-  list.show();
-  card.show();
-  list.reveal();
-  editor?.showTools();
-  engine?.follow();
-  frames.request();
-}
-
-function toggleKind(mark) {
-  if (!state.hidden.delete(mark)) state.hidden.add(mark);
-  filterChanged();
-}
-
-function searchChanged() {
-  Object.assign(state, { feature: null, row: null, selected: [] });
-  filterChanged();
-  if (!list.rows.includes(state.place)) state.place = null;
-  list.scrollTo(0);
-}
-
-function select(changes) {
-  const { feature, search, selected } = state;
-  Object.assign(state, { row: null, selected: [], anchor: null }, changes);
-  if (`${selected}` !== `${state.selected}`) repaint();
-  if (search.active && feature !== state.feature) filterRows();
-  else selectionChanged();
-}
+const select = (changes) => update({ row: null, selected: [], anchor: null, ...changes });
 
 function listFeature(feature, selected = []) {
   select({ feature, selected });
-  list.scrollTo(0);
+  revealRow(0);
 }
 
 function chooseRow(row) {
-  const listed = state.feature !== null && state.result.involves(row, state.feature);
-  select({ row, place: row, feature: listed ? state.feature : null });
+  const feature = state.result.involves(row, state.feature) ? state.feature : null;
+  select({ row, place: row, feature });
 }
 
 function goToRow(row) {
   if (row === undefined) return;
   chooseRow(row);
-  camera.jump(viewOfRow(camera, state, row));
+  camera.jump(viewOfRow(state.result, row));
 }
 
-function click(pixel) {
-  if (editor?.tool === "draw") return editor.draw(pixel);
-  const { row, segment } = pick(camera, state, pixel);
-  state.clicked = camera.toMap(pixel);
-  if (row !== undefined) return (state.result.mark(row).close_up ? goToRow : chooseRow)(row);
-  if (segment === undefined) return select({ feature: null });
-  const others = editor ? state.selected.filter((each) => each !== segment) : [];
-  listFeature(state.drawing.segment(segment).path.feature, [...others.slice(-1), segment]);
-}
-
-function point(pixel, dragging) {
-  if (editor && !dragging) byId("overlay").style.cursor = editor.hover(pixel);
-  const place = state.cursor ?? (pixel && camera.roundedPoint(pixel, 0.2));
-  byId("position").textContent = place ? pointText(place) : "";
-  if (editor) frames.request();
-}
-
-/** Gives up the innermost thing: a drag or a first click, the card, then the chosen feature. */
-function back() {
-  if (editor?.cancel()) return;
-  select(byId("details").hidden ? { feature: null } : {});
+function searchChanged() {
+  select({ text: byId("search").value, feature: null });
+  if (!state.listed.includes(state.place)) state.place = -1;
+  revealRow(0);
 }
 
 function showMatches() {
-  const { features } = state.search;
-  if (features.size) camera.jump(viewOfFeatures(camera, state.drawing, features));
+  const found = new Drawing(state.drawing.pathsOf(state.search.features));
+  if (found.segmentCount) camera.jump(camera.framing(found.box, closeUnit()));
 }
 
-function stopSearch() {
-  byId("search").value = "";
-  byId("search").blur();
-  filterChanged();
+/** Gives up the innermost thing: a search, a drag or a first click, the card, then the feature. */
+function back() {
+  const field = document.activeElement;
+  if (isField(field)) field.blur();
+  if (field.id === "search") update({ text: (field.value = "") });
+  else if (!editor?.cancel()) select(byId("details").hidden ? { feature: null } : {});
 }
 
 // A button runs the action that has its id, and `actionFor` names those of the keys.
 const actions = {
   "zoom-in": () => camera.zoom(2),
   "zoom-out": () => camera.zoom(1 / 2),
-  fit: () => camera.jump(wholeView(camera, state.drawing)),
+  fit: () => camera.jump(wholeView()),
   left: () => camera.pan(80, 0),
   right: () => camera.pan(-80, 0),
   up: () => camera.pan(0, 80),
   down: () => camera.pan(0, -80),
-  next: () => goToRow(list.next(1) ?? list.rows.at(-1)),
-  previous: () => goToRow(list.next(-1) ?? list.rows[0]),
-  first: () => goToRow(list.rows[0]),
-  last: () => goToRow(list.rows.at(-1)),
+  next: () => goToRow(nextRow(1)),
+  previous: () => goToRow(nextRow(-1)),
+  first: () => goToRow(state.listed[0]),
+  last: () => goToRow(state.listed.at(-1)),
   find: () => byId("search").select(),
   "show-matches": showMatches,
-  "stop-search": stopSearch,
-  "stop-typing": () => document.activeElement.blur(),
   "list-all": () => select({ row: state.row, feature: null }),
   close: () => select({}),
   back,
   ...editor?.actions,
 };
 
+/** While a vertex is held, the only action is to give it up. */
+function run(name) {
+  if (!byId(name)?.disabled && (!editor?.held || name === "back")) actions[name]();
+}
+
+const isField = (target) => target.matches("input, textarea, select");
+
 const VIEW_KEYS = { "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", f: "fit", "/": "find" };
 const LIST_KEYS = { arrowdown: "next", arrowup: "previous" };
 const END_KEYS = { home: "first", end: "last" };
 const PAN_KEYS = { arrowleft: "left", arrowright: "right", arrowup: "up", arrowdown: "down" };
-const SEARCH_KEYS = { ...LIST_KEYS, enter: "show-matches", escape: "stop-search" };
+const SEARCH_KEYS = { ...LIST_KEYS, enter: "show-matches" };
 const EDIT_KEYS = { v: "select", d: "draw", s: "snap", delete: "delete", backspace: "delete" };
 
 /** ↑ and ↓ step through the list. They pan only with Shift, or if the list is empty. */
-function actionFor(event, hasRows) {
+function actionFor(event) {
   const key = event.key.toLowerCase();
-  const typing = event.target instanceof HTMLInputElement;
+  const typing = isField(event.target) && event.target.id !== "format";
   if (event.altKey || event.isComposing) return undefined;
+  if (key === "escape") return "back";
   if (event.ctrlKey || event.metaKey) {
     const history = typing ? {} : { z: event.shiftKey ? "redo" : "undo", y: "redo" };
     return { ...history, s: "save" }[key];
   }
   if (event.target.id === "search") return SEARCH_KEYS[key];
-  if (typing || event.target.id === "format") return key === "escape" ? "stop-typing" : undefined;
+  if (isField(event.target)) return undefined;
   if (event.shiftKey && EDIT_KEYS[key] === "delete") return "delete-whole";
-  const listKeys = hasRows && !event.shiftKey ? { ...LIST_KEYS, ...END_KEYS } : {};
-  return { ...VIEW_KEYS, ...PAN_KEYS, ...EDIT_KEYS, ...listKeys, escape: "back" }[key];
+  const listKeys = state.listed.length && !event.shiftKey ? { ...LIST_KEYS, ...END_KEYS } : {};
+  return { ...VIEW_KEYS, ...PAN_KEYS, ...EDIT_KEYS, ...listKeys }[key];
 }
 
 function pressKey(event) {
-  if (editor?.startsName(event)) return;
-  const action = actions[actionFor(event, list.rows.length > 0)];
-  if (!action) return;
+  const name = actionFor(event);
+  if (editor?.takesLetter(event) || !actions[name]) return;
   event.preventDefault();
-  action();
+  run(name);
 }
 
 function measure() {
   camera.width = byId("stage").clientWidth || 1;
   camera.height = byId("stage").clientHeight || 1;
-  repaint();
+  requestFrame("paint");
 }
 
 function applyTheme() {
   byId("stage").style.background = shade(look.paper);
-  filterChanged();
+  update({});
+  requestFrame("paint");
 }
 
 measure();
-camera.jump(wholeView(camera, state.drawing));
+camera.jump(wholeView());
 // The list shows places to about a thousandth of a pixel of the whole view.
 const farthest = Math.max(Math.abs(camera.x), Math.abs(camera.y), camera.unit * camera.width);
 state.digits = clamp(Math.ceil(Math.log10(farthest / camera.unit)) + 3, 6, 17);
+buildSidebar();
 applyTheme();
 
-for (const [id, action] of Object.entries(actions)) byId(id)?.addEventListener("click", action);
-byId("search").addEventListener("input", searchChanged);
-watchGestures(byId("overlay"), camera, { click, point, grab: (at) => editor?.grab(at) });
+for (const name of Object.keys(actions)) byId(name)?.addEventListener("click", () => run(name));
+byId("search").oninput = searchChanged;
+sidebar.onscroll = showRows;
+darkScreen.onchange = applyTheme;
 addEventListener("keydown", pressKey);
-darkScreen.addEventListener("change", applyTheme);
+watchGestures(byId("overlay"));
 new ResizeObserver(measure).observe(byId("stage"));
+new ResizeObserver(() => revealRow()).observe(sidebar);

@@ -1,5 +1,4 @@
 // What Python put into the page: the input's features, and the rows of the engine's answer.
-"use strict";
 
 const { input, look } = payload;
 
@@ -12,11 +11,16 @@ function unpack(text, ArrayType) {
 
 function pack(array) {
   const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
-  const pieces = [];
-  for (let i = 0; i < bytes.length; i += 8192) {
-    pieces.push(String.fromCharCode.apply(null, bytes.subarray(i, i + 8192)));
-  }
-  return btoa(pieces.join(""));
+  let binary = "";
+  for (let i = 0; i < bytes.length; i += 8192)
+    binary += String.fromCharCode.apply(null, bytes.subarray(i, i + 8192));
+  return btoa(binary);
+}
+
+/** A function that gives one list, or several end to end. Each item has `width` numbers. */
+function unpackLists({ values, offsets }, ArrayType, width = 1) {
+  const [items, starts] = [unpack(values, ArrayType), unpack(offsets, Uint32Array)];
+  return (start, stop = start + 1) => items.subarray(width * starts[start], width * starts[stop]);
 }
 
 const isDrawn = (feature) => feature >= input.records.length;
@@ -29,18 +33,15 @@ function fileOf(feature) {
 const fileName = (file) => input.files[file].name || `input ${file + 1}`;
 
 /** Empty where there is no other file to tell it from. */
-function fileNameOf(feature) {
-  const file = fileOf(feature);
-  return input.files.length < 2 || file === input.files.length ? "" : fileName(file);
-}
+const fileNameOf = (feature) =>
+  input.files.length < 2 || isDrawn(feature) ? "" : fileName(fileOf(feature));
 
 /**
- * Pairs of a name and a value, or null if they were left out of the page. A value is a string, or
- * an array that holds the JSON text of something else; either way `${value}` is its text.
+ * Pairs of a name and a value. A value is a string, or an array that holds the JSON text of
+ * something else; either way `${value}` is its text.
  */
 function loadedAttributes(feature) {
   const record = input.records[feature];
-  if (!record) return null;
   const names = input.files[fileOf(feature)].attributes;
   const pairs = [];
   for (let i = 1; i < record.length; i += 2) pairs.push([names[record[i]], record[i + 1]]);
@@ -50,63 +51,47 @@ function loadedAttributes(feature) {
 /** The name of each attribute that any input has. */
 const attributeNames = [...new Set(input.files.flatMap((file) => file.attributes))];
 
-const unpackNaturals = ([width, text]) =>
-  unpack(text, { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array }[width]);
-
-/** Where each of some lists starts when they lie end to end, and where the last one ends. */
-function offsetsOf(counts) {
-  const offsets = new Uint32Array(counts.length + 1);
-  counts.forEach((count, i) => (offsets[i + 1] = offsets[i] + count));
-  return offsets;
-}
-
-/** A function from a row to its list, with all their `items` and `offsets`. */
-function unpackLists({ values, counts }) {
-  const [items, offsets] = [unpackNaturals(values), offsetsOf(unpackNaturals(counts))];
-  const listOf = (row) => items.subarray(offsets[row], offsets[row + 1]);
-  return Object.assign(listOf, { items, offsets });
-}
-
 const ROLES = ["line", "ring", "shell", "hole", "point"];
 
 class Result {
-  #roles; // of each row's paths
-  #xy;
-  #firstVertices; // of each path
-
-  constructor(described) {
-    const { name, counts, omissions } = described;
+  constructor({ name, counts, omissions, ...packed }) {
     Object.assign(this, { name, counts, omissions });
-    this.marks = unpack(described.marks, Uint8Array);
-    this.features = unpackLists(described.features);
-    this.segments = described.segments && unpackLists(described.segments);
+    // Follows every count that the page makes itself, unless it holds all that there is to count.
+    this.scope = omissions.length ? " in the sample" : "";
+    this.marks = unpack(packed.marks, Uint8Array);
+    this.features = unpackLists(packed.features, Uint32Array);
+    this.segments = packed.segments ? unpackLists(packed.segments, Uint32Array) : () => [];
     // A cell is a number, a text, or a list with a text for each of its row's features.
-    this.columns = described.columns.map(({ cells, ...column }) => ({
+    this.columns = packed.columns.map(({ cells, ...column }) => ({
       ...column,
       cells: Array.isArray(cells) ? cells : unpack(cells, Float64Array),
     }));
-    // Follows every count that the page makes itself, unless it holds all that there is to count.
-    this.scope = omissions.length || input.records.includes(null) ? " in the sample" : "";
-    this.#roles = unpackLists(described.roles);
-    this.#xy = unpack(described.vertices, Float64Array);
-    this.#firstVertices = offsetsOf(unpackNaturals(described.vertexCounts));
-    // A row's place is its first vertex.
+    this.path = unpackLists(packed.paths, Float64Array, 2);
+    this.roles = unpack(packed.roles, Uint8Array); // of each path
+    this.firstPaths = unpack(packed.firstPaths, Uint32Array); // of each row
+    // A row's place, where its glyph goes, is its first vertex.
+    const xy = this.path(0, this.roles.length);
+    const starts = unpack(packed.paths.offsets, Uint32Array);
     this.places = new Float64Array(2 * this.marks.length).map(
-      (_, i) => this.#xy[2 * this.#firstVertices[this.#roles.offsets[i >> 1]] + (i & 1)],
+      (_, i) => xy[2 * starts[this.firstPaths[i >> 1]] + (i & 1)],
     );
   }
 
-  isArea(row) {
-    return ROLES[this.#roles.items[this.#roles.offsets[row]]] === "shell";
-  }
+  mark = (row) => look.marks[this.marks[row]];
+  place = (row) => this.places.subarray(2 * row, 2 * row + 2);
+  involves = (row, feature) => this.features(row).includes(feature);
 
-  mark(row) {
-    return look.marks[this.marks[row]];
-  }
+  /** Whether the row is an area, or else whether its path i is the outer ring of a part. */
+  isArea = (row, i = 0) => ROLES[this.roles[this.firstPaths[row] + i]] === "shell";
+  shells = (row) => this.paths(row).filter((_, i) => this.isArea(row, i));
 
-  /** Where the row's glyph goes. */
-  place(row) {
-    return this.places.subarray(2 * row, 2 * row + 2);
+  /** The vertices of all the row's paths, end to end. */
+  shape = (row) => this.path(this.firstPaths[row], this.firstPaths[row + 1]);
+
+  /** The point, the lines or the rings that make up the row's shape. */
+  paths(row) {
+    const [first, stop] = [this.firstPaths[row], this.firstPaths[row + 1]];
+    return Array.from({ length: stop - first }, (_, i) => this.path(first + i));
   }
 
   /** The row's place, and the last vertex too if its shape is a line. */
@@ -114,29 +99,5 @@ class Result {
     const shape = this.shape(row);
     const isLine = shape.length > 2 && !this.isArea(row);
     return isLine ? [this.place(row), shape.subarray(-2)] : [this.place(row)];
-  }
-
-  /** The point, the lines or the rings that make up the row's shape. */
-  paths(row) {
-    const first = this.#roles.offsets[row];
-    return Array.from(this.#roles(row), (_, i) => this.#verticesOf(first + i, first + i + 1));
-  }
-
-  /** The outer ring of each part of an area. */
-  shells(row) {
-    return this.paths(row).filter((_, i) => ROLES[this.#roles(row)[i]] === "shell");
-  }
-
-  /** The vertices of all the row's paths, end to end. */
-  shape(row) {
-    return this.#verticesOf(this.#roles.offsets[row], this.#roles.offsets[row + 1]);
-  }
-
-  #verticesOf(start, stop) {
-    return this.#xy.subarray(2 * this.#firstVertices[start], 2 * this.#firstVertices[stop]);
-  }
-
-  involves(row, feature) {
-    return this.features(row).includes(feature);
   }
 }

@@ -1,7 +1,4 @@
 // Draws on one canvas, in the map's coordinates.
-"use strict";
-
-const boxesMeet = (a, b) => a[0] <= b[2] && b[0] <= a[2] && a[1] <= b[3] && b[1] <= a[3];
 
 /** The vertices of a ring, cut down to a box one side at a time (Sutherland and Hodgman). */
 function clipped(xy, box) {
@@ -25,57 +22,55 @@ class Pen {
   static BATCH = 400;
   #traced = 0;
 
-  constructor(canvas, camera) {
-    this.canvas = canvas;
-    this.camera = camera;
+  constructor(canvas) {
     this.context = canvas.getContext("2d");
   }
 
   clear() {
-    const { canvas, context, camera } = this;
+    const { context } = this;
     // Setting the size clears it.
-    canvas.width = Math.round(camera.width * devicePixelRatio);
-    canvas.height = Math.round(camera.height * devicePixelRatio);
+    context.canvas.width = Math.round(camera.width * devicePixelRatio);
+    context.canvas.height = Math.round(camera.height * devicePixelRatio);
     context.scale(devicePixelRatio, devicePixelRatio);
     context.lineCap = context.lineJoin = "round";
     this.visible = camera.visible;
   }
 
-  faded(opacity, paint) {
-    this.context.globalAlpha = opacity;
-    paint();
-    this.context.globalAlpha = 1;
-  }
-
-  /** Strokes whatever `traceAll` traces, solid or with this pattern of dashes. */
-  stroke(colour, width, traceAll, dashes = []) {
-    this.context.setLineDash(dashes);
-    Object.assign(this.context, { strokeStyle: colour, lineWidth: width });
-    this.context.beginPath();
-    traceAll();
-    this.context.stroke();
+  stroke(lines, colour, { width, opacity = 1, dashes = [] }) {
+    const { context } = this;
+    context.save();
+    context.setLineDash(dashes);
+    Object.assign(context, { strokeStyle: shade(colour), lineWidth: width, globalAlpha: opacity });
+    context.beginPath();
+    for (const xy of lines)
+      for (const curve of curvesOf(xy, camera.unit / 3, this.visible)) this.#trace(curve);
+    context.stroke();
+    context.restore();
   }
 
   /** Fills what some rings enclose, by the even-odd rule. */
-  fill(colour, rings) {
-    const { context, camera } = this;
-    context.fillStyle = colour;
-    context.beginPath();
-    for (const ring of rings) {
-      const points = clipped(ring, this.visible);
-      points.forEach((point, i) => context[i ? "lineTo" : "moveTo"](...camera.toScreen(point)));
-    }
-    context.fill("evenodd");
+  fill(rings, colour) {
+    Object.assign(this.context, { fillStyle: shade(colour), globalAlpha: look.fillOpacity });
+    this.#outline(rings);
+    this.context.fill("evenodd");
+    this.context.globalAlpha = 1;
+  }
+
+  encloses(rings, [x, y]) {
+    this.#outline(rings);
+    return this.context.isPointInPath(x * devicePixelRatio, y * devicePixelRatio, "evenodd");
+  }
+
+  #outline(rings) {
+    this.context.beginPath();
+    for (const ring of rings)
+      for (const [i, point] of clipped(ring, this.visible).entries())
+        this.context[i ? "lineTo" : "moveTo"](...camera.toScreen(point));
   }
 
   /** Adds a polyline, without the parts out of sight and the steps too small to see. */
-  trace(xy) {
-    for (const curve of curvesOf(xy, this.camera.unit / 3, this.visible))
-      this.#traceStraight(curve);
-  }
-
-  #traceStraight(xy) {
-    const { camera, context } = this;
+  #trace(xy) {
+    const { context } = this;
     const stop = xy.length;
     let [x0, y0] = [camera.screenX(xy[0]), camera.screenY(xy[1])];
     let sides0 = this.#sides(x0, y0);
@@ -108,13 +103,13 @@ class Pen {
 
   /** One bit for each side of the screen that a pixel is well beyond. */
   #sides(x, y) {
-    const { width, height } = this.camera;
+    const { width, height } = camera;
     return (x < -20) | ((x > width + 20) << 1) | ((y < -20) << 2) | ((y > height + 20) << 3);
   }
 
   /** A segment with an end off the screen, perhaps too far off for the canvas, is cut short. */
   #traceCut(x0, y0, x1, y1) {
-    const [cx, cy] = this.camera.centre;
+    const [cx, cy] = camera.centre;
     // Measuring from the nearer end loses fewer digits.
     if (Math.hypot(x0 - cx, y0 - cy) > Math.hypot(x1 - cx, y1 - cy))
       [x0, y0, x1, y1] = [x1, y1, x0, y0];
@@ -126,11 +121,33 @@ class Pen {
     this.context.lineTo(x0 + to * dx, y0 + to * dy);
   }
 
-  circle(point, radius, colour, fill = "transparent") {
-    this.stroke(colour, 2, () => {
-      this.context.arc(...this.camera.toScreen(point), radius, 0, 2 * Math.PI);
-      this.context.fillStyle = fill;
-      this.context.fill();
-    });
+  circle(point, radius, fill = "transparent") {
+    const { context } = this;
+    Object.assign(context, { strokeStyle: shade(ACCENT), lineWidth: 2, fillStyle: fill });
+    context.beginPath();
+    context.arc(...camera.toScreen(point), radius, 0, 2 * Math.PI);
+    context.fill();
+    context.stroke();
+  }
+
+  /** Draws a mark's glyph once, and copies it to each of some pixels. */
+  stamp(pixels, mark, size) {
+    const side = 2 * Math.ceil(11 * size * devicePixelRatio);
+    const sprite = new OffscreenCanvas(side, side);
+    const brush = sprite.getContext("2d");
+    const scale = 0.65 * size * devicePixelRatio;
+    const glyph = new Path2D(mark.glyph);
+    brush.setTransform(scale, 0, 0, scale, side / 2, side / 2);
+    Object.assign(brush, { lineWidth: 4 * size, lineJoin: "round" });
+    Object.assign(brush, { strokeStyle: shade(look.paper), fillStyle: shade(mark.colour) });
+    brush.stroke(glyph);
+    brush.fill(glyph);
+    const image = sprite.transferToImageBitmap();
+    const corner = (at) => Math.round(at * devicePixelRatio) - side / 2;
+    this.context.save();
+    this.context.resetTransform();
+    for (const [x, y] of pixels) this.context.drawImage(image, corner(x), corner(y));
+    this.context.restore();
+    image.close();
   }
 }

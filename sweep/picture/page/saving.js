@@ -1,66 +1,48 @@
 // The drawing as a file. It is written here, so that it can be saved with the server gone.
 // A number prints as its shortest decimal, so it reads back the same.
-"use strict";
 
 const pathsByFeature = (drawing) => Map.groupBy(drawing.paths, (path) => path.feature);
 
-/** The choice of a format, the note of what it leaves out, and the download. */
-class Saver {
-  #chosen = false; // by the user
+const { saving } = payload;
+const Y_UP = input.yDown ? ", y up" : "";
+const FORMATS = {
+  ...(input.yDown && { svg: { name: "SVG", write: writeSvg } }),
+  wkt: { name: `WKT${Y_UP}`, write: writeWkt },
+  geojson: { name: `GeoJSON${Y_UP}`, write: writeGeoJson },
+};
+let chosenFormat = null; // by the user
 
-  constructor(state, loaded) {
-    Object.assign(this, { state, loaded });
-    const turned = input.yDown ? ", y up" : "";
-    const geojson = { suffix: "geojson", name: `GeoJSON${turned}`, write: writeGeoJson };
-    const wkt = { suffix: "wkt", name: `WKT${turned}`, write: writeWkt };
-    const svg = input.yDown ? [{ suffix: "svg", name: "SVG", write: writeSvg }] : [];
-    // The format that loses least of the input comes first.
-    const { losses } = payload.saving;
-    const rich = losses.wkt.some((loss) => !losses.geojson.includes(loss));
-    this.formats = [...svg, ...(rich ? [geojson, wkt] : [wkt, geojson])];
-    byId("format").replaceChildren(...this.formats.map(({ name }) => element("option", {}, name)));
-    byId("format").addEventListener("change", () => {
-      this.#chosen = true;
-      this.show();
-    });
-  }
-
-  get #format() {
-    return this.formats[byId("format").selectedIndex];
-  }
-
-  show() {
-    const { drawing } = this.state;
-    const givenLost = () => lostOfGiven(this.#format.suffix, drawing);
-    if (!this.#chosen && this.#format.suffix === "wkt" && givenLost().length)
-      byId("format").selectedIndex = this.formats.findIndex(({ suffix }) => suffix === "geojson");
-    const lost = givenLost().length ? [`${givenLost().join(", ")} of drawn lines`] : [];
-    const losses = [...payload.saving.losses[this.#format.suffix], ...lost];
-    const text = `Saving as ${this.#format.name} leaves out: ${losses.join("; ")}.`;
-    byId("losses").textContent = losses.length ? text : "";
-  }
-
-  save() {
-    const { suffix, write } = this.#format;
-    download(`drawing.${suffix}`, write(this.state.drawing, this.loaded));
-  }
-}
+for (const [suffix, { name }] of Object.entries(FORMATS))
+  byId("format").add(new Option(name, suffix));
+byId("format").onchange = ({ target }) => {
+  chosenFormat = target.value;
+  showLosses(state.drawing);
+};
 
 const isSvgId = (label) => /^[\p{L}_]\S*$/u.test(label);
 
-/** The names of the attributes that the user gave to drawn lines, and a format cannot hold. */
-function lostOfGiven(suffix, drawing) {
-  if (suffix === "geojson" || !drawing.given.size) return [];
-  const pairs = drawing.pathsOf(drawing.given).flatMap((path) => drawing.given.get(path.feature));
-  const inSvg = ([name, value]) =>
-    name === "layer" || name === "stroke" || (folded(name) === "NAME" && isSvgId(value));
+/** What a format cannot hold, of the input and of the attributes that drawn lines were given. */
+function lossesOf(suffix, drawing) {
+  const paths = suffix === "geojson" || !drawing.given.size ? [] : drawing.pathsOf(drawing.given);
+  const pairs = paths.flatMap((path) => drawing.given.get(path.feature));
+  const inSvg = (pair) => (isName(pair) ? isSvgId(pair[1]) : ["layer", "stroke"].includes(pair[0]));
   const lost = pairs.filter((pair) => suffix !== "svg" || !inSvg(pair));
-  return [...new Set(lost.map(([name]) => `"${name}"`))];
+  return [...saving.losses[suffix], ...new Set(lost.map(([name]) => `"${name}" of drawn lines`))];
 }
 
-function download(name, text) {
-  const href = URL.createObjectURL(new Blob([text]));
-  element("a", { href, download: name }).click();
+/** Until the user chooses, the format is the plainest that loses no more than GeoJSON does. */
+function showLosses(drawing) {
+  const isPlain = lossesOf("wkt", drawing).every((loss) => saving.losses.geojson.includes(loss));
+  const suffix = chosenFormat ?? (input.yDown ? "svg" : isPlain ? "wkt" : "geojson");
+  const losses = lossesOf(suffix, drawing).join("; ");
+  byId("format").value = suffix;
+  byId("losses").textContent = losses && `Saving as ${FORMATS[suffix].name} leaves out: ${losses}.`;
+}
+
+function save(drawing) {
+  const suffix = byId("format").value;
+  const href = URL.createObjectURL(new Blob([FORMATS[suffix].write(drawing)]));
+  element("a", { href, download: `drawing.${suffix}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
@@ -88,14 +70,13 @@ function writeSvg(drawing) {
   const margin = Math.max(right - left, bottom - top) / 50 || 1;
   const size = [right - left, bottom - top].map((length) => length + 2 * margin);
   const viewBox = [left - margin, top - margin, ...size];
-  const { files } = payload.saving;
-  const page = files.find((file) => Object.keys(file.page).length)?.page;
+  const page = saving.files.find((file) => Object.keys(file.page).length)?.page;
   const root = svgElement("svg", { ...(page ?? { viewBox: viewBox.join(" ") }), fill: "none" });
   root.setAttribute("stroke-width", margin / 10);
   root.setAttributeNS("http://www.w3.org/2000/xmlns/", "xmlns:inkscape", INKSCAPE);
   let [group, groupName] = [root, undefined];
   for (const [feature, paths] of pathsByFeature(drawing)) {
-    const { layer, stroke } = Object.fromEntries(drawing.attributesOf(feature) ?? []);
+    const { layer, stroke } = Object.fromEntries(drawing.attributesOf(feature));
     if (layer !== groupName) {
       [group, groupName] = [layer ? root.appendChild(svgElement("g", {})) : root, layer];
       if (layer) group.setAttributeNS(INKSCAPE, "inkscape:groupmode", "layer");
@@ -105,7 +86,7 @@ function writeSvg(drawing) {
     const d = paths.map((path) => `M${points(path).join(" ")}${path.closed ? "Z" : ""}`).join("");
     const shape = svgElement("path", { d, stroke: stroke && stroke !== "none" ? stroke : "black" });
     const file = fileOf(feature);
-    const width = files[file]?.widths[feature - input.files[file].firstFeature];
+    const width = saving.files[file]?.widths[feature - input.files[file].firstFeature];
     if (width) shape.setAttribute("stroke-width", width);
     // Any other label is a place in the old file.
     if (isSvgId(drawing.labelOf(feature))) shape.id = drawing.labelOf(feature);
@@ -116,8 +97,8 @@ function writeSvg(drawing) {
 
 // ---- A feature's paths as the geometry that a file would hold, in GeoJSON's shape
 
-const loadedRoles = unpack(payload.saving?.roles ?? "", Uint8Array);
-const loadedParts = unpack(payload.saving?.parts ?? "", Uint32Array);
+const loadedRoles = unpack(saving.roles, Uint8Array);
+const loadedParts = unpack(saving.parts, Uint32Array);
 
 /** What the path was in the input. A ring is a closed line that bounds no area. */
 const roleOf = (path) => ROLES[loadedRoles[path.origin] ?? 0];
@@ -160,26 +141,26 @@ const objectText = (members) =>
 const withMember = (object, name, text) => `${object.slice(0, -1)},"${name}":${text}}`;
 
 /** A deleted feature is left out, but one that had no geometry in `loaded` is kept. */
-function writeGeoJson(drawing, loaded) {
+function writeGeoJson(drawing) {
   const [now, before] = [drawing, loaded].map(pathsByFeature);
   const bare = [...input.records.keys()].filter((feature) => !before.has(feature));
   const features = [...now.keys(), ...bare].sort((a, b) => a - b);
   const lines = features.map((feature) => {
     const [paths, former] = [now.get(feature), before.get(feature)];
-    const original = payload.saving.originals[feature];
+    const original = saving.originals[feature];
     if (!original) return newFeature(drawing, feature, paths);
     const [head, type, copy] = original;
     const edited = paths?.length !== former?.length || paths?.some((path, i) => path !== former[i]);
     if (copy && !edited) return copy;
     return withMember(head, "geometry", JSON.stringify(paths ? geometryOf(paths, type) : null));
   });
-  return `${withMember(payload.saving.collection, "features", `[\n${lines.join(",\n")}\n]`)}\n`;
+  return `${withMember(saving.collection, "features", `[\n${lines.join(",\n")}\n]`)}\n`;
 }
 
 /** The text of a feature that was drawn, or read from another format. */
 function newFeature(drawing, feature, paths) {
   const properties = new Map(drawing.attributesOf(feature));
-  const file = input.records[feature] && payload.saving.files[fileOf(feature)];
+  const file = input.records[feature] && saving.files[fileOf(feature)];
   for (const name of file?.emptyColumns ?? []) properties.set(name, null);
   if (file?.hasIds) properties.set("id", drawing.labelOf(feature));
   if (fileNameOf(feature) && !properties.has("file")) properties.set("file", fileNameOf(feature));

@@ -1,5 +1,4 @@
 // Shows the steps that Python recorded. Nothing here decides anything about the segments.
-"use strict";
 
 const { labels, cases } = payload;
 const slider = byId("step");

@@ -1,23 +1,27 @@
-// Changes to the lines: where a point snaps to, and the vertices that its junction needs.
-"use strict";
+// Where a point snaps to, and the vertices that its junction needs.
+
+/** The nearest within reach of some vertices. Of those that coincide, the first. */
+const nearestVertex = (vertices, pixel) =>
+  withinReach(vertices, ({ point }) => pixelsTo(pixel, point, 0))[0];
 
 /**
  * The `point` for a pixel. If it lies on a line only once that line has a vertex there, `between`
  * holds the ends of the segment that needs one. The vertex being `dragged` attracts nothing.
  */
-function snapped(camera, drawing, pixel, dragged) {
+function snapped(drawing, pixel, dragged) {
+  if (!state.snap) return { point: camera.roundedPoint(pixel, 0.2) };
   const moving = dragged ? drawing.paths[dragged.p].twins(dragged.i) : [];
   const still = ({ p, i }) => p !== dragged?.p || !moving.includes(i);
   const near = drawing.verticesIn(camera.boxAround(pixel, REACH)).filter(still);
-  const vertex = nearestVertex(camera, drawing, pixel, near);
-  if (vertex) return { point: drawing.vertex(vertex) };
-  const segment = segmentsAt(camera, { drawing }, pixel)
+  const vertex = nearestVertex(near, pixel);
+  if (vertex) return vertex;
+  const segment = segmentsAt(drawing, pixel)
     .map((number) => drawing.segment(number))
     .find(({ p, i }) => still({ p, i }) && still({ p, i: i + 1 }));
   const grid = camera.roundedPoint(pixel, GRID_PIXELS);
   if (!segment) return { point: grid };
   const { xy } = segment;
-  const foot = footOn(camera, xy, pixel);
+  const foot = footOn(xy, pixel);
   const candidates = [grid, [grid[0], xy[1]], [xy[0], grid[1]], foot];
   const point = candidates.find((each) => liesOn(xy, each));
   // A line that a junction has bent may be straightened again, so a point on it needs a vertex too.
@@ -28,7 +32,7 @@ function snapped(camera, drawing, pixel, dragged) {
  * A point of a segment within a few pixels of the nearest to a pixel. It lies a short decimal (or
  * binary) fraction of the way along, so a float holds it exactly unless the ends have many digits.
  */
-function footOn(camera, xy, pixel) {
+function footOn(xy, pixel) {
   const [[x0, y0], [x1, y1]] = [xy, xy.subarray(2)].map((end) => camera.toScreen(end));
   const length = Math.hypot(x1 - x0, y1 - y0);
   const along = ((pixel[0] - x0) * (x1 - x0) + (pixel[1] - y0) * (y1 - y0)) / length / length;
@@ -79,7 +83,7 @@ function withJunction(drawing, host, point) {
   const spans = (xy, at) =>
     Math.min(xy[axis], xy[axis + 2]) < at[axis] && at[axis] < Math.max(xy[axis], xy[axis + 2]);
   const addedTo = (xy, from, to) => {
-    const near = drawing.verticesIn(boxOf(xy)).map((vertex) => drawing.vertex(vertex));
+    const near = drawing.verticesIn(boxOf(xy)).map((vertex) => vertex.point);
     const points = [point, ...near.filter((at) => spans(xy, at) && isInLine(xy, at))];
     const ordinate = (k, at) => from[k] + share(xy, at) * (to[k] - from[k]);
     return [...new Map(points.map((at) => [at[axis], at])).values()]
@@ -90,7 +94,7 @@ function withJunction(drawing, host, point) {
     if (!boxesMeet(path.box, boxOf(host))) return path;
     let runs = null;
     for (let i = 0; i < path.segmentCount; i++) {
-      const xy = path.xy.subarray(2 * i, 2 * i + 4);
+      const xy = path.segment(i);
       if (!spans(xy, point) || !isInLine(host, xy) || !isInLine(host, xy.subarray(2))) continue;
       runs ??= path.runs();
       runs[i].push(...addedTo(xy, runs[i].at(-1), runs[i + 1][0]));
@@ -100,7 +104,7 @@ function withJunction(drawing, host, point) {
 }
 
 /** Without the added vertices that no junction needs any more. */
-function withoutStrayVertices(drawing, loaded) {
+function withoutStrayVertices(drawing) {
   const isJunction = ([x, y]) =>
     drawing.paths.some((path) =>
       path.verticesIn([x, y, x, y]).some((i) => !path.hasAdded || !path.runs()[i][0][ADDED]),
@@ -121,13 +125,6 @@ function withoutStrayVertices(drawing, loaded) {
     return [loaded.paths[path.origin], path].find((same) => made.equals(same)) ?? made;
   });
   return tidy.equals(loaded) ? loaded : tidy;
-}
-
-/** Whether a path has three distinct vertices, besides those of junctions. */
-function hasThreeCorners(path) {
-  const corners = new Set();
-  const isThird = ([x, y, , , added]) => !added && corners.add(`${x} ${y}`).size > 2;
-  return path.vertices().some(isThird);
 }
 
 /**
