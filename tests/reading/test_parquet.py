@@ -154,7 +154,7 @@ def test_a_folder_of_parts():
     segments = sweep.read("roads")
     assert [label[-4:] for label in segments.labels] == ["et:2", "et:0", "et:0"]
     assert segments.attribute("land").tolist() == ["FI", "FI", "S/E"]
-    assert sweep.read("roads", where="land=S/E").warnings == ()
+    assert len(sweep.read("roads", where="land=S/E")) == 1
 
 
 @pytest.mark.parametrize("group", [3, 100])

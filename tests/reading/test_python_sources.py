@@ -74,6 +74,7 @@ def test_anything_of_the_right_shape(source):
         (pandas.DataFrame({"x": [0, Decimal("0.1")], "y": [0, 1]}), "change the Decimal 0.1"),
         (["POINT (0 0)", "LINESTRING (0 0, 1"], "feature 1: expected the numbers"),
         (["POINT (0 0)", 7], "feature 1: "),
+        ({"type": "FeatureCollection", "features": None}, "not a GeoJSON geometry type"),
         ("map.wkt", "open it with sweep.read"),
     ],
 )

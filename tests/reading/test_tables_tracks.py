@@ -92,6 +92,17 @@ def test_rows_in_order_stay_so_though_a_time_is_missing_or_repeats(load):
     assert (segments.coordinates[:, 0].tolist(), segments.notes) == ([0, 1, 2], ())
 
 
+def test_a_format_is_for_the_date_and_the_time_of_day_together(load):
+    text = track(["04/03/2024;23:00", "05/03/2024;01:00", "06/03/2024;01:00"], "date;time")
+    segments = load("a.csv", text, time_format="%d/%m/%Y %H:%M")
+    found = sweep.intersections_by_pair(GATE, segments).to_pandas(keep=["time", "date"])
+    assert (found["b_time"][0], found["b_date"][0]) == (datetime(2024, 3, 5), "04/03/2024")
+
+
+def test_a_time_in_words_gives_no_order(load):
+    assert load("a.csv", track(["dawn", "noon", "dusk"])).coordinates[:, 0].tolist() == [2, 0]
+
+
 def test_a_column_of_order_goes_before_time(load):
     text = track(["1;9", "2;5", "3;1"], "seq;time")
     assert load("a.csv", text).coordinates[:, 0].tolist() == [0, 1]

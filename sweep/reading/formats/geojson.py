@@ -196,7 +196,8 @@ def _type(item: Mapping[str, Any]) -> str:
 
 def is_collection(item: Any) -> bool:
     """GeoJSON's, or Esri's, which has no type."""
-    has_features = isinstance(item, dict | Mapping) and "features" in item and "WKT" not in item
+    is_mapping = isinstance(item, dict | Mapping) and "WKT" not in item
+    has_features = is_mapping and isinstance(item.get("features"), list | tuple)
     return has_features and _type(item) in ("featurecollection", "none")
 
 

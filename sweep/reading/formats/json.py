@@ -130,7 +130,7 @@ class _Decoder:
             self.lines.append(line)
             self._are_alone &= is_alone and not isinstance(value, list)
             for item in value if isinstance(value, list) else [value]:
-                if is_collection(item) and isinstance(item["features"], list):
+                if is_collection(item):
                     self.is_in_collection, self._are_alone = True, False
                     self.collections.append(item)
                     yield from item.pop("features")
@@ -163,8 +163,9 @@ class _Decoder:
             collection, end = _DECODER.raw_decode(before + text[at:])
         except json.JSONDecodeError as error:
             raise json.JSONDecodeError(error.msg, text, at + error.pos - len(before)) from None
+        if collection["features"] != []:
+            raise json.JSONDecodeError('a second member is called "features"', text, at)
         self.collections.append(collection)
-        yield from collection.pop("features") or ()  # It may have had a second such member.
         return at + end - len(before)
 
     def _fast(self, text: str) -> Any:

@@ -154,6 +154,11 @@ class _Cells:
         """The first value that is not missing."""
         return next((cell for cell in self[column] if str(cell) not in _NO_VALUE), None)
 
+    def time_columns(self) -> list[int]:
+        """By their names, but for any that holds words such as "morning"."""
+        named = (*self.named(TIME), *self.named("date"))
+        return [column for column in named if any(map(str.isdigit, str(self.first(column))))]
+
     def without(self, columns: Sequence[int]) -> Source:
         names = [self.header[column] for column in columns]
         return replace(self.table, attributes=without_columns(self.table.attributes, names))
@@ -222,9 +227,9 @@ class _Cells:
         with suppress(ValueError, TypeError, OverflowError):
             if for_order and isinstance(first, str | int) and len(str(first)) > 15:
                 return [cells.astype(np.int64)]  # Nanoseconds outgrow a float.
-        is_time = for_order or column in self.named(TIME)
+        is_time = for_order or column in self.time_columns()[:1]
         is_code = not is_time and any(map(_CODE.fullmatch, map(str, cells)))
-        if not (is_code or (self.options.time_format and column in self.named(TIME))):
+        if not (is_code or (self.options.time_format and column in self.time_columns()[:1])):
             with suppress(InputError):
                 return [self.numbers([column]).ravel()]
         if _DAY.match(str(first)) or is_time:
@@ -394,7 +399,7 @@ def _in_order(
 ) -> tuple[Ints, list[str]]:
     """Sort each path's rows by the column for that, or else by time. Gives a note too."""
     numbering = [roles.order] if isinstance(roles.order, int) else cells.named(column_roles.ORDER)
-    times = (*cells.named(TIME), *cells.named("date"))
+    times = cells.time_columns()
     # A time under another name may be that of a fix, or of an edit, so it sorts nothing.
     unnamed = [at for at in range(len(cells.header)) if _DAY_AND_CLOCK.match(str(cells.first(at)))]
     for column in () if roles.order == "none" else (*numbering, *times, *unnamed):
