@@ -23,7 +23,7 @@ _MOST_BUCKETS: Final = 1 << 16
 class Sweep:
     def __init__(self, job: Job, visitor: Visitor | None = None) -> None:
         vertices = VertexQueue(job)
-        left, bottom, right, top = vertices.box
+        (left, right), (bottom, top) = vertices.usual_x, vertices.usual_y
         # Each group passes over all the buckets, so many groups get few.
         buckets = _BUCKETS_FOR_A_SEGMENT * len(job.coordinates) // vertices.group_count()
         crossings = CrossingQueue(left, right, min(buckets + 1, _MOST_BUCKETS))

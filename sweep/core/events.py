@@ -52,13 +52,15 @@ class VertexQueue:
         self._points: Final = vec[float](job.coordinates.ravel())  # x and y of each end
         following = vec[i64](job.following)
         self._preceding: Final = _join(self._points, following)
-        self.box: Final = _box_around(self._points)
+        left, bottom, right, top = _box_around(self._points)
+        self.usual_x: Final = _without_outliers(self._points, 0, left, right)
+        self.usual_y: Final = _without_outliers(self._points, 1, bottom, top)
         # NumPy sorts plain integers far faster than it finds an order. So each vertex is packed
         # into one: its group, then its x cut short, then its end. `_sort_ahead` settles the ties.
         self._end_bits: Final[i64] = int(2 * size).bit_length()
         group_bits: i64 = 0 if job.groups is None else int(job.groups.max(initial=0)).bit_length()
         x_bits = min(63 - group_bits - self._end_bits, 52)
-        scale = Scale(self.box[0], self.box[2], (1 << x_bits) - 1)
+        scale = Scale(self.usual_x[0], self.usual_x[1], (1 << x_bits) - 1)
         groups = vec[i64]() if job.groups is None else vec[i64](job.groups.astype(np.int64))
         keys = np.sort(np.asarray(_keys(self._points, following, groups, scale, self._end_bits)))
         self._order: Final = vec[i64](keys)
@@ -68,7 +70,7 @@ class VertexQueue:
 
         self._second_layer: Final[i64] = job.first_row_of_second_layer()
         self._decimal: Final[bool] = job.decimal
-        self._error: Final = box_error(*self.box)
+        self._error: Final = box_error(left, bottom, right, top)
         self._nobody: Final = ActiveSegment(0.0, 0.0, 0.0, 0.0, False)
         self._active: Final = vec[ActiveSegment]([self._nobody] * size)  # by row
         self._spare: Final = Stack()
@@ -241,6 +243,19 @@ def _box_around(points: vec[float]) -> tuple[float, float, float, float]:
         left, right = x if x < left else left, x if x > right else right
         bottom, top = y if y < bottom else bottom, y if y > top else top
     return left, bottom, right, top
+
+
+def _without_outliers(
+    points: vec[float], axis: i64, low: float, high: float
+) -> tuple[float, float]:
+    """A range to cut into steps. One stray point far away would leave all others in one step."""
+    stride = len(points) >> 7 | 1
+    sample = sorted([points[2 * stride * at + axis] for at in range(len(points) // (2 * stride))])
+    inner = sample[len(sample) // 16 : len(sample) - len(sample) // 16]
+    if not inner or inner[0] == inner[-1]:
+        return low, high
+    span = inner[-1] - inner[0]
+    return max(low, inner[0] - span), min(high, inner[-1] + span)
 
 
 def _join(points: vec[float], following: vec[i64]) -> vec[i32]:

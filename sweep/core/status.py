@@ -193,7 +193,10 @@ class Stack:
 
 @final
 class Scale:
-    """Cuts a range of floats into equal steps. A larger float is never in an earlier step."""
+    """Cuts a range of floats into equal steps. A larger float is never in an earlier step.
+
+    What lies outside the range is in the first step or the last.
+    """
 
     def __init__(self, low: float, high: float, last: i64) -> None:
         self.last: Final = last
@@ -229,7 +232,7 @@ class Status:
     """A *run* is the bundles through one point. The two just outside it are `below` and `above`."""
 
     def __init__(self, bottom: float, top: float) -> None:
-        """For segments whose y runs from `bottom` to `top`."""
+        """For segments whose y runs mostly from `bottom` to `top`."""
         # These two meet nothing, and give every segment two neighbours.
         self.floor: Final = ActiveSegment(0.0, -math.inf, 0.0, -math.inf, False)
         self.ceiling: Final = ActiveSegment(0.0, math.inf, 0.0, math.inf, False)

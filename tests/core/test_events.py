@@ -60,9 +60,9 @@ def test_a_crossing_comes_before_a_vertex_only_if_it_is_exactly_so():
 @pytest.mark.parametrize("outlier", [1.0, 1e300])
 @pytest.mark.parametrize("group_count", [1, 3])
 def test_vertices_come_in_order_with_the_segments_that_start_there(outlier, group_count):
-    """Beside the outlier, every other x is cut short to the same number."""
+    """Between outliers so many, every other x is cut short to the same number."""
     rows = np.random.default_rng(1).integers(0, 6, (400, 4)).astype(float)
-    rows[0, 0], groups = outlier, np.arange(400) % group_count * 1000
+    rows[:150, 0], groups = outlier, np.arange(400) % group_count * 1000
     ends = [
         sorted([(group, x1, y1), (group, x2, y2)])
         for group, (x1, y1, x2, y2) in zip(groups.tolist(), rows.tolist(), strict=True)
