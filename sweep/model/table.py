@@ -169,7 +169,7 @@ def as_multipart(shapes: Lists) -> Multipart:
     if isinstance(shapes, Multipart):
         return shapes
     rows = np.arange(len(shapes))
-    return Multipart(shapes.values, shapes.offsets, shapes, np.full(len(rows), LINE), rows)
+    return Multipart(shapes.values, shapes.offsets, shapes, np.full(len(rows), LINE, "u1"), rows)
 
 
 def ordinates_of(shapes: Lists) -> tuple[Floats, Ints]:
@@ -184,10 +184,11 @@ def ordinates_of(shapes: Lists) -> tuple[Floats, Ints]:
 
 def _types_of(shapes: Multipart) -> tuple[Ints, Ints]:
     """Each row's position in _TYPES, and how many parts it has."""
-    first = changes(shapes.owners)
-    parts = np.bincount(shapes.owners[shapes.roles != HOLE], minlength=len(shapes))
-    single = np.where(shapes.roles[first] == SHELL, 2, shapes.paths.counts[first] > 1)
-    return single + 3 * (parts > 1), parts
+    single = np.where(shapes.roles == SHELL, 2, shapes.paths.counts > 1)
+    if len(single) == len(shapes):
+        return single, np.ones_like(single)
+    parts = np.bincount(shapes.owners[shapes.roles != HOLE])
+    return single[changes(shapes.owners)] + 3 * (parts > 1), parts
 
 
 def spell_shapes(
@@ -223,6 +224,8 @@ def spell_shapes(
 
 
 def _chosen(texts: list[str], positions: Ints) -> list[str]:
+    if len(positions) and not np.ptp(positions):
+        return [texts[positions[0]]] * len(positions)
     return list(np.array(texts, object)[positions].tolist())
 
 
@@ -246,11 +249,12 @@ def as_wkb(shapes: Lists) -> tuple[Any, set[str]]:
     codes = 1 + 1000 * tags
     integers[start[opens_multi] + 1] = (codes + types)[parts > 1]
     integers[start[opens_multi] + 5] = parts[parts > 1]
-    integers[part[is_part] + 1] = (codes + types % 3).repeat(parts)
+    integers[part[is_part] + 1] = (codes + types - 3 * (parts > 1))[owners[is_part]]
     integers[part[is_shell] + 5] = np.bincount(is_part.cumsum() - 1)[is_shell[is_part]]
     integers[body[counts > 1] - 4] = counts[counts > 1]
-    places = np.repeat(body - 8 * offsets_of(numbers)[:-1], numbers)
-    doubles[places + 8 * np.arange(len(places))] = vertices[~np.isnan(vertices)]
+    values = vertices.ravel() if vertices.size == numbers.sum() else vertices[~np.isnan(vertices)]
+    shifts = np.repeat(body - 8 * offsets_of(numbers)[:-1], numbers)
+    doubles[shifts + np.arange(0, 8 * len(values), 8)] = values
     present = np.flatnonzero(np.bincount(types + len(_TYPES) * tags)).tolist()
     wkb = arrow_bytes(Lists(data, np.append(start[first], offsets[-1])), "binary")
     return wkb, {_NAMES[each] for each in present}

@@ -7,6 +7,7 @@ import geopandas
 import pytest
 import shapely
 
+import sweep
 from sweep.partition import Budget, cluster
 
 LINES = [[(x, 0), (x + 1, 1)] for x in range(20)]
@@ -34,6 +35,8 @@ def files(no_dask, save, monkeypatch):
     Path("gate.wkt").write_text("LINESTRING (0 0, 1 0, 9 0)\n")
     Path("beside.wkt").write_text("LINESTRING (0 1, 1 0, 2 -1)\n")
     Path("along.wkt").write_text("LINESTRING (0 1, 1 0, 3 0, 5 0, 7 0, 8 -1)\n")
+    Path("maze.txt").write_text("+--+--+\n|  |  |\n+  +  +\n|     |\n+--+--+\n")
+    sweep.write(sweep.intersections([(0, 0, 9, 0)] * 2, sphere=True), "globe.parquet")
     Path("empty.wkt").touch()
     Path("track.csv").write_text("id,x,y,speed\na,0,0,1\na,2,2,3\nb,0,2,1\nb,2,0,1\n")
 
@@ -63,6 +66,10 @@ def files(no_dask, save, monkeypatch):
         ("north.parquet --crs utm --format geojson", 0, "1 touch"),
         ("north.parquet --crs utm --exact", 0, "1 touch"),
         ("north.parquet grid.parquet --crs EPSG:3067", 0, "3 segments"),
+        ("empty.wkt --format geojson", 0, "is empty"),
+        ("maze.txt", 0, "touch"),
+        ("north.parquet grid.parquet --crs utm --format geojson", 0, "3 segments"),
+        ("tiles --where k=a --keep k --crs EPSG:3067", 0, "2 segments"),
         ("flights.csv --plane --format geojson", 0, "1 crossing"),
     ],
 )
@@ -79,6 +86,7 @@ def test_both_runs_say_the_same(command, line, status, words):
         ("track.csv --keep speed", '"speed" changes along a path'),
         ("track.csv --keep-all", '"speed" changes along a path'),
         ("flights.csv", "--plane"),
+        ("globe.parquet", "follow the globe"),
         ("gate.wkt --against along.wkt --through", "run along each other"),
     ],
 )
