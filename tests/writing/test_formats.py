@@ -110,6 +110,20 @@ def test_json_leaves_out_the_nulls_of_many_attributes(load):
     assert [each["properties"] for each in written] == [{"feature": "a", **row} for row in rows]
 
 
+def test_many_attributes_follow_their_pieces_through_several_files(load):
+    def feature(line, properties):
+        geometry = {"type": "LineString", "coordinates": line}
+        return {"type": "Feature", "properties": properties, "geometry": geometry}
+
+    tags = {f"tag{n}": n for n in range(101)}
+    load("a.json", json.dumps([feature([[0, 0], [2, 2]], tags)]))
+    load("b.json", json.dumps([feature([[0, 2], [2, 0]], {"feature": "own", "tag7": None})]))
+    pieces = sweep.split(sweep.read("a.json", "b.json"))
+    rows = list(map(json.loads, text(pieces, format="jsonl").splitlines()))
+    kept = [{key: row[key] for key in row.keys() - {"feature", "WKT"}} for row in rows]
+    assert kept == [tags, tags, {"feature_feature": "own"}, {"feature_feature": "own"}]
+
+
 def test_geojson_says_when_no_crs_is_known(load):
     plain = load("a.wkt", "LINESTRING (0 0, 1 1)")
     sweep.write(sweep.split(plain), "a.geojson")
