@@ -74,10 +74,14 @@ def outcomes(
     # Not "fork", which is unsafe once a thread runs; "spawn" is the same on every platform.
     pool = ProcessPoolExecutor(workers, get_context("spawn")) if workers > 1 else None
     try:
-        each_of = partial(pool.map, chunksize=4) if pool else map
+        # A routine gets one input at a time, so that few are under way when it hangs.
+        size = 1 if isinstance(judge, Judge) else 8
+        each_of = partial(pool.map, chunksize=size) if pool else map
         for family, failures in each_of(partial(_outcome, judge), tasks):
+            if (fatal := any(each.summary in FATAL for each in failures)) and pool:
+                pool.shutdown(cancel_futures=True)
             yield family, failures
-            if any(each.summary in FATAL for each in failures):
+            if fatal:
                 return
     except BrokenExecutor:
         raise WorkerError("a worker died; run again without --workers") from None
