@@ -98,12 +98,13 @@ def test_a_status_taller_than_one_real_sublist():
 
 @pytest.mark.parametrize("method", ["add", "irange"])
 def test_the_list_may_compare_whatever_it_likes(method, monkeypatch):
-    # Tall, and all in one band of the plane, so that most searches are the list's.
+    # Tall, and most in one band of the plane, so that most searches are the list's.
     random = np.random.default_rng(5)
     y = random.permutation(150)
     rows = np.column_stack([random.integers(0, 30, 150), y, random.integers(30, 60, 150), y])
     rows[:, 3] += random.integers(-3, 4, 150)
-    rows[0, 3] = 10**6
+    rows[:40, 3] = 10**6 + y[:40]
+    rows[:40, 1] += 10**6
     expected = list(sweep.intersections(rows))
     real, calls = getattr(SortedList, method), []
 
