@@ -209,6 +209,7 @@ def test_no_rows(load, text):
         ("   x1 y1 x2 y2\n0 0 1 4.5 4\n1 -2 4 9 0", '"4", "5") hold'),
         ("x1,y1,x2,y2\n0,0,1,true\n0,0,1,1", '"true" in column y2 is not a number'),
         ("x1,y1,x2,y2\n0,0,1,1_0\n0,0,1,1", '"1_0" in column y2 is not a number'),
+        ('x1,y1,x2,y2,note\n0,0,1,""-134,25",""', 'line 2: a quote (") is opened'),
         ("x,y,w,h\n0,0,1,1\n0,0,2,2", "--columns x,y for one path"),
         ("id,x,y\n1,0,0\n2,1,1", "--columns PATH,x,y"),
         ("id,x,y\n1,0,0\n,1,1\n1,2,2", "line 3: column id is empty"),

@@ -165,7 +165,7 @@ def _holds_data(line: str) -> bool:
 def split_cells(line: str, separator: str) -> tuple[list[str], bool]:
     """The trimmed cells, and whether their quotes are in order.
 
-    They are if each is closed, and no text follows the closing quote of a cell of several lines.
+    They are if each is closed, and no text follows quotes around nothing or several lines.
     """
     if separator in (SPACES, POINTS) and "# " in line and '"' not in line:
         line = _END_COMMENT.sub(lambda found: found[0] if _holds_data(found[0]) else "", line)
@@ -182,7 +182,8 @@ def split_cells(line: str, separator: str) -> tuple[list[str], bool]:
         if at + 1 < len(pieces):
             quoted, closing, wkt, rest = pieces[at + 1 : at + 5]
             cells.append((wkt or quoted.replace('""', '"')) + rest)
-            is_sound &= bool(wkt or (closing and not (rest.strip() and "\n" in quoted)))
+            is_stray = not wkt and rest.strip() and ("\n" in quoted or not quoted)
+            is_sound &= bool(wkt or closing) and not is_stray
     return list(map(str.strip, cells)), is_sound
 
 
