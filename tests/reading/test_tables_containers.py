@@ -107,3 +107,11 @@ def test_points_become_tracks_only_with_a_time_and_something_that_moves(load):
 def test_an_index_that_starts_again_names_no_paths():
     halves = [pandas.DataFrame({"x": [n, n + 1], "y": [0, 1]}) for n in (0, 2)]
     assert sweep.prepare(pandas.concat(halves)).coordinates[:, 0].tolist() == [0, 1, 2]
+
+
+def test_columns_may_be_meant_for_another_input(load):
+    load("a.geojson", shapely.to_geojson(LINES[0]))
+    load("b.csv", "name,p,q\nb,0,4\nb,4,0\n", columns="name,p,q")
+    assert sweep.read("a.geojson", "b.csv", columns="name,p,q").coordinates.tolist() == ROWS
+    with pytest.raises(sweep.InputError, match='no column "name"'):
+        sweep.read("a.geojson", columns="name,p,q")

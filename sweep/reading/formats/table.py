@@ -80,7 +80,12 @@ def find_features(
     A container may have found the `roles` already. A partition comes with the table's `head`.
     """
     if geometries is not None and options.columns not in (None, "geometry"):
-        table, geometries, head = replace(table, crs=None, implied_degrees=False), None, None
+        header, wanted = [*table.attributes], column_roles.split_option(options.columns)
+        if any(column_roles.by_header(header, wanted)):
+            table, geometries, head = replace(table, crs=None, implied_degrees=False), None, None
+        else:  # It may be meant for another input.
+            table = replace(table, columns_misfit=column_roles.why_no_roles(header, wanted))
+            options = options._replace(columns=None)
     if geometries is None:
         roles = roles or _find_roles(head or table, options)
         cells = _Cells(table, error_for, options)
