@@ -183,10 +183,10 @@ def _identified(definition: str) -> str:
     return str(known.to_wkt())
 
 
-def to_pyproj(crs: str) -> Any:
+def to_pyproj(crs: str, place: str = "") -> Any:
     require("pyproj", "gis", "working with coordinate systems")
     if (known := look_up(crs)) is None:
-        raise InputError(f'"{crs:.60}" is not a known coordinate system, such as EPSG:3857')
+        raise InputError(f'{place}"{crs:.60}" is not a known coordinate system, such as EPSG:3857')
     return known
 
 

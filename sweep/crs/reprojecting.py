@@ -14,18 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from sweep.crs.names import (
-    WGS84,
-    crs_name,
-    crs_name_of,
-    degrees_per_unit,
-    height_axis,
-    kind_of,
-    offline,
-    same_plane,
-    short_name,
-    to_pyproj,
-)
+from sweep.crs import names
+from sweep.crs.names import WGS84, degrees_per_unit, kind_of, same_plane, short_name, to_pyproj
 from sweep.model.arrays import Floats, Values
 from sweep.model.errors import InputError, error_at, warn
 from sweep.model.features import UNPROJECTED, Features, Geometries, Source, Z
@@ -43,11 +33,7 @@ def checked_crs(crs: object, option: str) -> str | None:
     text = str(crs.to_wkt() if hasattr(crs, "to_wkt") else crs).strip()
     if (option, text.lower()) in (("--crs", UTM), ("--assume-crs", NO_CRS)):
         return text.lower()
-    try:
-        known = to_pyproj(text)
-    except InputError as error:
-        raise InputError(f"{option}: {error}") from None
-    if not (known.is_geographic or known.is_projected):
+    if not ((known := to_pyproj(text, f"{option}: ")).is_geographic or known.is_projected):
         raise InputError(f"{option}: {text:.60} is a {known.type_name}, which has no x and y")
     return text
 
@@ -66,18 +52,15 @@ def with_assumed_crs(
     Beside a file of another format, a projected CRS is meant for that one: GeoJSON whose numbers
     can be degrees then stays in WGS 84.
     """
-    source = features.source
+    source, implied = features.source, features.source.implied_degrees
     if source.crs:  # A bare SRID is read as EPSG's, but it may be ESRI's.
-        crs = source.crs if "[" in source.crs else crs_name(source.crs)
-        return replace(features, source=replace(source, crs=crs))
-    if assumed == NO_CRS:
+        source = source if "[" in source.crs else replace(source, crs=names.crs_name(source.crs))
+    elif assumed == NO_CRS:
         source = replace(source, implied_degrees=False, lon_lat=False)
-    elif (
-        source.implied_degrees and assumed and not only_geojson and kind_of(assumed) == "projected"
-    ):
+    elif assumed and (only_geojson or not implied or kind_of(assumed) != "projected"):
+        source = replace(source, crs=_name(assumed), implied_degrees=False)
+    elif implied and (assumed or reprojecting):
         source = replace(source, crs=WGS84, implied_degrees=False)
-    elif assumed or (reprojecting and source.implied_degrees):
-        source = replace(source, crs=_name(assumed) if assumed else WGS84, implied_degrees=False)
     if reprojecting and not source.crs and len(features.geometries.vertices):
         cause = "it names no coordinate system to reproject from; give one with --assume-crs"
         raise error_at(source.name, None, cause)
@@ -85,44 +68,39 @@ def with_assumed_crs(
 
 
 def warn_if_not_assumed(assumed: str | None, sources: Sequence[Source]) -> None:
-    named = [source for source in sources if source.crs]
-    if not assumed or len(named) < len(sources):
+    if not assumed or not all(source.crs for source in sources):
         return
-    if assumed == NO_CRS or not any(same_plane(str(each.crs), assumed) for each in named):
-        warn(
-            "--assume-crs is for inputs with no CRS, and is not used: "
-            f"{named[0].name} is in {short_name(named[0].crs)}"
-        )
+    if assumed == NO_CRS or not any(same_plane(str(each.crs), assumed) for each in sources):
+        cause = f"{sources[0].name} is in {short_name(sources[0].crs)}"
+        warn(f"--assume-crs is for inputs with no CRS, and is not used: {cause}")
 
 
 def _name(crs: str) -> str:
-    return crs_name_of(to_pyproj(crs)) or crs
+    return names.crs_name_of(to_pyproj(crs)) or crs
 
 
 # ---- Moving points
 
 
 @lru_cache(maxsize=64)
-def _transformer(from_crs: str, to_crs: str, guess: bool = True, heights: bool = False) -> Any:
-    """None if there is no way. To `guess` is to apply no shift between datums that know none."""
+def _transformer(from_crs: str, to_crs: str, guess: bool, heights: bool) -> Any:
     ends = [to_pyproj(crs) if heights else to_pyproj(crs).to_2d() for crs in (from_crs, to_crs)]
-    with offline() as pyproj, suppress(pyproj.exceptions.ProjError):
+    with names.offline() as pyproj, suppress(pyproj.exceptions.ProjError):
         return pyproj.Transformer.from_crs(*ends, always_xy=True, allow_ballpark=guess)
 
 
-def _images(transformer: Any, points: Floats) -> Floats:
-    """Infinity where a point has none. Equal points have equal images."""
-    if transformer is None:
+def _images(points: Floats, from_crs: str, to_crs: str, guess: bool = True) -> Floats:
+    """Infinity where a point has none. To `guess` is to leave out an unknown datum shift."""
+    if (transformer := _transformer(from_crs, to_crs, guess, points.shape[1] > 2)) is None:
         return points + np.inf
-    with offline():
-        images: Floats = np.column_stack(transformer.transform(*points.T))
-    return images + 0.0
+    with names.offline():
+        return np.column_stack(transformer.transform(*points.T)) + 0.0
 
 
 def transformed(points: Floats, from_crs: str, to_crs: str) -> Floats:
     """Rows x, y and any further columns, which stay as they are. So do rows of NaN."""
     images, given = points.astype(float), ~np.isnan(points[:, 0])
-    images[given, :2] = _images(_transformer(from_crs, to_crs), points[given, :2])
+    images[given, :2] = _images(points[given, :2], from_crs, to_crs)
     if (lost := given & ~np.isfinite(images[:, :2]).all(axis=1)).any():
         x, y = points[lost.argmax(), :2]
         raise InputError(f"({x:.15g}, {y:.15g}) {_no_image(from_crs, to_crs)}")
@@ -133,6 +111,10 @@ def plane_steps(starts: Floats, ends: Floats) -> Floats:
     with np.errstate(over="ignore"):
         lengths: Floats = np.hypot(ends[:, 0] - starts[:, 0], ends[:, 1] - starts[:, 1])
     return lengths
+
+
+def outermost(points: Floats) -> Floats:
+    return points[[*points.argmin(axis=0), *points.argmax(axis=0)] if len(points) else []]
 
 
 def _no_image(from_crs: str, to_crs: str) -> str:
@@ -161,11 +143,10 @@ def in_own_crs(layers: Sequence[Segments]) -> list[Segments] | None:
 
 
 def _unprojected(layer: Segments, origin: str, target: str) -> Segments:
-    if layer.unprojected is not None:
-        return layer.unprojected
-    vertices = [lines.columns.get(UNPROJECTED, lines.vertices) for lines in layer.geometries]
-    own = _redrawn(layer, vertices, crs=origin, reprojected_from=None, answer_crs=target)
-    own.reprojected = layer
+    if (own := layer.unprojected) is None:
+        vertices = [lines.columns.get(UNPROJECTED, lines.vertices) for lines in layer.geometries]
+        own = _redrawn(layer, vertices, crs=origin, reprojected_from=None, answer_crs=target)
+        own.reprojected = layer
     return own
 
 
@@ -211,7 +192,7 @@ def reproject(features: Features, crs: str) -> Features:
     if not source.crs:
         return replace(features, source=known)
     columns: dict[str, Values] = {UNPROJECTED: parsed.vertices}
-    if Z in parsed.columns and height_axis(source.crs) and height_axis(name):
+    if Z in parsed.columns and names.height_axis(source.crs) and names.height_axis(name):
         columns[Z] = _heights(source, parsed, name)
     lines = replace(parsed, columns=ChainMap(columns, parsed.columns))  # type: ignore[arg-type]
     if not same_plane(source.crs, name):
@@ -227,7 +208,7 @@ def reproject(features: Features, crs: str) -> Features:
 def _vertices_in(source: Source, parsed: Geometries, crs: str) -> Floats:
     """The images of the vertices, if each has one."""
     origin, points = str(source.crs), parsed.vertices
-    images = _images(_transformer(origin, crs), points)
+    images = _images(points, origin, crs)
     lost, cause = ~np.isfinite(images).all(axis=1), _no_image(origin, crs)
     if kind_of(origin) == "geographic":
         degrees = points * degrees_per_unit(origin)
@@ -238,20 +219,19 @@ def _vertices_in(source: Source, parsed: Geometries, crs: str) -> Floats:
             cause = f"is no longitude and latitude, as {short_name(origin)} requires"
     if lost.any():
         x, y = points[vertex := int(lost.argmax())]
-        raise _refusal(source, parsed, vertex, f"({x:.15g}, {y:.15g}) {cause}")
+        raise InputError(f"{feature_at(source, parsed, vertex)}: ({x:.15g}, {y:.15g}) {cause}")
     return images
 
 
-def _refusal(source: Source, parsed: Geometries, vertex: int, cause: str) -> InputError:
-    label = source.labels[parsed.owner_of(vertex)]
-    return InputError(f'{source.name}, feature "{label}": {cause}')
+def feature_at(source: Source, parsed: Geometries, vertex: int) -> str:
+    """For a message."""
+    return f'{source.name or "an input"}, feature "{source.labels[parsed.owner_of(vertex)]}"'
 
 
 def _heights(source: Source, parsed: Geometries, crs: str) -> Floats:
     """Z in the new CRS, where both say how they measure heights."""
-    z, transformer = parsed.column(Z), _transformer(str(source.crs), crs, False, True)
-    points = np.column_stack([parsed.vertices, np.nan_to_num(z)])
-    if np.isinf(heights := _images(transformer, points)[:, 2]).any():
+    points = np.column_stack([parsed.vertices, np.nan_to_num(z := parsed.column(Z))])
+    if np.isinf(heights := _images(points, str(source.crs), crs, guess=False)[:, 2]).any():
         cause = f"PROJ cannot convert its heights to those of {short_name(crs)}"
         raise error_at(source.name, None, f"{cause}; give --crs a system with no heights")
     return np.where(np.isnan(z), z, heights)
@@ -262,12 +242,9 @@ def _refuse_unknown_shift(source: Source, points: Floats, crs: str) -> None:
 
     So the points at the edges of the data are tried, and an even sample of the rest.
     """
-    if not len(points):
-        return
-    edges = [*points.argmin(axis=0), *points.argmax(axis=0)]
-    sample = np.vstack([points[edges], points[:: len(points) // 2000 + 1]])
-    strict, lenient = (_transformer(str(source.crs), crs, guess) for guess in (False, True))
-    if not np.allclose(_images(strict, sample), _images(lenient, sample), rtol=1e-9):
+    sample = np.vstack([outermost(points), points[:: len(points) // 2000 + 1]])
+    strict, lenient = (_images(sample, str(source.crs), crs, guess) for guess in (False, True))
+    if not np.allclose(strict, lenient, rtol=1e-9):
         raise InputError(
             f"{source.name}: PROJ knows no datum shift here from {short_name(source.crs)} to "
             f"{short_name(crs)}, and without one places may be off by hundreds of metres; name "
@@ -287,30 +264,27 @@ def _refuse_seam(source: Source, parsed: Geometries, images: Floats, crs: str) -
     """
     origin, unit = str(source.crs), degrees_per_unit(source.crs)
     ids = np.delete(np.arange(len(images)), np.cumsum(parsed.counts) - 1)
-    # Each segment's ends, before and after projection.
-    rows, images = (np.hstack([at[ids], at[ids + 1]]) for at in (parsed.vertices, images))
-    left = plane_steps(images[:, :2], images[:, 2:]) > _TEAR
+    # Each row is x and y, and then their image.
+    tails, heads = (np.hstack([parsed.vertices[at], images[at]]) for at in (ids, ids + 1))
+    left = plane_steps(tails[:, 2:], heads[:, 2:]) > _TEAR
     if kind_of(origin) == "geographic":
-        turns = np.round((rows[:, 2] - rows[:, 0]) * unit / 360)
-        rows[:, 2] -= turns * 360 / unit
-        at_a_pole = np.abs(rows[:, 1] + rows[:, 3]) * unit > 179.98  # one point, however drawn
+        turns = np.round((heads[:, 0] - tails[:, 0]) * unit / 360)
+        heads[:, 0] -= turns * 360 / unit
+        at_a_pole = np.abs(tails[:, 1] + heads[:, 1]) * unit > 179.98  # one point, however drawn
         left = (left | (turns != 0)) & ~at_a_pole
     for _ in range(_HALVINGS):
         if not left.any():
             return
-        rows, images, ids = rows[left], images[left], ids[left]
-        middles = (rows[:, :2] + rows[:, 2:]) / 2
-        seen = _images(_transformer(origin, crs), middles)
-        first, second = plane_steps(images[:, :2], seen), plane_steps(seen, images[:, 2:])
+        middles = ((tails := tails[left]) + (heads := heads[left])) / 2
+        middles[:, 2:], ids = _images(middles[:, :2], origin, crs), ids[left]
+        first, second = (plane_steps(ends[:, 2:], middles[:, 2:]) for ends in (tails, heads))
         longer = np.maximum(first, second)
         # Where both halves have images of about one length, the segment is only stretched.
         left = np.isfinite(longer) & (longer > _TEAR) & (longer > 1.1 * np.minimum(first, second))
-        moves = np.repeat(np.column_stack([first <= second, first > second]), 2, axis=1)
-        rows = np.where(moves, np.tile(middles, 2), rows)
-        images = np.where(moves, np.tile(seen, 2), images)
-    if left.any():
+        tails, heads = np.where((first > second)[:, None], tails, heads), middles
+    for vertex in ids[left][:1]:
         cause = f"it crosses the seam of {short_name(crs)}; choose a CRS centred on the data"
-        raise _refusal(source, parsed, int(ids[left][0]), f"{cause}, such as --crs utm")
+        raise InputError(f"{feature_at(source, parsed, vertex)}: {cause}, such as --crs utm")
 
 
 # ---- Choosing a UTM zone

@@ -1,16 +1,17 @@
 """Where the layers of a query lie: in which coordinates, and in the plane or on the sphere."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import compress, pairwise
 
 import numpy as np
 
 from sweep.crs.distances import is_geographic
 from sweep.crs.names import degrees_per_unit, in_degrees, kind_of, refuse_mixed_crs, short_name
-from sweep.crs.reprojecting import in_own_crs, may_be_degrees
-from sweep.model.arrays import Floats, Ints, offsets_of
+from sweep.crs.reprojecting import feature_at, in_own_crs, may_be_degrees
+from sweep.model.arrays import Ints
 from sweep.model.errors import InputError, warn
-from sweep.model.features import Source
+from sweep.model.features import UNPROJECTED, Source
 from sweep.model.segments import Box, Segments, bounds_of
 
 # Over so many degrees of longitude, a great circle strays up to 490 m from the straight line.
@@ -29,67 +30,62 @@ def place(
         raise InputError("give --sphere or --plane, but not both")
     _refuse_misfits(layers)
     own = in_own_crs(layers)
-    cause = (
-        None if plane or sphere else next(filter(None, map(_why_on_sphere, own or layers)), None)
-    )
+    cause = "" if plane or sphere else max(map(_why_on_sphere, own or layers))
     if cause and not has_sphere:
         way_out = "add --plane to take segments as straight"
         raise InputError(f"{cause}, but this run has no sphere; {way_out}")
     if sphere or cause:
-        if own and (cause or (moves_answer and all(map(_is_in_degrees, own)))):
+        if own and (cause or (moves_answer and _counts_degrees(own[0].crs))):
             layers = own
         for source in (source for layer in layers for source in layer.sources):
-            _refuse_for_sphere(source, asked=sphere)
+            _refuse_for_sphere(source, cause)
         return layers, True
     if own and moves_answer and not any(len(_jumps(layer)) for layer in own):
         layers = own
     for layer in () if plane else layers:
-        if len(jumps := _jumps(layer)):
+        for feature in layer.labels_at(layer.features[_jumps(layer)[:1]]):
             way_out = "--sphere to go the short way round, or " if has_sphere else ""
             instead = "" if has_sphere else ", as this run has no --sphere; or add --crs utm"
             raise InputError(
-                f"{_feature_of(layer, jumps[0])}: the longitude jumps by more than 180°; "
+                f'{_names(layer)}, feature "{feature}": the longitude jumps by more than 180°; '
                 f"add {way_out}--plane to go the long way{instead}"
             )
-    if len(layers) == 2:
+    # Plain arrays, such as a game's car and walls, often lie apart.
+    if len(layers) == 2 and all(any(s.name or s.crs for s in one.sources) for one in layers):
         _warn_if_apart(*layers)
     return layers, False
 
 
 def deciding_segments(layer: Segments) -> Ints:
-    """The few segments that `place` looks at. It decides the same from them and the bounds."""
-    if not is_geographic(layer):
+    """The few segments from which, with the bounds, `place` decides as it does from all."""
+    if not (len(layer) and is_geographic(layer)):
         return np.arange(0)
-    return np.union1d(_long_steps(layer)[:1], layer.wide)
+    return np.union1d(np.abs(np.diff(layer.coordinates[:, ::2])).argmax(), layer.wide)
 
 
 # ---- Plane or sphere
 
 
-def _why_on_sphere(layer: Segments) -> str | None:
-    for source in layer.sources:
+def _why_on_sphere(layer: Segments) -> str:
+    """A table or a track gives places, and does not say what lies between them."""
+    for source, lines in zip(layer.sources, layer.geometries, strict=True):
         if source.spherical_edges:
             return f"{_name(source)} says that its edges follow the globe"
-    if len(long := _long_steps(layer)):
-        return (
-            f"{_feature_of(layer, long[0])}: a step of over {_LONG_STEP}° of longitude follows "
-            "a great circle"
-        )
-    return None
-
-
-def _long_steps(layer: Segments) -> Ints:
-    """Those in a table or a track, which gives places and does not say what lies between them."""
-    if not (any(source.lon_lat for source in layer.sources) and _is_in_degrees(layer)):
-        return np.arange(0)
-    if not (bounds := layer.bounds) or bounds[2] - bounds[0] <= _LONG_STEP:
-        return np.arange(0)
-    # Rounding keeps a step from 2.4 to 4.4 at two degrees.
-    steps = np.abs(layer.coordinates[:, 2] - layer.coordinates[:, 0]).round(12)
-    long = np.flatnonzero(steps > _LONG_STEP)
-    in_table = np.array([source.lon_lat for source in layer.sources])
-    chosen: Ints = long[in_table[_sources_at(layer, long)]]
-    return chosen
+        if not (source.lon_lat and (box := layer.bounds)):
+            continue
+        if not (origin := source.reprojected_from) and box[2] - box[0] <= _LONG_STEP:
+            continue
+        if _counts_degrees(origin or layer.crs) and (origin or is_geographic(layer)):
+            # Rounding keeps a step from 2.4 to 4.4 at two degrees.
+            longitudes = lines.columns.get(UNPROJECTED, lines.vertices)[:, 0]
+            is_long = np.abs(np.diff(longitudes)).round(12) > _LONG_STEP
+            is_long[np.cumsum(lines.counts)[:-1] - 1] = False  # from one path to the next
+            if is_long.any():
+                feature = feature_at(source, lines, int(is_long.argmax()))
+                return (
+                    f"{feature}: a step of over {_LONG_STEP}° of longitude follows a great circle"
+                )
+    return ""
 
 
 def _jumps(layer: Segments) -> Ints:
@@ -107,18 +103,19 @@ def _jumps(layer: Segments) -> Ints:
     return jumps
 
 
-def _is_in_degrees(layer: Segments) -> bool:
-    return is_geographic(layer) and degrees_per_unit(layer.crs) == 1
+def _counts_degrees(crs: str | None) -> bool:
+    """As far as its name tells."""
+    return not crs or (kind_of(crs) in ("geographic", None) and degrees_per_unit(crs) == 1)
 
 
-def _refuse_for_sphere(source: Source, asked: bool) -> None:
-    crs = source.crs
-    if crs and (kind_of(crs) in ("projected", "other") or degrees_per_unit(crs) != 1):
+def _refuse_for_sphere(source: Source, cause: str) -> None:
+    """`cause` says why the sphere was chosen, unless the user asked for it."""
+    if not _counts_degrees(source.crs):
         raise InputError(
-            f"--sphere takes longitude and latitude in degrees, but {_name(source)} is in "
-            f"{short_name(crs)}; use --plane, or add --crs EPSG:4326"
+            f"{cause and f'{cause}, and '}the sphere needs degrees, but {_name(source)} is in "
+            f"{short_name(source.crs)}; use --crs EPSG:4326, or --plane for straight lines"
         )
-    if source.ellipsoidal_edges and not asked:
+    if source.ellipsoidal_edges and cause:
         raise InputError(
             f"{_name(source)} has edges that follow the ellipsoid; add --sphere for great circles, "
             "which stray by up to 70 m in 1,000 km, or --plane for straight lines"
@@ -133,45 +130,36 @@ def _refuse_misfits(layers: Sequence[Segments]) -> None:
     if len(sources) < 2:
         return
     refuse_mixed_crs(sources)
-    drawings = [(one.name, one.sheet.unit) for one in sources if one.sheet and one.sheet.unit]
-    for name, unit in drawings[1:]:
-        first, first_unit = drawings[0]
-        if not math.isclose(unit, first_unit, rel_tol=1e-4):
-            raise InputError(
-                f"{first} has {first_unit:g} mm to a unit, and {name} has {unit:g}; "
-                "export both in one unit"
-            )
+    units = [(one.name, one.sheet.unit) for one in sources if one.sheet and one.sheet.unit]
+    for (first, unit), (second, other) in pairwise(units):
+        if not math.isclose(unit, other, rel_tol=1e-4):
+            cause = f"{first} has {unit:g} mm to a unit, and {second} has {other:g}"
+            raise InputError(f"{cause}; export both in one unit")
     # An array is taken to be in the CRS of what it is used with.
-    unnamed = [one for one in sources if not one.crs and (one.name or one.implied_degrees)]
-    if unnamed and (named := next((one for one in sources if one.crs), None)):
-        boxes = [pair for layer in layers for pair in _boxes(layer)]
-        others = [box for source, box in boxes if source.crs]
-        for source, box in boxes:
-            is_unnamed = any(source is one for one in unnamed)
-            if is_unnamed and others and all(_apart(box, other) for other in others):
-                _refuse_another_kind(source, may_be_degrees(np.array([box])), named)
-
-
-def _refuse_another_kind(unnamed: Source, degrees: bool, named: Source) -> None:
-    """Refuse what looks like degrees beside a projected map, and the other way round."""
-    if kind_of(str(named.crs)) == ("projected" if degrees else "geographic"):
-        assume = "" if unnamed.implied_degrees else "name its own with --assume-crs, and "
-        raise InputError(
-            f"{_name(unnamed)} names no coordinate system, and "
-            f"{'seems to be' if degrees else 'is not'} in degrees, but {_name(named)} is in "
-            f"{short_name(named.crs)}; {assume}choose one for both with --crs"
-        )
+    unnamed = [not one.crs and bool(one.name or one.implied_degrees) for one in sources]
+    if not (any(unnamed) and (named := next((one for one in sources if one.crs), None))):
+        return
+    boxes = [bounds_of(lines.vertices) for layer in layers for lines in layer.geometries]
+    others = [box for source, box in zip(sources, boxes, strict=True) if source.crs and box]
+    for source, box in compress(zip(sources, boxes, strict=True), unnamed):
+        if box and others and all(_apart(box, other) for other in others):
+            degrees = may_be_degrees(np.array([box]))
+            if kind_of(str(named.crs)) == ("projected" if degrees else "geographic"):
+                assume = "" if source.implied_degrees else "name its own with --assume-crs, and "
+                raise InputError(
+                    f"{_name(source)} names no coordinate system, and "
+                    f"{'seems to be' if degrees else 'is not'} in degrees, but {_name(named)} is "
+                    f"in {short_name(named.crs)}; {assume}choose one for both with --crs"
+                )
 
 
 def _warn_if_apart(first: Segments, second: Segments) -> None:
-    """Only for files and maps. Plain arrays, such as a game's car and walls, often lie apart."""
-    if all(any(s.name or s.crs for s in layer.sources) for layer in (first, second)):
-        one, other = first.bounds, second.bounds
-        if one and other and _apart(one, other):
-            warn(
-                f"{_extent(first, one)} and {_extent(second, other)} lie wholly apart, so nothing "
-                "can meet; are they in one coordinate system?"
-            )
+    if first.bounds and second.bounds and _apart(first.bounds, second.bounds):
+        extent = "{0} (x {1:g} to {3:g}, y {2:g} to {4:g})".format
+        warn(
+            f"{extent(_names(first), *first.bounds)} and {extent(_names(second), *second.bounds)} "
+            "lie wholly apart, so nothing can meet; are they in one coordinate system?"
+        )
 
 
 def warn_if_no_shared_group(first: Ints, second: Ints) -> None:
@@ -179,37 +167,13 @@ def warn_if_no_shared_group(first: Ints, second: Ints) -> None:
         warn("the two layers share no value of the attribute, so nothing can meet")
 
 
-def _boxes(layer: Segments) -> Iterator[tuple[Source, Box]]:
-    starts = np.searchsorted(layer.features, _first_features(layer))
-    parts: list[Floats] = np.split(layer.coordinates, starts[1:])
-    for source, part in zip(layer.sources, parts, strict=True):
-        if box := bounds_of(part):
-            yield source, box
-
-
-def _first_features(layer: Segments) -> Ints:
-    return offsets_of(np.array([len(source.labels) for source in layer.sources]))[:-1]
-
-
-def _sources_at(layer: Segments, ids: Ints) -> Ints:
-    """The position among the sources of each segment's."""
-    return np.searchsorted(_first_features(layer), layer.features[ids], "right") - 1
-
-
-def _feature_of(layer: Segments, segment: int) -> str:
-    ids = np.array([segment])
-    source = layer.sources[_sources_at(layer, ids)[0]]
-    return f'{_name(source)}, feature "{layer.labels_at(layer.features[ids], False)[0]}"'
+def _apart(a: Box, b: Box) -> bool:
+    return a[2] < b[0] or b[2] < a[0] or a[3] < b[1] or b[3] < a[1]
 
 
 def _name(source: Source) -> str:
     return source.name or "an input"
 
 
-def _apart(a: Box, b: Box) -> bool:
-    return a[2] < b[0] or b[2] < a[0] or a[3] < b[1] or b[3] < a[1]
-
-
-def _extent(layer: Segments, box: Box) -> str:
-    names = ", ".join(map(_name, layer.sources))
-    return f"{names} (x {box[0]:g} to {box[2]:g}, y {box[1]:g} to {box[3]:g})"
+def _names(layer: Segments) -> str:
+    return f"{', '.join(map(_name, layer.sources)):.200}"

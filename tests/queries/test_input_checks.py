@@ -95,6 +95,21 @@ def test_a_table_with_a_long_step_lies_on_the_sphere(command):
     assert not sweep.near(read(FLIGHTS), "1km", plane=True)
 
 
+def test_flights_beside_a_layer_in_another_crs(tmp_path):
+    (tmp_path / "a.csv").write_text(FLIGHTS.rpartition("45,65")[0])
+    x = 6378137 * math.radians(45)
+    (tmp_path / "b.wkt").write_text(f"SRID=3857;LINESTRING ({x} 9600000, {x} 11000000)")
+
+    def both(crs):
+        return sweep.read(tmp_path / "a.csv", tmp_path / "b.wkt", assume_crs=4326, crs=crs)
+
+    with pytest.raises(sweep.InputError, match=r"great circle.*--crs EPSG:4326, or --plane"):
+        sweep.intersections(both(3857))
+    assert not sweep.intersections(both(3857), plane=True)
+    (found,) = sweep.intersections(both(4326))
+    assert found.point == pytest.approx((45, ARC_TOP))
+
+
 def test_a_table_with_short_steps_stays_exact():
     table = "start_lon,start_lat,end_lon,end_lat\n2.4,60,4.4,60\n3,60,3,61\n"
     assert [one.kind for one in sweep.intersections(read(table))] == ["touch"]

@@ -214,6 +214,13 @@ def test_columns_that_are_meant_for_a_table_beside_it(load):
     assert len(sweep.read(save("a.gpkg"), "b.csv", columns="name,p,q")) == 5
 
 
+def test_columns_that_fit_no_input_are_refused(refusal):
+    with pytest.raises(sweep.InputError, match=r'a\.gpkg: --columns: there is no column "p"'):
+        sweep.read(save("a.gpkg"), save("b.shp"), columns="name,p,q")
+    assert "--columns" in refusal("a.gpx", gpx(track(fix(0) + fix(1))), columns="p,q")
+    assert "--columns" in refusal("a.gml", gml(), columns="axes")
+
+
 def test_a_files_own_key_is_kept_only_by_name():
     line = shapely.LineString([(0, 0), (4, 4)])
     columns = {"fid": [41], "name": ["Oak"], "laid": pandas.to_datetime(["2020-03-04 05:06"])}
@@ -353,11 +360,8 @@ def test_a_file_asks_no_server(load, refusal):
     assert not asked
 
 
-@pytest.mark.parametrize(
-    ("scale", "x", "notes"),
-    [(0.1, 0.3, ()), (0.036003600360036005, 0.108010801080108015, ("quantised",))],
-)
-def test_quantised_topojson_is_decoded_exactly(load, scale, x, notes):
+@pytest.mark.parametrize(("scale", "x"), [(0.1, 0.3), (0.036003600360036005, 0.108010801080108015)])
+def test_quantised_topojson_is_decoded_exactly(load, scale, x):
     topology = {
         "type": "Topology",
         "transform": {"scale": [scale, 0.1], "translate": [0, 0.7]},
@@ -366,7 +370,6 @@ def test_quantised_topojson_is_decoded_exactly(load, scale, x, notes):
     }
     segments = load("a.json", json.dumps(topology))
     assert segments.coordinates.tolist() == [[0, 0.7, x, 0.8]]
-    assert tuple(note.split()[0] for note in segments.notes) == notes
 
 
 def test_what_gdal_complains_of_counts_as_unread(refusal):

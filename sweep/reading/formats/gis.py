@@ -5,7 +5,6 @@ file is looked at first, and GDAL gets a copy of one that has to be mended.
 """
 
 import contextlib
-import io
 import json
 import re
 import warnings
@@ -15,7 +14,7 @@ from collections import ChainMap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from decimal import MAX_PREC, Context, Decimal
+from decimal import MAX_PREC, Decimal, localcontext
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,12 +26,12 @@ from xml.parsers import expat
 import numpy as np
 
 from sweep.crs.names import compare, crs_name, crs_name_of, look_up
-from sweep.model.arrays import Values
+from sweep.model.arrays import Floats, Values
 from sweep.model.errors import InputError, error_at, require
-from sweep.model.features import Deferred, Features, Geometries, M, Source, own_name
-from sweep.reading.formats.column_roles import split_option
+from sweep.model.features import Deferred, Features, M, Source, own_name
+from sweep.reading.formats.column_roles import by_header, split_option, why_no_roles
 from sweep.reading.formats.geoarrow import GeometryColumn, columns_of, geometries_of
-from sweep.reading.formats.gpx import explaining_xml, read_gpx
+from sweep.reading.formats.gpx import read_gpx
 from sweep.reading.formats.table import TableOptions, errors_in, find_features
 from sweep.reading.inputs import HEAD
 
@@ -69,12 +68,13 @@ _is_geometry = lru_cache(
 
 # Python's filters for warnings are shared by all threads.
 _filters = Lock()
-_FAILED_READ = re.compile(r"fread|fseek|Error occurred in|XML parsing", re.I)
 # After these complaints of GDAL's, all is read as the file has it.
 _HARMLESS = re.compile(
     r"Measured \(M\)|application_id|user_version|extension|more than 100 parts|winding order"
     r"|Non closed ring|Non-conformant content|Several features with id|Unable to parse srs_id"
 )
+# The libraries say well enough what is wrong: a password, a bad encoding, a damaged archive.
+_UNREADABLE = OSError, ValueError, LookupError, RuntimeError, EOFError, SyntaxError
 
 
 def read_gis(
@@ -90,8 +90,19 @@ def read_gis(
             options = TableOptions(*of_tables)
             reader = _Reader(name, layer, encoding, bool(format), options, Path(scratch))
             features = reader.read(file)
-    except OSError as error:
-        raise error_at(name, None, f"cannot be read: {error.strerror or error}") from None
+    except InputError:
+        raise
+    except expat.ExpatError as error:
+        cause = f"the XML is cut short or damaged ({expat.ErrorString(error.code)})"
+        raise error_at(name, error.lineno, cause) from None
+    except UnicodeError:
+        cause = f"its text is not {encoding or 'UTF-8'}; name its encoding with --encoding"
+        raise error_at(name, None, f"{cause}, such as cp1252") from None
+    except UnboundLocalError:  # how pyogrio 0.13 fails on this
+        raise error_at(name, None, "its coordinate system (.prj) is not UTF-8 text") from None
+    except (*_UNREADABLE, zipfile.BadZipFile, zlib.error) as error:
+        cause = " ".join(str(getattr(error, "strerror", None) or error).split())
+        raise error_at(name, None, f"cannot be read: {cause:.200}") from None
     unread = tuple(f"{name}: {cause}" for cause in reader.unread) + features.source.unread
     return replace(features, source=replace(features.source, unread=unread))
 
@@ -116,10 +127,11 @@ class _Reader:
             if (kind := self._vouched_kind(file)) == "zip":
                 raise self._refusal("it holds another archive; unpack it")
         if kind == "gpx":
-            return read_gpx(file.read_bytes(), self.name, self._choose)
+            tracks = read_gpx(file.read_bytes(), self.name, self._choose)
+            misfit = "--columns does not apply to GPX" if self.options.columns else ""
+            return replace(tracks, source=replace(tracks.source, columns_misfit=misfit))
         if kind in ("kml", "gml"):
-            with explaining_xml(self.name):
-                file = self._mended_kml(file) if kind == "kml" else self._mended_gml(file)
+            file = self._mended_kml(file) if kind == "kml" else self._mended_gml(file)
             if not re.search(rb"coord|:pos|<pos", file.read_bytes()):  # GDAL would find no layer.
                 return Features.of_rows(np.empty((0, 4)), Source(np.arange(0), self.name))
         if kind == "json" and _LINKED_CRS.search(file.read_bytes()):
@@ -135,19 +147,16 @@ class _Reader:
         (path := self.scratch / f"map.{suffix}").write_bytes(data)
         return path
 
-    def _choose(self, layers: list[str]) -> int:
-        """The position of the one that is wanted. A folder before its name may be left out."""
-        listed, wanted = ", ".join(layers), self.layer
-        if wanted is None and len(layers) > 1:
-            cause = f"has {len(layers)} layers ({listed}); choose one with --layer"
-            raise InputError(f"{self.name} {cause}")
-        if wanted is None or wanted in layers:
-            return layers.index(wanted) if wanted else 0
-        ends = f"/{wanted}".casefold()
-        alike = [at for at, own in enumerate(layers) if f"/{own}".casefold().endswith(ends)]
-        if len(alike) != 1:
-            raise InputError(f'{self.name} has no layer "{wanted}"; choose from {listed}')
-        return alike[0]
+    def _choose(self, layers: list[str]) -> str:
+        """The one that is wanted. A folder before its name may be left out."""
+        ends = f"/{self.layer}".casefold()
+        alike = [own for own in layers if not self.layer or f"/{own}".casefold().endswith(ends)]
+        if self.layer in layers or len(alike) == 1:
+            return alike[0] if len(alike) == 1 else str(self.layer)
+        if self.layer:
+            raise self._refusal(f'it has no layer "{self.layer}"; choose from {", ".join(layers)}')
+        cause = f"has {len(layers)} layers ({', '.join(layers)}); choose one with --layer"
+        raise InputError(f"{self.name} {cause}")
 
     # ---- Before GDAL reads
 
@@ -165,16 +174,11 @@ class _Reader:
     def _unpacked(self, file: Path) -> Path:
         """The map at any depth of a zip. Several count as layers."""
         folder = self.scratch / "archive"
-        try:
-            with zipfile.ZipFile(file) as archive:
-                size = sum(member.file_size for member in archive.infolist())
-                if size > max(_MOST_GROWTH * file.stat().st_size, _ALWAYS_UNPACKED):
-                    raise self._refusal("it unpacks to a huge size; if you trust it, unpack it")
-                archive.extractall(folder)
-        except (zipfile.BadZipFile, zlib.error, EOFError):
-            raise self._refusal(_CUT_SHORT) from None
-        except RuntimeError as error:  # a password, or a rare way of packing
-            raise self._refusal(f"{error!s:.100}; unpack it, and name the map") from None
+        with zipfile.ZipFile(file) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+            if size > max(_MOST_GROWTH * file.stat().st_size, _ALWAYS_UNPACKED):
+                raise self._refusal("it unpacks to a huge size; if you trust it, unpack it")
+            archive.extractall(folder)
         names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*"))
         maps = list(filter(_MAPS.search, names)) or [one for one in names if one.endswith(".json")]
         if "doc.kml" in maps and maps[1:] and b"Placemark" not in (folder / "doc.kml").read_bytes():
@@ -184,9 +188,9 @@ class _Reader:
         if self.layer is None and (other := next(filter(_OTHER_MAPS.search, names), None)):
             self.unread += (f"it also holds {other}; unpack it, and name the maps",)
         if len(maps) > 1:
-            stems = [one.rpartition(".")[0] for one in maps]
-            maps = [maps[self._choose(stems if len(set(stems)) == len(maps) else maps)]]
-            self.layer = None
+            by_stem = {one.rpartition(".")[0]: one for one in maps}
+            chosen = self._choose(list(by_stem) if len(by_stem) == len(maps) else maps)
+            maps, self.layer = [by_stem.get(chosen, chosen)], None
         return folder / maps[0]
 
     def _check_shapefile(self, file: Path) -> None:
@@ -219,7 +223,7 @@ class _Reader:
     def _mended_gml(self, file: Path) -> Path:
         """A copy that names no schema to fetch. Of several geometries, GDAL would take the last."""
         data, features = file.read_bytes().lstrip(), set[tuple[str, ...]]()
-        for _, element in ElementTree.iterparse(io.BytesIO(data)):
+        for _, element in ElementTree.iterparse(self._saved(data, "gml")):
             if _is_member(element.tag):
                 features.update(tuple(_geometry_properties(feature)) for feature in element)
                 element.clear()
@@ -235,19 +239,17 @@ class _Reader:
         stated = re.findall(rb"<GeometryElementPath>(\w+)<", schemas.get("gfs", b""))
         names, chosen = set[str]().union(*features), set(map(bytes.decode, stated))
         if (wanted := str(self.options.columns)) in names:
-            chosen, schemas = {wanted}, {}
+            chosen, schemas, self.options = {wanted}, {}, self.options._replace(columns="geometry")
         others = names - chosen if names & chosen else set()
         for other in map(re.escape, others):
-            data = re.sub(
-                rf"(?s)<((?:[\w.-]+:)?{other})(?:\s[^>]*)?(?<!/)>.*?</\1>".encode(), b"", data
-            )
+            whole = rf"(?s)<((?:[\w.-]+:)?{other})(?:\s[^>]*)?(?<!/)>.*?</\1>"
+            data = re.sub(whole.encode(), b"", data)
         for own in features:
             self._refuse_several([name for name in own if name not in others])
-        copy = self._saved(data.replace(b"schemaLocation", b"schemaIgnored"), "gml")
         for suffix, text in schemas.items():
             if not re.search(rb"[<:]include\b", text):
                 self._saved(text, suffix)
-        return copy
+        return self._saved(data.replace(b"schemaLocation", b"schemaIgnored"), "gml")
 
     def _refuse_several(self, geometries: list[str]) -> None:
         if len(geometries) > 1:
@@ -268,7 +270,7 @@ class _Reader:
         with self._listening(pyogrio):
             if not (layers := [str(own) for own, shape in pyogrio.list_layers(path) if shape]):
                 raise self._refusal("it has no layer with geometry")
-            layer, encoding = layers[self._choose(layers)], self.encoding if kind == "shp" else None
+            layer, encoding = self._choose(layers), self.encoding if kind == "shp" else None
             about, table = pyogrio.raw.read_arrow(
                 path, layer, encoding, return_fids=True, datetime_as_string=True
             )
@@ -287,28 +289,18 @@ class _Reader:
 
     @contextlib.contextmanager
     def _listening(self, pyogrio: Any) -> Iterator[None]:
-        """Explain GDAL's errors, and note as unread whatever it complains of while it carries on.
+        """Note as unread whatever GDAL complains of while it carries on.
 
         pyogrio discards such failures, except within its private `capture_errors`. That cleans up
         only if it is left without an exception, hence the explicit calls.
         """
-        errors, block = pyogrio.errors, pyogrio._err.capture_errors()
+        block = pyogrio._err.capture_errors()
         with _filters, warnings.catch_warnings(record=True) as caught:
             warnings.filterwarnings("always", module="pyogrio|contextlib")
             block.__enter__()
             try:
                 yield
                 said = list(map(str, pyogrio._err._ERROR_STACK.get()))
-            except InputError:
-                raise
-            except (UnicodeError, LookupError):
-                cause = f"its text is not {self.encoding or 'UTF-8'}; name its encoding"
-                raise self._refusal(f"{cause} with --encoding, such as cp1252") from None
-            except UnboundLocalError:  # how pyogrio 0.13 fails on this
-                raise self._refusal("its coordinate system (.prj) is not UTF-8 text") from None
-            except (errors.DataSourceError, errors.DataLayerError, ValueError, OSError) as error:
-                cause = " ".join(str(error).split())
-                raise self._refusal(f"GDAL cannot read it: {cause:.200}") from None
             finally:
                 block.__exit__(None, None, None)
         for one in caught:
@@ -317,47 +309,40 @@ class _Reader:
                 warnings.warn_explicit(one.message, one.category, one.filename, one.lineno)
             elif one.category is RuntimeWarning:
                 said.append(str(one.message))
-        if any(map(_FAILED_READ.search, said)):
-            raise self._refusal(_CUT_SHORT)
         if said := [" ".join(message.split()) for message in said if not _HARMLESS.search(message)]:
-            self.unread += (f'GDAL says "{said[0]:.200}"; mend the file',)
+            self.unread += (f'GDAL says "{said[0]:.200}"; it may be damaged or cut short',)
 
     def _features(self, file: Path, kind: str | None, about: Any, table: Any) -> Features:
         ids, table = table.column(0).to_numpy(), table.remove_column(0)
         marks = {field.name: f"{field.type} {field.metadata}" for field in table.schema}
         names = [name for name, mark in marks.items() if ".wkb" in mark]
-        names = [name for name in names if name == self.options.columns] or names
+        if self.options.columns in names:
+            names, self.options = [self.options.columns], self.options._replace(columns="geometry")
         self._refuse_several(names)
         geometry, error_for = GeometryColumn(names[0]), errors_in(self.name, "FID", ids)
         parsed = geometries_of(table, geometry, error_for)
-        parsed, notes = _requantised(parsed, file.read_bytes()) if kind == "json" else (parsed, ())
+        if kind == "json":
+            parsed = replace(parsed, vertices=_requantised(parsed.vertices, file.read_bytes()))
         if M in parsed.columns:  # A shapefile writes "no data" as any number below -1e38.
-            measures = np.where(parsed.columns[M] < -1e38, np.nan, parsed.columns[M])
-            columns = {**parsed.columns, M: measures}
-            if np.isnan(measures).all():
-                del columns[M]
+            columns = dict(parsed.columns)
+            if (is_given := (measures := columns.pop(M)) >= -1e38).any():
+                columns[M] = np.where(is_given, measures, np.nan)
             parsed = replace(parsed, columns=columns)
 
         times = {name: table[name] for name, mark in marks.items() if "b'DateTime'" in mark}
         fields: list[Any] = [Deferred(times, _datetimes), columns_of(table, geometry)]
-        crs = _crs(about, table.field(geometry.name))
-        source = Source(ids, self.name, ChainMap(*fields), crs, notes=notes)
-        features = find_features(source, error_for, self._own_options(source, parsed), parsed)
+        source = Source(ids, self.name, ChainMap(*fields), _crs(about, table.field(geometry.name)))
+        header, wanted = [*source.attributes], split_option(self.options.columns)
+        if wanted and self.options.columns != "geometry" and not any(by_header(header, wanted)):
+            source = replace(source, columns_misfit=why_no_roles(header, wanted))
+            self.options = self.options._replace(columns=None)
+        features = find_features(source, error_for, self.options, parsed)
         if len(features) < len(ids):  # The points were joined into tracks.
             return features
         keys = [key for key in ("fid", about["fid_column"]) if key and not own_name(key, marks)]
         fields = [features.source.attributes, dict.fromkeys(keys, ids)]
         source = replace(features.source, attributes=ChainMap(*fields), unlisted=frozenset(keys))
         return replace(features, source=source)
-
-    def _own_options(self, source: Source, parsed: Geometries) -> TableOptions:
-        """A `--columns` that does not fit this layer is meant for a table beside it."""
-        wanted = split_option(self.options.columns) or {}
-        if "path" in wanted and (parsed.counts <= 1).all():  # x and y are those of its points
-            wanted = {"path": wanted["path"]}
-        fits = all(own_name(name, source.attributes) for name in wanted.values())
-        keeps_points = self.options.columns == "geometry"
-        return self.options if fits or keeps_points else self.options._replace(columns=None)
 
 
 def _kind_of(head: bytes) -> str | None:
@@ -409,24 +394,18 @@ def _crs(about: dict[str, Any], geometry: Any) -> str | None:
     return crs_name_of(defined) if is_stale else crs
 
 
-def _requantised(geometries: Geometries, topojson: bytes) -> tuple[Geometries, tuple[str, ...]]:
-    """GDAL decodes TopoJSON's steps in floats, where 3 × 0.1 is not 0.3.
-
-    Gives each coordinate as the float nearest to its exact value, and a note if that changes one.
-    """
+def _requantised(vertices: Floats, topojson: bytes) -> Floats:
+    """GDAL decodes TopoJSON's steps in floats, where 3 × 0.1 is not 0.3. These are the nearest."""
     try:
         grid = json.loads(topojson.decode("utf-8-sig", "replace"), strict=False)["transform"]
         axes = [(float(grid["scale"][axis]), float(grid["translate"][axis])) for axis in (0, 1)]
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
-        return geometries, ()
-    vertices, rounded, exactly = geometries.vertices.copy(), False, Context(prec=MAX_PREC)
-    for values, (scale, origin) in zip(vertices.T, axes, strict=True):
+        return vertices
+    for values, (scale, origin) in zip((vertices := vertices.copy()).T, axes, strict=True):
         steps, which = np.unique(np.rint((values - origin) / (scale or 1)), return_inverse=True)
-        unit, start = Decimal(repr(scale)), Decimal(repr(origin))
-        exact = [exactly.fma(Decimal(step), unit, start) for step in steps.tolist()]
-        nearest = np.array(list(map(float, exact)))[which]
+        with localcontext(prec=MAX_PREC):
+            exact = np.array(list(map(Decimal, steps))) * Decimal(str(scale)) + Decimal(str(origin))
+        nearest = exact.astype(float)[which]
         # GDAL's error is far below a step. A position that is further off was not quantised.
         values[:] = np.where(np.abs(nearest - values) < abs(scale) / 1024, nearest, values)
-        rounded = rounded or any(Decimal(repr(float(value))) != value for value in exact)
-    notes = ("quantised coordinates rounded to floats",) if rounded else ()
-    return replace(geometries, vertices=vertices), notes
+    return vertices
