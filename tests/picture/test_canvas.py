@@ -33,6 +33,14 @@ def test_intersections_follow_drawing_dragging_deleting_and_undoing(tab, open_ca
     assert canvas.saved() == ["LINESTRING (-4 0, 4 0)", "LINESTRING (0 -3, 2 0)"]
 
 
+def test_a_mark_lies_on_top_of_the_two_selected_segments(open_canvas, pixel, ink):
+    canvas = open_canvas()
+    canvas.click((-4, 0), (4, 0), (0, -3), (0, 3))
+    canvas.lists("crossing (0, 0)")
+    assert ink(*pixel(0, 0)) == [220, 47, 69, 255]
+    assert ink(*pixel(0, 0), "#overlay")[3] < 128
+
+
 def test_each_of_the_five_cases_can_be_made_by_hand(tab, open_canvas, facts):
     canvas = open_canvas()
     canvas.click((-6, 0), (-2, 0), (-5, 1), (-5, -2))

@@ -40,9 +40,9 @@ function update(changes) {
   showCard(state);
   editor?.showTools(state);
   showSidebar(state);
-  if (changed("row") || `${state.selected}` !== `${before.selected}`)
-    byId("card-body").scrollTop = 0;
-  requestFrame(changed("shown", "drawing", "snap") ? "paint" : "overlay");
+  const reselected = `${state.selected}` !== `${before.selected}`;
+  if (reselected || changed("row")) byId("card-body").scrollTop = 0;
+  requestFrame(reselected || changed("shown", "drawing", "snap") ? "paint" : "overlay");
 }
 
 const select = (changes) => update({ row: null, selected: [], anchor: null, ...changes });

@@ -37,7 +37,7 @@ function slideMap({ centre, unit }) {
 }
 
 function paintMap() {
-  const { result, shown, snap } = state;
+  const { drawing, result, shown, selected, snap } = state;
   const start = performance.now();
   byId("map").style.transform = "";
   mapPen.clear();
@@ -45,6 +45,8 @@ function paintMap() {
   for (const row of shown.rows)
     if (result.isArea(row)) mapPen.fill(result.paths(row), result.mark(row).colour);
   const segmentsInSight = paintLines(mapPen);
+  for (const [which, number] of selected.entries())
+    mapPen.stroke([drawing.segment(number).xy], look.selected[which], { width: 2.6 });
   for (const [number, rows] of [...shown.rowsByMark.entries()].reverse())
     if (rows.length) paintMarks(mapPen, look.marks[number], rows);
   // The canvas does much of its work after this returns, so the amount drawn counts too.
@@ -123,12 +125,10 @@ const [ACCENT] = look.selected;
 const glow = (lines, opacity) => overlayPen.stroke(lines, ACCENT, { width: 9, opacity });
 
 function paintOverlay(pen) {
-  const { drawing, feature, row, selected } = state;
+  const { drawing, feature, row } = state;
   pen.clear();
   if (feature !== null) glow(linesOf(drawing.pathsOf(new Set([feature]))), 0.2);
   if (row !== null) paintRow(pen, state);
-  for (const [which, number] of selected.entries())
-    pen.stroke([drawing.segment(number).xy], look.selected[which], { width: 4, opacity: 0.7 });
   editor?.paint(pen);
 }
 
