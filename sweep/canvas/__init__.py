@@ -28,7 +28,7 @@ from sweep.model.numbers import Reading, check_reading, refuse_misread
 from sweep.model.segments import Segments, segments_of
 from sweep.picture.html import assemble
 from sweep.picture.look import shortened
-from sweep.picture.payload import MOST_SEGMENTS, describe_input, describe_result
+from sweep.picture.payload import MOST_SEGMENTS, describe_input, describe_result, pack
 from sweep.queries.find import intersections
 from sweep.queries.pair import classify
 from sweep.queries.report import table_of
@@ -182,7 +182,9 @@ def _opening_page(segments: Segments, numbers: Reading) -> tuple[str, str]:
     described = describe_input(segments, segments.attribute_names)
     # The browser keeps edits under this name, so that they never land on another input.
     # Changing how it is made would strand the edits that browsers hold.
-    geometry = json.dumps([*described["paths"].values(), described["features"]])
+    (_, vertices), offsets = described["paths"]["values"], segments.path_offsets
+    offsets = offsets + np.arange(len(offsets))  # of vertices: a path has one more than segments
+    geometry = json.dumps([vertices, pack(offsets, "<u4"), described["features"]])
     fingerprint = hashlib.sha256(f"{geometry}{segments.feature_count}".encode()).hexdigest()
     page = assemble(
         input=described,

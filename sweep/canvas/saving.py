@@ -63,7 +63,7 @@ def describe_saving(segments: Segments) -> dict[str, Any]:
     }
 
 
-def _stored_vertices(segments: Segments) -> dict[str, str] | None:
+def _stored_vertices(segments: Segments) -> dict[str, Any] | None:
     """The full vertices of drawing.js, repeats included; None if the segments tell all that."""
     counts = np.concatenate([own.counts for own in segments.geometries])
     has_more = any(name in own.columns for own in segments.geometries for name in (Z, M))
@@ -76,7 +76,7 @@ def _stored_vertices(segments: Segments) -> dict[str, str] | None:
         return np.column_stack([own.vertices, z, m, added])
 
     vertices = np.concatenate(list(map(rows, segments.geometries)))
-    return pack_lists(Lists(vertices, offsets_of(counts)), "<f8")
+    return pack_lists(Lists(vertices, offsets_of(counts)))
 
 
 def _roles(geometries: Geometries) -> Values:

@@ -42,8 +42,14 @@ def pack(values: Values, dtype: str) -> str:
     return base64.b64encode(values.astype(dtype).tobytes()).decode()
 
 
-def pack_lists(lists: Lists, dtype: str) -> dict[str, str]:
-    return {"values": pack(lists.values, dtype), "offsets": pack(lists.offsets, "<u4")}
+def _pack_narrow(values: Values) -> tuple[str, str]:
+    """The name of a type, and the array in it: floats, or naturals in the fewest bytes."""
+    dtype = np.min_scalar_type(values.max(initial=0)) if values.dtype.kind in "iu" else values.dtype
+    return dtype.name, pack(values, dtype.newbyteorder("<").str)
+
+
+def pack_lists(lists: Lists) -> dict[str, tuple[str, str]]:
+    return {"values": _pack_narrow(lists.values), "counts": _pack_narrow(lists.counts)}
 
 
 def describe_input(segments: Segments, names: Collection[str]) -> dict[str, Any]:
@@ -61,7 +67,7 @@ def describe_input(segments: Segments, names: Collection[str]) -> dict[str, Any]
         files.append({"name": name, "firstFeature": len(records), "attributes": held})
         records += _records(source, held)
     return {
-        "paths": pack_lists(polylines(shown), "<f8"),
+        "paths": pack_lists(polylines(shown)),
         "features": pack(path_features(shown), "<u4"),
         "segmentCount": len(segments),
         "files": files,
@@ -121,11 +127,11 @@ def describe_result(table: Table) -> dict[str, Any]:
         "name": table.name.replace("_", " "),
         "counts": np.bincount(marks, minlength=len(look.MARKS)).tolist(),
         "marks": pack(marks[rows], "u1"),
-        "paths": pack_lists(shapes.paths, "<f8"),
+        "paths": pack_lists(shapes.paths),
         "roles": pack(shapes.roles, "u1"),
-        "firstPaths": pack(shapes.owners.searchsorted(np.arange(len(rows) + 1)), "<u4"),
-        "features": pack_lists(table.features.take(rows), "<u4"),
-        "segments": None if segments is None else pack_lists(segments.take(rows), "<u4"),
+        "pathCounts": _pack_narrow(np.bincount(shapes.owners)),
+        "features": pack_lists(table.features.take(rows)),
+        "segments": None if segments is None else pack_lists(segments.take(rows)),
         "columns": list(_columns(table, rows)),
         "omissions": [sample] if len(rows) < len(table) else [],
     }

@@ -146,16 +146,13 @@ class Drawing {
   constructor(paths, given = new Map()) {
     this.paths = paths;
     this.given = given;
-    this.firstSegments = new Uint32Array(paths.length + 1);
-    paths.forEach(
-      (path, p) => (this.firstSegments[p + 1] = this.firstSegments[p] + path.segmentCount),
-    );
+    this.firstSegments = offsetsOf(paths.map((path) => path.segmentCount));
     this.segmentCount = this.firstSegments[paths.length];
   }
 
   static loaded() {
-    const xy = unpackLists(input.paths, Float64Array, 2);
-    const stored = payload.saving?.stored && unpackLists(payload.saving.stored, Float64Array, FULL);
+    const xy = unpackLists(input.paths, 2);
+    const stored = payload.saving?.stored && unpackLists(payload.saving.stored, FULL);
     const path = (feature, p) => new Path({ feature, origin: p }, xy(p), stored?.(p));
     return new Drawing(Array.from(unpack(input.features, Uint32Array), path));
   }

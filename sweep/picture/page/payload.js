@@ -17,9 +17,24 @@ function pack(array) {
   return btoa(binary);
 }
 
+const TYPES = {
+  uint8: Uint8Array,
+  uint16: Uint16Array,
+  uint32: Uint32Array,
+  float64: Float64Array,
+};
+const unpackNarrow = ([type, text]) => unpack(text, TYPES[type]);
+
+/** Where each of some lists starts when they lie end to end, and where the last one ends. */
+function offsetsOf(counts) {
+  const offsets = new Uint32Array(counts.length + 1);
+  counts.forEach((count, i) => (offsets[i + 1] = offsets[i] + count));
+  return offsets;
+}
+
 /** A function that gives one list, or several end to end. Each item has `width` numbers. */
-function unpackLists({ values, offsets }, ArrayType, width = 1) {
-  const [items, starts] = [unpack(values, ArrayType), unpack(offsets, Uint32Array)];
+function unpackLists({ values, counts }, width = 1) {
+  const [items, starts] = [unpackNarrow(values), offsetsOf(unpackNarrow(counts))];
   return (start, stop = start + 1) => items.subarray(width * starts[start], width * starts[stop]);
 }
 
@@ -59,19 +74,19 @@ class Result {
     // Follows every count that the page makes itself, unless it holds all that there is to count.
     this.scope = omissions.length ? " in the sample" : "";
     this.marks = unpack(packed.marks, Uint8Array);
-    this.features = unpackLists(packed.features, Uint32Array);
-    this.segments = packed.segments ? unpackLists(packed.segments, Uint32Array) : () => [];
+    this.features = unpackLists(packed.features);
+    this.segments = packed.segments ? unpackLists(packed.segments) : () => [];
     // A cell is a number, a text, or a list with a text for each of its row's features.
     this.columns = packed.columns.map(({ cells, ...column }) => ({
       ...column,
       cells: Array.isArray(cells) ? cells : unpack(cells, Float64Array),
     }));
-    this.path = unpackLists(packed.paths, Float64Array, 2);
+    this.path = unpackLists(packed.paths, 2);
     this.roles = unpack(packed.roles, Uint8Array); // of each path
-    this.firstPaths = unpack(packed.firstPaths, Uint32Array); // of each row
+    this.firstPaths = offsetsOf(unpackNarrow(packed.pathCounts)); // of each row
     // A row's place, where its glyph goes, is its first vertex.
     const xy = this.path(0, this.roles.length);
-    const starts = unpack(packed.paths.offsets, Uint32Array);
+    const starts = offsetsOf(unpackNarrow(packed.paths.counts));
     this.places = new Float64Array(2 * this.marks.length).map(
       (_, i) => xy[2 * starts[this.firstPaths[i >> 1]] + (i & 1)],
     );
