@@ -72,7 +72,7 @@ def cores(settings: Settings) -> str:
     table = [["Segments", "`--workers 1`", "`--workers 2`", "With no option"]]
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        for size in map(settings.size, (100_000, 200_000, 400_000)):
+        for size in map(settings.size, (200_000, 400_000)):
             commands.save_geoparquet(workloads.short(size), folder / "in.parquet")
             find = partial(commands.find, folder, "in.parquet", "-o", "out.parquet")
             runners = {count: partial(find, "--workers", count) for count in "12"} | {"": find}

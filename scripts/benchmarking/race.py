@@ -85,16 +85,14 @@ def _heat(workload: Workload, repeat: int, driver: Path | None) -> Heat:
 
 def tables(heats: Mapping[str, Heat]) -> str:
     times = [["Workload", "Segments", "Results", *RUNNERS]]
-    ratios = [["Workload", *RUNNERS[1:]]]
     strays = [["Workload", "Peer", "Missed", "Added"]]
     for name, (segments, results, seconds, counts) in heats.items():
-        times.append([name, f"{segments:,}", f"{results:,}", *map(figure, seconds.values())])
         ours, *others = seconds.values()
-        ratios.append([name, *(figure(other / ours, "×") for other in others)])
+        ratios = [figure(other / ours, "×") for other in others]
+        times.append([name, f"{segments:,}", f"{results:,}", figure(ours), *ratios])
         strays += [[name, who, *map("{:,}".format, two)] for who, two in counts.items() if any(two)]
     return (
-        f"CPU seconds on one core:\n\n{markdown(times)}\n\n"
-        f"Each time divided by sweep's in the binary reading:\n\n{markdown(ratios)}\n\n"
+        f"Our CPU seconds on one core, and the others' time over ours:\n\n{markdown(times)}\n\n"
         "Two peers work in floats, so they are not held to our answer. Where their pairs differ"
         f" from ours, consecutive ones aside:\n\n{markdown(strays)}"
     )

@@ -102,8 +102,10 @@ def positions(wanted: Ints, rows: Ints) -> Ints:
     return np.where(rows[places] == wanted, places, -1)
 
 
-# Starting a process costs about as much as sweeping this many segments.
-_SEGMENTS_FOR_A_PROCESS = 100_000
+# Below this many, starting a process costs more than it saves.
+_SEGMENTS_FOR_A_PROCESS = 200_000
+# With fewer, as on a map of long paths, sending a segment to a worker costs as much as sweeping it.
+_LEAST_EVENTS_FOR_A_SEGMENT = 2
 # Reading and writing stay in one process, so further ones would only wait.
 _MOST_PROCESSES = 8
 # A worker returns a whole strip's results at once, where one process hands them on in batches.
@@ -135,13 +137,15 @@ def workers_for(job: Job, workers: int | Executor) -> int | Executor:
 
 
 def _suits_strips(job: Job, count: int) -> bool:
-    """Whether, by a sample, few segments cross a border between strips, and the answer is small."""
+    """Whether, by a sample, few segments cross a border between strips, and the work suits."""
     sample = _sample(job.coordinates)
     x = np.sort(sample[:, ::2], axis=1)
     borders = np.quantile(x, np.linspace(0, 1, 4 * count + 1)[1:-1], method="lower")
     if np.diff(np.searchsorted(borders, x, "right")).mean() > 0.05:
         return False
-    return crossings_for_a_segment(job.coordinates) < math.inf
+    vertices = 1 + np.count_nonzero(job.following < 0) / len(job.following)
+    events = vertices + crossings_for_a_segment(job.coordinates)
+    return bool(_LEAST_EVENTS_FOR_A_SEGMENT <= events < math.inf)
 
 
 def crossings_for_a_segment(coordinates: Floats) -> float:

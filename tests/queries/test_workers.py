@@ -118,10 +118,11 @@ def test_available_cores_are_used_only_where_they_gain():
         return workers_for(job_for(build_scene(rows, None, Query())), AvailableCores(2))
 
     random = np.random.default_rng(3)
-    starts = random.uniform(0, 1000, (200_000, 2))
+    starts = random.uniform(0, 1000, (400_000, 2))
     short = np.hstack([starts, starts + random.uniform(-2, 2, starts.shape)])
     assert chosen(short) == 2
-    assert chosen(short[:150_000]) == 1
+    assert chosen(short[:300_000]) == 1
+    assert chosen(lines(starts[:5000, None] + np.arange(101)[:, None] / 1000)) == 1  # long paths
     assert chosen(np.hstack([starts, starts + np.array([500, 0])])) == 1  # in many strips each
     assert chosen(np.hstack([starts, starts + random.uniform(-1, 1, starts.shape) * (9, 900)])) == 1
 
