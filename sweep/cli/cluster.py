@@ -11,12 +11,13 @@ import click
 from click.core import ParameterSource
 
 import sweep
-from sweep.cli import reading, writing
+from sweep.cli import steps
 from sweep.cli.options import together
-from sweep.cli.progress import sweeping
 from sweep.cli.steps import Options
+from sweep.cli.streams import sweeping
 from sweep.model.errors import require, warn
 from sweep.queries.query import Query
+from sweep.reading.files import plan_for_workers
 from sweep.reading.folders import is_folder
 from sweep.reading.registry import READERS
 
@@ -64,7 +65,7 @@ def wants_partitions(given: Options) -> bool:
     whole = "--sphere" if given["sphere"] else "--by-pair" if given["by_pair"] else None
     if given["memory"] and whole:
         raise click.UsageError(f"{whole} needs the whole input in memory; leave out --memory")
-    if not given["scheduler"] or given["memory"] or whole or not writing.streams(given):
+    if not given["scheduler"] or given["memory"] or whole or not steps.writes_in_batches(given):
         return bool(given["memory"])
     format = given["input_format"]
     return all(
@@ -89,12 +90,10 @@ def find_in_partitions(given: Options, query: Query) -> "Outcome":
         client = given["scheduler"] and stack.enter_context(connect(given))
         memory = given["memory"] or memory_for_a_task(client) or _USUAL_MEMORY
         budget = Budget.of(memory)
-        layers = reading.partitions(
-            given, given["files"], given["against"], vertices=budget.vertices
-        )
-        planned = [partition for layer in layers for partition in layer]
+        options = steps.read_options(given, [given["files"], given["against"]])
+        planned = plan_for_workers([*given["files"], *given["against"]], options, budget.vertices)
         inputs = list({partition.path for partition in planned})
-        parts = None if given["count"] else Parts(writing.output_of(given), inputs)
+        parts = None if given["count"] else Parts(steps.output_of(given), inputs)
         client = client or stack.enter_context(local_cluster(memory, given["workers"]))
         return find_partitioned(Cluster(client, sweeping), planned, query, parts, budget)
 

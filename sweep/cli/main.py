@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 import click
 
 import sweep
-from sweep.cli import signals, streams
+from sweep.cli import streams
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -23,7 +23,7 @@ _COMMANDS = {
     "find": ("find", "Report every intersection."),
     "junctions": ("queries", "List the points where three or more ways meet."),
     "pair": ("pair", "Say which of the five cases two segments are in."),
-    "check": ("check", "Stop at the first fault, name it, and exit 1."),
+    "check": ("queries", "Stop at the first fault, name it, and exit 1."),
     "hit": ("queries", "Give each path's first contact with a wall."),
     "split": ("queries", "Cut lines where they meet."),
     "near": ("queries", "List loose ends that almost meet a line."),
@@ -67,7 +67,7 @@ class _Commands(click.Group):
             gc.set_threshold(100_000)
             atexit.register(gc.freeze)
         try:
-            with signals.cleaning_up_first():
+            with streams.cleaning_up_first():
                 return super().main(*arguments, **settings)
         except OSError as error:
             _fail(error.strerror or error)

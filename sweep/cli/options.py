@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 import click
 
 from sweep.model.numbers import READINGS
-from sweep.queries.groups import Repeated
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -75,12 +74,9 @@ same = click.option(
     "--same",
     metavar="NAME[=VALUE],...",
     multiple=True,
-    callback=lambda _context, _option, given: Repeated(given) if given else None,
     help="Only features that agree in these attributes meet. VALUE stands for a missing one. "
     "none lets all meet.",
 )
-
-
 sphere = click.option("--sphere", is_flag=True, help="Take segments for great-circle arcs.")
 plane = click.option("--plane", is_flag=True, help="Take longitude and latitude for plain x and y.")
 
@@ -89,15 +85,5 @@ def against(help: str) -> Callable[[Command], Command]:
     return click.option("--against", type=FILE, metavar="FILE", multiple=True, help=help)
 
 
-def meeting(kinds_help: str) -> Callable[[Command], Command]:
-    return together(
-        name_list("--kind", "kinds", metavar="KINDS", help=kinds_help),
-        against("A second layer: only pairs with one segment in each meet."),
-        same,
-        click.option(
-            "--self", "self_only", is_flag=True, help="Only features that meet themselves."
-        ),
-        click.option("--through", is_flag=True, help="Only where paths pass through each other."),
-        sphere,
-        plane,
-    )
+def kinds(help: str) -> Callable[[Command], Command]:
+    return name_list("--kind", "kinds", metavar="KINDS", help=help)

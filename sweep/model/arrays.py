@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, dataclass_transform
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,17 @@ Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
 Values: TypeAlias = NDArray[Any]
 
+_Class = TypeVar("_Class")
 _MOST_POINTS = 2**31 - 1  # ranks have 32 bits
+
+
+@dataclass_transform(frozen_default=True)
+def record(cls: type[_Class]) -> type[_Class]:
+    """A dataclass that only the type checker holds frozen, and that has no `==` of its own.
+
+    It is several times as quick to define and to build, which a small run feels.
+    """
+    return dataclass(eq=False, repr=False)(cls)
 
 
 def offsets_of(counts: Values) -> Ints:
@@ -79,7 +89,7 @@ def stable_order(keys: Values) -> Ints:
     return packed
 
 
-@dataclass(frozen=True)
+@record
 class Lists:
     """Row i is values[offsets[i]:offsets[i + 1]]."""
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import orjson
 
-from sweep.model.arrays import Bools, Floats, Ints, Lists, Values, offsets_of, ranges
+from sweep.model.arrays import Bools, Floats, Ints, Lists, Values, offsets_of, ranges, record
 
 # ISO 8601, to the microsecond. More digits would be rounded, so such a column stays text.
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -22,7 +22,7 @@ _BACKSLASHES_BEFORE_A_BAR = re.compile(r"(?<!\\)\\++(?=\||\Z)")
 _SMALLEST, _LARGEST = 1e-4, 1e16
 
 
-@dataclass(frozen=True)
+@record
 class Column:
     """Booleans, numbers, datetime64[us], datetime64[D] or objects: one in each cell, or a list."""
 

@@ -1,20 +1,24 @@
 """Intersections as NumPy columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from sweep.model.arrays import Bools, Floats, Ints, Lists, Values, offsets_of
+from sweep.model.arrays import Bools, Floats, Ints, Lists, Values, offsets_of, record
 
 
-@dataclass(frozen=True)
+@record
 class Columns:
     kinds: Values  # positions in KINDS
     at_vertex: Bools  # the point is a vertex of the input, so its floats stand for it exactly
     points: Floats  # (k, 2), correctly rounded
     ends: Floats  # (k, 2), NaN but for overlaps, which always end at a vertex
     members: Lists  # ascending segment numbers
+
+    @staticmethod
+    def at_vertices(kind: int, points: Floats, members: Lists) -> "Columns":
+        kinds, at_vertex = np.full(len(points), kind, np.uint8), np.ones(len(points), np.bool_)
+        return Columns(kinds, at_vertex, points, np.full_like(points, np.nan), members)
 
     def __len__(self) -> int:
         return len(self.kinds)

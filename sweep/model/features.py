@@ -5,7 +5,6 @@ point or a polygon. A part has *paths*: one for a line or a point, and a shell f
 for a polygon. A path has *vertices*, repeated ones included, and those may have columns such as Z.
 """
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -14,9 +13,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from sweep.model.arrays import Bools, Floats, Ints, Values, changes, offsets_of
+from sweep.model.arrays import Bools, Floats, Ints, Values, changes, offsets_of, record
 from sweep.model.errors import InputError
-from sweep.model.messages import counted
 from sweep.model.numbers import Misreadings, Reading
 from sweep.model.values import value_key
 
@@ -63,7 +61,7 @@ def _taken(columns: Mapping[str, Sequence[Any] | Values], rows: Ints, name: str)
     return column[rows]
 
 
-@dataclass(frozen=True)
+@record
 class TextGrid:
     """Where a maze stands in its file: the text column of x = 0, 1, … and row of y = 0, 1, …"""
 
@@ -128,7 +126,7 @@ class Skipped(NamedTuple):
     plural: str | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Source:
     """One file or Python object. Labels and attributes have one item for each feature."""
 
@@ -157,12 +155,11 @@ class Source:
     skipped: tuple[Skipped, ...] = ()
     unread: tuple[str, ...] = ()  # each gives the place, what is lost or missing, and the way out
     given: Bools | None = None  # if `where` chose among its features: which of them were kept
-    warnings: tuple[str, ...] = ()  # given while it was read
     integer_ids: bool = False  # its labels are ids, held as integers, but text in every output
     real_path: str = ""  # absolute, and kept so that no output overwrites an input
     format: str = ""  # the name of its reader; empty for a Python object
     encoding: str | None = None  # as it was given
-    piped_text: str = field(default="", repr=False)  # of GeoJSON that cannot be read again
+    piped_text: str = ""  # of GeoJSON that cannot be read again
 
     def only(self, rows: Ints) -> "Source":
         """The same input with only the features at these positions."""
@@ -201,18 +198,6 @@ def own_name(name: str, names: Collection[str]) -> str | None:
     if name in names:
         return name
     return next((own for own in names if own.casefold() == name.casefold()), None)
-
-
-def notes_of(sources: Sequence[Source]) -> tuple[str, ...]:
-    """What the summary says of how the sources were read. Their counts are added up."""
-    notes = [note for source in sources for note in source.notes]
-    skipped = Counter[tuple[str, str | None]]()
-    for amount, noun, plural in (each for source in sources for each in source.skipped):
-        skipped[noun, plural] += amount
-    if skipped := +skipped:
-        notes.append(f"skipped {', '.join(counted(n, *nouns) for nouns, n in skipped.items())}")
-    notes += (f"partial answer: {cause}" for source in sources for cause in source.unread[:1])
-    return tuple(dict.fromkeys(notes))
 
 
 # The role of a path. A point is a LINE of one vertex, and a RING is a closed line with no area.
@@ -265,7 +250,7 @@ def stacked(lines: Sequence[Floats]) -> Floats:
     return points
 
 
-@dataclass(frozen=True)
+@record
 class Geometries:
     """Path p has the next counts[p] vertices and the role roles[p], and is in feature owners[p].
 
@@ -297,7 +282,7 @@ class Geometries:
     @staticmethod
     def of_segments(rows: Floats) -> "Geometries":
         """One line, which is one feature, for each row x1, y1, x2, y2."""
-        counts = np.broadcast_to(np.int64(2), len(rows))
+        counts: Ints = np.ndarray(len(rows), np.int64, np.int64(2), strides=(0,))  # one 2 for all
         return Geometries.of_lines(rows.reshape(-1, 2), counts, np.arange(len(rows)))
 
     @property
@@ -327,14 +312,11 @@ class Geometries:
 
     def only(self, paths: Bools) -> "Geometries":
         rows = np.flatnonzero(np.repeat(paths, self.counts))
-        kept = self._with_vertices(rows, self.counts[paths])
-        return replace(
-            kept,
-            owners=self.owners[paths],
-            roles=self.roles[paths],
-            unclosed=None if self.unclosed is None else self.unclosed[paths],
-            collected=None if self.collected is None else self.collected[paths],
-        )
+        by_path = {
+            name: getattr(self, name) for name in ("owners", "roles", "unclosed", "collected")
+        }
+        kept = {name: own[paths] for name, own in by_path.items() if own is not None}
+        return replace(self._with_vertices(rows, self.counts[paths]), **kept)
 
     def without_empty_paths(self) -> "Geometries":
         """A hole whose shell is empty becomes a RING, so that no other polygon gains it."""
@@ -392,7 +374,7 @@ class Geometries:
         return self.cut()[1]
 
 
-@dataclass(frozen=True)
+@record
 class Features:
     """One file or Python object. Every ring is closed, no path is empty, and no zero is -0.0."""
 
@@ -407,11 +389,8 @@ class Features:
         if (collected := geometries.roles == COLLECTED_SHELL).any():
             roles = np.where(collected, np.uint8(SHELL), geometries.roles)
             geometries = replace(geometries, roles=roles, collected=collected)
-        source = replace(
-            source,
-            has_polygons=bool((geometries.roles >= SHELL).any()),
-            has_z=source.has_z or Z in geometries.columns,
-        )
+        has_z = source.has_z or Z in geometries.columns
+        source = replace(source, has_polygons=bool((geometries.roles >= SHELL).any()), has_z=has_z)
         return Features(replace(geometries, vertices=_own(geometries.vertices)), source, numbers)
 
     @staticmethod
@@ -426,16 +405,11 @@ class Features:
         lines = Geometries.of_segments(_own(rows))
         if misreadings or columns:
             lines = replace(lines, columns=columns or {}, misreadings=misreadings or {})
-        return Features(lines, replace(source, has_z=source.has_z or Z in lines.columns), numbers)
+            source = replace(source, has_z=source.has_z or Z in lines.columns)
+        return Features(lines, source, numbers)
 
     def __len__(self) -> int:
         return len(self.source.labels)
-
-    def without_geometry(self) -> Ints:
-        """The positions of the features that own no path."""
-        is_empty = np.ones(len(self), np.bool_)
-        is_empty[self.geometries.owners] = False
-        return np.flatnonzero(is_empty)
 
     def only(self, kept: Bools) -> "Features":
         """Some of the features, numbered anew."""

@@ -58,7 +58,7 @@ def to_floats(values: Any, misreadings: Misreadings, expected: str) -> Floats:
         # NumPy rounds a large int in silence, so those are looked at one by one.
         were_floats = isinstance(values, np.ndarray) and array.dtype.kind == "f"
         doubtful = ~(np.abs(floats) < (math.inf if were_floats else WHOLE_LIMIT))
-        if not doubtful.any():
+        if not np.count_nonzero(doubtful):
             return floats
         floats = floats.copy()
     else:
@@ -87,10 +87,8 @@ def _to_float(value: Any, misreadings: Misreadings) -> float:
             meant = Fraction(*meant.as_integer_ratio())
         for numbers in READINGS:
             if meant != exact(nearest, numbers):
-                misreadings.setdefault(
-                    numbers,
-                    f"the {numbers} reading would change the {type(value).__name__} {value}",
-                )
+                cause = f"the {numbers} reading would change the {type(value).__name__} {value}"
+                misreadings.setdefault(numbers, cause)
     return nearest
 
 
@@ -130,9 +128,6 @@ def to_length(value: Any, name: str, numbers: Reading) -> Fraction:
 def refuse_misread(misreadings: Misreadings, numbers: Reading) -> None:
     if numbers in misreadings:
         other = next((other for other in READINGS if other not in misreadings), None)
-        way_out = (
-            f"pass numbers={other!r} (--numbers {other})"
-            if other
-            else "round it with float() first"
-        )
+        way_out = f"pass numbers={other!r} (--numbers {other})"
+        way_out = way_out if other else "round it with float() first"
         raise InputError(f"{misreadings[numbers]}; {way_out}")

@@ -1,10 +1,8 @@
 """The input of a query, with the rules for which of its segments may meet."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from sweep.model.arrays import Bools, Floats, Ints, changes
+from sweep.model.arrays import Bools, Floats, Ints, changes, record
 from sweep.model.errors import InputError
 from sweep.model.numbers import Reading
 from sweep.model.segments import Segments, following_of
@@ -94,7 +92,7 @@ def _refusal(segments: Segments, arc: int, cause: str) -> InputError:
     return InputError(f"{name}, {feature}: {cause}" if name else f"{feature}: {cause}")
 
 
-@dataclass(frozen=True)
+@record
 class Scene:
     segments: Segments
     numbers: Reading
@@ -102,7 +100,6 @@ class Scene:
     groups: Ints | None = None  # for each segment
     rules: tuple[str, ...] = ()  # what limits the answer, in words: one phrase for each option
     decided: tuple[str, ...] = ()  # what no option said, for the summary, such as "on the sphere"
-    warnings: tuple[str, ...] = ()  # about the question; those about the input are in its sources
     arcs: Arcs | None = None  # on the sphere
 
     @property

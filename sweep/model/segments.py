@@ -1,6 +1,7 @@
 """The input of every query: the features of one source or several, cut into line segments."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import starmap
 from typing import Any, TypeAlias
@@ -10,7 +11,8 @@ import numpy as np
 from sweep.model.arrays import Bools, Floats, Ints, Values, changes, offsets_of
 from sweep.model.cells import Column
 from sweep.model.errors import InputError
-from sweep.model.features import Features, Geometries, Source, notes_of, own_name, stacked, z_and_m
+from sweep.model.features import Features, Geometries, Source, own_name, stacked, z_and_m
+from sweep.model.messages import counted
 from sweep.model.numbers import Misreadings, Reading, to_floats
 
 Box: TypeAlias = tuple[float, float, float, float]  # xmin, ymin, xmax, ymax
@@ -152,35 +154,25 @@ class Segments:
         return self._layers or (self,)
 
     def coordinates_at(self, ids: Ints | Sequence[int]) -> Floats:
-        return self._gather(ids, lambda layer, rows, _: layer.coordinates.take(rows, axis=0))
+        return self._gather("coordinates", ids)
 
     def features_at(self, ids: Ints | Sequence[int]) -> Ints:
-        def read(layer: Segments, rows: Ints, before: Segments | None) -> Values:
-            return layer.features[rows] + (0 if before is None else before.feature_count)
-
-        return self._gather(ids, read)
+        return self._gather("features", ids, self.layers[0].feature_count)
 
     def following_at(self, ids: Ints | Sequence[int]) -> Ints:
-        def read(layer: Segments, rows: Ints, before: Segments | None) -> Values:
-            following = layer.following[rows]
-            return following if before is None else following + (following >= 0) * len(before)
+        return self._gather("following", ids, len(self.layers[0]))
 
-        return self._gather(ids, read)
-
-    def _gather(
-        self,
-        ids: Ints | Sequence[int],
-        read: Callable[["Segments", Ints, "Segments | None"], Values],
-    ) -> Values:
-        """`read` takes a layer, rows of it, and the layer before it."""
+    def _gather(self, column: str, ids: Ints | Sequence[int], shift: int = 0) -> Values:
+        """The second layer's own numbers are shifted to follow the first's, but -1 stays."""
         ids = np.asarray(ids, np.int64)
         if not self._layers:
-            return read(self, ids, None)
-        first, second = self._layers
+            return np.take(getattr(self, column), ids, axis=0)
+        first, second = (getattr(layer, column) for layer in self._layers)
         later = ids >= len(first)
-        values = read(second, ids[later] - len(first), first)
+        values = second.take(ids[later] - len(first), axis=0)
         gathered = np.empty(ids.shape + values.shape[1:], values.dtype)
-        gathered[later], gathered[~later] = values, read(first, ids[~later], None)
+        gathered[later] = values + (values >= 0) * shift if shift else values
+        gathered[~later] = first.take(ids[~later], axis=0)
         return gathered
 
     # ---- What the sources say
@@ -193,11 +185,16 @@ class Segments:
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader did that bears on the answer, such as flattening curves."""
-        return notes_of(self.sources)
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        return tuple(message for source in self.sources for message in source.warnings)
+        notes = [note for source in self.sources for note in source.notes]
+        skipped = Counter[tuple[str, str | None]]()
+        for amount, noun, plural in (each for source in self.sources for each in source.skipped):
+            skipped[noun, plural] += amount
+        if skipped := +skipped:
+            notes.append(f"skipped {', '.join(counted(n, *nouns) for nouns, n in skipped.items())}")
+        notes += (
+            f"partial answer: {cause}" for source in self.sources for cause in source.unread[:1]
+        )
+        return tuple(dict.fromkeys(notes))
 
     @property
     def misreadings(self) -> Misreadings:
@@ -238,16 +235,12 @@ class Segments:
         """The position that each feature had in the input as it was given, before `where`."""
         if not any(source.selected for source in self.sources):
             return features
-        kept = [
-            np.ones(len(s.labels), np.bool_) if s.given is None else s.given for s in self.sources
-        ]
+        kept = [np.ones(len(s.labels), bool) if s.given is None else s.given for s in self.sources]
         return np.flatnonzero(np.concatenate(kept))[features]
 
     @property
     def attribute_names(self) -> list[str]:
-        names = (
-            name for own in self.sources for name in own.attributes if name not in own.unlisted
-        )
+        names = (name for s in self.sources for name in s.attributes if name not in s.unlisted)
         return list(dict.fromkeys(names))
 
     def has_attribute(self, name: str) -> bool:
@@ -263,12 +256,8 @@ class Segments:
             columns = [source.attribute(name) for source in self.sources]
             if all(column is None for column in columns):
                 raise self._no_attribute(name)
-            values = np.concatenate(
-                [
-                    np.full(len(source.labels), None) if column is None else column
-                    for source, column in zip(self.sources, columns, strict=True)
-                ]
-            )
+            each = zip(columns, (len(source.labels) for source in self.sources), strict=True)
+            values = np.concatenate([np.full(n, None) if own is None else own for own, n in each])
             values.flags.writeable = False
             self._attributes[name] = values
         return self._attributes[name]
@@ -276,9 +265,8 @@ class Segments:
     def typed_attribute(self, name: str) -> Column:
         """In one type for all features, so that any rows that are taken from it have that type."""
         if name not in self._typed_attributes:
-            self._typed_attributes[name] = Column.typed(
-                self.attribute_values(name), parse_times=True
-            )
+            values = self.attribute_values(name)
+            self._typed_attributes[name] = Column.typed(values, parse_times=True)
         return self._typed_attributes[name]
 
     def _no_attribute(self, name: str) -> InputError:
@@ -334,16 +322,17 @@ class Segments:
 
 def segments_of(features: Features) -> Segments:
     geometries = features.geometries
-    if (geometries.counts == 2).all():  # each path is one segment, so nothing need be copied
+    if not np.count_nonzero(
+        geometries.counts - 2
+    ):  # each path is one segment, so nothing need be copied
         coordinates, owners = geometries.vertices.reshape(-1, 4), geometries.owners
         paths = np.arange(len(owners))
     else:
         paths, rows = geometries.cut()
         coordinates = geometries.vertices.take(rows, axis=0).reshape(-1, 4)
         owners = geometries.owners[paths]
-    return Segments(
-        (coordinates, paths, owners), (features.source,), features.numbers, (geometries,)
-    )
+    columns = coordinates, paths, owners
+    return Segments(columns, (features.source,), features.numbers, (geometries,))
 
 
 def concatenate(parts: Sequence[Segments]) -> Segments:
@@ -357,6 +346,8 @@ def concatenate(parts: Sequence[Segments]) -> Segments:
 
 def following_of(coordinates: Floats, paths: Ints) -> Ints:
     """As `Segments.following`. A path that ends where it starts is closed by a joint."""
+    if not len(paths) or paths[-1] - paths[0] == len(paths) - 1:  # each path is one segment
+        return np.full(len(paths), -1)
     offsets = np.append(np.flatnonzero(changes(paths)), len(paths))
     first, last = offsets[:-1], offsets[1:] - 1
     long = np.flatnonzero(first < last)

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from sweep.model.arrays import Floats, Ints, Lists, Values, changes, offsets_of, ranges
+from sweep.model.arrays import Floats, Ints, Lists, Values, changes, offsets_of, ranges, record
 from sweep.model.cells import Cells, Column, arrow_bytes, floats, grouped
 from sweep.model.features import HOLE, LINE, SHELL, Geometries
 from sweep.model.scene import DECIMALS
@@ -33,7 +33,7 @@ class Caption:
     summary: str = ""
 
 
-@dataclass(frozen=True)
+@record
 class Table:
     name: str  # such as intersections or pieces; it names the layer
     columns: dict[str, Column]  # in the order they are written
@@ -137,7 +137,7 @@ def text_positions(segments: Segments, points: Floats) -> dict[str, Column]:
 # ---- Shapes
 
 
-@dataclass(frozen=True)
+@record
 class Multipart(Lists):
     """As a `Lists`, it gives each row's vertices with its paths end to end.
 

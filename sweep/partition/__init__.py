@@ -36,11 +36,19 @@ from sweep.model.segments import Segments, segments_of
 from sweep.model.table import Table
 from sweep.partition.cluster import Cluster
 from sweep.partition.parts import Parts, write_part
-from sweep.queries.groups import Repeated, Term, keys_in_part, numbered, terms_of
+from sweep.queries.find import Intersections
 from sweep.queries.input_checks import deciding_segments
-from sweep.queries.intersections import Intersections
-from sweep.queries.query import Query, build_scene
-from sweep.queries.question import Question, ask
+from sweep.queries.query import (
+    Query,
+    Question,
+    Repeated,
+    Term,
+    ask,
+    build_scene,
+    keys_in_part,
+    numbered,
+    terms_of,
+)
 from sweep.reading.files import Partition, Summary, finish, joined, parse, validate
 from sweep.writing.files import Output
 
@@ -176,9 +184,8 @@ def _surveyed(
         for at, (own, one) in enumerate(zip(partitions, surveys, strict=True))
         if own.left_out or (own.options.crs and one.outline.source.crs != whole.segments.crs)
     ]
-    anew = cluster.each(
-        "reading", partial(reading, finished=True), [partitions[at] for at in again]
-    )
+    reading = partial(reading, finished=True)
+    anew = cluster.each("reading", reading, [partitions[at] for at in again])
     for at, one in zip(again, anew, strict=True):
         surveys[at] = one
     return partitions, surveys, outline() if again else whole

@@ -1,4 +1,8 @@
-"""One row for each pair of lines that meet."""
+"""One row for each pair of lines that meet.
+
+Rows are counted before any is made, so a point on a thousand lines is refused at once if its half a
+million rows are past the limit. Pairs that give no row are never listed.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -20,33 +24,16 @@ from sweep.model.kinds import CROSSING, ENDPOINT, KINDS, OVERLAP, SELF, TOUCH, K
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
 from sweep.model.table import Table, claim_heading
-from sweep.queries.find import Batches, in_batches, whole
+from sweep.queries import through
+from sweep.queries.find import Batches, OfFourKinds, in_batches, whole
 from sweep.queries.interpolation import kept_at, values_at
-from sweep.queries.intersections import counts_of, intersections_table
 from sweep.queries.measures import Measures
-from sweep.queries.meeting_pairs import Pairing, pairs_that_differ
-from sweep.queries.question import Question
-from sweep.queries.report import Report
-from sweep.queries.through import (
-    LEFT,
-    NO_ARM,
-    RIGHT,
-    Passages,
-    alternate,
-    ends_of,
-    in_sweep_direction,
-    is_smooth,
-    passages_at,
-    passes_through,
-)
-
-# From the results of a sweep to one row for each pair that meets in them.
-#
-# Rows are counted before any is made, so a point on a thousand lines is refused at once if its
-# half a million rows are past the limit. Pairs that give no row are never listed.
-
+from sweep.queries.meeting_pairs import Pairing
+from sweep.queries.query import Question
+from sweep.queries.through import LEFT, NO_ARM, RIGHT, Passages
 
 _NO_END = -1
+_NO_ROWS = NO_RESULTS, np.empty(0, np.int8)
 
 
 class _Rows(NamedTuple):
@@ -82,7 +69,7 @@ class PairRows:
         `found` is in sweep order, and no other batch has a result at one of its points.
         """
         if self._question.options.through:
-            found = found.take(np.flatnonzero(passes_through(self._scene, found)))
+            found = found.take(np.flatnonzero(through.passes_through(self._scene, found)))
         if self._scene.sphere:
             found = _with_overlaps_reversed(found)
         overlaps, ends = self._overlaps(found)
@@ -109,7 +96,7 @@ class PairRows:
         ray. A passage that bends has a key that no other has.
         """
         results = np.flatnonzero(found.kinds != OVERLAP)
-        passages = passages_at(self._scene, found.take(results))
+        passages = through.passages_at(self._scene, found.take(results))
         half_turn, inside, ids = passages.half_turn, passages.inside, passages.segments
         low = np.minimum(passages.behind, passages.ahead)
         high = np.maximum(passages.behind, passages.ahead)
@@ -118,9 +105,9 @@ class PairRows:
         lines = np.where((high != NO_ARM) & ((high - low) % half_turn == 0), low % half_turn, own)
         rays = np.where((high != NO_ARM) & (high == low), low, own)
 
-        through, scene = self._question.options.through, self._scene
+        only_through, scene = self._question.options.through, self._scene
         at_vertex = ~inside
-        if through and scene.second_layer is None:
+        if only_through and scene.second_layer is None:
             at_vertex &= passages.have_two_sides
         pairings = [
             (kind, pairing)
@@ -131,21 +118,20 @@ class PairRows:
             )
             for pairing in self._pairings(kind, ids, passages.rows, keys, ones, others)
         ]
-        sifted = through or self._question.has_curves
+        sifted = only_through or self._question.has_curves
         if not sifted:
             self._add(sum(len(pairing) for _, pairing in pairings))
-        points, smooth = found.points[results], is_smooth(scene, passages)
+        points, smooth = found.points[results], through.is_smooth(scene, passages)
         for kind, pairing in pairings:
             for one, other in pairing.chunks():
                 a, b = np.minimum(one, other), np.maximum(one, other)
                 directions = passages.directions(scene, points, a, b)
                 kinds = np.where(smooth[a] & smooth[b] & (directions != 0), CROSSING, kind)
-                rows = _Rows.of(
-                    results[passages.rows[a]], _NO_END, ids[a], ids[b], kinds, directions
-                )
+                at = results[passages.rows[a]]
+                rows = _Rows.of(at, _NO_END, ids[a], ids[b], kinds, directions)
                 if sifted:
                     wanted = self._is_chosen(rows)
-                    if through:
+                    if only_through:
                         wanted &= (directions != 0) | _pass_by_their_ends(scene, passages, a, b)
                     rows = rows.take(wanted)
                     self._add(len(rows.a))
@@ -166,7 +152,9 @@ class PairRows:
         results = np.flatnonzero(found.kinds == OVERLAP)
         members = found.members.take(results)
         ids, at = members.values, results[members.rows]
-        lines, points = in_sweep_direction(ends_of(self._scene, ids)), found.points[at]
+        # Complex numbers sort by x and then y, so each segment then runs with the sweep.
+        lines = np.sort(through.ends_of(self._scene, ids).view(complex)).view(float)
+        points = found.points[at]
         starts = (lines[:, :2] == points).all(axis=1) | (lines[:, 2:] == points).all(axis=1)
         keys, everything = np.where(starts, np.arange(len(ids)) + 1, 0), np.ones_like(starts)
         pairings = self._pairings(OVERLAP, ids, members.rows, keys, everything, None)
@@ -185,7 +173,7 @@ class PairRows:
     def _pairings(
         self, kind: int, ids: Ints, results: Ints, keys: Ints, ones: Bools, others: Bools | None
     ) -> list[Pairing]:
-        """As `pairs_that_differ` within each result, for just the pairs that were asked for."""
+        """Within each result, just the pairs that were asked for."""
         scene, groups = self._scene, results
         may_be_crossing = self._question.has_curves and KINDS[CROSSING] in self._question.chosen
         if KINDS[kind] not in self._question.chosen and not (may_be_crossing and kind != OVERLAP):
@@ -193,10 +181,10 @@ class PairRows:
                 return []
             groups = np.cumsum(changes(results, scene.segments.paths[ids]))
         if scene.second_layer is None:
-            return [pairs_that_differ(groups, keys, ones, others)]
+            return [Pairing(groups, keys, ones, others)]
         first = ids < scene.second_layer
         sides = [(ones, ones)] if others is None else [(ones, others), (others, ones)]
-        return [pairs_that_differ(groups, keys, a & first, b & ~first) for a, b in sides]
+        return [Pairing(groups, keys, a & first, b & ~first) for a, b in sides]
 
     def _add(self, count: int) -> None:
         self._count += count
@@ -215,7 +203,7 @@ def _pass_by_their_ends(scene: Scene, passages: Passages, a: Ints, b: Ints) -> B
     ends &= passages.behind != passages.ahead
     for a_ends, b_ends in (True, True), (True, False), (False, True):
         alike = passages.take(ends == np.where(in_first, a_ends, b_ends))
-        at_point = alternate(scene, alike, passages.rows[-1] + 1)
+        at_point = through.alternate(scene, alike, passages.rows[-1] + 1)
         passing |= (ends[a] == a_ends) & (ends[b] == b_ends) & at_point[passages.rows[a]]
     return passing
 
@@ -254,31 +242,14 @@ def _from_both_ends(rows: _Rows, found: Columns) -> tuple[_Rows, Floats]:
     return rows.take(first)._replace(ends=ends), found.points[sample]
 
 
-class IntersectionsByPair(Report):
+class IntersectionsByPair(OfFourKinds):
     """The rows of `sweep find --by-pair`, for `columns`, `to_pandas` or `sweep.write`."""
 
+    _name, _title = "pairs", "Intersections by pair"
+
     def __init__(self, _measures: Measures, _columns: Columns, _directions: Values) -> None:
-        self._measures = _measures
-        self._scene = _measures.scene
+        self._measures, self._scene, self._directions = _measures, _measures.scene, _directions
         self._columns = _columns  # each row has two members, a and b
-        self._directions = _directions
-
-    @staticmethod
-    def _join(batches: Sequence["IntersectionsByPair"]) -> "IntersectionsByPair":
-        columns = Columns.join([batch._columns for batch in batches])
-        directions = np.concatenate([batch._directions for batch in batches])
-        return IntersectionsByPair(batches[0]._measures, columns, directions)
-
-    def __len__(self) -> int:
-        return len(self._columns)
-
-    def __repr__(self) -> str:
-        counts = ", ".join(f"{count:,} {kind}" for kind, count in self.counts().items() if count)
-        return f"<IntersectionsByPair: {counts or 'none'}>"
-
-    def counts(self) -> dict[Kind, int]:
-        """How many rows there are of each kind."""
-        return counts_of(self._columns)
 
     def positions(self) -> Ints:
         """For each row, the positions of features a and b, each within its own layer."""
@@ -299,24 +270,18 @@ class IntersectionsByPair(Report):
         directions = np.full(len(self), None)
         directions[self._directions == LEFT] = "left"
         directions[self._directions == RIGHT] = "right"
-        columns: dict[str, Cells] = {}
-        for side, (layer, own) in zip("ab", self._layers(), strict=True):
-            columns[side] = layer.labels_at(layer.features_at(own))
+        columns, shapes, marks = self._places(exact)
+        features = [(layer, layer.features_at(own)) for layer, own in self._layers()]
+        columns["a"], columns["b"] = starmap(Segments.labels_at, features)
         columns |= _sides("segment", ids)
         columns |= _sides("along", [self._measures.along(side, points) for side in ids])
         columns |= {"angle": angles, "direction": Column(directions, self._directions == 0)}
-        columns |= _sides(
-            "row", [layer.rows_of(layer.features_at(ids)) for layer, ids in self._layers()]
-        )
+        columns |= _sides("row", starmap(Segments.rows_of, features))
         kept: dict[str, str] = {}
         columns |= self._values_at_points(keep, kept)
-        features = Lists(segments.features_at(ids.T.ravel()), self._columns.members.offsets)
-        features = features.without_repeats()
-        table = intersections_table(self._scene, self._columns, columns, features, (), exact)
-        question = table.caption.question.replace("Intersections", "Intersections by pair", 1)
-        return replace(
-            table, name="pairs", kept=kept, caption=replace(table.caption, question=question)
-        )
+        owners = Lists(segments.features_at(ids.T.ravel()), self._columns.members.offsets)
+        table = self._tabulate(columns, shapes, marks, owners.without_repeats(), (), exact)
+        return replace(table, kept=kept)
 
     def _values_at_points(self, keep: Sequence[str], kept: dict[str, str]) -> dict[str, Cells]:
         """Z and M if an input has them, and then the attributes, whose headings go into `kept`."""
@@ -328,18 +293,16 @@ class IntersectionsByPair(Report):
         columns: dict[str, Cells] = {}
         for name, key in fixed.items():
             columns |= _sides(name, map(partial(values_at, segments, key), ids, t))
+        sides = list(zip("ab", self._layers(), ids, t, strict=True))
         used = {"segment", "along", "row", *fixed}
         for name in dict.fromkeys(keep):
             # A table's column z is its Z, and so is there already.
-            if name.casefold() in fixed and (
-                segments.has_vertex_column(name) or not segments.has_attribute(name)
-            ):
+            is_constant = segments.has_attribute(name) and not segments.has_vertex_column(name)
+            if name.casefold() in fixed and not is_constant:
                 continue
             heading = claim_heading(name, used)
             # A side has the type of its own layer, or if that lacks the attribute, of the other.
-            for side, (layer, own), everywhere, at in zip(
-                "ab", self._layers(), ids, t, strict=True
-            ):
+            for side, (layer, own), everywhere, at in sides:
                 source, rows = (layer, own) if layer.has_attribute(name) else (segments, everywhere)
                 columns[f"{side}_{heading}"] = kept_at(source, name, rows, at)
                 kept[f"{side}_{heading}"] = name
@@ -366,20 +329,16 @@ def intersections_by_pair(question: Question) -> IntersectionsByPair:
     The arguments are those of `intersections`. But `kinds` goes by each pair's own kind, and
     `limit` is the most rows that the answer may have.
     """
-    batches = _batches(question)
-    return IntersectionsByPair._join([batches.empty, *batches])
+    columns, directions = zip(_NO_ROWS, *_rows(question), strict=True)
+    measures = Measures(question.scene)
+    return IntersectionsByPair(measures, Columns.join(columns), np.concatenate(directions))
 
 
 @in_batches
 def iter_intersections_by_pair(question: Question) -> Batches[IntersectionsByPair]:
     """As `intersections_by_pair`, in batches that follow one another in order. None is empty."""
-    return _batches(question)
-
-
-def _batches(question: Question) -> Batches[IntersectionsByPair]:
     result = partial(IntersectionsByPair, Measures(question.scene))
-    nothing = result(NO_RESULTS, np.empty(0, np.int8))
-    return Batches(lambda: starmap(result, _rows(question)), nothing)
+    return Batches(lambda: starmap(result, _rows(question)), result(*_NO_ROWS))
 
 
 def _rows(question: Question) -> Iterator[tuple[Columns, Values]]:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -22,31 +22,31 @@ from sweep.engine.run import BATCH, Progress
 from sweep.engine.strips import check_workers
 from sweep.index.layers import prepared_tree, rows_that_meet, tree_over, work_budget_for
 from sweep.index.probes import FirstContacts, Found, first_contact
-from sweep.index.tree import Tree
 from sweep.model.arrays import Floats, Ints, Lists, changes, distinct_pairs
 from sweep.model.cells import Cells
 from sweep.model.columns import Columns
 from sweep.model.errors import LIMIT, InputError, refuse_past
 from sweep.model.kinds import KINDS, Case
 from sweep.model.messages import counted
-from sweep.model.numbers import (
-    ExactPoint,
-    Misreadings,
-    Point,
-    Reading,
-    exact_point,
-    rounded,
-    to_floats,
-)
+from sweep.model.numbers import ExactPoint, Misreadings, Point, Reading, exact_point, to_floats
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
 from sweep.model.table import Table
-from sweep.queries.groups import Same
-from sweep.queries.intersections import varying_at
 from sweep.queries.pair import pair_of
-from sweep.queries.query import Query, build_scene
-from sweep.queries.report import Records, caption_of, coordinate_columns, make_table
+from sweep.queries.query import Query, Same, build_scene
+from sweep.queries.report import Records, coordinate_columns
 from sweep.reading.objects import as_segments, reading_for
+
+# With this many walls for each segment of the paths, most walls are not worth indexing.
+_MANY_WALLS = 100
+_BATCH = 1024  # a segment among tangled walls may take a millisecond
+_EVENTS_FOR_A_SEGMENT = 4  # enough to sweep a scene with few crossings
+_STEPS_FOR_AN_EVENT = 50  # a probe takes so many steps in the time of one event
+_WORTH_WORKERS = 1_000_000  # events
+_SECONDS_FOR_AN_EVENT = 2e-6
+_CASES = {int(case): case for case in Case}
+# Prepared walls that `build_scene` has not refused, so a game need not ask in each frame.
+_passed_checks: WeakSet[Segments] = WeakSet()
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,13 @@ class Contact:
 
     @property
     def point(self) -> Point:
-        return rounded(self.exact_point)
+        return float(self.exact_point[0]), float(self.exact_point[1])
 
 
 class Contacts(Records[Contact]):
     """One `Contact` for each path that has one, in the order of the paths."""
+
+    _name, _title = "contacts", "First contacts"
 
     def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
         segments = self._scene.segments
@@ -89,27 +91,13 @@ class Contacts(Records[Contact]):
             "case": np.array([c.case.name for c in self], object),
             "segment": numbers[:, 0],
             "wall_segment": numbers[:, 1],
-            "t": np.array([str(c.t) for c in self], object)
-            if exact
-            else np.array([float(c.t) for c in self]),
+            "t": np.array([str(c.t) if exact else c.t for c in self], object if exact else float),
             "distance": np.array([c.distance for c in self]),
         }
         rows = np.arange(len(self) + 1)
         shapes, owners = Lists(points, rows), Lists(features.ravel(), 2 * rows)
-        caption = caption_of(self._scene, "First contacts", self._summary())
-        varying = varying_at(self._scene, keep, ids.ravel(), points.repeat(2, axis=0))
-        return make_table(
-            "contacts",
-            columns,
-            shapes,
-            "contact",
-            owners,
-            segments,
-            keep,
-            exact,
-            caption,
-            varying=varying,
-        )
+        varying = self._varying(keep, ids.ravel(), points.repeat(2, axis=0))
+        return self._tabulate(columns, shapes, "contact", owners, keep, exact, varying)
 
     def _summary(self) -> str:
         segments = self._scene.segments
@@ -118,8 +106,66 @@ class Contacts(Records[Contact]):
         return f"{len(self):,} of {total} hit a wall{unit}"
 
 
-_WORTH_WORKERS = 1_000_000  # events
-_SECONDS_FOR_AN_EVENT = 2e-6
+def hit(
+    walls: Any,
+    paths: Any,
+    *,
+    same: Same | None = None,
+    numbers: Reading | None = None,
+    workers: int | Executor = 1,
+    plane: bool = False,
+    limit: int | None = LIMIT,
+    progress: Progress | None = None,
+) -> Contacts:
+    """Each path's first contact with a wall. Grazing, sliding along and starting on one count.
+
+    Where a path meets several walls at once, the contact names the first of them in the input.
+    With `same`, a path meets only the walls of its own value; a list has the walls' values first.
+    To ask often, `prepare` the walls.
+    """
+    walls = as_segments(walls)
+    check_workers(workers)
+    if same is None and progress is None and not plane:
+        quick = _few_against_prepared(walls, paths, numbers, limit)
+        if quick is not None:
+            return quick
+    query = Query(same=same, numbers=numbers, plane=plane, moves_answer=True)
+    scene = build_scene(walls, as_segments(paths), query)
+    found = _by_turns(scene, workers, progress or (lambda _done: None))
+    refuse_past(limit, 2 * len(found))
+    walls, paths = scene.segments.layers
+    contacts = [_on_a_path(walls, paths, each, scene.numbers) for each in found]
+    return Contacts(contacts, replace(scene, segments=as_answered(scene.segments)))
+
+
+def _by_turns(scene: Scene, workers: int | Executor, progress: Progress) -> list[Found]:
+    """The index is slow where many walls are met at once, and the sweep where many lines cross.
+
+    So they take turns, each longer than the last, until one finishes. The index goes on from where
+    it stopped, and the sweep starts again.
+    """
+    (walls, paths), size, groups = scene.segments.layers, len(scene.segments), scene.groups
+    if groups is not None or not (tree := prepared_tree(walls)):
+        few = len(walls) > _MANY_WALLS * len(paths) and rows_that_meet(walls, paths, scene.decimal)
+        tree = tree_over(walls.coordinates, few[0] if few else np.arange(len(walls)), groups)
+    probe = FirstContacts(tree, scene.decimal, *work_budget_for(size))
+    found, events = [], _EVENTS_FOR_A_SEGMENT * size
+    while probe.sent < len(paths):
+        if probe.gave_up:
+            waiting = partial(progress, probe.sent / len(paths))
+            if (swept := by_sweep(scene, events, workers, waiting)) is not None:
+                progress(1.0)
+                return swept
+            events *= 4
+            probe.budget = _STEPS_FOR_AN_EVENT * events
+        batch = slice(probe.sent, probe.sent + _BATCH)
+        found += probe.follow(
+            vec[float](paths.coordinates[batch].ravel()),
+            vec[i64](paths.paths[batch]),
+            vec[i64](() if groups is None else groups[len(walls) :][batch]),
+        )
+        progress(probe.sent / len(paths))
+    return found
 
 
 class _TooLongError(Exception):
@@ -127,7 +173,7 @@ class _TooLongError(Exception):
 
 
 def by_sweep(
-    scene: Scene, wall_count: int, events: int, workers: int | Executor, progress: Progress | None
+    scene: Scene, events: int, workers: int | Executor, waiting: Callable[[], object]
 ) -> list[Found] | None:
     """None if it takes more than about so many events.
 
@@ -141,19 +187,13 @@ def by_sweep(
         over = next(pauses) * BATCH > events if workers == 1 else time.monotonic() > deadline
         if over and done < 1:
             raise _TooLongError
-        if progress:
-            progress(done)
+        waiting()
 
     try:
         found = find(scene, KINDS, workers, min(2 * (events + BATCH), LIMIT), pause)
     except (_TooLongError, InputError):
         return None
-    return _earliest(scene, found, wall_count)
-
-
-def _earliest(scene: Scene, found: Columns, wall_count: int) -> list[Found]:
-    """Each path's first contact, out of everything that paths and walls share."""
-    rows, contacts = scene.segments.coordinates, []
+    rows, wall_count, contacts = scene.segments.coordinates, len(scene.segments.layers[0]), []
     for segment, pairs in groupby(_candidates(scene, found, wall_count).tolist(), lambda p: p[0]):
         moving = rows[segment].tolist()
         places = {
@@ -185,86 +225,6 @@ def _candidates(scene: Scene, found: Columns, wall_count: int) -> Ints:
     return distinct_pairs(members[earliest], walls)
 
 
-# With this many walls for each segment of the paths, most walls are not worth indexing.
-_MANY_WALLS = 100
-_BATCH = 1024  # a segment among tangled walls may take a millisecond
-_EVENTS_FOR_A_SEGMENT = 4  # enough to sweep a scene with few crossings
-_STEPS_FOR_AN_EVENT = 50  # a probe takes so many steps in the time of one event
-_CASES = {int(case): case for case in Case}
-# Prepared walls that `build_scene` has not refused, so a game need not ask in each frame.
-_passed_checks: WeakSet[Segments] = WeakSet()
-
-
-def hit(
-    walls: Any,
-    paths: Any,
-    *,
-    same: Same | None = None,
-    numbers: Reading | None = None,
-    workers: int | Executor = 1,
-    plane: bool = False,
-    limit: int | None = LIMIT,
-    progress: Progress | None = None,
-) -> Contacts:
-    """Each path's first contact with a wall. Grazing, sliding along and starting on one count.
-
-    Where a path meets several walls at once, the contact names the first of them in the input.
-    With `same`, a path meets only the walls of its own value; a list has the walls' values first.
-    To ask often, `prepare` the walls.
-    """
-    walls = as_segments(walls)
-    check_workers(workers)
-    if same is None and progress is None and not plane:
-        quick = _few_against_prepared(walls, paths, numbers, limit)
-        if quick is not None:
-            return quick
-    paths = as_segments(paths)
-    scene = build_scene(
-        walls, paths, Query(same=same, numbers=numbers, plane=plane, moves_answer=True)
-    )
-    walls, paths = scene.segments.layers
-    found = _by_turns(scene, walls, paths, workers, progress and _never_back(progress))
-    refuse_past(limit, 2 * len(found))
-    contacts = [_on_a_path(walls, paths, each, scene.numbers) for each in found]
-    return Contacts(contacts, replace(scene, segments=as_answered(scene.segments)))
-
-
-def _by_turns(
-    scene: Scene,
-    walls: Segments,
-    paths: Segments,
-    workers: int | Executor,
-    progress: Progress | None,
-) -> list[Found]:
-    """The index is slow where many walls are met at once, and the sweep where many lines cross.
-
-    So they take turns, each longer than the last, until one finishes. The index goes on from where
-    it stopped, and the sweep starts again.
-    """
-    size = len(walls) + len(paths)
-    probe = FirstContacts(_tree(scene, walls, paths), scene.decimal, *work_budget_for(size))
-    found, events = [], _EVENTS_FOR_A_SEGMENT * size
-    while True:
-        found += _by_index(scene, paths, probe, progress)
-        if probe.sent == len(paths):
-            return found
-        if (swept := by_sweep(scene, len(walls), events, workers, progress)) is not None:
-            return swept
-        events *= 4
-        probe.budget = _STEPS_FOR_AN_EVENT * events
-
-
-def _never_back(progress: Progress) -> Progress:
-    most = 0.0
-
-    def report(done: float) -> None:
-        nonlocal most
-        most = max(most, done)
-        progress(most)
-
-    return report
-
-
 def _few_against_prepared(
     walls: Segments, paths: Any, numbers: Reading | None, limit: int | None
 ) -> Contacts | None:
@@ -276,7 +236,7 @@ def _few_against_prepared(
     if not tree or (rows := _few_rows(paths)) is None:
         return None
     if walls not in _passed_checks:
-        _scene_of(walls, None, numbers)
+        build_scene(walls, None, Query(numbers=numbers))
         _passed_checks.add(walls)
     decimal = reading_for(walls, numbers) == "decimal"
     probe = FirstContacts(tree, decimal, *work_budget_for(len(walls) + len(rows)))
@@ -288,8 +248,8 @@ def _few_against_prepared(
     return Contacts(contacts, partial(_scene_of, walls, rows, numbers))
 
 
-def _scene_of(walls: Segments, paths: Floats | None, numbers: Reading | None) -> Scene:
-    return build_scene(walls, paths, Query(numbers=numbers))
+def _scene_of(walls: Segments, rows: Floats, numbers: Reading | None) -> Scene:
+    return build_scene(walls, rows, Query(numbers=numbers))
 
 
 def _few_rows(paths: Any) -> Floats | None:
@@ -302,30 +262,6 @@ def _few_rows(paths: Any) -> Floats | None:
     misreadings: Misreadings = {}
     rows = to_floats(paths, misreadings, "a segment is four numbers")
     return rows.copy() if rows.shape[1:] == (4,) and not misreadings else None
-
-
-def _by_index(
-    scene: Scene, paths: Segments, probe: FirstContacts, progress: Progress | None
-) -> list[Found]:
-    """The contacts that the probe finds before its budget runs out."""
-    size, found = len(paths), []
-    while probe.sent < size and not probe.gave_up:
-        batch = slice(probe.sent, probe.sent + _BATCH)
-        found += probe.follow(
-            vec[float](paths.coordinates[batch].ravel()),
-            vec[i64](paths.paths[batch]),
-            vec[i64](() if scene.groups is None else scene.groups[-size:][batch]),
-        )
-        if progress:
-            progress(probe.sent / size)
-    return found
-
-
-def _tree(scene: Scene, walls: Segments, paths: Segments) -> Tree:
-    if scene.groups is None and (tree := prepared_tree(walls)):
-        return tree
-    few = len(walls) > _MANY_WALLS * len(paths) and rows_that_meet(walls, paths, scene.decimal)
-    return tree_over(walls.coordinates, few[0] if few else np.arange(len(walls)), scene.groups)
 
 
 def _on_a_path(walls: Segments, paths: Segments, found: Found, numbers: Reading) -> Contact:

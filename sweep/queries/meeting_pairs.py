@@ -1,94 +1,67 @@
 """The pairs of segments that meet in a set of results, and the test for a joint."""
 
 from collections.abc import Callable, Iterator, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import repeat
 
 import numpy as np
 
 from sweep.geometry.predicates import cross_sign
-from sweep.model.arrays import (
-    Bools,
-    Ints,
-    Lists,
-    Values,
-    changes,
-    distinct_pairs,
-    offsets_of,
-    ranges,
-    stable_order,
-)
+from sweep.model import arrays
+from sweep.model.arrays import Bools, Ints, Lists, Values, changes
 from sweep.model.columns import Columns
 from sweep.model.errors import refuse_past
 from sweep.model.kinds import CROSSING, ENDPOINT, KINDS, OVERLAP, SELF, TOUCH
 from sweep.model.scene import Scene
 from sweep.queries.through import NO_ARM, is_smooth, segments_at
 
-_ALL = frozenset(KINDS)
+EVERY_KIND = frozenset(KINDS)
 _PAIRS_AT_A_TIME = 2_000_000
 
 
-@dataclass(frozen=True)
 class Pairing:
-    """Item ones[i] is paired with counts[i] of the `others`, from starts[i] on."""
-
-    ones: Ints
-    others: Ints
-    starts: Ints
-    counts: Ints
-
-    def __len__(self) -> int:
-        return int(self.counts.sum())
-
-    def chunks(self) -> Iterator[tuple[Ints, Ints]]:
-        """The pairs as two columns, in one chunk or more."""
-        cuts = np.flatnonzero(np.diff(np.cumsum(self.counts) // _PAIRS_AT_A_TIME)) + 1
-        for part in np.split(np.arange(len(self.ones)), cuts):
-            counts = self.counts[part]
-            yield np.repeat(self.ones[part], counts), self.others[ranges(self.starts[part], counts)]
-
-
-def pairs_that_differ(
-    groups: Ints, keys: Ints, ones: Bools, others: Bools | None = None
-) -> Pairing:
     """The pairs of items that have the same group but different keys, both natural numbers.
 
     A pair is of two `ones`, or of one of those and one of the `others`. Sorting by group and key
     puts each item's partners in a range, so the pairs are counted before any is listed.
     """
-    width = int(keys.max(initial=0)) + 1
-    places = groups * width + keys
 
-    def in_order(chosen: Bools) -> Ints:
-        items = np.flatnonzero(chosen)
-        return items[np.argsort(places[items], kind="stable")]
+    def __init__(self, groups: Ints, keys: Ints, ones: Bools, others: Bools | None = None) -> None:
+        width = int(keys.max(initial=0)) + 1
+        places = groups * width + keys
 
-    first = in_order(ones)
-    second = first if others is None else in_order(others)
-    find, own, group = places[second].searchsorted, places[first], groups[first] * width
-    after_key, after_group = find(own + 1), find(group + width)
-    if others is None:
-        return Pairing(first, second, after_key, after_group - after_key)
-    group_start = find(group)
-    starts = np.concatenate([group_start, after_key])
-    counts = np.concatenate([find(own) - group_start, after_group - after_key])
-    return Pairing(np.tile(first, 2), second, starts, counts)
+        def in_order(chosen: Bools) -> Ints:
+            items = np.flatnonzero(chosen)
+            return items[np.argsort(places[items], kind="stable")]
+
+        first = in_order(ones)
+        second = first if others is None else in_order(others)
+        find, own, group = places[second].searchsorted, places[first], groups[first] * width
+        starts, stops = find(own + 1), find(group + width)
+        if others is not None:  # Those with a lower key are partners too.
+            starts, stops = np.append(find(group), starts), np.append(find(own), stops)
+            first = np.tile(first, 2)
+        # Item ones[i] is paired with counts[i] of the others, from starts[i] on.
+        self._ones, self._others, self._starts, self._counts = first, second, starts, stops - starts
+
+    def __len__(self) -> int:
+        return int(self._counts.sum())
+
+    def chunks(self) -> Iterator[tuple[Ints, Ints]]:
+        """The pairs as two columns, in one chunk or more."""
+        cuts = np.flatnonzero(np.diff(np.cumsum(self._counts) // _PAIRS_AT_A_TIME)) + 1
+        for part in np.split(np.arange(len(self._ones)), cuts):
+            partners = arrays.ranges(self._starts[part], self._counts[part])
+            yield np.repeat(self._ones[part], self._counts[part]), self._others[partners]
 
 
-def are_consecutive(scene: Scene, one: Ints, other: Ints) -> Bools:
+def _are_consecutive(scene: Scene, one: Ints, other: Ints) -> Bools:
     """Whether either segment follows the other in their path: a joint, unless they overlap."""
     consecutive: Bools = (scene.following[one] == other) | (scene.following[other] == one)
     return consecutive
 
 
-def are_joints(scene: Scene, one: Ints, other: Ints) -> Bools:
-    """Whether the segments are consecutive, and share only the vertex between them."""
-    joints = are_consecutive(scene, one, other)
-    joints[joints] = ~_double_back(scene, one[joints], other[joints])
-    return joints
-
-
-def segment_pairs(scene: Scene, found: Columns, limit: int | None, kinds: Set[str] = _ALL) -> Ints:
+def segment_pairs(scene: Scene, found: Columns, limit: int | None, kinds: Set[str]) -> Ints:
     return _pairs(scene, found, lambda ids: ids, limit, kinds)
 
 
@@ -99,11 +72,11 @@ def feature_pairs(scene: Scene, found: Columns, limit: int | None, kinds: Set[st
     is only two segments, so among three at one point there is a pair that is no joint.
     """
     members, features = found.members, scene.segments.features_at
-    if kinds >= _ALL:
+    if kinds >= EVERY_KIND:
         run = np.cumsum(changes(members.rows, features(members.values)))
         kept = np.ones(len(run), np.bool_)
         kept[3:] = run[3:] != run[:-3]
-        few = Lists(members.values[kept], offsets_of(kept)[members.offsets])
+        few = Lists(members.values[kept], arrays.offsets_of(kept)[members.offsets])
         found = replace(found, members=few)
     return _pairs(scene, found, features, limit, kinds)
 
@@ -114,7 +87,7 @@ def _pairs(
     """The distinct pairs of owners whose segments are in one result, and meet in one of `kinds`."""
 
     def distinct(listed: list[Ints]) -> Ints:
-        pairs = distinct_pairs(*np.concatenate(listed).T)
+        pairs = arrays.distinct_pairs(*np.concatenate(listed).T)
         refuse_past(limit, len(pairs), "pairs")
         return pairs
 
@@ -122,7 +95,7 @@ def _pairs(
     twos = found.members.take(np.flatnonzero(counts == 2)).values
     listed = [owners(_that_meet(scene, twos[::2], twos[1::2]))]
     crowds = found.take(np.flatnonzero(counts > 2))
-    is_chosen = None if kinds >= _ALL else _test_of_kind(scene, crowds, kinds)
+    is_chosen = None if kinds >= EVERY_KIND else _test_of_kind(scene, crowds, kinds)
     for one, other in _new_pairs(scene, crowds.members).chunks():
         # Dropping repeats whenever the list has doubled bounds both the memory and the work.
         if len(listed) > 1 and sum(map(len, listed)) >= 2 * len(listed[0]):
@@ -161,21 +134,25 @@ def _new_pairs(scene: Scene, members: Lists) -> Pairing:
     Without this rule, n segments that run together through n results would take n³ steps.
     """
     ids, rows = members.values, members.rows
-    order = stable_order(ids)
+    order = arrays.stable_order(ids)
     # A segment that is listed for the first time gets a number that no other has.
     last_listed = np.empty(len(ids), np.int64)
     last_listed[order] = np.where(
         changes(ids[order]), len(members) + order, np.roll(rows[order], 1)
     )
     if scene.second_layer is None:
-        return pairs_that_differ(rows, last_listed, np.ones(len(ids), np.bool_))
-    return pairs_that_differ(rows, last_listed, ids < scene.second_layer, ids >= scene.second_layer)
+        return Pairing(rows, last_listed, np.ones(len(ids), np.bool_))
+    return Pairing(rows, last_listed, ids < scene.second_layer, ids >= scene.second_layer)
 
 
 def _that_meet(scene: Scene, low: Ints, high: Ints) -> Ints:
+    """The pairs, but for joints: consecutive segments that share only the vertex between them."""
     pairs = np.column_stack([low, high])
-    # With two layers every pair has a segment in each, and so none is a joint.
-    return pairs if scene.second_layer is not None else pairs[~are_joints(scene, low, high)]
+    if scene.second_layer is not None:  # Every pair has a segment in each, and so is no joint.
+        return pairs
+    joints = _are_consecutive(scene, low, high)
+    joints[joints] = ~_double_back(scene, low[joints], high[joints])
+    return pairs.compress(~joints, axis=0)
 
 
 def _double_back(scene: Scene, one: Ints, other: Ints) -> Bools:
@@ -196,6 +173,6 @@ def meets_own_path(scene: Scene, kinds: Values, members: Lists) -> Bools:
     second_or_later = ~changes(rows, scene.segments.paths[ids])
     # A path's first two segments at a point may be only a joint. A third means that it came back.
     third_or_later = np.roll(second_or_later, 1)
-    joint = are_consecutive(scene, np.roll(ids, 1), ids) & (kinds[rows] != OVERLAP)
+    joint = _are_consecutive(scene, np.roll(ids, 1), ids) & (kinds[rows] != OVERLAP)
     meets: Bools = second_or_later & (~joint | third_or_later)
     return meets

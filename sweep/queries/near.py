@@ -19,7 +19,7 @@ from sweep.geometry.predicates import ratio
 from sweep.index.layers import prepared_tree, tree_over
 from sweep.index.nearest import TOUCHED, Nearest, first_to_leave
 from sweep.index.tree import NOWHERE, Tree
-from sweep.model.arrays import Bools, Floats, Ints, Lists, Values, rank_points
+from sweep.model.arrays import Bools, Floats, Ints, Lists, rank_points
 from sweep.model.cells import Cells
 from sweep.model.errors import LIMIT, refuse_past
 from sweep.model.messages import counted
@@ -27,11 +27,10 @@ from sweep.model.numbers import ExactPoint, Point, Reading, exact_point
 from sweep.model.scene import Scene
 from sweep.model.segments import Segments
 from sweep.model.table import Table
-from sweep.queries.groups import Same
-from sweep.queries.intersections import varying_at
-from sweep.queries.query import Query, build_scene
-from sweep.queries.report import Records, caption_of, coordinate_columns, make_table
+from sweep.queries.query import Query, Same, build_scene
+from sweep.queries.report import Records, coordinate_columns
 
+_ENDS_AT_A_TIME = 1024
 _Step: TypeAlias = tuple[int, int, int]  # from an end: two numerators and their denominator
 
 
@@ -64,6 +63,8 @@ class NearMiss:
 class NearMisses(Records[NearMiss]):
     """One `NearMiss` for each loose end that has one, by x and then y."""
 
+    _name, _title = "near_misses", "Near misses"
+
     def __init__(self, _found: Ints, _swept: Scene, _within: Distance) -> None:
         self._found, self._swept, self._within = _found, _swept, _within
         self._setting = replace(_swept, segments=as_answered(_swept.segments))
@@ -74,15 +75,7 @@ class NearMisses(Records[NearMiss]):
     @cached_property
     def _records(self) -> list[NearMiss]:  # type: ignore[override]
         """Made on first use, since exact points cost more than the search."""
-        segments, misses = self._swept.segments, _described(self._swept, self._within, self._found)
-        if not answer_crs(segments):
-            return misses
-        places = np.array([(miss.point, miss.nearest) for miss in misses]).reshape(-1, 2)
-        rows = moved(segments, places).reshape(-1, 4).tolist()
-        return [
-            replace(miss, point=(x, y), nearest=(x2, y2), _step=None)
-            for miss, (x, y, x2, y2) in zip(misses, rows, strict=True)
-        ]
+        return as_shown(self._swept, _described(self._swept, self._within, self._found))
 
     def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
         segments = self._scene.segments
@@ -100,26 +93,12 @@ class NearMisses(Records[NearMiss]):
         }
         twos = 2 * np.arange(len(self) + 1)
         shapes, owners = Lists(places.reshape(-1, 2), twos), Lists(features.ravel(), twos)
-        caption = caption_of(self._scene, "Near misses", self._summary())
-        table = make_table(
-            "near_misses",
-            columns,
-            shapes,
-            "near miss",
-            owners,
-            segments,
-            keep,
-            exact,
-            caption,
-            varying=varying_at(self._scene, keep, numbers.ravel(), shapes.values),
-        )
+        varying = self._varying(keep, numbers.ravel(), shapes.values)
+        table = self._tabulate(columns, shapes, "near miss", owners, keep, exact, varying)
         return replace(table, units={"gap": "m"}) if self._within.in_metres else table
 
     def _summary(self) -> str:
         return f"{counted(len(self), 'near miss')} within {self._within.text}"
-
-
-_ENDS_AT_A_TIME = 1024
 
 
 def near(
@@ -143,11 +122,8 @@ def near(
     same: only lines of an end's own value count, and the loose ends of any value. An end that
         shares a vertex with a line of another value is not loose.
     """
-    scene = build_scene(
-        source,
-        against,
-        Query(same=same, numbers=numbers, plane=plane, by_level=True, moves_answer=True),
-    )
+    query = Query(same=same, numbers=numbers, plane=plane, by_level=True, moves_answer=True)
+    scene = build_scene(source, against, query)
     distance = distance_of(within, "--within", scene.segments, scene.numbers)
     batches = MissFinder(scene, distance).batches(limit, progress)
     return NearMisses(np.vstack([np.empty((0, 3), np.int64), *batches]), scene, distance)
@@ -163,16 +139,17 @@ def _described(scene: Scene, distance: Distance, found: Ints) -> list[NearMiss]:
     points, shapes = _ends(segments, ends[rows]), segments.coordinates_at(others)
     shapes[len(to_line) :] = np.tile(_ends(segments, targets[to_end]), 2)
     if distance.exact is None:
-        frames = distance.frames(points)
-        tails, heads = (_in_frames(frames, end - points) for end in np.hsplit(shapes, 2))
+        # In the frames of the ground, the steps to the two ends are complex numbers.
+        east, shear, north = distance.frames(points).T
+        steps = ((end - points).T for end in np.hsplit(shapes, 2))
+        tails, heads = (east * dx + shear * dy + 1j * north * dy for dx, dy in steps)
         t = np.divide(tails, tails - heads, out=0 * tails, where=tails != heads).real.clip(0, 1)
         between = shapes[:, :2] + (shapes[:, 2:] - shapes[:, :2]) * t[:, None]
         shapes = np.tile(np.where(t[:, None] == 1, shapes[:, 2:], between), 2)
     ids = np.column_stack([ends[rows] // 2, others])
     numbers, misses = np.hstack([ids, segments.features_at(ids)]).tolist(), []
-    for (x1, y1, x2, y2, x, y), (a, b, c, d) in zip(
-        np.hstack([shapes, points]).tolist(), numbers, strict=True
-    ):
+    candidates = zip(np.hstack([shapes, points]).tolist(), numbers, strict=True)
+    for (x1, y1, x2, y2, x, y), (a, b, c, d) in candidates:
         dx, dy, unit = step = nearest_on(x1, y1, x2, y2, x, y, scene.decimal)
         (xn, xd), (yn, yd) = ratio(x, scene.decimal), ratio(y, scene.decimal)
         nearest = (xn * unit + dx * xd) / (xd * unit), (yn * unit + dy * yd) / (yd * unit)
@@ -192,6 +169,15 @@ def _described(scene: Scene, distance: Distance, found: Ints) -> list[NearMiss]:
         best[row] = min(best.get(row, miss), miss, key=remoteness)
     misses = [best[row] for row in range(len(found))]
     return [miss for miss in misses if distance.exact is not None or miss.gap <= distance.amount]
+
+
+def as_shown(scene: Scene, misses: list[NearMiss]) -> list[NearMiss]:
+    """In the CRS of the answer."""
+    if not answer_crs(scene.segments):
+        return misses
+    places = np.array([(miss.point, miss.nearest) for miss in misses]).reshape(-1, 2)
+    rows = zip(misses, moved(scene.segments, places).reshape(-1, 4).tolist(), strict=True)
+    return [replace(m, point=(x, y), nearest=(x2, y2), _step=None) for m, (x, y, x2, y2) in rows]
 
 
 def _ends(segments: Segments, ends: Ints) -> Floats:
@@ -304,19 +290,12 @@ class MissFinder:
         while len(rows) and not self._within:
             backwards = ends[rows] % 2
             far = _ends(self._scene.segments, 2 * segments[rows] + 1 - backwards)
-            stays = (
-                distance.between(_ends(self._scene.segments, ends[rows]), far) <= distance.amount
-            )
+            start = _ends(self._scene.segments, ends[rows])
+            stays = distance.between(start, far) <= distance.amount
             rows = rows[stays]
             segments[rows] += 1 - 2 * backwards[stays]
             rows = rows[segments[rows] != lasts[rows]]
         return segments
-
-
-def _in_frames(frames: Floats, steps: Floats) -> Values:
-    """Steps as complex numbers of their true length. The frames are those of `Distance.frames`."""
-    (a, b, c), (dx, dy) = frames.T, steps.T
-    return np.asarray(a * dx + b * dy + 1j * c * dy)
 
 
 def _unshared_ends(segments: Segments) -> Ints:

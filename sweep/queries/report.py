@@ -6,38 +6,35 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from importlib.util import find_spec
-from typing import Any, TypeVar, overload
+from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 
 from sweep.crs.names import WGS84, crs_member, kind_of, look_up
 from sweep.crs.reprojecting import answer_crs, as_answered, moved
-from sweep.model.arrays import Floats, Lists, Values
+from sweep.model import table as tables
+from sweep.model.arrays import Floats, Ints, Lists, Values
 from sweep.model.cells import Cells, Column
 from sweep.model.errors import require
 from sweep.model.numbers import ExactPoint
 from sweep.model.scene import Scene
-from sweep.model.segments import Segments
-from sweep.model.table import (
-    Caption,
-    Multipart,
-    Table,
-    as_wkb,
-    claim_heading,
-    listed_names,
-    spell_shapes,
-    text_positions,
-)
+from sweep.model.table import Caption, Multipart, Table
+
+Row = TypeVar("Row")
 
 
 class Report(ABC):
     """A result. `keep` names attributes to carry along, and `keep_all` carries every one."""
 
     _scene: Scene
-    _carries_attributes = False  # unless some are named, all go wherever there is a place for them
+    _name = ""  # of its table, and so of a GeoPackage's layer
+    _title = ""  # of its picture
 
     @abstractmethod
     def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table: ...
+
+    def _summary(self) -> str:
+        return ""
 
     def _attribute_names(self) -> Sequence[str]:
         return self._scene.segments.attribute_names
@@ -69,7 +66,7 @@ class Report(ABC):
             columns[name] = geopandas.points_from_xy(*shapes.values.T, crs=table.crs)
         else:
             require("pyarrow", "geopandas", "to_geopandas()")
-            wkb = as_wkb(shapes)[0].to_numpy(zero_copy_only=False)
+            wkb = tables.as_wkb(shapes)[0].to_numpy(zero_copy_only=False)
             columns[name] = geopandas.array.from_wkb(wkb, crs=table.crs)
         return geopandas.GeoDataFrame(columns, geometry=name, copy=False)
 
@@ -93,7 +90,9 @@ class Report(ABC):
         """A GeoJSON feature collection, as `GeoDataFrame.from_features` takes it. It has no M."""
         table = table_of(self).with_ordinates(3)
         cells = (column.with_times_as_text().tolist() for column in table.columns.values())
-        shapes = map("".join, zip(*spell_shapes(table.planar_shapes, geojson=True), strict=True))
+        shapes = map(
+            "".join, zip(*tables.spell_shapes(table.planar_shapes, geojson=True), strict=True)
+        )
         geometries = json.loads(f"[{','.join(shapes)}]")
         features = [
             {"type": "Feature", "geometry": shape, "properties": dict(zip(table.columns, row))}  # noqa: B905
@@ -106,12 +105,82 @@ class Report(ABC):
 
         return paint(table_of(self, carry=False).with_ordinates(2))
 
+    def _tabulate(
+        self,
+        columns: Mapping[str, Cells],
+        shapes: Lists,
+        marks: Values | str,
+        features: Lists,
+        keep: Sequence[str],
+        exact: bool,
+        varying: Mapping[str, Cells] | None = None,
+        one_feature: bool = False,
+    ) -> Table:
+        """The given columns, a maze's row and column, and the kept attributes of `features`.
 
-Record = TypeVar("Record")
+        Those are lists wherever a row may have several features, which `one_feature` rules out. An
+        attribute that varies along a path comes ready in `varying`, with a value for each feature.
+        """
+        scene, segments = self._scene, self._scene.segments
+        own = {heading: Column.of(cells) for heading, cells in columns.items()}
+        if "x" in own:
+            own |= tables.text_positions(segments, shapes.values[shapes.offsets[:-1], :2])
+        has_lists = any(column.lists is not None for column in own.values())
+        several = keep and not one_feature and (has_lists or (features.counts != 1).any())
+        # Rows with no place of their own are written with a column WKT.
+        used = {*own} if "x" in own else {*own, "wkt"}
+        kept = {
+            tables.claim_heading(attribute, used): attribute for attribute in dict.fromkeys(keep)
+        }
+        for heading, attribute in kept.items():
+            if (values := (varying or {}).get(attribute)) is None:
+                values = segments.attribute_values(attribute)[features.values]
+                # Tables with lists come in batches, whose types must not depend on their values.
+                values = values if has_lists or several else Column.typed(values)
+            own[heading] = replace(Column.of(values), offsets=features.offsets if several else None)
+        if isinstance(marks, str):
+            marks = np.full(len(shapes), marks, object)
+        implied = any(source.implied_degrees for source in segments.sources)
+        crs = segments.crs or (WGS84 if implied else None)
+        summary = "; ".join([self._summary() or "none", *segments.notes])
+        caption = Caption("; ".join([self._title, *scene.rules]), summary)
+        rows = own, shapes, marks, features
+        return Table(self._name, *rows, segments, exact, caption, crs, scene.sphere, kept)
+
+    def _varying(self, keep: Sequence[str], ids: Ints, points: Floats) -> dict[str, Column]:
+        """The kept attributes that vary along a path, at a point of each of these segments."""
+        if not (names := list(filter(self._scene.segments.has_vertex_column, keep))):
+            return {}
+        from sweep.queries.interpolation import kept_at
+        from sweep.queries.measures import Measures
+
+        t = Measures(self._scene).parameters(ids, points)
+        return {name: kept_at(self._scene.segments, name, ids, t) for name in names}
 
 
-class Records(Sequence[Record], Report):
-    def __init__(self, _records: list[Record], _scene: Scene | Callable[[], Scene]) -> None:
+class ByRow(Report, Generic[Row]):
+    """A result that iterates and can be indexed. It need not hold an object for each row."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def _at(self, rows: range) -> Iterator[Row]: ...
+
+    def __iter__(self) -> Iterator[Row]:
+        return self._at(range(len(self)))
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | list[Row]:
+        at = range(len(self))[index]
+        return list(self._at(at)) if isinstance(at, range) else next(self._at(range(at, at + 1)))
+
+
+class Records(ByRow[Row], Sequence[Row]):
+    def __init__(self, _records: list[Row], _scene: Scene | Callable[[], Scene]) -> None:
         self._records = _records
         self._setting = _scene
 
@@ -122,15 +191,8 @@ class Records(Sequence[Record], Report):
     def __len__(self) -> int:
         return len(self._records)
 
-    def __iter__(self) -> Iterator[Record]:
-        return iter(self._records)
-
-    @overload
-    def __getitem__(self, index: int) -> Record: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Record]: ...
-    def __getitem__(self, index: int | slice) -> Record | list[Record]:
-        return self._records[index]
+    def _at(self, rows: range) -> Iterator[Row]:
+        return map(self._records.__getitem__, rows)
 
     def __eq__(self, other: object) -> bool:
         return self._records == other._records if isinstance(other, Records) else NotImplemented
@@ -155,8 +217,8 @@ def table_of(
     shapes may be mere points, which spares tracing them for an output that holds no geometry.
     If over `most` attributes are carried unnamed, they become the table's tags, and not columns.
     """
-    names, tags = listed_names(keep), []
-    if keep_all or (carry and report._carries_attributes and not names):
+    names, tags = tables.listed_names(keep), []
+    if keep_all or (carry and report._name == "pieces" and not names):
         others = [name for name in report._attribute_names() if name not in names]
         varying = list(filter(report._scene.segments.has_vertex_column, others))
         if most and len(others) > most:
@@ -214,49 +276,6 @@ def _for_pandas(table: Table, pandas: Any) -> dict[str, Any]:
     return arrays
 
 
-# ---- For the queries, to make their tables
-
-
-def make_table(
-    name: str,
-    columns: Mapping[str, Cells],
-    shapes: Lists,
-    marks: Values | str,
-    features: Lists,
-    segments: Segments,
-    keep: Sequence[str],
-    exact: bool,
-    caption: Caption | None = None,
-    *,
-    varying: Mapping[str, Cells] | None = None,
-    one_feature: bool = False,
-) -> Table:
-    """The given columns, a maze's row and column, and the kept attributes of `features`.
-
-    Those are lists wherever a row may have several features, which `one_feature` rules out. An
-    attribute that varies along a path comes ready in `varying`, one value for each of `features`.
-    """
-    own = {heading: Column.of(cells) for heading, cells in columns.items()}
-    if "x" in own:
-        own |= text_positions(segments, shapes.values[shapes.offsets[:-1], :2])
-    has_lists = any(column.lists is not None for column in own.values())
-    several = keep and not one_feature and (has_lists or (features.counts != 1).any())
-    # Rows with no place of their own are written with a column WKT.
-    used = {*own} if "x" in own else {*own, "wkt"}
-    kept = {claim_heading(attribute, used): attribute for attribute in dict.fromkeys(keep)}
-    for heading, attribute in kept.items():
-        if (values := (varying or {}).get(attribute)) is None:
-            values = segments.attribute_values(attribute)[features.values]
-            # Tables with lists come in batches, whose types must not depend on their values.
-            values = values if has_lists or several else Column.typed(values)
-        own[heading] = replace(Column.of(values), offsets=features.offsets if several else None)
-    if isinstance(marks, str):
-        marks = np.full(len(shapes), marks, object)
-    implied = any(source.implied_degrees for source in segments.sources)
-    crs, caption = segments.crs or (WGS84 if implied else None), caption or Caption()
-    return Table(name, own, shapes, marks, features, segments, exact, caption, crs, kept=kept)
-
-
 def coordinate_columns(
     places: Floats, exact_rows: Sequence[Sequence[ExactPoint | None]] | None
 ) -> dict[str, Cells]:
@@ -271,9 +290,3 @@ def coordinate_columns(
         ]
         cells = np.array(texts, object).reshape(places.shape)
     return dict(zip(("x", "y", "x2", "y2"), cells.T, strict=False))
-
-
-def caption_of(scene: Scene, question: str, summary: str) -> Caption:
-    """`question` is the bare one, such as "Intersections"; the scene adds what limits it."""
-    summary = "; ".join([summary, *dict.fromkeys(scene.segments.notes)])
-    return Caption("; ".join([question, *scene.rules]), summary)

@@ -5,7 +5,7 @@ goes by the point: a segment that has the point inside, or the one or two consec
 a vertex there. A path that ends at the point has one arm, and a POINT has none.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 
@@ -16,19 +16,19 @@ from sortedcontainers import SortedList
 
 from sweep.geometry.predicates import cross_sign
 from sweep.geometry.runs import slope_ranks
-from sweep.model.arrays import Bools, Floats, Ints, Values, ranges
+from sweep.model.arrays import Bools, Floats, Ints, Values, ranges, record
 from sweep.model.columns import Columns
 from sweep.model.features import ON_CURVE
 from sweep.model.kinds import CROSSING, ENDPOINT, OVERLAP, TOUCH
 from sweep.model.numbers import Point
-from sweep.model.scene import Scene, bearings, sine_and_cosine
+from sweep.model.scene import Arcs, Scene, bearings, sine_and_cosine
 from sweep.model.segments import Segments
 
 NO_ARM = -1
 LEFT, RIGHT = 1, -1
 
 
-@dataclass(frozen=True)
+@record
 class Passages:
     """They are sorted by result, and then by segment.
 
@@ -68,7 +68,7 @@ class Passages:
         Between two layers, b may run along a for a while before it leaves on the other side.
         """
         start, end = self._side(a, self.behind[b]), self._side(a, self.ahead[b])
-        if scene.second_layer is not None and not scene.sphere:
+        if scene.second_layer is not None:
             runs_along = (start != 0) & (end == 0) & (self.ahead[b] != NO_ARM)
             for pair in np.flatnonzero(runs_along & self.have_two_sides[a]).tolist():
                 x, y = points[self.rows[a[pair]]].tolist()
@@ -105,7 +105,8 @@ def segments_at(scene: Scene, found: Columns) -> Passages:
     runs, decimal = vec[i64](found.members.offsets), scene.decimal and not scene.sphere
     slopes = np.asarray(slope_ranks(vec[float](coordinates.ravel()), runs, decimal))
     half_turn = len(ids) + 1
-    backwards = run_backwards(coordinates)
+    x1, y1, x2, y2 = coordinates.T
+    backwards = (x2 < x1) | ((x2 == x1) & (y2 < y1))  # It runs against the sweep.
     ahead = np.where(ends, NO_ARM, slopes + half_turn * backwards)
     behind = np.where(starts, NO_ARM, slopes + half_turn * ~backwards)
     return Passages(rows, ids, ids, ~(starts | ends), behind, ahead, half_turn)
@@ -235,60 +236,55 @@ def _side_at_parting(scene: Scene, here: Point, arriving: int, leaving: int, mov
     From `here` the path goes on by the segment `moving`. The line has its segments `arriving` and
     `leaving` there. If either of them ends before they part, there is no side, which is 0.
     """
-    lines, paths = scene.segments.layers[0], scene.segments.layers[-1]
-    skipped = len(scene.segments) - len(paths)
-    moving -= skipped
+    first, second = scene.segments.layers[0], scene.segments.layers[-1]
+    lines, line_next = _rows_and_following(scene.arcs or first)
+    paths, path_next = _rows_and_following(scene.arcs or second)
+    moving -= len(scene.segments) - len(paths)
 
-    def turn(one: Point, other: Point) -> int:
-        return cross_sign(*here, *one, *here, *other, scene.decimal)
+    def seen_from(start: Point, *ends: Point) -> list[Point]:
+        """These points. On the sphere, the origin and the directions in which the ends lie."""
+        if not scene.sphere:
+            return [start, *ends]
+        return [(0, 0), *map(tuple, bearings(np.array([start]), np.array(ends)).tolist())]
 
-    def on_one_ray(one: Point, other: Point) -> bool:
-        return turn(one, other) == 0 and (one < here) == (other < here)
+    def turn(start: Point, one: Point, other: Point) -> int:
+        return cross_sign(*start, *one, *start, *other, scene.decimal and not scene.sphere)
+
+    def on_one_ray(start: Point, one: Point, other: Point) -> bool:
+        return turn(start, one, other) == 0 and (one < start) == (other < start)
 
     while min(arriving, leaving, moving) >= 0:
-        behind, ahead = _end(lines, arriving, 0), _end(lines, leaving, 1)
-        target = _end(paths, moving, 1)
-        if on_one_ray(behind, ahead):
+        ends = lines[arriving, :2], lines[leaving, 2:], paths[moving, 2:]
+        last, following, stop = (tuple(end.tolist()) for end in ends)
+        at, behind, ahead, target = seen_from(here, last, following, stop)
+        if on_one_ray(at, behind, ahead):
             break
-        if not (on_one_ray(target, ahead) or on_one_ray(target, behind)):
+        forwards = on_one_ray(at, target, ahead)
+        if not (forwards or on_one_ray(at, target, behind)):
             # Left of a left turn is left of both its segments, and otherwise of either.
-            lefts = turn(ahead, target) > 0, turn(target, behind) > 0
-            return LEFT if (all(lefts) if turn(ahead, behind) > 0 else any(lefts)) else RIGHT
-        forwards = on_one_ray(target, ahead)
-        vertex = ahead if forwards else behind
-        here = min(vertex, target) if here < target else max(vertex, target)
+            lefts = turn(at, ahead, target) > 0, turn(at, target, behind) > 0
+            return LEFT if (all(lefts) if turn(at, ahead, behind) > 0 else any(lefts)) else RIGHT
+        vertex = following if forwards else last
+        # Go on to the nearer of the line's next vertex and the path's.
+        here = stop if on_one_ray(*seen_from(vertex, here, stop)) else vertex
         arriving = leaving = leaving if forwards else arriving
         if here == vertex and forwards:
-            leaving = lines.following.item(arriving)
+            leaving = line_next.item(arriving)
         elif here == vertex:
-            arriving = _preceding(lines, leaving)
-        if here == target:
-            moving = paths.following.item(moving)
+            arriving = _preceding(first, line_next, leaving)
+        if here == stop:
+            moving = path_next.item(moving)
     return 0
 
 
-def _end(segments: Segments, segment: int, end: int) -> Point:
-    return segments.coordinates.item(segment, 2 * end), segments.coordinates.item(
-        segment, 2 * end + 1
-    )
+def _rows_and_following(layer: Arcs | Segments) -> tuple[Floats, Ints]:
+    return layer.places if isinstance(layer, Arcs) else layer.coordinates, layer.following
 
 
-def _preceding(segments: Segments, segment: int) -> int:
+def _preceding(layer: Segments, following: Ints, segment: int) -> int:
     """The segment before this in its path, or the last of a closed path, or else -1."""
-    last = int(segments.paths.searchsorted(segments.paths[segment], "right")) - 1
-    return next((i for i in (segment - 1, last) if segments.following[i] == segment), -1)
-
-
-def run_backwards(coordinates: Floats) -> Bools:
-    """Whether each row x1, y1, x2, y2 runs against the sweep: leftwards, or straight down."""
-    x1, y1, x2, y2 = coordinates.T
-    backwards: Bools = (x2 < x1) | ((x2 == x1) & (y2 < y1))
-    return backwards
-
-
-def in_sweep_direction(coordinates: Floats) -> Floats:
-    """Each row from its smaller end to its larger."""
-    return np.where(run_backwards(coordinates)[:, None], coordinates[:, [2, 3, 0, 1]], coordinates)
+    last = layer.path_offsets.item(layer.paths.item(segment) + 1) - 1
+    return next((i for i in (last, segment - 1) if i >= 0 and following[i] == segment), -1)
 
 
 def tangents(arcs: Floats, points: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from pkgutil import resolve_name
@@ -14,21 +14,22 @@ import numpy as np
 from sweep.crs import reprojecting
 from sweep.crs.names import refuse_mixed_crs
 from sweep.crs.reprojecting import checked_crs
-from sweep.model.arrays import Floats
+from sweep.model.arrays import Floats, changes, record
 from sweep.model.errors import InputError, error_at, warn
 from sweep.model.features import Features, Skipped, Source
 from sweep.model.segments import Segments, concatenate, segments_of
 from sweep.reading import folders
-from sweep.reading.inputs import HEAD, File, Input, is_blank
+from sweep.reading.inputs import HEAD, File, Input, is_blank, unread_content, unread_suffix
 from sweep.reading.registry import READERS
-from sweep.reading.unsupported import unread_content, unread_suffix
 from sweep.reading.where import Condition, check_present, conditions, described, select
 
 _OF_SOME_FORMATS = "layer", "columns", "encoding", "tolerance", "time_format", "walls", "corridors"
 
 
-@dataclass(frozen=True)
+@record
 class ReadOptions:
+    """The keywords of `read` in their order, and then three that only a command sets."""
+
     format: str | None = None
     layer: str | None = None
     columns: str | Sequence[str | int] | None = None
@@ -37,32 +38,27 @@ class ReadOptions:
     crs: str | None = None
     assume_crs: str | None = None
     where: tuple[Condition, ...] = ()
-    is_second: bool = False  # the file is of the second layer
     partial: bool = False
     time_format: str | None = None
     walls: str | None = None
     corridors: bool = False
+    is_second: bool = False  # the file is of the second layer
     # Attributes may be read on first use. Only for a command: a program may delete its file.
     lazy: bool = False
     has_baseline: bool = False  # `encoding` is that file's too, so no input need use it
 
     @staticmethod
-    def checked(
-        format: str | None = None,
-        crs: object = None,
-        assume_crs: object = None,
-        where: str | Iterable[str] | None = None,
-        **others: Any,
-    ) -> "ReadOptions":
-        if format is not None and format.lower() not in READERS:
+    def checked(*values: Any, **named: Any) -> "ReadOptions":
+        """From the values as a user gives them."""
+        given: Any = ReadOptions(*values, **named)
+        if (format := given.format and given.format.lower()) not in (None, *READERS):
             raise InputError(f'"{format}" is not an input format; choose from {", ".join(READERS)}')
-        return ReadOptions(
-            format and format.lower(),
-            crs=checked_crs(crs, "--crs"),
-            assume_crs=checked_crs(assume_crs, "--assume-crs"),
-            where=conditions(where),
-            **others,
+        crs, assumed = (
+            checked_crs(given.crs, "--crs"),
+            checked_crs(given.assume_crs, "--assume-crs"),
         )
+        changed = {"format": format, "crs": crs, "assume_crs": assumed}
+        return ReadOptions(**vars(given) | changed | {"where": conditions(given.where)})
 
     def refuse_unused(self, names: Iterable[str], formats: Sequence[str]) -> None:
         """Each of the named options that is set must apply to one of the formats."""
@@ -108,9 +104,8 @@ def choose_format(source: Input, options: ReadOptions) -> str:
     if source.suffix in READERS["csv"].suffixes and not options.columns:
         from sweep.reading.formats.maze import HEAD_CHARACTERS, looks_like_grid
 
-        if looks_like_grid(
-            source.data[:HEAD_CHARACTERS].decode("utf-8-sig", "replace"), options.walls
-        ):
+        start = source.data[:HEAD_CHARACTERS].decode("utf-8-sig", "replace")
+        if looks_like_grid(start, options.walls):
             return "maze"
     for format, reader in READERS.items():
         if source.suffix in reader.suffixes:
@@ -138,11 +133,10 @@ def _text_format(text: str, suffix: str, walls: str | None) -> str:
     return "maze" if looks_like_maze(text, walls) else "csv"
 
 
-@dataclass(frozen=True)
+@record
 class Partition:
     """A file, or some rows of a Parquet file."""
 
-    position: int  # of its file or folder, among those that the user named
     name: str  # as typed
     path: str  # absolute, so that a worker finds it from any working folder
     format: str
@@ -162,20 +156,21 @@ def plan(files: Sequence[File], options: Sequence[ReadOptions]) -> list[tuple[Pa
     """One partition for each file, and for each map in a folder. Each of `files` has `options`."""
     if not files:
         raise InputError("name at least one file to read")
-    opened = list(map(_opened, files, options))
-    if [source.name for _, sources, _ in opened for source in sources].count("<stdin>") > 1:
+    if sum(Input(file).name == "<stdin>" for file in files) > 1:
         raise InputError("standard input (-) can be read only once")
     planned = []
-    for position, ((folder, sources, passed_over), own) in enumerate(
-        zip(opened, options, strict=True)
-    ):
+    for file, own in zip(files, options, strict=True):
+        sources, folder, passed_over = [Input(file, own.encoding)], "", None
+        if folders.is_folder(file, own.format):
+            folder = sources[0].name
+            names, passed_over = folders.files_in(folder, own.format)
+            sources = [Input(name, own.encoding) for name in names]
         formats = [own.format or choose_format(source, own) for source in sources]
         if any(other.layer != own.layer for other in options):
             own.refuse_unused(["layer"], formats)
         for source, format in zip(sources, formats, strict=True):
             path = os.path.abspath(source.name)
-            partition = Partition(position, source.name, path, format, own, folder, passed_over)
-            planned.append((partition, source))
+            planned.append((Partition(source.name, path, format, own, folder, passed_over), source))
             passed_over = None
     formats = [partition.format for partition, _ in planned]
     options[0].refuse_unused(_OF_SOME_FORMATS, formats)
@@ -183,32 +178,23 @@ def plan(files: Sequence[File], options: Sequence[ReadOptions]) -> list[tuple[Pa
     return [(replace(one, only_geojson=only_geojson), source) for one, source in planned]
 
 
-def _opened(file: File, options: ReadOptions) -> tuple[str, list[Input], folders.PassedOver | None]:
-    source = Input(file, options.encoding)
-    if not folders.is_folder(file, options.format):
-        return "", [source], None
-    names, passed_over = folders.files_in(source.name, options.format)
-    return source.name, [Input(name, options.encoding) for name in names], passed_over
-
-
 def plan_for_workers(
     files: Sequence[File], options: Sequence[ReadOptions], vertices: int
 ) -> list[Partition]:
     """As `plan`, but Parquet is divided into partitions of about so many vertices."""
-    return [divided for whole in plan(files, options) for divided in _divide(*whole, vertices)]
+    divided = []
+    for whole, source in plan(files, options):
+        if not source.can_be_reopened:
+            is_pipe = whole.name == "<stdin>" or os.path.exists(whole.name)
+            cause = "workers cannot read a pipe; save it as a file" if is_pipe else "no such file"
+            raise error_at(whole.name, None, cause)
+        ranges: Sequence[range | None] = [None]
+        if whole.format == "parquet" and source.path and not is_blank(source.path):
+            from sweep.reading.formats.geoarrow import row_ranges
 
-
-def _divide(partition: Partition, source: Input, vertices: int) -> list[Partition]:
-    if not source.can_be_reopened:
-        is_pipe = partition.name == "<stdin>" or os.path.exists(partition.name)
-        cause = "workers cannot read a pipe; save it as a file" if is_pipe else "no such file"
-        raise error_at(partition.name, None, cause)
-    if partition.format != "parquet" or not source.path or is_blank(source.path):
-        return [partition]
-    from sweep.reading.formats.geoarrow import row_ranges
-
-    ranges = row_ranges(source.path, partition.name, partition.options.columns, vertices)
-    return [replace(partition, rows=rows) for rows in ranges]
+            ranges = row_ranges(source.path, whole.name, whole.options.columns, vertices)
+        divided += [replace(whole, rows=rows) for rows in ranges]
+    return divided
 
 
 # From partitions to segments. A run in memory and a partitioned run take the same steps.
@@ -228,35 +214,32 @@ def parse(partition: Partition, source: Input | None = None) -> Features:
     options = partition.options
     source = source or Input(partition.path, options.encoding)
     features = _call_reader(partition, source)
-    if partition.passed_over and partition.starts_file:
-        features = replace(features, source=partition.passed_over.added_to(features.source))
     known, vertices = features.source, features.geometries.vertices
+    if partition.passed_over and partition.starts_file:
+        known = partition.passed_over.added_to(known)
+    if partition.folder:
+        known = folders.with_folder_values(known, partition.folder)
     saw_only_some = partition.rows or (options.where and READERS[partition.format].uses("where"))
     if not (len(vertices) or known.blank or saw_only_some or known.unread):
         warn(f"{partition.name}: the input holds no geometry")
-    if empty := len(features.without_geometry()):
+    if empty := len(features) - int(changes(features.geometries.owners).sum()):
         nouns = "feature with no geometry", "features with no geometry"
         known = replace(known, skipped=(*known.skipped, Skipped(empty, *nouns)))
-    if known.implied_degrees and not reprojecting.may_be_degrees(vertices):
-        known = replace(known, implied_degrees=False)
-    if partition.folder:
-        known = folders.with_folder_values(known, partition.folder)
-    features = select(replace(features, source=known), options.where)
-    refuse_unread(features.source, options.partial)
-    known = replace(features.source, real_path=source.real_path)
-    known = replace(known, format=partition.format, encoding=options.encoding)
     piped = partition.format == "geojson" and not source.can_be_reopened
-    if piped and len(source.text) <= _MOST_PIPED_TEXT:
-        known = replace(known, piped_text=source.text)
-    features = replace(features, source=known)
+    known = replace(
+        known,
+        implied_degrees=known.implied_degrees and reprojecting.may_be_degrees(vertices),
+        real_path=source.real_path,
+        format=partition.format,
+        encoding=options.encoding,
+        piped_text=source.text if piped and len(source.text) <= _MOST_PIPED_TEXT else "",
+    )
+    features = select(replace(features, source=known), options.where)
+    # An answer is for the whole input, unless the user asks for one of what could be read.
+    if (unread := features.source.unread) and not options.partial:
+        raise InputError(f"{unread[0]}; or add --partial to answer for what can be read")
     assumed, reprojects = options.assume_crs, bool(options.crs)
     return reprojecting.with_assumed_crs(features, assumed, reprojects, partition.only_geojson)
-
-
-def refuse_unread(source: Source, partial: bool) -> None:
-    """An answer is for the whole input, unless the user asks for one of what could be read."""
-    if source.unread and not partial:
-        raise InputError(f"{source.unread[0]}; or add --partial to answer for what can be read")
 
 
 def _call_reader(partition: Partition, source: Input) -> Features:
@@ -279,7 +262,7 @@ def _call_reader(partition: Partition, source: Input) -> Features:
     return features
 
 
-@dataclass(frozen=True)
+@record
 class Summary:
     """What `validate` needs of a parsed partition. It is small, so that a worker can send it."""
 
@@ -290,15 +273,11 @@ class Summary:
 
     @staticmethod
     def of(partition: Partition, features: Features) -> "Summary":
-        extent = (
-            reprojecting.extent(features) if partition.options.crs == reprojecting.UTM else None
-        )
-        return Summary(partition, without_features(features.source), len(features), extent)
-
-
-def without_features(source: Source) -> Source:
-    attributes = dict.fromkeys(source.attributes, ())
-    return replace(source, labels=np.arange(0), attributes=attributes)
+        names = dict.fromkeys(features.source.attributes, ())
+        source = replace(features.source, labels=np.arange(0), attributes=names)
+        chooses_zone = partition.options.crs == reprojecting.UTM
+        extent = reprojecting.extent(features) if chooses_zone else None
+        return Summary(partition, source, len(features), extent)
 
 
 def validate(summaries: Sequence[Summary]) -> list[Partition]:
@@ -347,9 +326,8 @@ def _selected_as_one_layer(summaries: Sequence[Summary]) -> list[Partition]:
 
 def finish(partition: Partition, features: Features) -> Segments:
     if partition.left_out:
-        given = np.zeros(len(features), np.bool_)
-        none = features.only(given)
-        given = given if none.source.given is None else none.source.given & False
+        none, given = features.only(np.zeros(len(features), np.bool_)), features.source.given
+        given = np.zeros(len(features if given is None else given), np.bool_)
         features = replace(none, source=replace(none.source, given=given))
     crs = partition.options.crs
     return segments_of(reprojecting.reproject(features, crs) if crs else features)
@@ -384,21 +362,18 @@ def read(
     track's times, as for `strptime`. In a maze, `walls` names the characters that are walls, and
     `corridors` reads the ways between them instead.
     """
-    options = ReadOptions.checked(
-        format,
-        crs,
-        assume_crs,
-        where,
-        layer=layer,
-        columns=columns,
-        encoding=encoding,
-        tolerance=tolerance,
-        partial=partial,
-        time_format=time_format,
-        walls=walls,
-        corridors=corridors,
-    )
-    return finish_all(parse_all(files, [options] * len(files)))
+    general = format, layer, columns, encoding, tolerance, crs, assume_crs, where, partial
+    options = ReadOptions.checked(*general, time_format, walls, corridors)
+    return read_layers(files, [options] * len(files))[0]
+
+
+def read_layers(files: Sequence[File], options: Sequence[ReadOptions]) -> list[Segments]:
+    """One input, or two if some files are of a second layer. Each of `files` has `options`."""
+    parsed = parse_all(files, options)
+    layers: dict[bool, list[Segments]] = {}
+    while parsed:  # Popping frees each file once it is reprojected.
+        layers.setdefault(parsed[0][0].options.is_second, []).append(finish(*parsed.pop(0)))
+    return list(map(joined, layers.values()))
 
 
 def parse_all(
@@ -410,11 +385,6 @@ def parse_all(
     parsed = [parse(*planned.pop(0)) for _ in partitions]  # Popping frees each file's text.
     partitions = validate(list(map(Summary.of, partitions, parsed)))
     return list(zip(partitions, parsed, strict=True))
-
-
-def finish_all(parsed: list[tuple[Partition, Features]]) -> Segments:
-    """The files as one input. The list is emptied, which frees each file once it is reprojected."""
-    return joined([finish(*parsed.pop(0)) for _ in range(len(parsed))])
 
 
 def joined(files: Sequence[Segments]) -> Segments:

@@ -1,11 +1,9 @@
 """The table of input formats. A function is named as "module:function" and imported when used."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 
-@dataclass(frozen=True)
-class Reader:
+class Reader(NamedTuple):
     """Called with the input in the form that it takes, its name, and then the options listed."""
 
     function: str

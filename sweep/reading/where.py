@@ -2,18 +2,17 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 from decimal import Decimal
-from difflib import get_close_matches
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sweep.model.arrays import Bools
+from sweep.model.arrays import Bools, Values
 from sweep.model.errors import InputError
 from sweep.model.features import Features, Source, own_name
 from sweep.model.values import value_key
@@ -27,6 +26,7 @@ _NEAR_MISS = 0.75
 _MEMBERSHIP = re.compile(r"(.*?)(?:(!=|==?)(.*))?", re.S)
 _QUOTED = re.compile(r"""^\s*(['"])(.*)\1\s*$""", re.S)  # as SQL spells a value
 _COMPARISON = re.compile(r"([^=<>]*[^=<>\s])\s*([<>]=?)([^=]*)")
+_MISTYPED = re.compile(r"[^=]*(?:[<>]!?=|(?<!!)= *[<>] *[-+.]?\d)")  # as in a>=x and a=>1
 _OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NUMBER = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?")
 _DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d")
@@ -66,19 +66,16 @@ class Condition:
     values: frozenset[str] = frozenset()  # for = and !=
     bound: Ordered | None = None  # for a comparison
 
-    def holds(self, key: str) -> bool:
+    def verdict(self, key: str) -> bool | None:
+        """None for a value that is given, but is of another kind than a comparison's bound."""
         if self.bound is None:
             return (key in self.values) == (self.sign == "=")
-        own = ordered(key)
-        if own is None or own.kind != self.bound.kind:
-            return False
+        if (own := ordered(key)) is None or own.kind != self.bound.kind:
+            return None if key else False
         return bool(_OPERATORS[self.sign](own.value, self.bound.value))
 
-    def cannot_compare(self, key: str) -> bool:
-        """Whether this is a comparison, and the value is given but is not of the bound's kind."""
-        if self.bound is None or not key:
-            return False
-        return (own := ordered(key)) is None or own.kind != self.bound.kind
+    def holds(self, key: str) -> bool:
+        return bool(self.verdict(key))
 
     @property
     def needs_value(self) -> bool:
@@ -100,7 +97,7 @@ def _condition(text: object, option: str) -> Condition:
     whole = found[0].strip() if found else ""
     if (compared := _COMPARISON.fullmatch(whole)) and (bound := ordered(compared[3].strip())):
         return Condition(option, whole, compared[1], compared[2], bound=bound)
-    if not found or not found[1].strip() or (found[2] and found[1].endswith(("<", ">"))):
+    if not found or not found[1].strip() or _MISTYPED.match(whole):
         raise InputError(f"--{option} takes {FORMS}, not {text!r:.60}")
     name, sign, listed = found.groups("")
     # The whole text counts too, since a value may hold a comma.
@@ -124,20 +121,18 @@ def check_present(files: Sequence[tuple[Sequence[Condition], Iterable[str]]]) ->
         names = [*dict.fromkeys(name for where, own in files if condition in where for name in own)]
         if condition.applies_to(names):
             continue
-        which = "" if condition.option == "where" else f" that --{condition.option} is for"
-        cause = f'no file{which} has the attribute "{condition.name}"'
-        # A map may have hundreds of tags, so those that may have been meant come first.
-        meant = get_close_matches(condition.name, names)
-        if not condition.needs_value and not get_close_matches(
-            condition.name.casefold(), [name.casefold() for name in names], cutoff=_NEAR_MISS
-        ):
-            continue
-        hint = (
-            f"--{condition.option} takes {FORMS}; " if re.search("[<>~, ]", condition.name) else ""
-        )
-        raise InputError(
-            f"{cause}; {hint}the input has: {_listed([*dict.fromkeys(meant + names)])}"
-        )
+        from difflib import get_close_matches
+
+        folded = [name.casefold() for name in names]
+        is_typo = get_close_matches(condition.name.casefold(), folded, cutoff=_NEAR_MISS)
+        if condition.needs_value or is_typo:
+            option = f"--{condition.option}"
+            which = "" if option == "--where" else f" that {option} is for"
+            hint = f"{option} takes {FORMS}; " if re.search("[<>~, ]", condition.name) else ""
+            # A map may have hundreds of tags, so those that may have been meant come first.
+            listed = _listed([*dict.fromkeys(get_close_matches(condition.name, names) + names)])
+            cause = f'no file{which} has the attribute "{condition.name}"'
+            raise InputError(f"{cause}; {hint}the input has: {listed}")
 
 
 def select(features: Features, where: Sequence[Condition]) -> Features:
@@ -147,17 +142,17 @@ def select(features: Features, where: Sequence[Condition]) -> Features:
     if not where:
         return features
     columns = [_keys(source, condition) for condition in where]
-    met = [_each(one.holds, keys) for one, keys in zip(where, columns, strict=True)]
-    unknown = [_each(one.cannot_compare, keys) for one, keys in zip(where, columns, strict=True)]
+    verdicts = np.array(list(map(_verdicts, where, columns)))
+    met, unknown = verdicts == 1, verdicts == -1
     # A value that cannot be compared matters only if no other condition rules its feature out.
-    undecided = np.logical_or(met, unknown).all(axis=0)
+    undecided = verdicts.all(axis=0)
     unread = list(source.unread)
     for condition, keys, holds, own in zip(where, columns, met, unknown, strict=True):
         _refuse_if_changing(features, condition, holds)
         _refuse_other_case(source.name, condition, keys, where)
         if len(rows := np.flatnonzero(own & undecided)):
             unread.append(_incomparable(source.name, condition, keys[rows[0]]))
-    kept = np.logical_and.reduce(met)
+    kept: Any = met.all(axis=0)
     notes = (*source.notes, described(where, dashes=""))
     source = replace(source, notes=notes, unread=tuple(unread), given=kept)
     return replace(features, source=source).only(kept)
@@ -169,7 +164,7 @@ def _refuse_if_changing(features: Features, condition: Condition, holds: Bools) 
     if name := own_name(condition.name, lines.columns):
         owners = np.repeat(lines.owners, lines.counts)
         keys = list(map(value_key, lines.column(name).tolist()))
-        if len(wrong := owners[_each(condition.holds, keys) != holds[owners]]):
+        if len(wrong := owners[(_verdicts(condition, keys) == 1) != holds[owners]]):
             label = features.source.labels[wrong[0]]
             raise InputError(
                 f'{features.source.name}: "{name}" changes along a path, so '
@@ -204,10 +199,10 @@ def _keys(source: Source, condition: Condition) -> list[str]:
     return keys
 
 
-def _each(test: Callable[[str], bool], keys: list[str]) -> Bools:
-    """Most values repeat, so each is tested once."""
-    answers = {key: test(key) for key in set(keys)}
-    return np.fromiter(map(answers.__getitem__, keys), np.bool_, len(keys))
+def _verdicts(condition: Condition, keys: list[str]) -> Values:
+    """1 where it holds, 0 where not, and else -1. Most values repeat, so each is tested once."""
+    answers = {key: {True: 1, False: 0, None: -1}[condition.verdict(key)] for key in set(keys)}
+    return np.fromiter(map(answers.__getitem__, keys), np.int8, len(keys))
 
 
 def _incomparable(file: str, condition: Condition, value: str) -> str:

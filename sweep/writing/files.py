@@ -4,16 +4,17 @@ import json
 import os
 from collections.abc import Iterable, Sequence, Sized
 from pkgutil import resolve_name
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sweep.model.errors import InputError, error_at, require
 from sweep.model.segments import Segments
 from sweep.model.table import Table, listed_names, ordinates_of
 from sweep.queries.report import Report, table_of
-from sweep.queries.split.pieces import Pieces
-from sweep.queries.trace import Trace, traced_segments
 from sweep.reading.inputs import File, Input
 from sweep.writing.targets import check_place, is_binary, is_stream, path_of, reporting, write_to
+
+if TYPE_CHECKING:
+    from sweep.queries.trace import Trace
 
 
 class Writer(NamedTuple):
@@ -47,7 +48,7 @@ TRACE_FORMATS = {"text": (".txt",), "jsonl": (".jsonl", ".ndjson"), "html": (".h
 
 
 def write(
-    result: Report | Trace,
+    result: "Report | Trace",
     target: File,
     *,
     format: str | None = None,
@@ -65,13 +66,10 @@ def write(
     A file is replaced only once all is written, and an input never is. In a GeoPackage, a layer
     that sweep did not write is replaced only with `overwrite`.
     """
-    if isinstance(result, Trace):
-        if keep or keep_all or exact:
-            raise InputError("a trace has no place for keep or exact")
-        return _write_trace(result, target, format)
-    if not isinstance(result, Report):
-        raise InputError(f"expected the result of a query, not a {type(result).__name__}")
-    Output(target, format, listed_names(keep), keep_all, exact, overwrite).write([result])
+    if isinstance(result, Report):
+        Output(target, format, listed_names(keep), keep_all, exact, overwrite).write([result])
+    else:
+        _write_trace(result, target, format, has_options=bool(keep or keep_all or exact))
 
 
 class Output(NamedTuple):
@@ -105,8 +103,8 @@ class Output(NamedTuple):
     def write(self, batches: Iterable[Report]) -> None:
         """Write a result that comes in one batch or more. Only a format that streams takes more."""
         result = next(batches := iter(batches))
-        format = self.chosen_format() or ("wkt" if isinstance(result, Pieces) else "csv")
-        self._check_format(format, isinstance(result, Pieces))
+        format = self.chosen_format() or ("wkt" if result._name == "pieces" else "csv")
+        self._check_format(format, result._name == "pieces")
         first, function = self.table_of(result, format), resolve_name(WRITERS[format].function)
         check_place(self.target, _paths_of(first.segments))
         if path := self._geopackage_to_update():
@@ -126,7 +124,7 @@ class Output(NamedTuple):
         exact, areas = self.exact or 0 < size <= _EXACT_IN_A_PAGE, format not in ("csv", "jsonl")
         # A picture is often passed on, so it gets no attribute that was not asked for.
         carry = "keep" in writer.options and writer.ordinates > 2
-        most = _MOST_WITH_NULLS if "json" in format and isinstance(result, Pieces) else None
+        most = _MOST_WITH_NULLS if "json" in format and result._name == "pieces" else None
         table = table_of(
             result, self.keep, exact, keep_all=self.keep_all, carry=carry, areas=areas, most=most
         )
@@ -178,7 +176,13 @@ def _paths_of(segments: Segments) -> list[str]:
     return [source.real_path for source in segments.sources]
 
 
-def _write_trace(trace: Trace, target: File, format: str | None) -> None:
+def _write_trace(trace: "Trace", target: File, format: str | None, has_options: bool) -> None:
+    from sweep.queries.trace import Trace, traced_segments
+
+    if not isinstance(trace, Trace):
+        raise InputError(f"expected the result of a query, not a {type(trace).__name__}")
+    if has_options:
+        raise InputError("a trace has no place for keep or exact")
     check_place(target, _paths_of(traced_segments(trace)))
     format = _chosen(target, format, TRACE_FORMATS)
     if format == "html":

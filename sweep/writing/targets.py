@@ -8,7 +8,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 from sweep.model.errors import InputError, error_at
@@ -56,6 +55,8 @@ def check_place(target: File, inputs: Iterable[str]) -> None:
         with suppress(FileNotFoundError):
             # Opened without truncating, so this only asks whether it may be written.
             os.close(os.open(path, os.O_WRONLY))
+        from tempfile import TemporaryDirectory  # slow to import, and a stream needs none
+
         # Windows reports a name that it cannot hold as "not found", so only making one tells.
         with TemporaryDirectory(".part", ".sweep-", os.path.dirname(path)) as folder:
             Path(folder, os.path.basename(path)).touch()

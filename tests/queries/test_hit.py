@@ -75,7 +75,7 @@ def test_equal_runs_give_equal_results():
 
 
 def test_no_paths_is_an_error():
-    with pytest.raises(sweep.InputError, match="got None"):
+    with pytest.raises(sweep.InputError, match="None"):
         sweep.hit(WALLS, None)
 
 

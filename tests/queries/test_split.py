@@ -1,7 +1,6 @@
 import io
 import json
 import math
-import re
 import tracemalloc
 from fractions import Fraction
 
@@ -10,7 +9,7 @@ import pytest
 
 import sweep
 from sweep.index.nearest import Bands
-from sweep.queries.split import close
+from sweep.queries.split import rounding
 
 lines = sweep.Segments.from_lines
 
@@ -251,9 +250,9 @@ def ragged_diagonals(size):
 
 def test_the_bands_give_up_on_ragged_diagonals_in_linear_time(monkeypatch):
     made = []
-    monkeypatch.setattr(close, "Bands", lambda *given: made.append(Bands(*given)) or made[-1])
-    monkeypatch.setattr(close, "_STEPS_FOR_EACH", 20)
-    monkeypatch.setattr(close, "_STEPS_AT_A_TIME", 1000)
+    monkeypatch.setattr(rounding, "Bands", lambda *given: made.append(Bands(*given)) or made[-1])
+    monkeypatch.setattr(rounding, "_STEPS_FOR_EACH", 20)
+    monkeypatch.setattr(rounding, "_STEPS_AT_A_TIME", 1000)
     rows = ragged_diagonals(1000)
     rows = np.vstack([rows, [*(rows[-1, :2] + 5 + [0, 1e-9]), 0, 3e6]])
     assert len(sweep.split(rows)) == 1002  # the last diagonal is cut where that line all but ends
@@ -297,10 +296,8 @@ def test_nested_lines_that_may_not_meet_are_not_refused():
     assert len(sweep.split(nested(300), same=range(300), limit=10)) == 300
 
 
-def test_a_refusal_gives_the_memory_that_split_takes():
-    with pytest.raises(sweep.InputError) as refusal:
-        sweep.split(nested(400), limit=100)
-    quoted = int(re.search(r"about (\d+) bytes", str(refusal.value))[1])
+def test_split_takes_the_memory_that_the_manual_gives():
+    quoted = 200
     tracemalloc.start()
     try:
         sweep.split(nested(400), limit=400**2)

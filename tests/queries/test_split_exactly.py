@@ -14,14 +14,14 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import sweep
-from sweep.queries.split import close
+from sweep.queries.split import rounding
 from sweep.testing import oracle
 
 
 @pytest.fixture(autouse=True, scope="module")
 def any_grid_is_accepted():
     """Random paths mix scales, and the rounding must hold where `split` would refuse its grid."""
-    with mock.patch("sweep.queries.split.passes._refuse_coarse_grid"):
+    with mock.patch("sweep.queries.split.noding._refuse_coarse_grid"):
         yield
 
 
@@ -237,5 +237,5 @@ def test_against_a_second_layer(paths, numbers, grid, data):
 @given(hard_paths, readings, st.data())
 def test_where_the_sweep_takes_over_from_the_bands(paths, numbers, data):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(close, "_STEPS_FOR_EACH", -math.inf)
+        patch.setattr(rounding, "_STEPS_FOR_EACH", -math.inf)
         agrees(paths, numbers, groups=data.draw(st.none() | labelled(paths)))

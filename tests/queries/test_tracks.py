@@ -106,3 +106,26 @@ def test_a_value_that_changes_along_a_path_cannot_choose_it(command, option):
 def test_a_condition_that_each_track_meets_or_fails_throughout(command):
     track = "id,t,x,y\nA,0,0,0\nA,1,2,2\nB,5,0,2\nB,6,2,0\n"
     assert command("find", "-", "--where", "t<3", stdin=track).stderr.startswith("1 segment:")
+
+
+def passings(gate, track, **options):
+    layers = (sweep.Segments.from_lines([line]) for line in (gate, track))
+    rows = sweep.intersections_by_pair(*layers, through=True, **options).columns()
+    return list(zip(rows["x"], rows["y"], rows["direction"], strict=True))
+
+
+def test_a_track_is_followed_backwards_over_the_start_of_a_closed_gate():
+    fence = [(0, 0), (4, 0), (4, 4), (0, 4), (0, 0)]
+    assert passings(fence, [(-1, -1), (2, 0), (0, 0), (0, 3), (1, 1)]) == [(2, 0, "left")]
+
+
+@pytest.mark.parametrize(
+    ("gate", "track", "expected"),
+    [
+        ([(5, 0), (5, 3), (5, 9)], [(1, 1), (5, 2), (5, 4), (9, 5)], [(5, 2, "right")]),
+        ([(5, 0), (5, 3), (5, 9)], [(1, 1), (5, 2), (5, 4), (1, 5)], []),
+        ([(170, 0), (-170, 0)], [(175, -5), (175, 0), (-175, 0), (-175, 5)], [(175, 0, "left")]),
+    ],
+)
+def test_a_track_runs_along_a_gate_on_the_sphere(gate, track, expected):
+    assert passings(gate, track, sphere=True) == expected

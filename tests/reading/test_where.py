@@ -1,3 +1,4 @@
+import io
 import json
 import pickle
 import re
@@ -217,3 +218,9 @@ def test_a_condition_for_a_layer_that_cannot_meet_it(line, message):
     result = CliRunner().invoke(main, f"find {line}")
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("where", ["lanes=>1", "lanes =< 1", "lanes>=many"])
+def test_a_mistyped_comparison_is_not_taken_for_a_value(where):
+    with pytest.raises(sweep.InputError, match="--where takes NAME"):
+        sweep.read(io.StringIO("x1,y1,x2,y2,lanes\n0,0,1,1,2\n"), where=where)

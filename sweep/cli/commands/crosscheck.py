@@ -10,7 +10,6 @@ import click
 
 import sweep
 from sweep.cli import options, streams
-from sweep.cli.progress import sweeping
 from sweep.model.numbers import READINGS
 from sweep.writing.files import Output
 
@@ -115,7 +114,7 @@ def crosscheck(**given: Any) -> None:
     count = given["examples"] or (1000 if given["program"] is None else 300)
     seeds, run = range(given["seed"], given["seed"] + given["seeds"]), Run(judge)
     made = outcomes(judge, paths, count, seeds, given["workers"])
-    with sweeping("checking") as progress, closing(made):
+    with streams.sweeping("checking") as progress, closing(made):
         for outcome in made:
             for found in run.failures([outcome]):
                 if progress:

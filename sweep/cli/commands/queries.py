@@ -1,32 +1,41 @@
 """The commands that read their input, ask one question, and write its answer whole."""
 
+import sys
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from contextlib import nullcontext, suppress
+from typing import Any, cast
 
 import click
+from click.core import ParameterSource
 
 import sweep
-from sweep.cli import cluster, options, reading, steps, writing
-from sweep.cli.progress import sweeping
+from sweep.cli import cluster, options, steps, streams
+from sweep.cli.commands.find import meeting
 from sweep.cli.steps import Options
 from sweep.engine.strips import AvailableCores
 from sweep.model.messages import counted
 from sweep.writing.files import TRACE_FORMATS, WRITERS
 
+FOUND_A_FAULT = 1
 
-def _ask(query: Callable[..., Any], given: Options, *names: str) -> Any:
-    """The named options go to the query, with those that every query has."""
-    with sweeping() as progress:
-        return query(
-            progress=progress, **steps.pick(given, "same", "numbers", "plane", "limit", *names)
-        )
+
+def _ask(function: Callable[..., Any], given: Options, **others: Any) -> Any:
+    """Read the files, and call a public function with them and with the options."""
+    first, second = steps.read(given, given["files"], given.get("against", ()))
+    cores = AvailableCores.here() if function.__name__ == "junctions" else 1
+    start = cluster.start(given, cores) if "workers" in given else nullcontext(1)
+    with start as workers, streams.sweeping() as bar:
+        # The two layers of `hit` are its walls and its paths.
+        others |= {"source": first, "against": second, "walls": first, "paths": second}
+        return function(**steps.keywords(function, given, workers=workers, progress=bar, **others))
 
 
 def _answer(result: Any, given: Options, hint: str = "") -> None:
-    if not given.get("count"):
-        writing.write(result, given)
-    steps.sum_up(result._summary() + hint, result._scene.segments, decided=result._scene.decided)
+    if given.get("count"):
+        steps.print_counts("arms", result.counts())
+    else:
+        steps.write(result, given)
+    steps.sum_up(result._summary() + hint, result._scene.segments, result._scene.decided)
 
 
 @options.command(
@@ -39,21 +48,76 @@ def _answer(result: Any, given: Options, hint: str = "") -> None:
 @options.same
 @options.sphere
 @options.plane
-@writing.exact
-@writing.options
-@reading.options_of_one_layer
+@steps.exact
+@steps.writing
+@steps.reading_one_layer
 @cluster.options
 def junctions(**given: Any) -> None:
     """List the points where three or more ways meet."""
-    steps.refuse_output_with_count(given)
-    (source,) = reading.read(given, given["files"])
-    with cluster.start(given, AvailableCores.here()) as workers:
-        found = _ask(
-            partial(sweep.junctions, source, workers=workers), given, "dead_ends", "sphere"
-        )
     if given["count"]:
-        steps.print_counts("arms", found.counts())
-    _answer(found, given)
+        steps.refuse_output(given, "do not go with --count")
+    _answer(_ask(sweep.junctions, given), given)
+
+
+@options.command(
+    "sweep check roads.osm.pbf --where highway --near 2m",
+    "sweep check parcels.gpkg --gaps 5 --all -o faults.html",
+)
+@options.files
+@click.option("--all", is_flag=True, help="List every fault, and not only the first.")
+@options.kinds(
+    "Forbid these. Of lines: crossing, touch, endpoint, overlap, self, unjoined, dangle. "
+    "Of areas: invalid, area_overlap, unmatched."
+)
+@meeting
+@click.option("--near", metavar="D", help="Also forbid a loose end within D of a line, as in 2m.")
+@click.option("--outlines", is_flag=True, help="Check polygons as lines.")
+@click.option("--polygons", is_flag=True, help="Check areas, though the input has lines too.")
+@click.option(
+    "--gaps",
+    type=float,
+    metavar="AREA",
+    help="Also forbid a gap up to this area; m² for a map in degrees.",
+)
+@click.option("--min-area", type=float, metavar="AREA", help="Allow overlaps smaller than this.")
+@click.option(
+    "--baseline", type=options.FILE, metavar="FILE", help="Accept the faults in this CSV of --all."
+)
+@click.option("--baseline-within", metavar="D", help="An accepted fault may have moved this far.")
+@steps.exact
+@steps.writing
+@steps.reading
+def check(**given: Any) -> None:
+    """Stop at the first fault, name it, and exit 1.
+
+    Lines must not cross, touch, overlap or meet themselves. A layer of only polygons is checked as
+    areas: each must be valid, overlap no other, and have a vertex wherever its neighbour has one.
+    """
+    if not given["all"]:
+        steps.refuse_output(given, "go with --all")
+    if has_baseline := given["baseline"] is not None:
+        steps.check_output(given, [given["baseline"]])
+    if click.get_current_context().get_parameter_source("limit") is ParameterSource.DEFAULT:
+        del given["limit"]  # Areas have a default of their own.
+    faults = _ask(sweep.check, given, all=given["all"] or has_baseline or "first")
+    if has_baseline:
+        new = f"not clean, {counted(len(faults), 'new fault')} ({faults._summary()})"
+        outcome = new if faults else "no new fault"
+        outcome += f", {faults.accepted:,} accepted, {faults.gone:,} gone"
+    elif faults:
+        outcome = f"not clean, {faults._summary()}" if given["all"] else "not clean"
+    else:
+        outcome = "clean"
+    # The status gives the verdict even if the pipe was closed, as by `head`.
+    with suppress(BrokenPipeError):
+        if given["all"]:
+            steps.write(faults, given)
+    steps.sum_up(outcome, faults._scene.segments, faults._scene.decided)
+    if faults:
+        with suppress(BrokenPipeError):
+            if not given["all"]:
+                streams.answer(str(faults[0]))
+        sys.exit(FOUND_A_FAULT)
 
 
 @options.command("sweep hit maze.txt route.wkt", "sweep hit coast.gpkg tracks.csv --keep time")
@@ -61,16 +125,14 @@ def junctions(**given: Any) -> None:
 @click.argument("paths", type=options.FILE)
 @options.same
 @options.plane
-@writing.exact
-@writing.options
-@reading.options
+@steps.exact
+@steps.writing
+@steps.reading
 @cluster.options
 def hit(**given: Any) -> None:
     """Give each path's first contact with a wall."""
-    walls, paths = reading.read(given, [given["wall_file"]], [given["paths"]])
-    with cluster.start(given) as workers:
-        contacts = _ask(partial(sweep.hit, walls, paths, workers=workers), given)
-    _answer(contacts, given)
+    layers = {"files": [given["wall_file"]], "against": [given["paths"]]}
+    _answer(_ask(sweep.hit, given | layers), given)
 
 
 @options.command(
@@ -81,13 +143,12 @@ def hit(**given: Any) -> None:
 @options.against("A second layer: list the ends in FILE that almost meet one of its lines.")
 @options.same
 @options.plane
-@writing.exact
-@writing.options
-@reading.options
+@steps.exact
+@steps.writing
+@steps.reading
 def near(**given: Any) -> None:
     """List loose ends that almost meet a line."""
-    source, against = reading.read(given, given["files"], given["against"])
-    _answer(_ask(partial(sweep.near, source, against=against), given, "within"), given)
+    _answer(_ask(sweep.near, given), given)
 
 
 @options.command(
@@ -107,21 +168,19 @@ def near(**given: Any) -> None:
     help="Cut off tails up to D long, and close gaps up to D, such as 0.5 or 2m.",
 )
 @click.option("--keep-z/--drop-z", default=True, help="Z and M are kept by default.")
-@writing.options
-@reading.options
+@steps.writing
+@steps.reading
 def split(**given: Any) -> None:
     """Cut lines where they meet, leaving no crossing or touch."""
-    format = writing.check(given, [*given["files"], *given["against"]])
+    format = steps.check_output(given, [*given["files"], *given["against"]])
     if given["nodes"]:
         given["format"] = format = format or "csv"
         if "keep" not in WRITERS[format].options:
             raise sweep.InputError(
                 f"{format} output has no place for --nodes; use --format csv, geojson or gpkg"
             )
-    source, against = reading.read(given, given["files"], given["against"])
-    cut = partial(sweep.split, source, against=against)
-    pieces = _ask(cut, given, "grid", "merge", "nodes", "snap", "keep_z")
-    is_drawing = source is not None and any(each.sheet for each in source.sources)
+    pieces = _ask(sweep.split, given)
+    is_drawing = any(each.sheet for each in pieces._scene.segments.layers[0].sources)
     hint = "; this is a picture: for a drawing to cut, add --format svg-drawing or -o FILE.dxf"
     _answer(pieces, given, hint if is_drawing and format in ("svg", "html") else "")
 
@@ -136,10 +195,10 @@ def split(**given: Any) -> None:
     type=click.Choice(list(TRACE_FORMATS), case_sensitive=False),
     help="The output's format.",
 )
-@reading.options_of_one_layer
+@steps.reading_one_layer
 def trace(**given: Any) -> None:
     """Show the sweep of a small input, one event at a time."""
-    (source,) = reading.read(given, given["files"])
+    (source,) = steps.read(given, given["files"])
     traced = sweep.trace(source, numbers=given["numbers"])
     sweep.write(traced, "-" if given["target"] is None else given["target"], format=given["format"])
-    steps.sum_up(counted(len(traced), "step"), source)
+    steps.sum_up(counted(len(traced), "step"), cast(sweep.Segments, source))

@@ -14,8 +14,7 @@ from sweep.queries.check.baseline import Baseline
 from sweep.queries.check.faults import AREA_KINDS, LINE_KINDS, Faults, PolygonFaults
 from sweep.queries.check.lines import line_faults
 from sweep.queries.check.polygons import POLYGON_LIMIT, polygon_faults
-from sweep.queries.groups import Same
-from sweep.queries.query import Query, build_scene
+from sweep.queries.query import Query, Same, build_scene
 from sweep.reading.inputs import File
 from sweep.reading.objects import as_segments
 

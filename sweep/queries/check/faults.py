@@ -8,17 +8,17 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from sweep.model.arrays import Ints, Lists, offsets_of
+from sweep.model.arrays import Lists, Values, offsets_of
 from sweep.model.cells import Cells, Column
 from sweep.model.columns import Columns
 from sweep.model.features import HOLE, LINE, SHELL, Geometries
 from sweep.model.kinds import ENDPOINT, KINDS, SELF
 from sweep.model.messages import those_found
-from sweep.model.numbers import ExactPoint, Point, rounded
+from sweep.model.numbers import ExactPoint, Point
 from sweep.model.scene import Scene
 from sweep.model.table import Multipart, Table
-from sweep.queries.intersections import Intersection, Intersections, each_intersection
-from sweep.queries.report import Records, caption_of, coordinate_columns, make_table
+from sweep.queries.find import Intersection, Intersections, features_in_words
+from sweep.queries.report import Records, coordinate_columns
 
 
 class FaultKind(StrEnum):
@@ -34,38 +34,29 @@ AREA_KINDS = INVALID, AREA_OVERLAP, UNMATCHED, GAP = "invalid", "area_overlap", 
 
 _NOUNS: dict[str, str] = {UNJOINED: "unjoined point", NEAR: "near miss"}
 _NOUNS |= {INVALID: "invalid feature", AREA_OVERLAP: "area overlap", UNMATCHED: "unmatched point"}
-_NAMED = 6  # the most features that a fault names in words
 
 Outline: TypeAlias = tuple[tuple[Point, ...], ...]  # a polygon's closed rings, the shell first
 _Trace: TypeAlias = Callable[[set[Any]], dict[Any, list[Outline]]]  # from pairs to their overlaps
 
 
 class Fault(Intersection):
-    """One of a `FaultKind`. A near miss runs from the loose end to the nearest point."""
+    """It may be of a `FaultKind` too. A near miss runs from the loose end to the nearest point."""
 
     __slots__ = ("_nearest",)
-
-    def __init__(self, at: Intersection, kind: Any, nearest: ExactPoint | None) -> None:
-        super().__init__(at._scene, kind, True, at.point, nearest and rounded(nearest), at.segments)
-        self._nearest = nearest
+    _nearest: ExactPoint | None
 
     @property
     def exact_end(self) -> ExactPoint | None:
-        return self._nearest
+        return self._nearest or super().exact_end
 
-    def __str__(self) -> str:
-        words = super().__str__()
-        if str(self.kind) == DANGLE and len(self.labels) == 1:  # it is between nothing
-            return f'{words.partition(", between ")[0]}, in feature "{self.labels[0]}"'
-        return words
-
-    def _selves(self) -> list[str]:
-        return []
+    def _who(self) -> str:
+        return features_in_words(self.labels) if str(self.kind) == DANGLE else super()._who()
 
 
 class Faults(Intersections):
     """The base class sees a `Fault` as an endpoint, and this class gives it its own kind."""
 
+    _title = "Faults"
     accepted = gone = 0  # the faults that a baseline accepts, and its places that have none now
 
     def __init__(
@@ -78,41 +69,24 @@ class Faults(Intersections):
     ) -> None:
         plain = np.where(_columns.kinds < len(KINDS), _columns.kinds, ENDPOINT)
         super().__init__(_scene, replace(_columns, kinds=plain), _limit)
-        self._codes, self._checked, self._nearest = _columns.kinds, _checked, _nearest
+        self._faults, self._checked, self._nearest = _columns, _checked, _nearest
 
-    def __iter__(self) -> Iterator[Intersection]:
-        return self._at(np.arange(len(self)))
-
-    def __getitem__(self, index: int | slice) -> Any:
-        faults = list(self._at(np.array(range(len(self))[index], np.int64, ndmin=1)))
-        return faults if isinstance(index, slice) else faults[0]
-
-    def _at(self, rows: Ints) -> Iterator[Intersection]:
-        plain = each_intersection(self._scene, self._columns.take(rows))
-        for code, each in zip(self._codes[rows].tolist(), plain, strict=True):
-            kind = CODES[code]
-            nearest = self._nearest[each.point] if kind is NEAR else None
-            yield Fault(each, kind, nearest) if isinstance(kind, FaultKind) else each
+    def _at(self, rows: range) -> Iterator[Intersection]:
+        for fault in Fault._each(self._scene, self._faults, rows, CODES):
+            fault._nearest = self._nearest[fault.point] if str(fault.kind) == NEAR else None
+            yield fault
 
     def counts(self) -> dict[Any, int]:
         """How many there are of the four kinds, and of each other kind that was looked for."""
-        counts = np.bincount(self._codes, minlength=len(CODES)).tolist()
+        counts = np.bincount(self._faults.kinds, minlength=len(CODES)).tolist()
         every = zip(CODES, counts, strict=True)
         return {kind: count for kind, count in every if kind in KINDS or kind in self._checked}
 
     def _summary(self) -> str:
         return _in_words(self.counts())
 
-    def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
-        table = super()._table(keep, exact)
-        marks = np.array([kind.value for kind in CODES], object)[self._codes]
-        caption = caption_of(self._scene, "Faults", self._summary() or "none")
-        columns: dict[str, Cells] = {"kind": marks}
-        if exact and self._nearest:
-            exact_rows = [(fault.exact_point, fault.exact_end) for fault in self]
-            places = np.hstack([self._columns.points, self._columns.ends])
-            columns |= coordinate_columns(places, exact_rows)
-        return replace(table.with_columns(columns), marks=marks, caption=caption)
+    def _marks(self) -> Values:
+        return np.array([kind.value for kind in CODES], object).take(self._faults.kinds)
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,11 +111,7 @@ class PolygonFault:
 
     def __str__(self) -> str:
         """The kind, the place and the features, in words."""
-        names = [f'"{label}"' for label in self.labels[:_NAMED]]
-        if len(self.labels) > _NAMED:
-            names.append(f"{len(self.labels) - _NAMED:,} more")
-        *others, last = names
-        who = f"between features {', '.join(others)} and {last}" if others else f"in feature {last}"
+        who = features_in_words(self.labels)
         detail = self.reason if self.area is None else f"area {self.area:.10g}"
         return f"{self.kind} at {self.point}, {who}" + (f": {detail}" if detail else "")
 
@@ -149,6 +119,7 @@ class PolygonFault:
 class PolygonFaults(Records[PolygonFault]):
     """Every `PolygonFault`, by x and then y."""
 
+    _name, _title = "polygon_faults", "Polygon faults"
     accepted = gone = 0  # as of `Faults`
 
     def __init__(self, _records: list[PolygonFault], _scene: Scene, _trace: _Trace) -> None:
@@ -178,11 +149,7 @@ class PolygonFaults(Records[PolygonFault]):
             "reason": np.array([fault.reason for fault in self], object),
             "area": np.array([fault.area for fault in self], np.float64),
         }
-        caption = caption_of(self._scene, "Polygon faults", self._summary() or "no fault")
-        shapes = self._shapes(traced=False)
-        table = make_table(
-            "polygon_faults", columns, shapes, kinds, features, segments, keep, exact, caption
-        )
+        table = self._tabulate(columns, self._shapes(traced=False), kinds, features, keep, exact)
         # Tracing the overlaps takes time, so it waits for an output that has geometry.
         return replace(table, areas=lambda: self._shapes(traced=True))
 

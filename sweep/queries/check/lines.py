@@ -8,22 +8,19 @@ from typing import Any
 import numpy as np
 
 from sweep.crs.distances import distance_of
-from sweep.crs.reprojecting import answer_crs, moved
+from sweep.crs.reprojecting import moved
 from sweep.engine.finding import in_sweep_order
-from sweep.model.arrays import Floats, Lists, offsets_of, ranges, rank_points
+from sweep.model.arrays import offsets_of, ranges, rank_points
 from sweep.model.columns import Columns
 from sweep.model.errors import InputError
 from sweep.model.features import NODE_ID
 from sweep.model.kinds import KINDS, SELF, Kind
-from sweep.model.numbers import exact_point
 from sweep.model.scene import Scene
 from sweep.queries.check.baseline import Baseline
 from sweep.queries.check.faults import CODES, DANGLE, NEAR, UNJOINED, FaultKind, Faults, lists_of
-from sweep.queries.groups import groups_at
 from sweep.queries.junctions import dead_ends
-from sweep.queries.near import MissFinder
-from sweep.queries.query import Query
-from sweep.queries.question import ask
+from sweep.queries.near import MissFinder, as_shown
+from sweep.queries.query import Query, ask, groups_at
 from sweep.queries.through import passes_through
 
 _BY_DEFAULT = (Kind.CROSSING, Kind.TOUCH, Kind.OVERLAP, SELF, UNJOINED)
@@ -55,11 +52,9 @@ def line_faults(
         misses = list(islice(finder.misses(query.limit, query.progress), 1 if may_stop else None))
         places = np.array([miss.point + miss.nearest for miss in misses]).reshape(-1, 4)
         pairs = [sorted([miss.segment, miss.nearest_segment]) for miss in misses]
-        parts.append(_at_vertices(NEAR, places[:, :2], lists_of(pairs), places[:, 2:]))
-        nearest = {miss.point: miss.exact_nearest for miss in misses}
-        if answer_crs(segments):
-            shown = moved(segments, places.reshape(-1, 2)).reshape(-1, 4).tolist()
-            nearest = {(x, y): exact_point((x2, y2), scene.numbers) for x, y, x2, y2 in shown}
+        loose = Columns.at_vertices(CODES.index(NEAR), places[:, :2], lists_of(pairs))
+        parts.append(replace(loose, ends=places[:, 2:]))
+        nearest = {miss.point: miss.exact_nearest for miss in as_shown(scene, misses)}
 
     found = parts[0]
     if not swept or any(map(len, parts[1:])):  # the sweep's own results are in order already
@@ -98,15 +93,6 @@ def _forbidden_kinds(scene: Scene, query: Query, near: Any) -> set[str]:
     return chosen
 
 
-def _at_vertices(
-    kind: FaultKind, points: Floats, members: Lists, ends: Floats | None = None
-) -> Columns:
-    count = len(points)
-    kinds, at_vertex = np.full(count, CODES.index(kind), np.uint8), np.ones(count, np.bool_)
-    ends = np.full((count, 2), np.nan) if ends is None else ends
-    return Columns(kinds, at_vertex, points, ends, members)
-
-
 def _unjoined(scene: Scene, only_through: bool) -> Columns:
     """The points where ways have a vertex, but at different nodes. This needs no sweep.
 
@@ -142,7 +128,8 @@ def _unjoined(scene: Scene, only_through: bool) -> Columns:
         own = ranges(starts[ways], starts[ways + 1] - starts[ways])
         is_here = segments.coordinates[own].reshape(-1, 2, 2) == points[vertices[0]]
         members.append(own[is_here.all(axis=2).any(axis=1)].tolist())
-    found = _at_vertices(UNJOINED, points[[each[0] for each in unjoined]], lists_of(members))
+    places = points[[each[0] for each in unjoined]]
+    found = Columns.at_vertices(CODES.index(UNJOINED), places, lists_of(members))
     if only_through and len(found):
         return found.take(np.flatnonzero(passes_through(scene, found)))
     return found

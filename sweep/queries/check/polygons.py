@@ -27,7 +27,7 @@ from sweep.core.polygons.visitor import PolygonVisitor, VertexOnEdge
 from sweep.crs.reprojecting import answer_crs, as_answered, moved
 from sweep.engine.run import Progress
 from sweep.model.arrays import Bools, changes, offsets_of
-from sweep.model.errors import InputError, costing, error_at, refuse_past
+from sweep.model.errors import InputError, error_at, refuse_past
 from sweep.model.features import HOLE, SHELL
 from sweep.model.kinds import KINDS
 from sweep.model.messages import counted
@@ -36,21 +36,12 @@ from sweep.model.scene import Scene
 from sweep.model.segments import Segments
 from sweep.queries.check.areas import Overlaps, Planimeter, outlines_of
 from sweep.queries.check.baseline import Baseline
-from sweep.queries.check.faults import (
-    AREA_KINDS,
-    AREA_OVERLAP,
-    GAP,
-    INVALID,
-    UNMATCHED,
-    Outline,
-    PolygonFault,
-    PolygonFaults,
-)
+from sweep.queries.check.faults import AREA_KINDS, Outline, PolygonFault, PolygonFaults
 from sweep.queries.query import Query
 
+INVALID, AREA_OVERLAP, UNMATCHED, GAP = AREA_KINDS
 # The most features that the faults may list in all. Two million overlaps take about 2 GB.
 POLYGON_LIMIT = 4_000_000
-_BYTES_FOR_EACH = 500  # the peak memory, for each feature that a fault lists
 # The most events between two looks at the limit. One event may take a step for every polygon.
 _BATCH = 64
 _NOT_CLOSED = flaw.TOO_FEW_POINTS - 1  # it comes before any flaw that the sweep finds
@@ -84,8 +75,7 @@ def polygon_faults(
     left_out = _what_is_left_out(scene.segments, leave_closed_lines)
     may_stop = only_first and baseline is None and not smallest_overlap
     rings = _Rings(scene)
-    with costing(_BYTES_FOR_EACH):
-        faults = _Search(rings, kinds, query, may_stop).run(largest_gap, smallest_overlap)
+    faults = _Search(rings, kinds, query, may_stop).run(largest_gap, smallest_overlap)
     places = moved(scene.segments, np.array([fault.point for fault in faults]).reshape(-1, 2))
     if answer_crs(scene.segments):  # A point that has been moved is no more than its floats.
         faults = [
@@ -231,9 +221,8 @@ class _RingSweep:
 
 def _trace(rings: _Rings, query: Query, pairs: set[Any]) -> dict[Any, list[Outline]]:
     """The geometry of each pair's overlap. Their polygons are swept again, without the others."""
-    with costing(_BYTES_FOR_EACH):
-        sweep = _RingSweep(rings, chain.from_iterable(pairs), overlaps=True).run()
-        return sweep.overlaps.outlines(pairs, Planimeter(rings.scene), query.limit)
+    sweep = _RingSweep(rings, chain.from_iterable(pairs), overlaps=True).run()
+    return sweep.overlaps.outlines(pairs, Planimeter(rings.scene), query.limit)
 
 
 class _Search:

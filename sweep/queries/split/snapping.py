@@ -16,28 +16,25 @@ from sweep.model.numbers import Point, Reading, exact_point
 from sweep.model.scene import Scene
 from sweep.queries.interpolation import parameters_of
 from sweep.queries.near import MissFinder, NearMiss
-from sweep.queries.split.cutting import ADDED, Noded, cut_at, ends_of
-from sweep.queries.split.passes import Passes
-from sweep.queries.split.pieces import Snapping
+from sweep.queries.split.noding import ADDED, Passes, cut_at, ends_of
 
 
-def snapped(scene: Scene, within: Distance, passes: Passes) -> tuple[Scene, Snapping]:
+def snapped(scene: Scene, within: Distance, passes: Passes) -> Scene:
     """Tails go first, so that no end is extended to one. An extension may then make a new tail."""
-    lines, cut, before = without_tails(passes.node(scene), within)
-    lines, count = extended(lines, within, passes)
-    lines, _, after = without_tails(passes.node(passes.scene_of(lines)), within, spared=cut)
-    done = Snapping(before.trimmed + after.trimmed, count, before.removed + after.removed)
-    return passes.scene_of(lines), done
+    lines, cut = _without_tails(scene, within, passes)
+    scene = passes.scene_of(_extended(lines, within, passes))
+    return passes.scene_of(_without_tails(scene, within, passes, spared=cut)[0])
 
 
-def without_tails(
-    noded: Noded, within: Distance, spared: Bools | None = None
-) -> tuple[Geometries, Bools, Snapping]:
-    """The lines that are left, which of their two ends were cut, and the counts.
+def _without_tails(
+    scene: Scene, within: Distance, passes: Passes, spared: Bools | None = None
+) -> tuple[Geometries, Bools]:
+    """The lines that are left, and which of their two ends were cut.
 
     `spared` are the ends that were cut before. No end loses more than one tail.
     """
-    scene, paths = noded.scene, noded.paths
+    noded = passes.node(scene)
+    paths = noded.paths
     visited, starts, stops = noded.nodes[paths.values], paths.offsets[:-1], paths.offsets[1:]
     # A junction is a node that three segments or more run out from.
     arms = np.full(len(visited), 2)
@@ -55,9 +52,8 @@ def without_tails(
         # The first layer was not noded with itself, so an end may still lie on one of its lines.
         pieces_at, at_heads = np.nonzero(tails)
         own_ends = 2 * segments[owners[pieces_at] + at_heads] - at_heads
-        tails[pieces_at, at_heads] = MissFinder(scene, within, across_groups=False).are_loose(
-            own_ends
-        )
+        finder = MissFinder(scene, within, across_groups=False)
+        tails[pieces_at, at_heads] = finder.are_loose(own_ends)
     if spared is not None:
         tails &= ~spared[owners]
     starts, stops, cut = starts.copy(), stops.copy(), np.zeros((len(starts), 2), np.bool_)
@@ -71,11 +67,9 @@ def without_tails(
                 starts[path] = ends[piece, 1]
     used_up = cut.any(axis=1) & (stops - starts == 1)
     stops[used_up] = starts[used_up]
-    return (
-        noded.lines(starts, stops),
-        cut[~used_up],
-        Snapping(int(cut.sum()), 0, int(used_up.sum())),
-    )
+    passes.trimmed += int(cut.sum())
+    passes.removed += int(used_up.sum())
+    return noded.lines(starts, stops), cut[~used_up]
 
 
 def is_no_longer(points: Floats, distance: Distance, numbers: Reading) -> bool:
@@ -109,20 +103,19 @@ class _NewVertex(NamedTuple):
     path: int
     t: float  # on its segment
     point: Point
-    values: tuple[float, ...]  # of the vertex columns that are carried along
-    added: float  # as the column ADDED
+    values: tuple[float, ...]  # of the vertex columns that are carried along, and last of ADDED
 
 
-def extended(lines: Geometries, within: Distance, passes: Passes) -> tuple[Geometries, int]:
-    """The new lines, and how many ends were extended.
+def _extended(lines: Geometries, within: Distance, passes: Passes) -> Geometries:
+    """The lines, with each loose end extended to the line that it almost meets.
 
     The nearest point is seldom one that floats can hold. So the line that is met gets the rounded
     point as a vertex too, and the two are sure to join.
     """
     scene, vertices, offsets = passes.scene_of(lines), lines.vertices, offsets_of(lines.counts)
     paths, rows = lines.cut()
-    carried = np.column_stack([np.empty((len(vertices), 0)), *map(lines.column, passes.carried)])
-    added = lines.column(ADDED)
+    names = [*passes.carried, ADDED]
+    carried = np.column_stack(list(map(lines.column, names)))
     misses = MissFinder(scene, within).misses(passes.options.limit, None)
     tips: list[_NewVertex] = []
     landings: dict[int, list[_NewVertex]] = defaultdict(list)  # by the path that is met
@@ -142,25 +135,21 @@ def extended(lines: Geometries, within: Distance, passes: Passes) -> tuple[Geome
                 continue
         a, b = rows[miss.nearest_segment].tolist()
         t = parameters_of(vertices[[a, b]].reshape(1, 4), np.array([miss.nearest])).item()
-        on_vertex = {0.0: a, 1.0: b}.get(t)
-        between = carried[a] + (carried[b] - carried[a]) * t
-        values = tuple(between if on_vertex is None else carried[on_vertex])
-        is_added = 1.0 if on_vertex is None else added[on_vertex]
-        landings[other].append(_NewVertex(a + 1, other, t, miss.nearest, values, is_added))
+        between = *(carried[a] + (carried[b] - carried[a]) * t)[:-1], 1.0
+        values = tuple(carried[b if t else a]) if t in (0, 1) else between
+        landings[other].append(_NewVertex(a + 1, other, t, miss.nearest, values))
         row, before = (start, start) if at_start else (stop - 1, stop)
-        tips.append(_NewVertex(before, path, 0.0, miss.nearest, tuple(carried[row]), is_added))
+        tips.append(_NewVertex(before, path, 0.0, miss.nearest, (*carried[row, :-1], values[-1])))
 
+    if not tips:
+        return lines
+    passes.extended = len(tips)
     new = sorted(tips + [vertex for own in landings.values() for vertex in own])
-    if not new:
-        return lines, 0
-    befores, owners, _, points, inserted, flags = zip(*new, strict=True)
-    columns = dict(
-        zip(passes.carried, np.insert(carried, befores, inserted, axis=0).T, strict=True)
-    )
-    columns[ADDED] = np.insert(added, befores, flags)
+    befores, owners, _, points, inserted = zip(*new, strict=True)
+    columns = dict(zip(names, np.insert(carried, befores, inserted, axis=0).T, strict=True))
     counts = lines.counts + np.bincount(owners, minlength=len(lines.counts))
     vertices = np.insert(vertices, befores, points, axis=0)
-    return replace(lines, vertices=vertices, counts=counts, columns=columns), len(tips)
+    return replace(lines, vertices=vertices, counts=counts, columns=columns)
 
 
 def _turns_back(miss: NearMiss, from_the_end: Floats, to_itself: bool, numbers: Reading) -> bool:

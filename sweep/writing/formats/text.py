@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
 
-from sweep.model.arrays import Values
+from sweep.model.arrays import Values, record
 from sweep.model.cells import Column, as_text, floats, grouped, is_none, plain
 from sweep.model.table import Table, claim_heading, spell_shapes
 from sweep.queries.report import geojson_crs
@@ -35,7 +35,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_text)
 _quote = json.encoder.encode_basestring
 
 
-@dataclass(frozen=True)
+@record
 class TextFormat:
     row: Callable[[Table], Parts]
     head: Callable[[Table], str] = lambda _: ""
