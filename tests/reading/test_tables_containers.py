@@ -1,6 +1,8 @@
 """A table is read alike, whatever holds it."""
 
 import json
+import subprocess
+import sys
 
 import geopandas
 import pandas
@@ -115,3 +117,22 @@ def test_columns_may_be_meant_for_another_input(load):
     assert sweep.read("a.geojson", "b.csv", columns="name,p,q").coordinates.tolist() == ROWS
     with pytest.raises(sweep.InputError, match='no column "name"'):
         sweep.read("a.geojson", columns="name,p,q")
+
+
+def test_the_types_that_duckdb_prints_are_no_header(load):
+    rows = [f"│ {n} │ {line} │" for n, line in enumerate(LINES, 7)]
+    box = ["┌──┬──┐", "│ id │ geom │", "│ int32 │ geometry │", "├──┼──┤", *rows, "└──┴──┘"]
+    segments = load("a.txt", "\n".join(box))
+    assert (segments.coordinates.tolist(), segments.labels) == (ROWS, ("7", "8"))
+
+
+def test_a_duration_orders_fixes():
+    frame = pandas.DataFrame({**FIXES, **VERTICES, "t": pandas.to_timedelta(FIXES["t"], "s")})
+    assert sweep.prepare(frame).coordinates.tolist() == ROWS
+
+
+def test_plain_numbers_import_no_reader():
+    code = "import sys, sweep; sweep.intersections([(0, 0, 1, 1)]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "sweep.reading.objects" in loaded
+    assert "sweep.reading.formats.table" not in loaded

@@ -69,11 +69,16 @@ def test_a_day_that_may_be_a_month_is_refused_where_it_matters(load, refusal):
         (track(["2024-05-01T10:00", "2024-05-01T11:00Z", "2024-05-01T12:00"]), "a time zone"),
         (track([f"2024-05-0{n} 10:00" for n in "123"], "edited"), "edited is out of order"),
         ("day,time,x,y\n1,1200,0,0\n1,2359,1,0\n2,0001,2,0\n2,1300,3,0", "out of order"),
+        ("day,time,x,y\n1,23,0,0\n2,1,1,0\n2,5,2,0", "out of order"),
+        ("lap,t,x,y\n1,0,0,0\n1,5,1,0\n1,9,2,0\n2,1,3,0\n2,6,4,0", "out of order"),
+        ("year,time,x,y\n2020,300,0,0\n2020,360,1,0\n2021,5,2,0", "out of order"),
+        ("time,x,y\n235958,0,0\n235959,1,0\n000001,2,0", "out of order"),
+        ("time,x,y\n86398,0,0\n86399,1,0\n1,2,0", "out of order"),
         ("t,x,y\n0,0,0\n1,4,4\n0,0,4\n1,4,0", "repeats within one path"),
     ],
 )
 def test_an_order_in_doubt_is_refused_unless_the_rows_give_it(load, refusal, text, message):
-    assert message in refusal("a.csv", text)
+    assert message in refusal("a.csv", text, columns="x,y")
     assert load("a.csv", text, columns="x,y,order=none").notes == ()
 
 
@@ -123,3 +128,21 @@ def test_a_ship_that_does_not_know_its_position(load, header, fix, is_skipped):
     segments = load("a.csv", f"{header}\n2,55,10\n2,{fix}\n2,55,11\n")
     assert (segments.coordinates.tolist() == [[10, 55, 11, 55]]) == is_skipped
     assert (segments.notes == ("skipped 1 fix with no position",)) == is_skipped
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mmsi,trip,x,y\n7,1,0,0\n8,1,0,4\n7,1,4,4\n8,1,4,0",
+        "id,group,x,y\n7,cars,0,0\n8,cars,0,4\n7,cars,4,4\n8,cars,4,0",
+        "line,id,x,y\n7,1,0,0\n7,2,4,4\n8,1,0,4\n8,2,4,0",
+        "row,id,t,x,y\n1,7,2,4,4\n2,7,1,0,0\n3,8,2,4,0\n4,8,1,0,4",
+    ],
+)
+def test_two_tracks_are_told_apart(load, text):
+    assert load("a.csv", text).coordinates.tolist() == [[0, 0, 4, 4], [0, 4, 4, 0]]
+
+
+def test_an_id_that_may_number_the_vertices_is_refused(refusal):
+    text = "name,id,x,y\na,1,0,0\na,2,4,4\nb,1,0,4\nb,2,4,0"
+    assert "unclear which belong together" in refusal("a.csv", text)

@@ -36,7 +36,7 @@ _GEOMETRY = r"(?!.*centroid)(wkt.*|.*wkt|(the|wkb)?geom(etry)?|wkb|shape)"
 _KEY = r"(f?id|no|number|name)?"
 _LINE = rf"(shape|path|(poly)?line(string)?|poly(gon)?|feature|way|wall|segment|group){_KEY}"
 _TRACK = rf"(track|traj(ectory)?|trip|flight|voyage){_KEY}"
-_MOVER = r"mmsi|icao24|(vehicle|vessel|ship|device|animal)(id|no|number)?|individuallocalidentifier"
+MOVER = r"mmsi|icao24|(vehicle|vessel|ship|device|animal)(id|no|number)?|individuallocalidentifier"
 PART = r"(vertex)?(part|ring|partring)(id|no)?|piece|tracksegid"
 ORDER = (
     r"(shapept|pt|point|vertex|node|stop)?(seq|sequence|order)(no|num|number)?|vertex(index)?|step"
@@ -118,7 +118,7 @@ def by_header(header: Sequence[str], wanted: Wanted | None) -> Iterator[Roles]:
     if len(segments) == 1:
         yield Roles(segments.pop())
     elif len(points) == 1 and not _has_other_end(names, two := next(iter(points.values()))):
-        movers = matching(_MOVER, header)
+        movers = matching(MOVER, header)
         # Several vehicles run on one route.
         routes = () if movers else matching(rf"(route|road){_KEY}", header)
         lines, ids = matching(f"{_LINE}|{_TRACK}", header), matching("f?id", header)
@@ -131,7 +131,7 @@ def track_columns(header: Sequence[str]) -> tuple[int, ...]:
 
     Points with a date and the name of a road are more likely accidents, so few names will do.
     """
-    return matching(f"{_TRACK}|{_MOVER}|id", header) if matching(TIME, header) else ()
+    return matching(f"{_TRACK}|{MOVER}|id", header) if matching(TIME, header) else ()
 
 
 def geometry_columns(rows: Sequence[Sequence[Any]]) -> list[int]:

@@ -44,6 +44,8 @@ SPACES, POINTS = " ", "()"  # any white space; whatever is put around and betwee
 _LINE = re.compile(r"(?m)^.*")
 # The apostrophe that keeps a spreadsheet from taking a cell for a formula.
 _GUARD = re.compile(r"(?<![^\0])'(?='*+\s*+[=+\-@])")
+# In its box, DuckDB prints the columns' types below their names. One may be "geometry".
+_DUCKDB_TYPES = re.compile(r"((?:.*+\n){0,9}?┌.*+\n│.*+\n)│.*+(?=\n├)")
 # The number of rows, above them or as a database's shell prints it below.
 _COUNT = re.compile(r"\s*+(\d++)[\s,;]*+|[(\[]?(\d++) rows?\b[\w\s().\]]*+")
 
@@ -63,6 +65,8 @@ class Layout(NamedTuple):
 def read_csv(
     text: str, name: str, columns: Columns, time_format: str | None, tolerance: float | None
 ) -> Features:
+    if types := _DUCKDB_TYPES.match(text):
+        text = types[1] + text[types.end() :]
     if not (layout := _find_layout(text, name, column_roles.split_option(columns))):
         return Features.of_rows(np.empty((0, 4)), Source(np.empty(0, np.int64), name))
     if layout.roles.geometry is None:
@@ -370,6 +374,7 @@ def _refuse_ambiguous(
 # ---- The rows. Each line is read, or holds no data, or the file is refused.
 
 _BLOCK = 1 << 18  # characters that are split together
+_DROPPED = 0xFF  # marks a quote that is not part of a cell; UTF-8 has no such byte
 _COMMENT = re.compile(r'(?m)^[ \t"]*+#')
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|summe|gesamt):?")
 
@@ -403,25 +408,22 @@ def _block_columns(block: bytes, layout: Layout) -> list[Any]:
     """The columns of some whole lines, or none if a line is no plain and full row."""
     width, roles, data = len(layout.header), layout.roles, np.frombuffer(block, np.uint8).copy()
     ends = np.flatnonzero((data == ord(layout.separator)) | (data == ord("\n")))
-    outer_quotes = np.empty(0, np.int64)
     if b'"' in block:
         quotes = np.flatnonzero(data == ord('"'))
         is_quoted = np.searchsorted(quotes, ends) % 2 == 1
         # Quotes stand around whole cells of one line, and are doubled inside them.
         before, after = data[quotes[0::2] - 1], data[quotes[1::2] + 1]
-        is_sound = np.isin(np.append(before, after), [*f'{layout.separator}"\n'.encode()]).all()
-        if not is_sound or (data[ends[is_quoted]] == ord("\n")).any():
+        strays = np.append(before, after).tobytes().strip(f'{layout.separator}"\n'.encode())
+        if strays or (data[ends[is_quoted]] == ord("\n")).any():
             return []
-        ends, outer_quotes = (
-            ends[~is_quoted],
-            np.append(quotes[0::2][before != ord('"')], quotes[1::2]),
-        )
+        ends = ends[~is_quoted]
+        data[quotes[0::2][before != ord('"')]] = data[quotes[1::2]] = _DROPPED
     ends_line = data[ends] == ord("\n")
     if ends_line.sum() * width != len(ends) or not ends_line[width - 1 :: width].all():
         return []
     is_numeric = len(set(roles.coordinates)) == width
     data[ends] = ord(",") if is_numeric else 0
-    block = (np.delete(data, outer_quotes) if len(outer_quotes) else data)[:-1].tobytes()
+    block = data[:-1].tobytes().replace(bytes([_DROPPED]), b"")
     rows = len(ends) // width
     columns: list[Any] = []
     try:
@@ -441,7 +443,7 @@ def _block_columns(block: bytes, layout: Layout) -> list[Any]:
         return columns if all(abs(columns[at]).max() < WHOLE_LIMIT for at in roles.needed) else []
     # A repeated header, a row of units or an empty row is among those that end in no bracket.
     lasts, geometries = ends[roles.geometry :: width] - 1, columns[roles.geometry]
-    for row in np.flatnonzero(data[lasts - (data[lasts] == ord('"'))] != ord(")")).tolist():
+    for row in np.flatnonzero(data[lasts - (data[lasts] == _DROPPED)] != ord(")")).tolist():
         cell = geometries[row] = geometries[row].strip()
         is_whole = is_geometry(cell) and cell.count("(") == cell.count(")")
         if not (

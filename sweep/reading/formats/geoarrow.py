@@ -147,9 +147,7 @@ def _buffer(array: Any, dtype: str, count: int) -> Values:
     return np.frombuffer(array.buffers()[1], dtype, count, start)
 
 
-def from_arrow(given: Any) -> Features:
-    """A caller's table, of pyarrow, Polars or the like."""
-    table = require("pyarrow", "gis", "reading an Arrow table").table(given)
+def from_arrow(table: Any) -> Features:
     geometry = _geometry_column(table.schema)
     for at, field in enumerate(table.schema):
         if geometry is None and str(field.type) == "float":  # A coordinate is its binary value.

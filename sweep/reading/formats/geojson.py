@@ -1,5 +1,6 @@
 """GeoJSON's features and geometries, from a file, a cell or `__geo_interface__`, and Esri's."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -239,26 +240,26 @@ class SparseColumns:
 
     def __init__(self) -> None:
         self._count = 0
-        # For each name, runs of rows: the first of each, and its values.
-        self._runs: dict[str, list[tuple[int, list[Any]]]] = {}
+        # For each name, runs of rows: the first of each, followed by its values.
+        self._runs: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
 
     def extend(self, rows: Sequence[Mapping[Any, Any]]) -> None:
-        """Rows that share few names are halved, so that no run is mostly gaps."""
+        """Where the rows share few names, each value is a run, so that none is mostly gaps."""
         keys = dict.fromkeys(chain.from_iterable(rows))
-        if len(keys) * len(rows) > 32 * sum(map(len, rows)):
-            self.extend(rows[: len(rows) // 2])
-            self.extend(rows[len(rows) // 2 :])
-            return
-        for key in keys:
-            run = self._count, [row.get(key) for row in rows]
-            self._runs.setdefault(str(key), []).append(run)
+        if len(keys) * len(rows) > 16 * sum(map(len, rows)):
+            for at, row in enumerate(rows, self._count):
+                for key, value in row.items():
+                    self._runs[str(key)].append((at, value))
+        else:
+            for key in keys:
+                self._runs[str(key)].append((self._count, *[row.get(key) for row in rows]))
         self._count += len(rows)
 
     def columns(self) -> Deferred:
-        return Deferred(self._runs, self._column)
+        return Deferred(dict(self._runs), self._column)
 
-    def _column(self, runs: list[tuple[int, list[Any]]]) -> Values:
+    def _column(self, runs: list[tuple[Any, ...]]) -> Values:
         column = np.full(self._count, None)
-        for start, values in runs:
+        for start, *values in runs:
             column[start : start + len(values)] = np.fromiter(values, object, len(values))
         return column

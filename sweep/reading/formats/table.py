@@ -7,10 +7,10 @@ columns. A column is an array of numbers, or holds any objects, with None for a 
 import json
 import re
 from bisect import bisect
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import partial
 from itertools import count
@@ -118,11 +118,12 @@ def _find_roles(table: Source, options: TableOptions) -> Roles:
 def parse_cells(column: Values, error_for: ErrorFor) -> Geometries:
     """One feature for each cell. All hold WKT, or WKB, or GeoJSON, or nothing."""
     cells = column.tolist()
-    if set(map(type, cells)) != {str} or min(map(len, cells)) <= len("NULL"):
+    is_text = set(map(type, cells)) == {str}
+    if not is_text or min(map(len, cells)) <= len("NULL"):
         cells = ["" if isinstance(cell, str | None) and cell in MISSING else cell for cell in cells]
     first = next((cell for cell in cells if cell != ""), "")
     if isinstance(first, str) and first[:1] != "{" and not _HEX.fullmatch(first):
-        return wkt.parse_cells(list(map(str, cells)), error_for)
+        return wkt.parse_cells(cells if is_text else [*map(str, cells)], error_for)
     is_wkb = isinstance(first, bytes) or (isinstance(first, str) and first[:1] != "{")
 
     def decoded(row: int) -> Any:
@@ -179,7 +180,7 @@ class _Cells:
         own = [self[column] for column in columns]
         if all(cells.dtype.kind in "iuf" for cells in own):
             numbers = np.column_stack(own).astype(np.float64, copy=False)
-            if not (abs(numbers) >= WHOLE_LIMIT).any():
+            if not ((numbers >= WHOLE_LIMIT) | (numbers <= -WHOLE_LIMIT)).any():
                 return numbers
         cells = np.column_stack([cells.astype(object) for cells in own]).ravel().tolist()
         missing = _NO_VALUE if misreadings is None else MISSING
@@ -227,7 +228,7 @@ class _Cells:
     def typed(self, column: int, for_order: bool = False) -> list[Values]:
         """Each way to read a column: as numbers, else as times, else as it is."""
         cells, first = self[column], self.first(column)
-        if cells.dtype != object or isinstance(first, date | bool):
+        if cells.dtype != object or isinstance(first, date | timedelta | bool):
             return [cells]
         with suppress(ValueError, TypeError, OverflowError):
             if for_order and isinstance(first, str | int) and len(str(first)) > 15:
@@ -319,8 +320,10 @@ def _from_vertices(
     if path is not None and None in ids:
         raise cells.error(ids.index(None), path, "names no path")
     owners = parts = _numbered(list(map(str, ids)))
-    for column in cells.named(column_roles.PART) if cells.options.columns is None else ():
-        parts = _numbered([*zip(parts.tolist(), map(str, cells[column]), strict=True)])
+    if cells.options.columns is None:
+        # Each vehicle may number its trips from 1.
+        owners = _divided(owners, cells, {*cells.named(column_roles.MOVER)} - {path})
+        parts = _divided(owners, cells, cells.named(column_roles.PART))
     rows = np.lexsort((parts, owners))
     rows, notes = _in_order(cells, roles, rows[_has_position(cells, points)[rows]], parts, points)
     starts = np.flatnonzero(changes(parts[rows]))
@@ -358,6 +361,12 @@ def _numbered(keys: Sequence[Any]) -> Ints:
     return np.fromiter(map(numbers.__getitem__, keys), np.int64, len(keys))
 
 
+def _divided(groups: Ints, cells: _Cells, columns: Iterable[Any]) -> Ints:
+    """Smaller groups of rows, whose values in these columns are equal too."""
+    keys = [map(str, cells[column]) for column in columns]
+    return _numbered([*zip(groups.tolist(), *keys, strict=True)]) if keys else groups
+
+
 def varies(values: Values, owners: Ints) -> bool:
     """Whether two vertices of one feature have different values. `owners` has their features."""
     if len(values) > SAMPLE and varies(values[:SAMPLE], owners[:SAMPLE]):
@@ -372,8 +381,21 @@ def _path_column(cells: _Cells, roles: Roles) -> int | None:
     """A column that differs in every row numbers the vertices, so it is one whose values repeat."""
     if not roles.guessed or len(cells.table.labels) < 2:
         return next(iter(roles.paths), None)
-    for column in (column for column in roles.paths if _repeats(cells[column])):
-        return column
+    x, y = (quoted(cells.header[column])[1:-1] for column in roles.coordinates)
+    way_out = f"use --columns {x},{y} for one path, or --columns PATH,{x},{y}"
+    unclear = f"each row is one point, and it is unclear which belong together; {way_out}"
+    if repeating := [column for column in roles.paths if _repeats(cells[column])]:
+        path, everything = repeating[0], np.zeros(len(cells.table.labels), np.int64)
+        for other in repeating[1:]:
+            own, rival = (_divided(everything, cells, [column]) for column in (path, other))
+            both = _divided(own, cells, [other]).max()
+            # Of a,a,b,b and 1,2,1,2, either may name the paths, and the other number the vertices.
+            if both == len(own) - 1 and changes(own).all():
+                raise error_at(cells.table.name, None, unclear)
+            # A "group" or a "shape" may be a class, in which each path has its id.
+            is_finer = own.max() < both == rival.max() and np.bincount(rival).min() > 1
+            path = other if is_finer and other in cells.named("f?id") else path
+        return path
     known = (*roles.coordinates, *cells.named(column_roles.NO_PATH))
     others = [column for column in range(len(cells.header)) if column not in known]
     keys = [at for at in others if ID.fullmatch(cells.header[at]) and _repeats(cells[at])]
@@ -384,10 +406,7 @@ def _path_column(cells: _Cells, roles: Roles) -> int | None:
     # In gnuplot and in a spreadsheet's chart, an empty row starts a new path.
     steps = np.diff(cells.table.labels)
     if keys or others or (steps.max() > steps.min() and not cells.named(column_roles.PART)):
-        x, y = (quoted(cells.header[column])[1:-1] for column in roles.coordinates)
-        way_out = f"use --columns {x},{y} for one path, or --columns PATH,{x},{y}"
-        cause = f"each row is one point, and it is unclear which belong together; {way_out}"
-        raise error_at(cells.table.name, None, cause)
+        raise error_at(cells.table.name, None, unclear)
     return None
 
 
@@ -417,10 +436,10 @@ def _in_order(
         if order is rows:
             break
         way_out = "choose with --columns [PATH,]X,Y,order=COLUMN, or order=none"
-        is_sure = column in times and not _may_pass_midnight(
-            cells, column, readings[0], rows, order
+        is_sure = column in numbering or (
+            column in times and not _may_start_again(cells, roles, column, readings[0], rows, parts)
         )
-        if not (is_sure or column in numbering):
+        if not is_sure:
             raise cells.error(rows[(order != rows).argmax()], column, f"is out of order; {way_out}")
         # An order that starts again, as in 1, 2, 3, 1, 2, probably runs over two paths. Ties in
         # rows that were in order are harmless, and so are a few fixes with the same time.
@@ -449,10 +468,25 @@ def _sorted(cells: _Cells, column: int, keys: Values, rows: Ints, parts: Ints) -
     return order
 
 
-def _may_pass_midnight(cells: _Cells, column: int, keys: Values, rows: Ints, order: Ints) -> bool:
-    """A time of day, as text or as a number such as 235959, starts again each day."""
+def _may_start_again(
+    cells: _Cells, roles: Roles, column: int, keys: Values, rows: Ints, parts: Ints
+) -> bool:
+    """A time of day does each day. A small number may, with each day, year or lap."""
     if keys.dtype == object:
         has_days = cells.options.time_format or cells.named("date")
         return not has_days and _CLOCK.match(str(cells.first(column))) is not None
-    days = (cells[at] for at in cells.named("date|day"))
-    return any(changes(own[order]).sum() > changes(own[rows]).sum() for own in days)
+    if keys.max() > 1e8:  # It counts from an epoch.
+        return False
+    before, after = (ends[~changes(parts[rows])[1:]] for ends in (rows[:-1], rows[1:]))
+    for day in (2400, 86_400, 240_000):  # as in 2359, 86399 and 235959
+        if keys.max() <= day and (keys[before] - keys[after] > day * 0.9).any():
+            return True
+    # The day has a column of that name, or one that changes where the time goes back, and seldom
+    # elsewhere.
+    goes_back, days = keys[after] < keys[before], cells.named("date|day")
+    for other in {*range(len(cells.header))} - {*roles.needed}:
+        moves = cells[other][before] != cells[other][after]
+        is_seldom = moves[~goes_back].sum() < min(goes_back.sum() + 1, (~goes_back).sum() / 2)
+        if (is_seldom and moves[goes_back].all()) or (other in days and moves.any()):
+            return True
+    return False

@@ -15,6 +15,7 @@ import numpy as np
 
 from sweep.crs.names import crs_name
 from sweep.model.arrays import Floats, Ints, Lists, offsets_of
+from sweep.model.errors import InputError
 from sweep.model.features import (
     COLLECTED_SHELL,
     HOLE,
@@ -100,8 +101,12 @@ def parse(text: str, error_for: ErrorFor) -> tuple[Geometries, Ints]:
     refuse_long_numbers(text, error_for)
     # Text from a web page or a word processor may have a no-break space, or a true minus sign.
     pieces = _LIST.split(text.replace("\u00a0", " ").replace("\u2212", "-"))
-    lists, lines = pieces[1::2], offsets_of(_count(pieces, "\n"))
-    steps, taken = _steps(pieces[0::2], lines[0::2], error_for)
+    lists, breaks = pieces[1::2], np.zeros(len(pieces), np.int64)
+    steps, taken = _steps(pieces, error_for)
+    breaks[0::2] = np.array([step.breaks for step in steps])[taken]
+    if breaks[:-1].sum() < text.count("\n") - pieces[-1].count("\n"):  # Some list is wrapped.
+        breaks[1::2] = _count(lists, "\n")
+    lines = offsets_of(breaks)
     below = np.array([line for step in steps for line in step.starts], np.int64)
     starts = Lists(below, offsets_of(np.array([len(step.starts) for step in steps]))).take(taken)
     first_lines = np.repeat(lines[0::2], starts.counts) + starts.values
@@ -111,15 +116,16 @@ def parse(text: str, error_for: ErrorFor) -> tuple[Geometries, Ints]:
 
     counts, lines = _count(lists, ",") + 1, lines[1:-1:2]
     points = _points(lists, counts, lines, error_for)
-    has_four = ~np.isnan(points[offsets_of(counts)[:-1], 3:]).all(axis=1)
-    is_wrong = np.where(holds == _LISTS.index("POINT"), counts > 1, (counts == 1) & has_four)
+    has_four = ~np.isnan(points[:, 3:]).all(axis=1)
+    is_lone = (counts == 1) & has_four[offsets_of(counts)[:-1]]
+    is_wrong = np.where(holds == _LISTS.index("POINT"), counts > 1, is_lone)
     for line in lines[is_wrong & ~is_points][:1]:
         raise error_for(line, "a POINT has one vertex, and a line has commas between its vertices")
-    columns = z_and_m(points, np.repeat(measured == 1, counts) & np.isnan(points[:, 3:]).all(1))
-    large = np.flatnonzero((abs(points[:, :2]) >= WHOLE_LIMIT).any(axis=1))
+    columns = z_and_m(points, np.repeat(measured == 1, counts) & ~has_four)
+    large = np.flatnonzero(abs(points[:, :2]) >= WHOLE_LIMIT) // 2
     typed = (
         (lines[at], word)
-        for at in np.unique(np.searchsorted(np.cumsum(counts), large, "right"))
+        for at in dict.fromkeys(np.searchsorted(np.cumsum(counts), large, "right").tolist())
         for vertex in lists[at].split(",")
         for word in vertex.split()[:2]
     )
@@ -152,12 +158,17 @@ class _Step(NamedTuple):
     flags: int = 0  # for the role, if the list is a piece of a curve
     holds: int = 0  # the place of the list's type in _LISTS
     starts: tuple[int, ...] = ()  # how many lines down each new geometry starts
+    breaks: int = 0  # how many lines down the text ends
 
 
-def _steps(between: list[str], lines: Ints, error_for: ErrorFor) -> tuple[list[_Step], Ints]:
-    """The distinct steps, and the number of the one that each text makes."""
-    steps, number = [_Step()], 0
+def _steps(pieces: list[str], error_for: ErrorFor) -> tuple[list[_Step], Ints]:
+    """The distinct steps, and the number of the one that each text between the lists makes."""
+    between, steps, number = pieces[0::2], [_Step()], 0
     taken: list[int] = []
+
+    def error(down: int, cause: str) -> InputError:
+        return error_for(_count(pieces[: 2 * len(taken)], "\n").sum() + down, cause)
+
     between[-1] = between[-1].rstrip() + _END_OF_CELL  # No geometry may be open there.
     # After each step, the texts that were seen: their step, and the same table for that one.
     seen: dict[_Step, dict[str, Any]] = {}
@@ -165,14 +176,14 @@ def _steps(between: list[str], lines: Ints, error_for: ErrorFor) -> tuple[list[_
     for text in between:
         if text not in known:
             is_last = len(taken) == len(between) - 1
-            steps.append(_advance(steps[number], text, is_last, lines[len(taken)], error_for))
+            steps.append(_advance(steps[number], text, is_last, error))
             known[text] = len(steps) - 1, seen.setdefault(steps[-1], {})
         number, known = known[text]
         taken.append(number)
     return steps, np.array(taken)
 
 
-def _advance(before: _Step, text: str, is_last: bool, line: int, error_for: ErrorFor) -> _Step:
+def _advance(before: _Step, text: str, is_last: bool, error_for: ErrorFor) -> _Step:
     """Pass over text that is followed by a bracketed list of coordinates, or is the last."""
     brackets, srid, measured = list(before.brackets), before.srid, before.measured
     expected = _DONE if brackets else _ANY
@@ -192,14 +203,14 @@ def _advance(before: _Step, text: str, is_last: bool, line: int, error_for: Erro
             starts += [] if brackets else [down]
         elif expected == _ANY and token["srid"]:
             if cause := wkb.srid_conflict(srid, int(token["srid"])):
-                raise error_for(line + down, cause)
+                raise error_for(down, cause)
             srid, expected = max(srid, int(token["srid"])), _AFTER_SRID
         elif expected == _ANY and not brackets and word in f",;\"'{_END_OF_CELL}":
             pass
         elif word == "(" and expected in _MEMBERS:
             brackets.append(expected)
             if brackets.count("GEOMETRYCOLLECTION") > wkb.NESTING_LIMIT:
-                raise error_for(line + down, wkb.TOO_DEEP)
+                raise error_for(down, wkb.TOO_DEEP)
             ring, is_continued = SHELL if expected in _POLYGONS else ring, False
             expected, may_name = _MEMBERS[expected][0], _MEMBERS[expected][1:]
         elif word == "," and expected == _DONE:
@@ -211,16 +222,16 @@ def _advance(before: _Step, text: str, is_last: bool, line: int, error_for: Erro
             ring = RING if ring == SHELL else ring  # What has no shell has no holes.
             expected, may_name = _DONE if brackets else _ANY, ()
         else:
-            raise error_for(line + down, _unexpected(expected, text[position:]))
+            raise error_for(down, _unexpected(expected, text[position:]))
     if not is_last and expected not in _LISTS:
-        raise error_for(line + down, _unexpected(expected, "a list of coordinates"))
+        raise error_for(down, _unexpected(expected, "a list of coordinates"))
     role = RING if expected == "LINEARRING" else LINE
     if _POLYGONS.intersection(brackets):
         role = COLLECTED_SHELL if ring == SHELL and "GEOMETRYCOLLECTION" in brackets else ring
     flags = wkb.ARCS * (expected == "CIRCULARSTRING")
     flags |= wkb.CONTINUED * (is_continued and "COMPOUNDCURVE" in brackets)
     holds = 0 if is_last else _LISTS.index(expected)
-    return _Step((*brackets,), srid, measured, role, flags, holds, (*starts,))
+    return _Step((*brackets,), srid, measured, role, flags, holds, (*starts,), text.count("\n"))
 
 
 def _unexpected(expected: str, text: str) -> str:
