@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from sweep.crs.names import WGS84, degrees_per_unit, in_degrees, kind_of, to_pyproj
-from sweep.crs.reprojecting import answer_crs, as_answered, moved, transformed
+from sweep.crs.reprojecting import answer_crs, as_answered, moved, outermost, transformed
 from sweep.crs.reprojecting import plane_steps as plane_steps
 from sweep.model.arrays import Floats
 from sweep.model.errors import InputError, require
@@ -74,14 +74,20 @@ class Distance:
     text: str  # as a summary gives it, such as "2 m"
     amount: float  # in the unit of `between`: metres on the ground, and else the answer's
     between: Lengths
-    exact: (
-        Fraction | None
-    )  # in the coordinates' unit, if it is that everywhere and in all directions
+    exact: Fraction | None  # in the coordinates' unit, if that is the same everywhere
     in_metres: bool = False  # `amount` and `between` are
 
     def frames(self, points: Floats) -> Floats:
         """Rows a, b, c: near each point, a step (dx, dy) is hypot(a·dx + b·dy, c·dy) long."""
-        return _frames(self.between, points)
+        # From the sides of a small triangle. It points toward the origin, and so away from a pole.
+        step = 1e-7 * np.maximum(np.abs(points).max(axis=1, initial=0), 100)
+        moves = np.copysign(step[:, None], -points)
+        start = points + moves * (0, 1)
+        sides = (start + moves * way for way in ((1, 0), (0, 1), (1, 1)))
+        east, north, both = (self.between(start, end) / step for end in sides)
+        shear = (both**2 - east**2 - north**2) / (2 * east) * np.sign(moves.prod(axis=1))
+        shear = shear.clip(-north * math.sqrt(0.99), north * math.sqrt(0.99))
+        return np.column_stack([east, shear, np.sqrt(north**2 - shear**2)])
 
     def reach(self, points: Floats, frames: Floats | None = None) -> Floats:
         """For each point, a radius in the coordinates' unit that holds all within the distance."""
@@ -144,19 +150,16 @@ def _in_metres(metres: Fraction, text: str, option: str, segments: Segments) -> 
             )
         length = metres * 1000 / Fraction(str(millimetres))
         return Distance(text, float(length), plane_steps, length)
-    known, on_ground = to_pyproj(crs), partial(ground_steps, crs)
+    known = to_pyproj(crs)
     unit = known.axis_info[0].unit_conversion_factor
-    is_flat = not known.is_geographic
-    if known.is_projected:
-        scales = _frames(on_ground, _sample(segments)) / unit
-        is_flat = bool((np.abs(scales - (1, 0, 1)) <= _TRUE_TO_SCALE).all())
-    if is_flat:
-        between = partial(_scaled_steps, unit)
-        return Distance(text, float(metres), between, metres / Fraction(str(unit)), True)
-    return Distance(text, float(metres), on_ground, None, True)
+    on_ground = Distance(text, float(metres), partial(ground_steps, crs), None, True)
+    scales = on_ground.frames(_sample(segments)) / unit if known.is_projected else (1, 0, 1)
+    if known.is_geographic or not np.allclose(scales, (1, 0, 1), 0, _TRUE_TO_SCALE):
+        return on_ground
+    return replace(on_ground, between=partial(_scaled, unit), exact=metres / Fraction(str(unit)))
 
 
-def _scaled_steps(unit: float, starts: Floats, ends: Floats) -> Floats:
+def _scaled(unit: float, starts: Floats, ends: Floats) -> Floats:
     return plane_steps(starts, ends) * unit
 
 
@@ -166,20 +169,4 @@ def _moved_steps(segments: Segments, starts: Floats, ends: Floats) -> Floats:
 
 def _sample(segments: Segments) -> Floats:
     """The outermost vertices of each layer."""
-    layers = [layer.coordinates.reshape(-1, 2) for layer in segments.layers if len(layer)]
-    ends = [points[[*points.argmin(axis=0), *points.argmax(axis=0)]] for points in layers]
-    return np.vstack([np.empty((0, 2)), *ends])
-
-
-def _frames(between: Lengths, points: Floats) -> Floats:
-    """From the sides of a small triangle. It points toward the origin, and so away from a pole."""
-    step = 1e-7 * np.maximum(np.abs(points).max(axis=1, initial=0), 100)
-    dx, dy = np.copysign(step, -points.T)
-    start = points + np.column_stack([0 * dx, dy])
-    east, north, both = (
-        between(start, start + np.column_stack(move)) / step
-        for move in ((dx, 0 * dy), (0 * dx, dy), (dx, dy))
-    )
-    shear = (both**2 - east**2 - north**2) / (2 * east) * np.sign(dx * dy)
-    shear = shear.clip(-north * math.sqrt(0.99), north * math.sqrt(0.99))
-    return np.column_stack([east, shear, np.sqrt(north**2 - shear**2)])
+    return np.vstack([outermost(layer.coordinates.reshape(-1, 2)) for layer in segments.layers])

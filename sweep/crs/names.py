@@ -14,10 +14,34 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from importlib import import_module
+from itertools import pairwise
 from typing import Any, Literal
 
 from sweep.model.errors import InputError, require
 from sweep.model.features import Source
+
+# Longitude comes first in every input, so CRS84 and EPSG:4326 are one CRS here. Heights are
+# ignored, so their three-dimensional forms are too.
+WGS84 = "EPSG:4326"
+_ALIASES = {
+    **dict.fromkeys(("OGC:CRS84", "OGC:CRS84H", "EPSG:4979"), WGS84),
+    **dict.fromkeys(("EPSG:900913", "ESRI:102100"), "EPSG:3857"),
+}
+
+# A database's SRID is a bare number. EPSG has no CRS among these, and ESRI has many.
+_ESRI_CODES = range(32768, 200000)
+
+# EPSG's most used codes, whose kind is known without loading PROJ, or having it. All of the
+# geographic ones count in degrees.
+_GEOGRAPHIC = (range(4120, 4217), range(4218, 4327), range(4600, 4647), (6318, 6668, 7844))
+_PROJECTED = (range(2000, 3819), range(3832, 3855), (3857,), range(20100, 33000))
+
+# One code, bare or as OGC's URN or URL; and how each of those forms starts and divides a compound.
+_CODE = re.compile(
+    r"(?:(?:urn:[\w:-]*)?crs:|https?://[\w./-]*/crs/)?([a-z]\w*)[:/](?:[\d.]*[:/])?(\w+)", re.I
+)
+_COMPOUND_START = re.compile(r"urn:ogc:def:crs,|https?://[\w./-]*/crs-compound\?1=", re.I)
+_COMPOUND_DIVIDER = re.compile(r",|&\d=|\+")
 
 _network = threading.Lock()
 
@@ -48,6 +72,12 @@ def offline() -> Iterator[Any]:
             pyproj.network.set_network_enabled(allowed)
 
 
+def transformer(one: Any, other: Any, guess: bool = True) -> Any:
+    """None if there is no way. To `guess` is to leave out a datum shift that is not known."""
+    with offline() as pyproj, suppress(pyproj.exceptions.ProjError):
+        return pyproj.Transformer.from_crs(one, other, always_xy=True, allow_ballpark=guess)
+
+
 @lru_cache(maxsize=256)
 def compare(first: str, second: str) -> Literal["same", "other datum", "differ"]:
     """How two CRSs relate, leaving heights and the order of their axes aside.
@@ -59,7 +89,9 @@ def compare(first: str, second: str) -> Literal["same", "other datum", "differ"]
     one, other = _horizontal(look_up(first)), _horizontal(look_up(second))
     if one.equals(other, ignore_axis_order=True):
         return "same"
-    if not one.ellipsoid or one.ellipsoid != other.ellipsoid or _moves_points(one, other):
+    if not one.ellipsoid or one.ellipsoid != other.ellipsoid:
+        return "differ"
+    if not (way := transformer(one, other)) or not way.definition.startswith("proj=noop"):
         return "differ"
     both_unnamed = _has_unnamed_datum(one) and _has_unnamed_datum(other)
     alike = both_unnamed or one.geodetic_crs.equals(other.geodetic_crs, ignore_axis_order=True)
@@ -77,37 +109,6 @@ def _has_unnamed_datum(crs: Any) -> bool:
     return bool(crs.datum and crs.datum.name.lower().removeprefix("d_").startswith("unknown"))
 
 
-def _moves_points(one: Any, other: Any) -> bool:
-    with offline() as pyproj, suppress(pyproj.exceptions.ProjError):
-        steps: str = pyproj.Transformer.from_crs(one, other, always_xy=True).definition
-        return not steps.startswith("proj=noop")
-    return True
-
-
-# Longitude comes first in every input, so CRS84 and EPSG:4326 are one CRS here. Heights are
-# ignored, so their three-dimensional forms are too.
-WGS84 = "EPSG:4326"
-_ALIASES = {
-    **dict.fromkeys(("OGC:CRS84", "OGC:CRS84H", "EPSG:4979"), WGS84),
-    **dict.fromkeys(("EPSG:900913", "ESRI:102100"), "EPSG:3857"),
-}
-
-# A database's SRID is a bare number. EPSG has no CRS among these, and ESRI has many.
-_ESRI_CODES = range(32768, 200000)
-
-# EPSG's most used codes, whose kind is known without loading PROJ, or having it. All of the
-# geographic ones count in degrees.
-_GEOGRAPHIC = (range(4120, 4217), range(4218, 4327), range(4600, 4647), (6318, 6668, 7844))
-_PROJECTED = (range(2000, 3819), range(3832, 3855), (3857,), range(20100, 33000))
-
-# One code, bare or as OGC's URN or URL; and how each of those forms starts and divides a compound.
-_CODE = re.compile(
-    r"(?:(?:urn:[\w:-]*)?crs:|https?://[\w./-]*/crs/)?([a-z]\w*)[:/](?:[\d.]*[:/])?(\w+)", re.I
-)
-_COMPOUND_START = re.compile(r"urn:ogc:def:crs,|https?://[\w./-]*/crs-compound\?1=", re.I)
-_COMPOUND_DIVIDER = re.compile(r",|&\d=|\+")
-
-
 def crs_name(text: str | None) -> str | None:
     """The code that a code, URN, URL or WKT stands for. Other text stays as it is."""
     text = (text or "").strip()
@@ -122,16 +123,13 @@ def crs_name_of(about: Any) -> str | None:
         return crs_name(about)
     if isinstance(about, Mapping):
         code = _stated_code(about)
-        if code and (_is_wgs84(code, about) or not look_up(json.dumps(about))):
+        # WGS 84 is told without loading PROJ. Any other id may be left over from before an edit.
+        datum = str((about.get("datum") or about.get("datum_ensemble") or {}).get("name"))
+        is_wgs84 = code == WGS84 and datum.startswith("World Geodetic System 1984")
+        if code and (is_wgs84 or not look_up(json.dumps(about))):
             return code
         about = to_pyproj(json.dumps(about))
     return _identified(about.srs)
-
-
-def _is_wgs84(code: str, projjson: Mapping[str, Any]) -> bool:
-    """Told without loading PROJ. Any other id may be left over from before an edit."""
-    datum = projjson.get("datum") or projjson.get("datum_ensemble") or {}
-    return code == WGS84 and str(datum.get("name")).startswith("World Geodetic System 1984")
 
 
 def _code(text: str) -> str | None:
@@ -172,15 +170,8 @@ def _identified(definition: str) -> str:
     """Its own code, or one from PROJ's database that defines the same, or else its WKT."""
     if code := _own_code(definition):
         return code
-    known = to_pyproj(definition)
-    code = _code(":".join(known.to_authority() or ()))
-    if code and compare(definition, code) == "same":
-        return code
-    # GIS files give a CRS that has no code in WKT 1, which cannot hold every one.
-    with suppress(RuntimeError):
-        if (older := known.to_wkt("WKT1_GDAL")) and compare(definition, older) == "same":
-            return str(older)
-    return str(known.to_wkt())
+    code = _code(":".join((known := to_pyproj(definition)).to_authority() or ()))
+    return code if code and compare(definition, code) == "same" else str(known.to_wkt())
 
 
 def to_pyproj(crs: str, place: str = "") -> Any:
@@ -193,11 +184,9 @@ def to_pyproj(crs: str, place: str = "") -> Any:
 def short_name(crs: str | None) -> str:
     """For a message. Two custom CRSs often have the same title, so their parameters stand in."""
     if crs and "[" in crs and (known := look_up(crs)):
-        with warnings.catch_warnings(action="ignore"):  # that a PROJ string loses details
-            try:
-                crs = known.to_proj4().replace(" +no_defs", "").removesuffix(" +type=crs")
-            except (RuntimeError, AttributeError):
-                crs = known.name
+        crs = known.name
+        with warnings.catch_warnings(action="ignore"), suppress(RuntimeError, AttributeError):
+            crs = known.to_proj4().replace(" +no_defs", "").removesuffix(" +type=crs")
     return f"{crs!s:.160}"
 
 
@@ -208,32 +197,20 @@ def same_plane(first: str, second: str) -> bool:
 
 
 def refuse_mixed_crs(sources: Iterable[Source]) -> None:
-    sources = list(sources)
-    files = {source.crs: source.name or "an input" for source in sources if source.crs}
-    distinct: list[str] = []
-    for crs in files:
-        if not any(same_plane(crs, other) for other in distinct):
-            distinct.append(crs)
-    if len(distinct) > 1:
-        listed = ", ".join(f"{files[crs]} is in {short_name(crs)}" for crs in distinct)
-        raise InputError(f"the coordinate systems differ ({listed}); choose one with --crs")
-    _refuse_mixed_heights([source for source in sources if source.has_z and source.crs])
-
-
-def _refuse_mixed_heights(sources: list[Source]) -> None:
-    """`--crs` leaves Z as it was, unless it names a system of heights."""
-    if len({(source.crs, source.reprojected_from) for source in sources}) < 2:
-        return
-    axes = {
-        s.name or "an input": height_axis(s.crs) or height_axis(s.reprojected_from) for s in sources
-    }
-    units = {axis.unit_name: name for name, axis in axes.items() if axis}
-    if len(units) > 1:
-        listed = ", ".join(f"{unit} in {name}" for unit, name in units.items())
-        raise InputError(
-            f"the units of height differ ({listed}); convert them with a --crs that has heights, "
-            "such as EPSG:26918+5703"
-        )
+    named = [source for source in sources if source.crs]
+    files = {str(source.crs): source.name or "an input" for source in named}
+    for pair in pairwise(files):
+        if not same_plane(*pair):
+            listed = ", ".join(f"{files[crs]} is in {short_name(crs)}" for crs in pair)
+            raise InputError(f"the coordinate systems differ ({listed}); choose one with --crs")
+    # `--crs` leaves Z as it was, unless it names a system of heights.
+    files_with_z = {(one.crs, one.reprojected_from): one.name for one in named if one.has_z}
+    if len(files_with_z) > 1:
+        axes = [(height_axis(a) or height_axis(b), name) for (a, b), name in files_with_z.items()]
+        if len(units := {axis.unit_name: name or "an input" for axis, name in axes if axis}) > 1:
+            listed = ", ".join(f"{unit} in {name}" for unit, name in units.items())
+            way_out = "convert them with a --crs that has heights, such as EPSG:26918+5703"
+            raise InputError(f"the units of height differ ({listed}); {way_out}")
 
 
 def height_axis(crs: str | None) -> Any:
@@ -270,22 +247,20 @@ def in_degrees(sources: Iterable[Source]) -> bool:
 
 def degrees_per_unit(crs: str | None) -> float:
     """1, but for the few geographic CRSs that count in another unit, such as grads."""
-    if not crs or _common_kind(crs) or kind_of(crs) != "geographic":
+    if not crs or _is_among(crs, _GEOGRAPHIC) or kind_of(crs) != "geographic":
         return 1.0
     return round(math.degrees(look_up(crs).axis_info[0].unit_conversion_factor), 12)
 
 
 def kind_of(crs: str) -> Literal["geographic", "projected", "other"] | None:
     """None where pyproj is missing or does not know the CRS."""
-    if (kind := _common_kind(crs)) or not (known := look_up(crs)):
-        return kind
+    if _is_among(crs, _GEOGRAPHIC + _PROJECTED):
+        return "geographic" if _is_among(crs, _GEOGRAPHIC) else "projected"
+    if not (known := look_up(crs)):
+        return None
     return "geographic" if known.is_geographic else "projected" if known.is_projected else "other"
 
 
-def _common_kind(crs: str) -> Literal["geographic", "projected"] | None:
-    authority, _, code = crs.partition("+")[0].partition(":")
-    if authority != "EPSG" or not code.isdecimal() or len(code) > 5:
-        return None
-    if any(int(code) in codes for codes in _GEOGRAPHIC):
-        return "geographic"
-    return "projected" if any(int(code) in codes for codes in _PROJECTED) else None
+def _is_among(crs: str, codes: Iterable[Sequence[int]]) -> bool:
+    found = re.match(r"EPSG:(\d{4,5})(\+|$)", crs)
+    return found is not None and any(int(found[1]) in some for some in codes)

@@ -7,7 +7,6 @@ vertex that lay on a segment now lies beside it. So a query takes inputs of one 
 
 from collections import ChainMap
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -85,12 +84,11 @@ def _name(crs: str) -> str:
 @lru_cache(maxsize=64)
 def _transformer(from_crs: str, to_crs: str, guess: bool, heights: bool) -> Any:
     ends = [to_pyproj(crs) if heights else to_pyproj(crs).to_2d() for crs in (from_crs, to_crs)]
-    with names.offline() as pyproj, suppress(pyproj.exceptions.ProjError):
-        return pyproj.Transformer.from_crs(*ends, always_xy=True, allow_ballpark=guess)
+    return names.transformer(ends[0], ends[1], guess)
 
 
 def _images(points: Floats, from_crs: str, to_crs: str, guess: bool = True) -> Floats:
-    """Infinity where a point has none. To `guess` is to leave out an unknown datum shift."""
+    """Infinity where a point has none. Equal points have equal images."""
     if (transformer := _transformer(from_crs, to_crs, guess, points.shape[1] > 2)) is None:
         return points + np.inf
     with names.offline():
@@ -102,8 +100,7 @@ def transformed(points: Floats, from_crs: str, to_crs: str) -> Floats:
     images, given = points.astype(float), ~np.isnan(points[:, 0])
     images[given, :2] = _images(points[given, :2], from_crs, to_crs)
     if (lost := given & ~np.isfinite(images[:, :2]).all(axis=1)).any():
-        x, y = points[lost.argmax(), :2]
-        raise InputError(f"({x:.15g}, {y:.15g}) {_no_image(from_crs, to_crs)}")
+        raise InputError(_no_image(points[lost.argmax()], from_crs, to_crs))
     return images
 
 
@@ -117,8 +114,11 @@ def outermost(points: Floats) -> Floats:
     return points[[*points.argmin(axis=0), *points.argmax(axis=0)] if len(points) else []]
 
 
-def _no_image(from_crs: str, to_crs: str) -> str:
-    return f"cannot be projected from {short_name(from_crs)} to {short_name(to_crs)}"
+def _no_image(point: Floats, from_crs: str, to_crs: str) -> str:
+    place = f"({point[0]:.15g}, {point[1]:.15g})"
+    if kind_of(from_crs) == "geographic" and not may_be_degrees(point[None, :2]):
+        return f"{place} is no longitude and latitude, as {short_name(from_crs)} requires"
+    return f"{place} cannot be projected from {short_name(from_crs)} to {short_name(to_crs)}"
 
 
 # ---- Sweeping in the input's own CRS
@@ -209,17 +209,15 @@ def _vertices_in(source: Source, parsed: Geometries, crs: str) -> Floats:
     """The images of the vertices, if each has one."""
     origin, points = str(source.crs), parsed.vertices
     images = _images(points, origin, crs)
-    lost, cause = ~np.isfinite(images).all(axis=1), _no_image(origin, crs)
+    lost = ~np.isfinite(images)
     if kind_of(origin) == "geographic":
-        degrees = points * degrees_per_unit(origin)
+        degrees = np.abs(points) * degrees_per_unit(origin)
         # Mercator sends a pole to infinity, but rounding leaves it a finite, if distant, image.
-        lost |= (np.abs(degrees[:, 1]) == 90) & (np.abs(images[:, 1]) > 2e8)
-        if not may_be_degrees(degrees):
-            lost = (np.abs(degrees) >= (361, 91)).any(axis=1)
-            cause = f"is no longitude and latitude, as {short_name(origin)} requires"
+        lost[:, 1] |= (degrees[:, 1] == 90) & (np.abs(images[:, 1]) > 2e8)
+        lost |= degrees >= (361, 91)
     if lost.any():
-        x, y = points[vertex := int(lost.argmax())]
-        raise InputError(f"{feature_at(source, parsed, vertex)}: ({x:.15g}, {y:.15g}) {cause}")
+        cause = _no_image(points[vertex := int(lost.argmax()) // 2], origin, crs)
+        raise InputError(f"{feature_at(source, parsed, vertex)}: {cause}")
     return images
 
 

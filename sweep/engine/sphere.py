@@ -162,12 +162,10 @@ _SIDE_REACH = math.tan(math.radians(60 + _MARGIN)), 4 * math.tan(math.radians(_P
 _POLE_REACH = (2 / math.tan(math.radians(_POLAR)),) * 2
 
 
-def _owning_faces(places: Floats) -> Values:
-    """The face of each longitude and latitude, or −1 for NaN."""
+def _owning_faces(places: Floats) -> Floats:
+    """The face of each longitude and latitude. That of NaN is NaN."""
     lon, lat = places.T
-    owners = _side_of(lon)
-    owners[lat > _POLAR], owners[lat < -_POLAR], owners[np.isnan(lon)] = _SIDES, _SIDES + 1, -1
-    return owners
+    return np.where(np.abs(lat) > _POLAR, _SIDES + (lat < 0), _side_of(lon))
 
 
 def _sole_faces(arcs: Floats) -> Values:
@@ -185,11 +183,9 @@ def _sole_faces(arcs: Floats) -> Values:
     return sole
 
 
-def _side_of(lon: Floats) -> Values:
-    second, third = _FIRST_BORDER + 120, _FIRST_BORDER + 240
-    sides: Values = (lon >= second).view(np.int8) + (lon >= third).view(np.int8)
-    sides[lon < _FIRST_BORDER] = 2
-    return sides
+def _side_of(lon: Floats) -> Floats:
+    sides = np.floor((lon - _FIRST_BORDER) / 120)
+    return np.where(sides < 0, 2, sides)
 
 
 def _on_a_meridian(arcs: Floats) -> Any:
