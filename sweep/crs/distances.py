@@ -15,7 +15,7 @@ from sweep.crs.names import WGS84, degrees_per_unit, in_degrees, kind_of, to_pyp
 from sweep.crs.reprojecting import answer_crs, as_answered, moved, outermost, transformed
 from sweep.crs.reprojecting import plane_steps as plane_steps
 from sweep.model.arrays import Floats
-from sweep.model.errors import InputError, require
+from sweep.model.errors import InputError
 from sweep.model.numbers import Reading, to_length
 from sweep.model.segments import Segments
 
@@ -40,7 +40,6 @@ def is_geographic(segments: Segments) -> bool:
 
 def ground_steps(crs: str, starts: Floats, ends: Floats) -> Floats:
     """The length of each geodesic, in metres."""
-    require("pyproj", "gis", "measuring longitude and latitude in metres")
     starts, ends = starts[:, :2], ends[:, :2]
     if kind_of(crs) == "projected":
         origin, crs = crs, to_pyproj(crs).geodetic_crs.to_wkt()
@@ -156,11 +155,8 @@ def _in_metres(metres: Fraction, text: str, option: str, segments: Segments) -> 
     scales = on_ground.frames(_sample(segments)) / unit if known.is_projected else (1, 0, 1)
     if known.is_geographic or not np.allclose(scales, (1, 0, 1), 0, _TRUE_TO_SCALE):
         return on_ground
-    return replace(on_ground, between=partial(_scaled, unit), exact=metres / Fraction(str(unit)))
-
-
-def _scaled(unit: float, starts: Floats, ends: Floats) -> Floats:
-    return plane_steps(starts, ends) * unit
+    between = partial(plane_steps, unit=unit)
+    return replace(on_ground, between=between, exact=metres / Fraction(str(unit)))
 
 
 def _moved_steps(segments: Segments, starts: Floats, ends: Floats) -> Floats:

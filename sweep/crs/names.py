@@ -72,10 +72,12 @@ def offline() -> Iterator[Any]:
             pyproj.network.set_network_enabled(allowed)
 
 
-def transformer(one: Any, other: Any, guess: bool = True) -> Any:
+@lru_cache(maxsize=64)
+def transformer(from_crs: str, to_crs: str, guess: bool = True, heights: bool = False) -> Any:
     """None if there is no way. To `guess` is to leave out a datum shift that is not known."""
+    ends = [to_pyproj(crs) if heights else to_pyproj(crs).to_2d() for crs in (from_crs, to_crs)]
     with offline() as pyproj, suppress(pyproj.exceptions.ProjError):
-        return pyproj.Transformer.from_crs(one, other, always_xy=True, allow_ballpark=guess)
+        return pyproj.Transformer.from_crs(*ends, always_xy=True, allow_ballpark=guess)
 
 
 @lru_cache(maxsize=256)
@@ -89,9 +91,8 @@ def compare(first: str, second: str) -> Literal["same", "other datum", "differ"]
     one, other = _horizontal(look_up(first)), _horizontal(look_up(second))
     if one.equals(other, ignore_axis_order=True):
         return "same"
-    if not one.ellipsoid or one.ellipsoid != other.ellipsoid:
-        return "differ"
-    if not (way := transformer(one, other)) or not way.definition.startswith("proj=noop"):
+    way = one.ellipsoid and one.ellipsoid == other.ellipsoid and transformer(one.srs, other.srs)
+    if not way or not way.definition.startswith("proj=noop"):
         return "differ"
     both_unnamed = _has_unnamed_datum(one) and _has_unnamed_datum(other)
     alike = both_unnamed or one.geodetic_crs.equals(other.geodetic_crs, ignore_axis_order=True)
@@ -184,7 +185,7 @@ def to_pyproj(crs: str, place: str = "") -> Any:
 def short_name(crs: str | None) -> str:
     """For a message. Two custom CRSs often have the same title, so their parameters stand in."""
     if crs and "[" in crs and (known := look_up(crs)):
-        crs = known.name
+        crs = known.name  # pyproj warns that a PROJ string loses details, and may find none.
         with warnings.catch_warnings(action="ignore"), suppress(RuntimeError, AttributeError):
             crs = known.to_proj4().replace(" +no_defs", "").removesuffix(" +type=crs")
     return f"{crs!s:.160}"

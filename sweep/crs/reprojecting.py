@@ -8,7 +8,6 @@ vertex that lay on a segment now lies beside it. So a query takes inputs of one 
 from collections import ChainMap
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -81,15 +80,9 @@ def _name(crs: str) -> str:
 # ---- Moving points
 
 
-@lru_cache(maxsize=64)
-def _transformer(from_crs: str, to_crs: str, guess: bool, heights: bool) -> Any:
-    ends = [to_pyproj(crs) if heights else to_pyproj(crs).to_2d() for crs in (from_crs, to_crs)]
-    return names.transformer(ends[0], ends[1], guess)
-
-
 def _images(points: Floats, from_crs: str, to_crs: str, guess: bool = True) -> Floats:
     """Infinity where a point has none. Equal points have equal images."""
-    if (transformer := _transformer(from_crs, to_crs, guess, points.shape[1] > 2)) is None:
+    if (transformer := names.transformer(from_crs, to_crs, guess, points.shape[1] > 2)) is None:
         return points + np.inf
     with names.offline():
         return np.column_stack(transformer.transform(*points.T)) + 0.0
@@ -104,9 +97,9 @@ def transformed(points: Floats, from_crs: str, to_crs: str) -> Floats:
     return images
 
 
-def plane_steps(starts: Floats, ends: Floats) -> Floats:
+def plane_steps(starts: Floats, ends: Floats, unit: float = 1) -> Floats:
     with np.errstate(over="ignore"):
-        lengths: Floats = np.hypot(ends[:, 0] - starts[:, 0], ends[:, 1] - starts[:, 1])
+        lengths: Floats = np.hypot(ends[:, 0] - starts[:, 0], ends[:, 1] - starts[:, 1]) * unit
     return lengths
 
 
@@ -116,8 +109,6 @@ def outermost(points: Floats) -> Floats:
 
 def _no_image(point: Floats, from_crs: str, to_crs: str) -> str:
     place = f"({point[0]:.15g}, {point[1]:.15g})"
-    if kind_of(from_crs) == "geographic" and not may_be_degrees(point[None, :2]):
-        return f"{place} is no longitude and latitude, as {short_name(from_crs)} requires"
     return f"{place} cannot be projected from {short_name(from_crs)} to {short_name(to_crs)}"
 
 
@@ -135,18 +126,16 @@ def in_own_crs(layers: Sequence[Segments]) -> list[Segments] | None:
         if len(geometries.vertices)
     }
     origin, target = next(iter(origins), None), str(layers[0].crs)
-    if not origin or same_plane(origin, target):
+    is_shared = origin and all(other and same_plane(other, origin) for other in origins)
+    if not (origin and is_shared) or same_plane(origin, target):
         return None
-    if not all(other and same_plane(other, origin) for other in origins):
-        return None
-    return [_unprojected(layer, origin, target) for layer in layers]
+    return [layer.unprojected or _unprojected(layer, origin, target) for layer in layers]
 
 
 def _unprojected(layer: Segments, origin: str, target: str) -> Segments:
-    if (own := layer.unprojected) is None:
-        vertices = [lines.columns.get(UNPROJECTED, lines.vertices) for lines in layer.geometries]
-        own = _redrawn(layer, vertices, crs=origin, reprojected_from=None, answer_crs=target)
-        own.reprojected = layer
+    vertices = [lines.columns.get(UNPROJECTED, lines.vertices) for lines in layer.geometries]
+    own = _redrawn(layer, vertices, crs=origin, reprojected_from=None, answer_crs=target)
+    own.reprojected = layer
     return own
 
 
@@ -292,12 +281,11 @@ _UTM_REACH = 8.3
 
 
 def extent(features: Features) -> Floats:
-    """In WGS 84, the least and the greatest of: longitude, longitude from 0 to 360, latitude."""
+    """In WGS 84, the outermost rows of longitude, longitude from 0 to 360, and latitude."""
     if not len(features.geometries.vertices):
         return np.empty((0, 3))
     longitudes, latitudes = _vertices_in(features.source, features.geometries, WGS84).T
-    columns = (longitudes + 180) % 360 - 180, longitudes % 360, latitudes
-    return np.array([list(map(np.min, columns)), list(map(np.max, columns))])
+    return outermost(np.column_stack([(longitudes + 180) % 360 - 180, longitudes % 360, latitudes]))
 
 
 def utm_zone(extents: Iterable[Floats]) -> str:

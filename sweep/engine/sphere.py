@@ -14,7 +14,7 @@ from collections.abc import Collection, Iterator
 from concurrent.futures import Executor
 from dataclasses import replace
 from decimal import Decimal, localcontext
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -44,6 +44,8 @@ _SHALLOW = 1e-3
 _DIGITS = 60
 _PI = Decimal("3.141592653589793238462643383279502884197169399375105820974944592")
 _NOISE = Decimal("1e-50")  # well above the error of anything computed with so many digits
+
+_length = partial(np.linalg.norm, axis=0)
 
 
 class Circles:
@@ -126,10 +128,6 @@ def _dot(a: Values, b: Values) -> Any:
 
 def _cross(a: Values, b: Values) -> Values:
     return np.array([a[i - 2] * b[i - 1] - a[i - 1] * b[i - 2] for i in range(3)])
-
-
-def _length(vectors: Floats) -> Any:
-    return np.sqrt(_dot(vectors, vectors))
 
 
 @lru_cache(maxsize=4096)
@@ -221,11 +219,11 @@ class Chart:
         if self.face < _SIDES:
             east = np.tan(lon - self._centre)
             return np.column_stack([east, np.tan(lat) * np.sqrt(1 + east * east)])
-        # The product of two numbers of 26 bits is exact, so the points of one meridian stay exactly
-        # collinear. Within 4 km of the pole, that rounding moves a point by less than 0.1 mm.
-        sin, cos = sine_and_cosine(places[:, 0])
-        radii = np.tan(np.radians(90 - np.abs(places[:, 1:])))
-        return _in_26_bits(np.column_stack([cos, sin])) * _in_26_bits(radii)
+        # The product of two float32s is exact, so the points of a meridian stay exactly collinear.
+        # Within 3.2 km of the pole, as this face is, that rounding moves a point by under 0.4 mm.
+        radii = np.tan(np.radians(90 - np.abs(places[:, 1:]))).astype(np.float32)
+        directions = np.column_stack(sine_and_cosine(places[:, 0])[::-1]).astype(np.float32)
+        return directions.astype(float) * radii
 
     def vertices_at(self, points: Floats) -> Floats:
         """The longitude and latitude of the vertex at each point of the face, or NaN."""
@@ -259,11 +257,6 @@ def _clipped(circles: Circles, ids: Ints, planes: Floats) -> tuple[Bools, Floats
     return cut, ends
 
 
-def _in_26_bits(values: Floats) -> Floats:
-    spread = values * (2.0**27 + 1)
-    return spread - (spread - values)
-
-
 # ---- Overlaps that run from one face into another.
 
 Members: TypeAlias = tuple[int, ...]
@@ -271,11 +264,11 @@ Members: TypeAlias = tuple[int, ...]
 
 def _with_whole_overlaps(found: Columns, circles: Circles, second_layer: int | None) -> Columns:
     """Give each overlap both of its ends, the smaller first. A face reports only those it owns."""
-    partial = (found.kinds == OVERLAP) & np.isnan(found.points[:, 0] + found.ends[:, 0])
-    if partial.any():
+    unended = (found.kinds == OVERLAP) & np.isnan(found.points[:, 0] + found.ends[:, 0])
+    if unended.any():
         joined = [
             (members, ends)
-            for members, ends in _stretches(found.take(np.flatnonzero(partial)), circles)
+            for members, ends in _stretches(found.take(np.flatnonzero(unended)), circles)
             if second_layer is None or members[0] < second_layer <= members[-1]
         ]
         ends = np.array([ends for _, ends in joined]).reshape(-1, 2, 2)
@@ -283,7 +276,7 @@ def _with_whole_overlaps(found: Columns, circles: Circles, second_layer: int | N
         ids = np.array([each for members, _ in joined for each in members], np.int64)
         kinds = np.full(len(joined), OVERLAP, np.uint8)
         whole = Columns(kinds, kinds > 0, ends[:, 0], ends[:, 1], Lists(ids, offsets_of(counts)))
-        found = Columns.join([found.take(np.flatnonzero(~partial)), whole])
+        found = Columns.join([found.take(np.flatnonzero(~unended)), whole])
 
     (x, y), (x2, y2) = found.points.T, found.ends.T
     backwards = (x2 < x) | ((x2 == x) & (y2 < y))
@@ -369,11 +362,9 @@ def _owned(found: Columns, chart: Chart, circles: Circles) -> Columns:
     points[crossing] = circles.crossings(found.members.take(crossing), chart.outwards)
     vertices = chart.vertices_at(np.vstack([found.points[found.at_vertex], found.ends[overlap]]))
     points[found.at_vertex], ends[overlap] = np.split(vertices, [found.at_vertex.sum()])
-    kept = np.zeros(len(found), np.bool_)
     for places in (points, ends):
-        owned = _owning_faces(places) == chart.face
-        places[~owned] = np.nan
-        kept |= owned
+        places[_owning_faces(places) != chart.face] = np.nan
+    kept = ~np.isnan(np.fmin(points[:, 0], ends[:, 0]))
     placed = replace(found, at_vertex=np.ones_like(kept), points=points, ends=ends)
     return placed if kept.all() else placed.take(np.flatnonzero(kept))
 

@@ -31,20 +31,16 @@ def step_lengths(starts: Floats, ends: Floats, segments: Segments, sphere: bool 
     return plane_steps(starts, ends)
 
 
-def lengths_of(lines: Lists, segments: Segments) -> Floats:
-    """The length of each line, by `step_lengths`."""
-    return _sum_by_line(step_lengths(lines.values[:-1], lines.values[1:], segments), lines)
-
-
-def plane_lengths(lines: Lists) -> Floats:
-    return _sum_by_line(plane_steps(lines.values[:-1], lines.values[1:]), lines)
-
-
-def _sum_by_line(steps: Floats, lines: Lists) -> Floats:
-    steps = np.append(steps, 0.0)
+def lengths_of(lines: Lists, segments: Segments | None = None) -> Floats:
+    """The length of each line: by `step_lengths`, or with no segments in the plane."""
+    ends = lines.values[:-1], lines.values[1:]
+    steps = np.append(plane_steps(*ends) if segments is None else step_lengths(*ends, segments), 0)
     steps[lines.offsets[1:] - 1] = 0.0  # the step from one line's end to the next one's start
     with np.errstate(over="ignore"):
         return np.add.reduceat(steps, lines.offsets[:-1])
+
+
+plane_lengths = lengths_of
 
 
 class Measures:
@@ -58,7 +54,9 @@ class Measures:
         coordinates = ends_of(self.scene, ids)
         if not self.scene.sphere:
             return parameters_of(coordinates, points)
-        before, after = (_arc_angles(points, ends) for ends in np.hsplit(coordinates, 2))
+        # Half the angle to each end, seen from the globe's centre.
+        at, *ends = map(unit_vectors, (points, *np.hsplit(coordinates, 2)))
+        before, after = (np.arctan2(*np.linalg.norm([at - end, at + end], axis=1)) for end in ends)
         t: Floats = np.divide(before, before + after, out=np.zeros(len(ids)), where=before > 0)
         return t
 
@@ -106,10 +104,3 @@ class Measures:
         _, exponents = np.frexp(np.maximum(*np.abs(steps).T))
         scaled: Floats = np.ldexp(steps.T, -exponents)
         return scaled
-
-
-def _arc_angles(starts: Floats, ends: Floats) -> Floats:
-    """Half the angle between two longitudes and latitudes, seen from the globe's centre."""
-    u, v = unit_vectors(starts), unit_vectors(ends)
-    angles: Floats = np.arctan2(np.linalg.norm(u - v, axis=0), np.linalg.norm(u + v, axis=0))
-    return angles

@@ -6,6 +6,7 @@ import re
 from collections import ChainMap
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -18,8 +19,7 @@ from sweep.reading.registry import READERS
 _LOGS = {
     "_delta_log": "a Delta Lake table",
     "metadata/snap-*.avro": "an Iceberg table",
-    ".hoodie": "a Hudi table",
-    ".hoodie_partition_metadata": "a Hudi table",
+    ".hoodie*": "a Hudi table",
     "snapshot/snapshot-*[0-9]": "a Paimon table",
     "_spark_metadata": "the output of a Spark stream",
 }
@@ -67,9 +67,7 @@ def files_in(folder: str, format: str | None) -> tuple[list[str], PassedOver]:
     for parent in Path(os.path.realpath(folder)).parents:
         _refuse_table(folder, str(parent), _LOGS)
     names = sorted(_walk(folder, set()), key=_natural)
-    maps = [
-        one for one in names if (format or _suffix(one) in _MAPS) and not _SIDE_FILE.search(one)
-    ]
+    maps = [name for name in filterfalse(_SIDE_FILE.search, names) if format or _is_map(name)]
     if not maps:
         raise error_at(folder, None, "this is a folder with no map in it; name the files to read")
     stems = {*maps, *(re.sub(r"\.\w+(\.gz|\.bz2)?$", "", name) for name in maps)}
@@ -96,7 +94,7 @@ def _walk(folder: str, seen: set[str]) -> Iterator[str]:
         if entry.name.startswith(".") or entry.name == "_temporary":  # Spark's unfinished maps
             continue
         if not is_folder(entry, None):
-            if not entry.name.startswith("_") or _suffix(entry.name) in _MAPS - {".json"}:
+            if not entry.name.startswith("_") or _is_map(entry.name.removesuffix(".json")):
                 yield entry.path
         elif os.path.realpath(entry) not in seen:
             yield from _walk(entry.path, seen)
@@ -121,20 +119,20 @@ def _refuse_stray_files(folder: str, names: set[str]) -> None:
                 raise error_at(folder, None, f"{mark} says that {stale} was removed; {_WAY_OUT}")
 
 
-def _suffix(name: str) -> str:
-    return PurePath(name.lower().removesuffix(".gz").removesuffix(".bz2")).suffix
+def _is_map(name: str) -> bool:
+    return PurePath(name.lower().removesuffix(".gz").removesuffix(".bz2")).suffix in _MAPS
 
 
-def _natural(name: str) -> str:
-    return re.sub(r"\d+", lambda number: number[0].zfill(30), name)
+def _natural(name: str) -> tuple[list[str | int], str]:
+    return [int(run) if at % 2 else run for at, run in enumerate(re.split(r"(\d+)", name))], name
 
 
 def with_folder_values(source: Source, folder: str) -> Source:
     """A data set that is partitioned by an attribute keeps it in the path, as in country=FI/."""
-    steps = (step.partition("=") for step in PurePath(source.name).relative_to(folder).parts[:-1])
-    values = {
-        key: None if text == _NO_VALUE else unquote(text) for key, sign, text in steps if sign
-    }
-    columns = {unquote(key): [values[key]] * len(source.labels) for key in values if key}
+    columns = {}
+    for step in PurePath(source.name).relative_to(folder).parts[:-1]:
+        if re.match("[^=]+=", step):
+            key, value = map(unquote, step.split("=", 1))
+            columns[key] = [None if value == _NO_VALUE else value] * len(source.labels)
     layers: list[Any] = [source.attributes, columns]
     return replace(source, attributes=ChainMap(*layers)) if columns else source

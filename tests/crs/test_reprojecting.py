@@ -87,7 +87,7 @@ def test_a_point_that_cannot_be_projected_names_its_feature(refusal):
     message = refusal("a.csv", table.format(170), assume_crs=4326, crs="+proj=ortho")
     assert 'a.csv, feature "far": (170, 0) cannot be projected' in message
     message = refusal("a.csv", table.format(500000), assume_crs=4326, crs=3857)
-    assert '"far": (500000, 0) is no longitude and latitude' in message
+    assert '"far": (500000, 0) cannot be projected from EPSG:4326' in message
 
 
 @pytest.mark.parametrize(

@@ -454,11 +454,14 @@ def test_a_gpx_track_in_order_of_time(load):
         (fix("nan"), '"nan" is no valid lon'),
         (fix(1, ele="high"), '"high" is no valid ele'),
         (fix(1, time="noon"), '"noon" is no valid time'),
-        ("<trkpt", "the XML is cut short or damaged"),
     ],
 )
 def test_a_bad_gpx_point_is_named(refusal, point, said):
     assert f"a.gpx, line 2: {said}" in refusal("a.gpx", gpx(track(fix(0) + point)))
+
+
+def test_damaged_xml_is_placed(refusal):
+    assert "invalid token): line 2" in refusal("a.gpx", gpx(track("<trkpt")))
 
 
 def test_the_layers_of_a_gpx_file(refusal):

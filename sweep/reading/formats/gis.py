@@ -29,13 +29,11 @@ from sweep.crs.names import compare, crs_name, crs_name_of, look_up
 from sweep.model.arrays import Floats, Values
 from sweep.model.errors import InputError, error_at, require
 from sweep.model.features import Deferred, Features, M, Source, own_name
-from sweep.reading.formats.column_roles import by_header, split_option, why_no_roles
 from sweep.reading.formats.geoarrow import GeometryColumn, columns_of, geometries_of
 from sweep.reading.formats.gpx import read_gpx
 from sweep.reading.formats.table import TableOptions, errors_in, find_features
 from sweep.reading.inputs import HEAD
 
-_CUT_SHORT = "it, or a file that belongs to it, is cut short or damaged; copy or download it again"
 _BEFORE_ROOT = rb"\s*+(?:<\?.*?\?>\s*+|<!--.*?-->\s*+|<!DOCTYPE[^>]*>\s*+)*+"
 # By the suffix that GDAL expects.
 _SIGNATURES = {
@@ -73,7 +71,7 @@ _HARMLESS = re.compile(
     r"Measured \(M\)|application_id|user_version|extension|more than 100 parts|winding order"
     r"|Non closed ring|Non-conformant content|Several features with id|Unable to parse srs_id"
 )
-# The libraries say well enough what is wrong: a password, a bad encoding, a damaged archive.
+# The libraries say well enough what is wrong: a password, a damaged archive, a line of bad XML.
 _UNREADABLE = OSError, ValueError, LookupError, RuntimeError, EOFError, SyntaxError
 
 
@@ -92,15 +90,12 @@ def read_gis(
             features = reader.read(file)
     except InputError:
         raise
-    except expat.ExpatError as error:
-        cause = f"the XML is cut short or damaged ({expat.ErrorString(error.code)})"
-        raise error_at(name, error.lineno, cause) from None
     except UnicodeError:
         cause = f"its text is not {encoding or 'UTF-8'}; name its encoding with --encoding"
         raise error_at(name, None, f"{cause}, such as cp1252") from None
     except UnboundLocalError:  # how pyogrio 0.13 fails on this
         raise error_at(name, None, "its coordinate system (.prj) is not UTF-8 text") from None
-    except (*_UNREADABLE, zipfile.BadZipFile, zlib.error) as error:
+    except (*_UNREADABLE, expat.ExpatError, zipfile.BadZipFile, zlib.error) as error:
         cause = " ".join(str(getattr(error, "strerror", None) or error).split())
         raise error_at(name, None, f"cannot be read: {cause:.200}") from None
     unread = tuple(f"{name}: {cause}" for cause in reader.unread) + features.source.unread
@@ -124,12 +119,9 @@ class _Reader:
             file = _beside(file, ".shp") or file
         if (kind := self._vouched_kind(file)) == "zip":
             file = self._unpacked(file)
-            if (kind := self._vouched_kind(file)) == "zip":
-                raise self._refusal("it holds another archive; unpack it")
+            kind = self._vouched_kind(file)
         if kind == "gpx":
-            tracks = read_gpx(file.read_bytes(), self.name, self._choose)
-            misfit = "--columns does not apply to GPX" if self.options.columns else ""
-            return replace(tracks, source=replace(tracks.source, columns_misfit=misfit))
+            return read_gpx(file.read_bytes(), self.name, self._choose, self.options.columns)
         if kind in ("kml", "gml"):
             file = self._mended_kml(file) if kind == "kml" else self._mended_gml(file)
             if not re.search(rb"coord|:pos|<pos", file.read_bytes()):  # GDAL would find no layer.
@@ -152,7 +144,7 @@ class _Reader:
         ends = f"/{self.layer}".casefold()
         alike = [own for own in layers if not self.layer or f"/{own}".casefold().endswith(ends)]
         if self.layer in layers or len(alike) == 1:
-            return alike[0] if len(alike) == 1 else str(self.layer)
+            return self.layer if self.layer in layers else alike[0]
         if self.layer:
             raise self._refusal(f'it has no layer "{self.layer}"; choose from {", ".join(layers)}')
         cause = f"has {len(layers)} layers ({', '.join(layers)}); choose one with --layer"
@@ -200,10 +192,9 @@ class _Reader:
         if table := _beside(file, ".dbf"):
             with table.open("rb") as stream:
                 header = stream.read(10)
-            if table.stat().st_size < max(int.from_bytes(header[8:], "little"), 32):
-                raise self._refusal(_CUT_SHORT)
-            rows, shapes = int.from_bytes(header[4:8], "little"), (index.stat().st_size - 100) // 8
-            if rows != shapes:
+            is_whole = table.stat().st_size >= max(int.from_bytes(header[8:], "little"), 32)
+            rows = int.from_bytes(header[4:8], "little") if is_whole else 0
+            if rows != (shapes := (index.stat().st_size - 100) // 8):
                 cause = f"it has {shapes:,} shapes, but its .dbf has {rows:,} rows"
                 self.unread += (f"{cause}; export it again, or take the .dbf away",)
 
@@ -279,7 +270,7 @@ class _Reader:
             if kind == "mif" and (rows := _beside(file, ".mid")):
                 promised = len(re.findall(rb"[^\s\x1a][^\r\n]*", rows.read_bytes()))
             if len(table) < promised:
-                raise self._refusal(_CUT_SHORT)
+                raise self._refusal("it is cut short or damaged; copy or download it again")
             if kind == "gpkg":  # Given a code of EPSG's, GDAL does not look at the definition.
                 sql = "SELECT table_name, definition FROM gpkg_spatial_ref_sys"
                 sql += " JOIN gpkg_geometry_columns USING (srs_id)"
@@ -332,10 +323,6 @@ class _Reader:
         times = {name: table[name] for name, mark in marks.items() if "b'DateTime'" in mark}
         fields: list[Any] = [Deferred(times, _datetimes), columns_of(table, geometry)]
         source = Source(ids, self.name, ChainMap(*fields), _crs(about, table.field(geometry.name)))
-        header, wanted = [*source.attributes], split_option(self.options.columns)
-        if wanted and self.options.columns != "geometry" and not any(by_header(header, wanted)):
-            source = replace(source, columns_misfit=why_no_roles(header, wanted))
-            self.options = self.options._replace(columns=None)
         features = find_features(source, error_for, self.options, parsed)
         if len(features) < len(ids):  # The points were joined into tracks.
             return features

@@ -24,7 +24,7 @@ _Fields: TypeAlias = dict[str, Any]  # the values within an element, by the name
 _Feature: TypeAlias = tuple[_Fields, list[list[_Fields]]]  # and the points of each of its paths
 
 
-def read_gpx(data: bytes, name: str, choose: Callable[[list[str]], str]) -> Features:
+def read_gpx(data: bytes, name: str, choose: Callable[[list[str]], str], columns: Any) -> Features:
     """`choose` picks one of the layers that the file has."""
     layers = _parse(data, name)
     features = layers[layer := choose([one for one in _LAYERS.values() if one in layers] or [""])]
@@ -36,7 +36,7 @@ def read_gpx(data: bytes, name: str, choose: Callable[[list[str]], str]) -> Feat
     owners = np.repeat(np.arange(len(features)), [len(own) for _, own in features])
     fields = {key: _column(points, key) for key in dict.fromkeys(chain(["lon", "lat"], *points))}
     vertices = np.column_stack([fields.pop("lon"), fields.pop("lat")])
-    columns = ordinate_columns({Z: fields["ele"]} if "ele" in fields else {})
+    varying = ordinate_columns({Z: fields["ele"]} if "ele" in fields else {})
 
     keys = dict.fromkeys(chain(["name"], *(own for own, _ in features)))
     attributes = {key: [own.get(key) for own, _ in features] for key in keys}
@@ -48,10 +48,10 @@ def read_gpx(data: bytes, name: str, choose: Callable[[list[str]], str]) -> Feat
         starts = (values.item(a) if a < b else None for a, b in pairwise(firsts))
         attributes[key] = [value if value == value else None for value in starts]
         if varies(values, owners.repeat(counts)):
-            columns[key] = values
-    source = Source(np.arange(len(features)), name, attributes, WGS84, lon_lat=True)
-    lines = Geometries.of_lines(vertices, counts, owners, columns=columns)
-    return Features.of(lines, labelled(source))
+            varying[key] = values
+    misfit, labels = "--columns does not apply to GPX" if columns else "", np.arange(len(features))
+    source = labelled(Source(labels, name, attributes, WGS84, lon_lat=True, columns_misfit=misfit))
+    return Features.of(Geometries.of_lines(vertices, counts, owners, columns=varying), source)
 
 
 def _parse(data: bytes, name: str) -> dict[str, list[_Feature]]:
@@ -82,8 +82,6 @@ def _parse(data: bytes, name: str) -> dict[str, list[_Feature]]:
             )
         elif tag == "trkseg" and len(stack) == 3:
             paths.append([])
-        elif tag == "link":
-            fields.setdefault("link1_href", given.get("href", ""))
         stack.append((fields, paths))
         text.clear()
 

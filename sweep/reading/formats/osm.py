@@ -112,7 +112,8 @@ class _Extract:
         with self._objects("node") as objects:
             self._osmium.apply(objects, self._osmium.NodeLocationsForWays(index))
         nodes: Values = np.memmap(file, _NODE, "r")
-        nodes = nodes[: np.count_nonzero((nodes["id"] != 0) | (nodes["place"][:, 0] != _NO_PLACE))]
+        is_filled = (nodes["id"] != 0) | (nodes["place"][:, 0] != _NO_PLACE)
+        nodes = nodes[: np.count_nonzero(is_filled) or 1]
         if (wanted < 0).any():  # The index holds no negative ids, which an editor gives new nodes.
             every = self._osmium.FileProcessor(self._file, self._osmium.osm.NODE)
             new = [(one.id, (one.location.x, one.location.y)) for one in every if one.id < 0]
@@ -120,8 +121,6 @@ class _Extract:
         if (nodes["id"][:-1] >= nodes["id"][1:]).any():
             nodes = nodes[np.argsort(nodes["id"], kind="stable")]
             self._refuse_history("node", nodes["id"], *nodes["place"].T)
-        if not len(nodes):
-            return np.full((len(wanted), 2), np.nan)
         found = nodes.take(np.searchsorted(nodes["id"], wanted), mode="clip")
         places = found["place"] / 1e7
         is_known = (found["id"] == wanted) & (np.abs(places) <= (180, 90)).all(axis=1)
