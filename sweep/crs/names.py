@@ -49,14 +49,9 @@ _network = threading.Lock()
 @lru_cache(maxsize=256)
 def look_up(crs: str) -> Any:
     """The CRS as pyproj has it, or None where pyproj is missing or does not know it."""
-    try:
-        import pyproj
-    except ImportError:
-        return None
-    try:
-        return pyproj.CRS(_code(f"EPSG:{crs}" if crs.isdecimal() else crs) or str(crs))
-    except (pyproj.exceptions.CRSError, UnicodeError):
-        return None
+    name = _code(f"EPSG:{crs}" if crs.isdecimal() else crs) or str(crs)
+    with suppress(ImportError, RuntimeError, UnicodeError):  # pyproj's errors are RuntimeErrors.
+        return import_module("pyproj").CRS(name)
 
 
 @contextmanager

@@ -85,7 +85,8 @@ def _images(points: Floats, from_crs: str, to_crs: str, guess: bool = True) -> F
     if (transformer := names.transformer(from_crs, to_crs, guess, points.shape[1] > 2)) is None:
         return points + np.inf
     with names.offline():
-        return np.column_stack(transformer.transform(*points.T)) + 0.0
+        images: Floats = np.column_stack(transformer.transform(*points.T))
+    return images + 0.0
 
 
 def transformed(points: Floats, from_crs: str, to_crs: str) -> Floats:
@@ -108,8 +109,8 @@ def outermost(points: Floats) -> Floats:
 
 
 def _no_image(point: Floats, from_crs: str, to_crs: str) -> str:
-    place = f"({point[0]:.15g}, {point[1]:.15g})"
-    return f"{place} cannot be projected from {short_name(from_crs)} to {short_name(to_crs)}"
+    way = f"from {short_name(from_crs)} to {short_name(to_crs)}"
+    return f"({point[0]:.15g}, {point[1]:.15g}) cannot be projected {way}"
 
 
 # ---- Sweeping in the input's own CRS

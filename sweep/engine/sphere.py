@@ -10,12 +10,12 @@ that find the same result give it the same place, and exactly one of them keeps 
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Executor
 from dataclasses import replace
 from decimal import Decimal, localcontext
 from functools import lru_cache, partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -45,7 +45,7 @@ _DIGITS = 60
 _PI = Decimal("3.141592653589793238462643383279502884197169399375105820974944592")
 _NOISE = Decimal("1e-50")  # well above the error of anything computed with so many digits
 
-_length = partial(np.linalg.norm, axis=0)
+_length: Callable[[Floats], Floats] = partial(np.linalg.norm, axis=0)
 
 
 class Circles:
@@ -116,7 +116,7 @@ def unit_vectors(places: Floats) -> Floats:
     return np.stack([cos_lat * cos_lon, cos_lat * sin_lon, sin_lat])
 
 
-def _places_of(vectors: Floats) -> Floats:
+def _places_of(vectors: Floats) -> Any:
     x, y, z = vectors
     return np.degrees(np.stack([np.arctan2(y, x), np.arctan2(z, np.sqrt(x * x + y * y))], axis=-1))
 
@@ -182,8 +182,7 @@ def _sole_faces(arcs: Floats) -> Values:
 
 
 def _side_of(lon: Floats) -> Floats:
-    sides = np.floor((lon - _FIRST_BORDER) / 120)
-    return np.where(sides < 0, 2, sides)
+    return np.where(lon < _FIRST_BORDER, 2, np.floor((lon - _FIRST_BORDER) / 120))
 
 
 def _on_a_meridian(arcs: Floats) -> Any:
@@ -212,9 +211,9 @@ class Chart:
         self.ids: Ints = ids[reached]
         self.cut: Bools = cut.take(reached, axis=0)  # which ends lie on the face's edge
         self._ends = ends.take(reached, axis=0).reshape(-1, 2)
-        self.points = self._projected(self._ends) + 0.0
+        self.points: Floats = self._projected(self._ends) + 0.0
 
-    def _projected(self, places: Floats) -> Floats:
+    def _projected(self, places: Floats) -> Any:
         lon, lat = np.radians(places).T
         if self.face < _SIDES:
             east = np.tan(lon - self._centre)
@@ -223,7 +222,7 @@ class Chart:
         # Within 3.2 km of the pole, as this face is, that rounding moves a point by under 0.4 mm.
         radii = np.tan(np.radians(90 - np.abs(places[:, 1:]))).astype(np.float32)
         directions = np.column_stack(sine_and_cosine(places[:, 0])[::-1]).astype(np.float32)
-        return directions.astype(float) * radii
+        return np.multiply(directions, radii, dtype=float)
 
     def vertices_at(self, points: Floats) -> Floats:
         """The longitude and latitude of the vertex at each point of the face, or NaN."""
@@ -259,8 +258,6 @@ def _clipped(circles: Circles, ids: Ints, planes: Floats) -> tuple[Bools, Floats
 
 # ---- Overlaps that run from one face into another.
 
-Members: TypeAlias = tuple[int, ...]
-
 
 def _with_whole_overlaps(found: Columns, circles: Circles, second_layer: int | None) -> Columns:
     """Give each overlap both of its ends, the smaller first. A face reports only those it owns."""
@@ -284,7 +281,7 @@ def _with_whole_overlaps(found: Columns, circles: Circles, second_layer: int | N
     return found
 
 
-def _stretches(parts: Columns, circles: Circles) -> Iterator[tuple[Members, Floats]]:
+def _stretches(parts: Columns, circles: Circles) -> Iterator[tuple[tuple[int, ...], Floats]]:
     """Each overlap's arcs and its two ends, from parts that know one end each.
 
     Equal edges, and arcs along one meridian or the equator, are exactly collinear on every face. So
@@ -293,8 +290,8 @@ def _stretches(parts: Columns, circles: Circles) -> Iterator[tuple[Members, Floa
     Any other arcs are collinear only by the chance of one face's rounding, and the other faces
     report no end for them. Their overlap is the whole stretch that they have in common.
     """
-    ends: dict[Members, list[Floats]] = defaultdict(list)
-    by_chance: set[Members] = set()
+    ends: dict[tuple[int, ...], list[Floats]] = defaultdict(list)
+    by_chance: set[tuple[int, ...]] = set()
     known = np.fmin(parts.points, parts.ends)
     is_exact = _on_a_meridian(circles.places) | ~circles.places[:, 1::2].any(axis=1)
     for members, end in zip(map(tuple, parts.members.tolist()), known, strict=True):

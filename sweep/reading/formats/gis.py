@@ -285,15 +285,16 @@ class _Reader:
         pyogrio discards such failures, except within its private `capture_errors`. That cleans up
         only if it is left without an exception, hence the explicit calls.
         """
-        block = pyogrio._err.capture_errors()
-        with _filters, warnings.catch_warnings(record=True) as caught:
+        with (
+            _filters,
+            warnings.catch_warnings(record=True) as caught,
+            contextlib.ExitStack() as end,
+        ):
             warnings.filterwarnings("always", module="pyogrio|contextlib")
-            block.__enter__()
-            try:
-                yield
-                said = list(map(str, pyogrio._err._ERROR_STACK.get()))
-            finally:
-                block.__exit__(None, None, None)
+            (block := pyogrio._err.capture_errors()).__enter__()
+            end.callback(block.__exit__, None, None, None)
+            yield
+            said = list(map(str, pyogrio._err._ERROR_STACK.get()))
         for one in caught:
             # A warning from pyogrio's compiled context managers seems to come from contextlib.
             if "pyogrio" not in one.filename and one.filename != contextlib.__file__:

@@ -156,14 +156,12 @@ def _meets(tags: Tags, where: Sequence[Condition]) -> bool:
     return all(one.holds(value_key(folded.get(one.name.casefold()))) for one in where)
 
 
-def _shapes(extract: _Extract) -> Iterator[tuple[Tags, str]]:
-    for _, text, members in extract.elements("relation"):
-        if (kind := (tags := _tags(text)).get("type")) in _SHAPES:
-            yield ({"area": "yes"} if kind == "multipolygon" else {}) | tags, members
-
-
 def _features(extract: _Extract, where: Sequence[Condition]) -> Features:
-    shapes = list(_shapes(extract)) if any(one.needs_value for one in where) else []
+    shapes: list[tuple[Tags, str]] = []
+    if any(one.needs_value for one in where):
+        for _, text, members in extract.elements("relation"):
+            if (kind := (tags := _tags(text)).get("type")) in _SHAPES:
+                shapes.append((({"area": "yes"} if kind == "multipolygon" else {}) | tags, members))
     asked = [  # A condition passes over a file that lacks its tag.
         one
         for one in where
