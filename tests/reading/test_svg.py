@@ -214,8 +214,8 @@ def doubling(levels):
 
 
 FAULTS = {
-    'line 2: in "L1", L takes 2 numbers': '\n<path d="M0 0 L1"/>',
-    'in "Z 1", Z takes 0': '<path d="M0 0 H1 Z 1"/>',
+    'line 2: "1" cannot be read; L takes 2 numbers': '\n<path d="M0 0 L1"/>',
+    "Z takes 0": '<path d="M0 0 H1 Z 1"/>',
     "must begin with M": '<path d="L1 1"/>',
     '"1,5" is not a length': '<line x1="1,5"/>',
     'the unit of "2em"': '<line x1="2em"/>',

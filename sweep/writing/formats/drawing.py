@@ -3,41 +3,38 @@
 import io
 import math
 import re
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Sequence
-from decimal import Decimal, localcontext
-from operator import attrgetter
-from typing import Any, NamedTuple
+from collections import ChainMap, Counter, OrderedDict, defaultdict
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from functools import lru_cache
+from itertools import islice
+from typing import Any, NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
 from sweep.model.arrays import Floats, Ints, Lists, offsets_of, rank_points
-from sweep.model.cells import as_text, floats
-from sweep.model.errors import InputError, error_at, warn
+from sweep.model.cells import floats
+from sweep.model.errors import InputError, error_at, require, warn
 from sweep.model.features import Fill, Pen, Sheet, Skipped, Source
 from sweep.model.messages import counted
 from sweep.model.table import Table
-from sweep.reading.formats.curves import css_color, indexed_color, nearest_index
-from sweep.reading.formats.curves.shapes import ARITHMETIC, ZERO, Transform, Vertex, translation
-from sweep.reading.formats.dxf.document import MILLIMETRES
+from sweep.reading.formats.curves import css_color
+from sweep.reading.formats.curves.shapes import ZERO, Transform, exactly, in_line, vertex
 from sweep.reading.formats.svg.document import INKSCAPE
 from sweep.reading.formats.text import quoted
 
 _FAR = 1e50  # millimetres; a larger size would overflow, and no real page has it
-_INDEX = re.compile(r"[1-9][0-9]{0,2}")
+
+Paths: TypeAlias = list[tuple[Pen, Floats]]
 
 
 class Plot(NamedTuple):
     """What both writers draw."""
 
-    paths: list[tuple[Pen, Floats]]
-    fills: list[Fill]
-    sources: list[Source]  # those that are drawn; the first sets the units and the page
-
-    @property
-    def sheet(self) -> Sheet:
-        return self.sources[0].sheet or Sheet()
+    paths: Paths
+    sheets: list[Sheet]  # the first sets the units and the page
+    source: Source  # that of the first
 
 
 def _plot_of(table: Table, with_fills: bool) -> Plot:
@@ -47,76 +44,48 @@ def _plot_of(table: Table, with_fills: bool) -> Plot:
     used = set((np.searchsorted(starts, features, "right") - 1).tolist())
     drawn = [source for at, source in enumerate(sources) if at in used or source.sheet or not used]
     drawn.sort(key=lambda source: source.sheet is None)
-    first, fills = drawn[0], []
-    for source in drawn:
-        if not (sheet := source.sheet):
-            continue
+    sheets = [source.sheet for source in drawn if source.sheet]
+    for source, sheet in zip(drawn, sheets, strict=False):
         if sheet.scale and not all(1 / _FAR < abs(float(side)) < _FAR for side in sheet.scale):
             raise error_at(source.name, None, "its page has no usable size; correct its viewBox")
-        if not _is_alike(first, source):
-            cause = f"its unit or the direction of its y is not that of {first.name}"
+        units = [one.scale[0] for one in (sheets[0], sheet) if one.scale] or [ZERO]
+        if source.y_down != drawn[0].y_down or not math.isclose(units[0], units[-1], rel_tol=1e-4):
+            cause = f"its unit or the direction of its y is not that of {drawn[0].name}"
             raise error_at(source.name, None, f"{cause}; export both alike")
-        own = [fill for fill in sheet.fills if any(map(_has_area, fill.rings))]
         # White shows as the paper does.
-        dropped = Skipped(sum(fill.color != "#ffffff" for fill in own if not with_fills), "fill")
-        lost = [counted(*what) for what in (*sheet.unwritten, dropped) if what.amount]
+        dropped = [fill for fill in sheet.fills if not with_fills and fill.color != "#ffffff"]
+        fills = Skipped(sum(map(_has_area, dropped)), "fill")
+        lost = [counted(*what) for what in (*sheet.unwritten, fills) if what.amount]
         if lost and not sheet.partial:
             cause = f"the written drawing would lack its {', '.join(lost)}"
-            way_out = "--format svg-drawing keeps fills, and " * bool(dropped.amount)
+            way_out = "--format svg-drawing keeps fills, and " * bool(fills.amount)
             raise error_at(source.name, None, f"{cause}; {way_out}--partial writes the rest")
-        fills += own * with_fills
     numbers: dict[Pen, int] = {}
-    pens = [numbers.setdefault(pen, len(numbers)) for source in sources for pen in _pens(source)]
-    known = list(numbers)
-    paths = _join(table.shapes, features, np.array(pens, np.int64)[features])
-    return Plot([(known[pen], vertices) for pen, vertices in paths], fills, drawn)
+    pens = [numbers.setdefault(pen, len(numbers)) for source in sources for pen in source.pens()]
+    known, joined = list(numbers), _join(table.shapes, features, np.array(pens, np.int64)[features])
+    paths = [(known[pen], vertices) for pen, vertices in joined]
+    return Plot(paths, sheets or [Sheet()], drawn[0])
 
 
-def _is_alike(one: Source, other: Source) -> bool:
-    scales = [source.sheet.scale for source in (one, other) if source.sheet and source.sheet.scale]
-    same_unit = len(scales) < 2 or math.isclose(scales[0][0], scales[1][0], rel_tol=1e-4)
-    return same_unit and one.y_down == other.y_down
-
-
-def _moved(paths: list[tuple[Pen, Floats]], transform: Transform) -> list[tuple[Pen, Floats]]:
+def _moved(paths: Paths, transform: Transform) -> Paths:
     """In decimal: 10.1 below the top of a page of 100 is 89.9."""
     moved = []
-    with localcontext(ARITHMETIC):
-        for pen, vertices in paths:
-            points = np.array([transform(*point) for point in _decimals(vertices)], np.float64)
-            if not np.isfinite(points).all():
-                raise InputError("on its page, the drawing is too large for a float64; scale it")
-            moved.append((pen, np.hstack([points + 0.0, vertices[:, 2:]])))
+    for pen, vertices in paths:
+        points = np.array([transform.rounded(*vertex(point)) for point in vertices.tolist()])
+        if not np.isfinite(points).all():
+            raise InputError("on its page, the drawing is too large for a float64; scale it")
+        moved.append((pen, np.hstack([points + 0.0, vertices[:, 2:]])))
     return moved
 
 
-def _decimals(vertices: Floats) -> list[Vertex]:
-    return [(Decimal(repr(x)), Decimal(repr(y))) for x, y in vertices[:, :2].tolist()]
-
-
-def _bounds(paths: list[tuple[Pen, Floats]]) -> Floats:
+def _bounds(paths: Paths) -> Floats:
     points = np.concatenate([vertices[:, :2] for _, vertices in paths] or [np.zeros((1, 2))])
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
-def _has_area(ring: Floats) -> bool:
-    """Whether its vertices are not all in line. A straight path has a fill that does not show."""
-    points = _decimals(ring)
-    (x0, y0), (x1, y1) = min(points), max(points)
-    with localcontext(ARITHMETIC):
-        return any((x - x0) * (y1 - y0) != (y - y0) * (x1 - x0) for x, y in points)
-
-
-def _pens(source: Source) -> Sequence[Pen]:
-    """Each feature's pen. A table or a map may have a layer and a colour among its attributes."""
-    if source.sheet:
-        return source.sheet.pens
-
-    def texts(*names: str) -> list[str]:
-        found = (column for name in names if (column := source.attribute(name)) is not None)
-        return list(map(as_text, next(found, [""] * len(source.labels))))
-
-    return list(map(Pen, texts("layer"), texts("stroke", "color")))
+def _has_area(fill: Fill) -> bool:
+    """A straight path has a fill that does not show."""
+    return not all(in_line(list(map(vertex, ring.tolist()))) for ring in fill.rings())
 
 
 def _width(pen: Pen) -> float:
@@ -125,13 +94,14 @@ def _width(pen: Pen) -> float:
 
 
 def _color_index(color: str) -> int | None:
-    return int(color) if _INDEX.fullmatch(color) and int(color) < 256 else None
+    return int(color) if re.fullmatch("[1-9][0-9]{0,2}", color) and int(color) < 256 else None
 
 
 def _hex(color: str) -> str:
-    """Black where the colour is not plain."""
-    index = _color_index(color)
-    return indexed_color(index) if index else css_color(color).hex or "#000000"
+    """Black where the colour is not plain. DXF's 7 is white on a screen, but not on paper."""
+    if (index := _color_index(color)) and index != 7:
+        return "#" + bytes(require("ezdxf.colors", "cad", "writing colours").aci2rgb(index)).hex()
+    return plain if (plain := css_color(color)) and plain != "none" else "#000000"
 
 
 # SVG, with a group for each layer
@@ -144,20 +114,20 @@ _PLAIN_COLOR = re.compile(r"[a-z]+|#[0-9a-f]{3}|#[0-9a-f]{6}")
 _NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
+@exactly()
 def write_svg(table: Table) -> str:
     plot = _plot_of(table, with_fills=True)
     root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "xmlns:inkscape": INKSCAPE})
-    if plot.sources[0].y_down and plot.sheet.scale:
-        paths, unit = plot.paths, float(plot.sheet.scale[0])
-        root.attrib |= plot.sheet.page
+    paths, unit = plot.paths, _unit(plot)
+    if plot.source.y_down:
+        root.attrib |= plot.sheets[0].page
     else:
-        unit = _unit(plot)
-        with localcontext(ARITHMETIC):
-            paths = _put_on_a_page(plot.paths, unit, root)
+        paths = _put_on_a_page(paths, unit, root)
     layers: dict[str, list[Element]] = defaultdict(list)
     styles = {pen: _style(pen, unit) for pen in {pen for pen, _ in paths}}
-    for fill in plot.fills:  # Only an SVG has them, so they are in the page's own coordinates.
-        outline = " ".join(_outline(ring)["d"] for ring in fill.rings)
+    # Only an SVG has fills, so they are in the page's own coordinates.
+    for fill in filter(_has_area, (fill for sheet in plot.sheets for fill in sheet.fills)):
+        outline = " ".join(_outline(ring)["d"] for ring in fill.rings())
         paint = {"fill": fill.color, "fill-rule": fill.rule, "stroke": "none", "d": outline}
         layers[fill.layer].append(Element("path", paint))
     for pen, vertices in paths:
@@ -168,18 +138,16 @@ def write_svg(table: Table) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'
 
 
-def _put_on_a_page(
-    paths: list[tuple[Pen, Floats]], unit: float, root: Element
-) -> list[tuple[Pen, Floats]]:
+def _put_on_a_page(paths: Paths, unit: float, root: Element) -> Paths:
     """Give `root` a page that just holds the paths, and return those with y down."""
-    (left, bottom), (right, top) = _decimals(_bounds(paths))
+    (left, bottom), (right, top) = map(vertex, _bounds(paths).tolist())
     # Browsers and most editors hold coordinates in 32 bits, which keep seven digits. A northing of
     # 6,672,000 m would be on a grid of half a metre, so it is measured from a round point nearby.
     size = max(right - left, top - bottom)
     step = Decimal(1).scaleb(size.adjusted())
     x, y = (at // step * step if 0 < _FAR_OFF * size < abs(at) else ZERO for at in (left, bottom))
     if x or y:
-        paths = _moved(paths, translation(-x, -y))
+        paths = _moved(paths, Transform(e=-x, f=-y))
         origin = ", ".join(floats(np.array([x, y], np.float64)))
         SubElement(root, "desc").text = f"(0, 0) here is ({origin}) in the input, whose y runs up"
     # The border keeps the outermost lines whole.
@@ -196,9 +164,9 @@ def _put_on_a_page(
 
 def _unit(plot: Plot) -> float:
     """The millimetres in one unit."""
-    source = plot.sources[0]
-    if plot.sheet.scale:
-        return float(plot.sheet.scale[0])
+    source, scale = plot.source, plot.sheets[0].scale
+    if scale:
+        return float(scale[0])
     if source.crs or source.implied_degrees or source.lon_lat:
         warn(f"{source.name or 'the input'} is a map, so it is drawn about {_MAP_SIZE} mm across")
         return _MAP_SIZE / (float(np.ptp(_bounds(plot.paths), axis=0).max()) or 1)
@@ -219,8 +187,7 @@ def _layer(name: str, number: int) -> dict[str, str]:
 
 def _style(pen: Pen, unit: float) -> dict[str, str]:
     """Every path gets these, since some cutters' software ignores the style of a group."""
-    color = css_color(pen.color)
-    as_typed = _PLAIN_COLOR.fullmatch(pen.color) and color.hex and not color.transparent
+    as_typed = _PLAIN_COLOR.fullmatch(pen.color) and css_color(pen.color) == _hex(pen.color)
     style = {
         "fill": "none",
         "stroke": pen.color if as_typed else _hex(pen.color),
@@ -246,49 +213,40 @@ def _outline(vertices: Floats) -> dict[str, str]:
 
 # The first version in UTF-8, which any layer's name needs.
 _VERSION = "R2007"
+_MILLIMETRES = 4  # as $INSUNITS
 
 _NOT_IN_A_NAME = re.compile(r'[<>/\\":;?*|,=`\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]')
 _LONGEST_NAME = 255
 _DASHES_RUN_ON = 128  # Without this flag, a polyline's dashes start anew at each vertex.
 
 
+@exactly()
 def write_dxf(table: Table) -> str:
     from ezdxf import zoom
     from ezdxf.filemanagement import new
 
     plot = _plot_of(table, with_fills=False)
-    paths, units, scale = plot.paths, plot.sheet.unit_code, 1.0
-    if plot.sources[0].y_down and plot.sheet.scale:
-        across, up = plot.sheet.scale
-        paths = _moved(paths, Transform(across, ZERO, ZERO, up, *plot.sheet.offset))
-        units, scale = MILLIMETRES, float(across)
-    document: Any = new(_VERSION, units=units)
-    model = document.modelspace()
-    styles = _add_layers(document, plot)
-    line_types: dict[tuple[float, ...], str] = {}
-    for pen in filter(attrgetter("dashes"), styles):
-        if pen.dashes not in line_types:
-            line_types[pen.dashes] = f"DASHED_{len(line_types) + 1}"
-            sizes = [size * scale * (-1) ** at for at, size in enumerate(pen.dashes)]
-            document.linetypes.add(line_types[pen.dashes], [sum(map(abs, sizes)), *sizes])
-        styles[pen]["linetype"] = line_types[pen.dashes]
+    paths, sheet, scale = plot.paths, plot.sheets[0], 1.0
+    if plot.source.y_down and sheet.scale:
+        across, up = sheet.scale
+        paths = _moved(paths, Transform(across, ZERO, ZERO, up, *sheet.offset))
+        scale = float(across)
+    document: Any = new(_VERSION, units=_MILLIMETRES if plot.source.y_down else sheet.unit_code)
+    model, styles = document.modelspace(), _add_styles(document, plot, scale)
     for pen, vertices in paths:
         if np.isnan(vertices).any():  # Its input had no Z.
             vertices = vertices[:, :2]
-        if len(vertices) == 1:
-            model.add_point(vertices[0].tolist(), styles[pen])
-            continue
         closed = len(vertices) > 3 and bool((vertices[0] == vertices[-1]).all())
-        if vertices.shape[1] > 2:
-            path = vertices[: len(vertices) - closed].tolist()
-            model.add_polyline3d(path, close=closed, dxfattribs=styles[pen])
-            continue
-        corners = np.zeros((len(vertices) - closed, 5))  # x, y, two widths and a bulge
-        corners[:, :2] = vertices[: len(corners)]
-        # Adding the points one by one would take quadratic time.
-        line = model.add_lwpolyline([], close=closed, dxfattribs=styles[pen])
-        line.lwpoints.extend(corners)
-        line.dxf.flags |= _DASHES_RUN_ON * bool(pen.dashes)
+        corners = vertices[: len(vertices) - closed]
+        if len(corners) == 1:
+            model.add_point(corners[0].tolist(), styles[pen])
+        elif corners.shape[1] > 2:
+            model.add_polyline3d(corners.tolist(), close=closed, dxfattribs=styles[pen])
+        else:
+            # Adding the points one by one would take quadratic time.
+            line = model.add_lwpolyline([], close=closed, dxfattribs=styles[pen])
+            line.lwpoints.extend(np.hstack([corners, np.zeros((len(corners), 3))]))  # widths, bulge
+            line.dxf.flags |= _DASHES_RUN_ON * bool(pen.dashes)
     low, high = _bounds(paths).tolist()
     model.reset_extents((*low, 0), (*high, 0))
     if low != high:
@@ -298,32 +256,30 @@ def write_dxf(table: Table) -> str:
     return text.getvalue()
 
 
-def _add_layers(document: Any, plot: Plot) -> dict[Pen, dict[str, Any]]:
-    """Returns each pen's attributes. A layer keeps its colour, or takes that of its first line."""
+def _add_styles(document: Any, plot: Plot, scale: float) -> dict[Pen, dict[str, Any]]:
+    """Add layers and line types, and return each pen's attributes."""
+    from ezdxf.lldxf.const import VALID_DXF_LINEWEIGHTS as WEIGHTS
+
     pens = list(dict.fromkeys(pen for pen, _ in plot.paths))
-    names = _layer_names(pen.layer for pen in pens)
-    given = {
-        layer: color
-        for source in reversed(plot.sources)
-        if source.sheet
-        for layer, color in source.sheet.layer_colors.items()
-    }
-    colors: dict[str, dict[str, int]] = {}
-    styles = {}
-    for pen in pens:
-        name = names[pen.layer]
-        if name not in colors:
-            colors[name] = _color(given.get(pen.layer, pen.color))
-            layer = (
-                document.layers.get(name) if name in document.layers else document.layers.add(name)
-            )
-            layer.update_dxf_attribs(colors[name])
-            if any(source.sheet and pen.layer in source.sheet.unplotted for source in plot.sources):
-                layer.dxf.plot = 0
-        style: dict[str, Any] = {} if _color(pen.color) == colors[name] else _color(pen.color)
-        if width := _width(pen):
-            style["lineweight"] = _weight(width)
-        styles[pen] = {"layer": name, **style}
+    # A layer keeps its colour, or takes that of its first line.
+    colors = ChainMap(*(dict(sheet.layer_colors) for sheet in plot.sheets))
+    colors.maps.append({pen.layer: pen.color for pen in reversed(pens)})
+    names, line_types = _layer_names(pen.layer for pen in pens), dict[tuple[float, ...], str]()
+    for own, name in names.items():
+        layer = document.layers.get(name) if name in document.layers else document.layers.add(name)
+        plots = not any(own in sheet.unplotted for sheet in plot.sheets)
+        layer.update_dxf_attribs({**_color(colors[own]), "plot": int(plots)})
+    styles = {pen: dict[str, Any](layer=names[pen.layer]) for pen in pens}
+    for pen, style in styles.items():
+        if _color(pen.color) != _color(colors[pen.layer]):
+            style |= _color(pen.color)
+        if hundredths := 100 * _width(pen):
+            style["lineweight"] = WEIGHTS[np.abs(np.subtract(WEIGHTS, hundredths)).argmin()]
+        if pen.dashes:
+            style["linetype"] = line_types.setdefault(pen.dashes, f"DASHED_{len(line_types) + 1}")
+    for dashes, name in line_types.items():
+        sizes = [size * scale * (-1) ** at for at, size in enumerate(dashes)]
+        document.linetypes.add(name, [sum(map(abs, sizes)), *sizes])
     return styles
 
 
@@ -348,19 +304,15 @@ def _layer_names(layers: Iterable[str]) -> dict[str, str]:
     return names
 
 
+@lru_cache(maxsize=1024)
 def _color(color: str) -> dict[str, int]:
     """Much software knows only the numbered colours, so a true colour gets the nearest too."""
-    index = _color_index(color) or nearest_index(_hex(color))
-    if indexed_color(index) == _hex(color):
-        return {"color": index}
-    return {"color": index, "true_color": int(_hex(color)[1:], 16)}
-
-
-def _weight(width: float) -> int:
-    """The nearest that DXF has, in hundredths of a millimetre."""
-    from ezdxf.lldxf.const import VALID_DXF_LINEWEIGHTS
-
-    return min(VALID_DXF_LINEWEIGHTS, key=lambda weight: abs(weight - 100 * width))
+    true = bytes.fromhex(_hex(color)[1:])
+    index = _color_index(color) or min(
+        range(1, 256), key=lambda index: math.dist(bytes.fromhex(_hex(str(index))[1:]), true)
+    )
+    is_numbered = _hex(str(index)) == _hex(color)
+    return {"color": index} if is_numbered else {"color": index, "true_color": int.from_bytes(true)}
 
 
 # Pieces joined again into long paths.
@@ -375,81 +327,61 @@ def _weight(width: float) -> int:
 _TRIES = 16
 
 
-def _join(pieces: Lists, features: Ints, pens: Ints) -> list[tuple[int, Floats]]:
+def _join(pieces: Lists, features: Ints, pens: Ints) -> Iterator[tuple[int, Floats]]:
     """Each path's pen and vertices, in the order of the input. Only pieces of one pen join."""
     if not len(pieces):
-        return []
+        return
     ends = pieces.values[np.column_stack([pieces.offsets[:-1], pieces.offsets[1:] - 1]).ravel()]
     groups = np.repeat(pens, 2)
     if ends.shape[1] > 2:  # Ends at different heights do not join.
         groups = rank_points(groups, np.nan_to_num(ends[:, 2], nan=np.inf))[0]
     nodes = rank_points(ends[:, 0], ends[:, 1], groups)[0].reshape(-1, 2)
-    firsts, runs = _runs(nodes.tolist(), features.tolist())
-    paths = []
-    for chain in _chains(runs):
-        lines = [
-            pieces[piece][::way]
-            for run, way in chain
-            for piece in range(firsts[run], firsts[run + 1])[::way]
-        ]
-        vertices = np.concatenate([lines[0], *(line[1:] for line in lines[1:])])
-        paths.append((int(pens[firsts[chain[0][0]]]), vertices))
-    return paths
+    for chain in _chains(_runs(nodes.tolist(), features.tolist())):
+        first, *rest = (pieces[piece][::way] for piece, way in chain)
+        yield int(pens[chain[0][0]]), np.concatenate([first, *(line[1:] for line in rest)])
 
 
-def _runs(nodes: list[list[int]], features: list[int]) -> tuple[list[int], list[list[int]]]:
-    """The first piece of each run (and last the number of pieces), and the nodes along each."""
-    firsts: list[int] = []
-    runs: list[list[int]] = []
-    seen: set[int] = set()
+def _runs(nodes: list[list[int]], features: list[int]) -> dict[int, list[int]]:
+    """The nodes along each run, by its first piece."""
+    runs: dict[int, list[int]] = {}
+    run, seen = [-1], set[int]()
     for piece, (start, end) in enumerate(nodes):
-        run = runs[-1] if piece and features[piece] == features[piece - 1] else None
-        goes_on = run and run[0] != run[-1] == start and (end not in seen or end == run[0])
-        if not goes_on:
-            firsts.append(piece)
-            runs.append([start])
+        goes_on = run[0] != run[-1] == start and features[piece] == features[piece - 1]
+        if not goes_on or (end in seen and end != run[0]):
+            run = runs[piece] = [start]
             seen = {start}
-        runs[-1].append(end)
+        run.append(end)
         seen.add(end)
-    return [*firsts, len(nodes)], runs
+    return runs
 
 
-def _chains(runs: Sequence[list[int]]) -> list[deque[tuple[int, int]]]:
-    """Runs end to end, each forward (1) or backward (-1). A closed run stays alone."""
-    waiting: dict[int, deque[int]] = defaultdict(deque)
-    for number, run in enumerate(runs):
+def _chains(runs: dict[int, list[int]]) -> Iterator[list[tuple[int, int]]]:
+    """The pieces of runs end to end, each forward (1) or backward (-1). A closed one is alone."""
+    waiting: dict[int, OrderedDict[int, int]] = defaultdict(OrderedDict)  # ways on from each node
+    for first, run in runs.items():
         if run[0] != run[-1]:
-            waiting[run[0]].append(number)
-            waiting[run[-1]].append(number)
-    used = [False] * len(runs)
+            waiting[run[0]][first], waiting[run[-1]][first] = 1, -1
 
-    def take(tip: int, far_end: int, seen: set[int]) -> tuple[int, int] | None:
-        """The first run that leads on from the tip, and the way to follow it."""
-        queue, passed, found = waiting[tip], list[int](), None
-        while queue and not found and len(passed) < _TRIES:
-            if not used[number := queue.popleft()]:
-                way = 1 if runs[number][0] == tip else -1
-                _, *inner, last = runs[number][::way]
-                if seen.isdisjoint(inner) and (last not in seen or last == far_end):
-                    used[number], found = True, (number, way)
-                else:
-                    passed.append(number)
-        queue.extendleft(reversed(passed))
-        return found
+    def take(first: int, way: int) -> list[tuple[int, int]]:
+        run = runs.pop(first)
+        if run[0] != run[-1]:
+            del waiting[run[0]][first], waiting[run[-1]][first]
+        seen.update(run)
+        return [(piece, way) for piece in range(first, first + len(run) - 1)[::way]]
 
-    chains = []
-    for number, run in enumerate(runs):
-        if used[number]:
-            continue
-        used[number] = True
-        chain, seen, tail, head = deque([(number, 1)]), set(run), run[0], run[-1]
-        while tail != head and (found := take(head, tail, seen)):
-            chain.append(found)
-            seen.update(runs[found[0]])
-            head = runs[found[0]][:: found[1]][-1]
-        while tail != head and (found := take(tail, head, seen)):
-            chain.appendleft((found[0], -found[1]))
-            seen.update(runs[found[0]])
-            tail = runs[found[0]][:: found[1]][-1]
-        chains.append(chain)
-    return chains
+    def way_on(tip: int, far_end: int) -> tuple[int, int, int] | None:
+        for first, way in islice(waiting[tip].items(), _TRIES):
+            _, *inner, last = runs[first][::way]
+            if seen.isdisjoint(inner) and (last not in seen or last == far_end):
+                return first, way, last
+        return None
+
+    for start in filter(runs.__contains__, list(runs)):
+        tail, head, seen = runs[start][0], runs[start][-1], set[int]()
+        chain = take(start, 1)
+        for _ in range(2):  # Grow it at its head, turn it round, and do both again.
+            while tail != head and (found := way_on(head, tail)):
+                first, way, head = found
+                chain += take(first, way)
+            tail, head, chain = head, tail, [(piece, -way) for piece, way in reversed(chain)]
+        yield chain

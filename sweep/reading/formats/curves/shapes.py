@@ -6,18 +6,47 @@ was drawn to, and a right angle turns exactly.
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from decimal import Context, Decimal
+from decimal import Context, Decimal, localcontext
 from functools import cache, lru_cache
-from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
+
+from sweep.model.numbers import Point
 
 Vertex: TypeAlias = tuple[Decimal, Decimal]
 
 ZERO, ONE = Decimal(0), Decimal(1)
 
-# Room for products of several 17-digit numbers. Past the exponent's limit it raises Overflow.
-ARITHMETIC = Context(prec=80, Emin=-2000, Emax=2000)
+
+class DrawingError(Exception):
+    """A cause and a way out, to which the reader adds the place."""
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, ArithmeticError):
+        return "a coordinate or size is beyond the range of a float64; correct or remove the shape"
+    return " ".join(str(error).split())
+
+
+@contextmanager
+def exactly() -> Iterator[None]:
+    """Compute with room for products of several 17-digit numbers."""
+    try:
+        with localcontext(Context(prec=80, Emin=-2000, Emax=2000)):
+            yield
+    except ArithmeticError as error:
+        raise DrawingError(cause_of(error)) from None
+
+
+def decimal(value: float) -> Decimal:
+    if not math.isfinite(value):
+        raise DrawingError(f"{value} is not a finite number; correct it")
+    return Decimal(repr(float(value)))
+
+
+def vertex(point: Sequence[float]) -> Vertex:
+    return decimal(point[0]), decimal(point[1])
 
 
 class Transform(NamedTuple):
@@ -34,18 +63,17 @@ class Transform(NamedTuple):
         a, b, c, d, e, f = self
         return a * x + c * y + e, b * x + d * y + f
 
+    def rounded(self, x: Decimal, y: Decimal) -> Point:
+        if self is not IDENTITY:
+            x, y = self(x, y)
+        return float(x), float(y)
+
     def __matmul__(self, inner: "Transform") -> "Transform":
         """Apply `inner` first."""
         if inner is IDENTITY:
             return self
-        a, b, c, d, _, _ = self
-        return Transform(
-            a * inner.a + c * inner.b,
-            b * inner.a + d * inner.b,
-            a * inner.c + c * inner.d,
-            b * inner.c + d * inner.d,
-            *self(inner.e, inner.f),
-        )
+        (a, b, c, d, _, _), (p, q, r, s, x, y) = self, inner
+        return Transform(a * p + c * q, b * p + d * q, a * r + c * s, b * r + d * s, *self(x, y))
 
     def undo(self, x: Decimal, y: Decimal) -> Vertex:
         """The point that is mapped to x, y."""
@@ -68,10 +96,6 @@ class Transform(NamedTuple):
 IDENTITY = Transform()
 
 
-def translation(x: Decimal, y: Decimal = ZERO) -> Transform:
-    return Transform(e=x, f=y)
-
-
 def scaling(x: Decimal, y: Decimal | None = None) -> Transform:
     return Transform(a=x, d=x if y is None else y)
 
@@ -87,12 +111,8 @@ def direction(degrees: Decimal) -> Vertex:
     degrees %= 360
     quarters = math.floor(degrees / 90)
     rest = degrees - 90 * quarters
-    cos, sin = _sine(90 - rest), _sine(rest)
+    cos, sin = (decimal(0.5 if a == 30 else math.sin(math.radians(a))) for a in (90 - rest, rest))
     return ((cos, sin), (-sin, cos), (-cos, -sin), (sin, -cos))[quarters % 4]
-
-
-def _sine(degrees: Decimal) -> Decimal:
-    return Decimal("0.5") if degrees == 30 else Decimal(repr(math.sin(math.radians(degrees))))
 
 
 # Curves. Each gives only its inner vertices; its ends stand beside it in the path, as the file gave
@@ -111,6 +131,11 @@ class Arc:
     start: float
     sweep: float
     whole: bool = False  # it has no ends, and is alone in its path
+    ends: tuple[Point, ...] = ()  # once it is placed
+
+    def placed(self, transform: Transform, ends: list[Point]) -> "Arc":
+        own = () if self.whole else tuple(ends)
+        return Arc(transform @ self.frame, self.start, self.sweep, self.whole, own)
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,8 +143,13 @@ class Bezier:
     controls: Sequence[Vertex]
     weights: Sequence[Decimal] = ()  # positive; none for a polynomial curve
 
+    def placed(self, transform: Transform, _ends: list[Point]) -> "Bezier":
+        return Bezier([transform(*control) for control in self.controls], self.weights)
+
     def count(self, tolerance: float) -> int:
-        if self._is_straight():
+        # Editors write many plain lines as curves whose controls lie on the chord.
+        low, high = sorted([self.controls[0], self.controls[-1]])
+        if all(low <= control <= high for control in self.controls) and in_line(self.controls):
             return 0
         # Zheng and Sederberg's bound on the second derivative, about the controls' mean.
         degree = len(self.controls) - 1
@@ -134,116 +164,65 @@ class Bezier:
             for i in range(degree - 1)
         )
         steps = math.sqrt(degree * (degree - 1) * bend / (8 * min(weights) * tolerance))
-        return max(math.ceil(steps), MIN_SIDES // 4) - 1
+        return max(math.ceil(steps), MIN_SIDES // 4) - 1 if steps < MAX_SIZE else MAX_SIZE + 1
 
-    def vertices(self, tolerance: float) -> Iterator[Vertex]:
-        steps, degree = self.count(tolerance) + 1, len(self.controls) - 1
+    def vertices(self, count: int) -> list[Point]:
+        degree, points = len(self.controls) - 1, []
         weights = self.weights or [ONE] * len(self.controls)
-        for step in range(1, steps):
+        for step, rest in enumerate(range(count, 0, -1), 1):
             # Whole-number Bernstein terms leave one rounding, the division.
             x = y = total = ZERO
             for i, (control, weight) in enumerate(zip(self.controls, weights, strict=True)):
-                share = weight * (math.comb(degree, i) * step**i * (steps - step) ** (degree - i))
+                share = weight * (math.comb(degree, i) * step**i * rest ** (degree - i))
                 x, y, total = x + share * control[0], y + share * control[1], total + share
-            yield x / total, y / total
-
-    def _is_straight(self) -> bool:
-        """Whether the controls lie on the chord. Editors write many plain lines that way."""
-        first, *inner, last = self.controls
-        dx, dy = last[0] - first[0], last[1] - first[1]
-        return all(
-            (x - first[0]) * dy == (y - first[1]) * dx
-            and min(first, last) <= (x, y) <= max(first, last)
-            for x, y in inner
-        )
+            points.append((float(x / total), float(y / total)))
+        return points
 
 
-class ComputedEnd(NamedTuple):
+def in_line(points: Sequence[Vertex]) -> bool:
+    (x0, y0), (x1, y1) = min(points), max(points)
+    return all((x - x0) * (y1 - y0) == (y - y0) * (x1 - x0) for x, y in points)
+
+
+class ComputedEnd(tuple[Decimal, Decimal]):
     """The end of an arc that the file gives only as an angle, and no decimal holds."""
 
-    x: Decimal
-    y: Decimal
 
-
-class Knot(NamedTuple):
+class Knot(tuple[Decimal, Decimal]):
     """Where two spans of a spline join smoothly. The file has no vertex there."""
-
-    x: Decimal
-    y: Decimal
 
 
 Path: TypeAlias = list[Vertex | Arc | Bezier]
 
 
-def whole_ellipse(frame: Transform) -> Path:
-    return [Arc(frame, 0, 360, whole=True)]
+def arc_between(
+    start: Vertex, end: Vertex, rise: Decimal, way: int, axes: Transform | None = None
+) -> Arc:
+    """An arc whose centre is `rise` half chords left of the chord. `way` is 1 for anticlockwise.
 
-
-def arc_between(start: Vertex, end: Vertex, axes: Transform, rise: Decimal, sweep: float) -> Arc:
-    """An arc of an ellipse with these axes, whose centre is `rise` half chords off the chord."""
+    It is part of a circle, or else of an ellipse with these axes.
+    """
     x, y = (start[0] - end[0]) / 2, (start[1] - end[1]) / 2
+    axes = axes or scaling(((x * x + y * y) * (1 + rise * rise)).sqrt())
     u, v = axes.undo(x, y)
     # Rounding off the last digits turns a centre of 3.999… back into 4.
     off_x, off_y = map(Context(prec=40).plus, axes(rise * v, -rise * u))
     frame = axes._replace(e=start[0] - x + off_x, f=start[1] - y + off_y)
+    sweep = 2 * way * math.degrees(math.atan2(1, way * rise))
     return Arc(frame, math.degrees(math.atan2(v + rise * u, u - rise * v)), sweep)
 
 
 def arc_through(start: Vertex, middle: Vertex, end: Vertex) -> Path:
     """A circular arc in two parts. If it ends at its start, `middle` is opposite that point."""
-    ax, ay = middle[0] - start[0], middle[1] - start[1]
-    bx, by = end[0] - start[0], end[1] - start[1]
-    turn = 2 * (ax * by - ay * bx)
-    if turn:
-        a, b = ax * ax + ay * ay, bx * bx + by * by
-        x, y = (a * by - b * ay) / turn, (b * ax - a * bx) / turn
-    elif start == end != middle:
-        x, y = ax / 2, ay / 2
-    else:
-        return [start, middle, end]
-    radius = (x * x + y * y).sqrt()
-    frame = Transform(radius, ZERO, ZERO, radius, start[0] + x, start[1] + y)
-
-    def part(one: Vertex, other: Vertex) -> Arc:
-        (u, v), (p, q) = frame.undo(*one), frame.undo(*other)
-        sweep = math.degrees(math.atan2(u * q - v * p, u * p + v * q))
-        return Arc(frame, math.degrees(math.atan2(v, u)), sweep % (-360 if turn < 0 else 360))
-
-    return [start, part(start, middle), middle, part(middle, end), end]
-
-
-def spline_path(
-    controls: Sequence[Vertex], weights: Sequence[Decimal], knots: Sequence[Decimal], degree: int
-) -> Path:
-    """A NURBS curve as one Bézier curve for each span between knots."""
-    lifted = [(x * w, y * w, w) for (x, y), w in zip(controls, weights, strict=True)]
-
-    def blossom(span: int, arguments: list[Decimal]) -> tuple[Decimal, ...]:
-        row: Sequence[tuple[Decimal, ...]] = lifted[span - degree : span + 1]
-        for level, at in enumerate(arguments, 1):
-            shares = [
-                (at - knots[i]) / (knots[i + degree - level + 1] - knots[i])
-                for i in range(span - degree + level, span + 1)
-            ]
-            row = [
-                tuple(p + share * (q - p) for p, q in zip(*pair, strict=True))
-                for share, pair in zip(shares, pairwise(row), strict=True)
-            ]
-        return row[0]
-
-    path: Path = []
-    for span in range(degree, len(controls)):
-        low, high = knots[span : span + 2]
-        if low < high:
-            piece = [blossom(span, [low] * (degree - i) + [high] * i) for i in range(degree + 1)]
-            points = [(x / w, y / w) for x, y, w in piece]
-            # Fewer equal knots than the degree leave no corner.
-            is_smooth = bool(path) and knots[span - degree + 1] < low
-            if is_smooth:
-                path[-1] = Knot(*points[0])
-            else:
-                path.append(points[0])
-            path += [Bezier(points, [w for _, _, w in piece]), points[-1]]
+    path: Path = [start]
+    for one, other, (x, y) in (start, middle, end), (middle, end, start):
+        # A part's rise is the cotangent of the angle at which the third point sees it.
+        u, v, p, q = one[0] - x, one[1] - y, other[0] - x, other[1] - y
+        if turn := u * q - v * p:
+            path.append(arc_between(one, other, (u * p + v * q) / turn, 1 if turn > 0 else -1))
+        elif start == end != middle:
+            path.append(arc_between(one, other, ZERO, 1))
+        path.append(other)
     return path
 
 
@@ -256,10 +235,6 @@ MAX_SIZE = 2_000_000
 ANY_WINDOW = scaling(ZERO)
 
 
-class DrawingError(Exception):
-    """A cause and a way out, to which the reader adds the place."""
-
-
 class Shape(NamedTuple):
     """A shape in its place. It also stands for a group, and then has what that passes on."""
 
@@ -270,23 +245,13 @@ class Shape(NamedTuple):
     paths: Sequence[Path] = ()
     noun: str = "empty shape"  # what it is, if it has no paths
 
-    def copy_of(self, inner: "Shape") -> "Shape":
-        """A shape of a block or a symbol, as this copy places it."""
+    def holding(self, inner: "Shape") -> "Shape":
+        """A part of this group, or of the block or symbol that this copies, in its place."""
         label, traits, transform, windows, paths, noun = inner
+        label = shorten(f"{self.label}/{label}" if self.label and label else self.label or label)
         windows = (*self.windows, *map(self.transform.__matmul__, windows))
-        label = shorten(f"{self.label}/{label}")
+        traits = {**self.traits, **traits} if self.traits and traits else self.traits or traits
         return Shape(label, traits, self.transform @ transform, windows, paths, noun)
-
-    def having(self, traits: Mapping[str, str]) -> "Shape":
-        return self._replace(traits={**self.traits, **traits}) if traits else self
-
-    def moved(self, transform: Transform) -> "Shape":
-        if transform is IDENTITY:
-            return self
-        return self._replace(transform=self.transform @ transform)
-
-    def clipped(self, window: Transform) -> "Shape":
-        return self._replace(windows=(*self.windows, self.transform @ window))
 
 
 def shorten(text: str) -> str:
@@ -294,17 +259,9 @@ def shorten(text: str) -> str:
     return text if len(text) <= 200 else f"{text[:100]}…{text[-99:]}"
 
 
-def refuse_deep(depth: int) -> None:
-    if depth > MAX_DEPTH:
-        cause = f"parts are nested more than {MAX_DEPTH} deep, or one holds itself"
-        raise DrawingError(f"{cause}; ungroup them")
-
-
 def refuse_large(size: int) -> None:
     if size > MAX_SIZE:
-        raise DrawingError(
-            f"the drawing expands to more than {MAX_SIZE:,} parts and vertices; split it up"
-        )
+        raise DrawingError(f"it expands to more than {MAX_SIZE:,} parts and vertices; split it up")
 
 
 def refuse_expanding(root: Any, parts_of: Callable[[Any], Iterable[tuple[Any, int]]]) -> None:
@@ -312,7 +269,9 @@ def refuse_expanding(root: Any, parts_of: Callable[[Any], Iterable[tuple[Any, in
 
     @cache
     def size(group: Any, depth: int) -> int:
-        refuse_deep(depth)
+        if depth > MAX_DEPTH:
+            cause = f"parts are nested more than {MAX_DEPTH} deep, or one holds itself"
+            raise DrawingError(f"{cause}; ungroup them")
         total = 1 + sum(copies * size(part, depth + 1) for part, copies in parts_of(group))
         refuse_large(total)
         return total

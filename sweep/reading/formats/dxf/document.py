@@ -6,18 +6,14 @@ import logging
 import math
 import re
 import struct
+import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
 from sweep.reading.formats.curves.shapes import DrawingError
-
-# The filter holds back only what ezdxf says during our own reading, in that thread.
-_is_reading = ContextVar("is_reading", default=False)
-logging.getLogger("ezdxf").addFilter(lambda _record: not _is_reading.get())
 
 _DRAWN = {"LINE", "POINT", "LWPOLYLINE", "POLYLINE", "VERTEX", "ARC", "CIRCLE", "ELLIPSE"}
 _DRAWN |= {"SPLINE", "INSERT"}
@@ -28,21 +24,22 @@ _SUBCLASSES = {"LWPOLYLINE": "AcDbPolyline", "SPLINE": "AcDbSpline"}
 @dataclass
 class Loaded:
     document: Any = None
-    model: Any = None
     # ezdxf invents handles and units for a file that has none, and those mean nothing.
     has_handles: bool = False
     unit_code: int = 0
+    has_heights: bool = False  # some Z is not 0, or some plane is tilted
     long_numbers: list[tuple[int, str]] = field(default_factory=list)
 
 
 @contextmanager
 def quietly() -> Iterator[None]:
     """Otherwise ezdxf prints its notes on a file beside our own messages."""
-    token = _is_reading.set(True)
+    log, thread = logging.getLogger("ezdxf"), threading.get_ident()
+    log.addFilter(is_from_elsewhere := lambda record: record.thread != thread)
     try:
         yield
     finally:
-        _is_reading.reset(token)
+        log.removeFilter(is_from_elsewhere)
 
 
 def load(data: bytes) -> Loaded:
@@ -64,7 +61,7 @@ def load(data: bytes) -> Loaded:
             tags = ascii_tags_loader(rest)
         tags = tag_compiler(_surveyed(tags, loaded))
         loaded.document = Drawing.from_tags(_in_both_layouts(tags))
-        loaded.model = loaded.document.modelspace()
+        loaded.document.modelspace()  # This fails if it is missing.
         if "\nSECTION\n" in rest.read():
             raise ValueError("another drawing follows its end")
     except Exception as error:  # On a damaged file, ezdxf raises errors of many kinds.
@@ -77,7 +74,7 @@ def load(data: bytes) -> Loaded:
 
 def _surveyed(tags: Iterable[Any], loaded: Loaded) -> Iterator[Any]:
     """Note what ezdxf's document does not keep, and refuse what ezdxf would silently drop."""
-    section, kind, variable, in_block = "", "", "", False
+    section, kind, variable, in_block, at_home = "", "", "", False, False
     sections: set[str] = set()
     for count, tag in enumerate(tags, 1):
         code, value = tag
@@ -100,6 +97,8 @@ def _surveyed(tags: Iterable[Any], loaded: Loaded) -> Iterator[Any]:
             loaded.unit_code = int(float(value))
         elif kind in _DRAWN and 10 <= code < 30 and isinstance(value, str) and len(value) > 15:
             loaded.long_numbers.append((2 * count, value))
+        elif (30 <= code <= 38 or code in (210, 220)) and at_home and float(value):
+            loaded.has_heights = True
         yield tag
 
 
@@ -132,7 +131,8 @@ def _in_both_layouts(tags: Iterable[Any]) -> Iterator[Any]:
 
 
 _COLOR_BY_BLOCK, _WEIGHT_BY_BLOCK, _WEIGHT_BY_LAYER = 0, -2, -1
-_PLAIN = {"off": "", "layer color": "7", "layer weight": "0", "layer type": "continuous"}
+_PLAIN = {"color": "7", "weight": "0", "type": "continuous"}
+_PLAIN_LAYER = {"layer state": ""} | {f"layer {key}": value for key, value in _PLAIN.items()}
 
 
 class Layers:
@@ -140,41 +140,33 @@ class Layers:
 
     def __init__(self, document: Any, chosen: str | None) -> None:
         self._traits: dict[str, dict[str, str]] = {}
-        self._frozen: set[str] = set()
+        self.colors: dict[str, str] = {}
         self.unplotted: set[str] = set()
         for entry in document.layers:
             name = unescaped(entry.dxf.get("name", ""))
-            key = name.casefold()
-            asked_for = chosen is not None and key == chosen.casefold()
-            if entry.is_frozen() and not asked_for:
-                self._frozen.add(key)
+            state = "frozen" if entry.is_frozen() else "off" if entry.is_off() else ""
+            self.colors[name] = _color(entry.dxf.true_color, abs(entry.dxf.color)) or "7"
             if not entry.dxf.plot:
                 self.unplotted.add(name)
-            self._traits[key] = {
+            self._traits[name.casefold()] = {
                 "layer": name,
-                "off": "yes" if (entry.is_off() or entry.is_frozen()) and not asked_for else "",
-                "layer color": _color(entry.dxf.true_color, abs(entry.dxf.color)) or "7",
+                "layer state": "" if chosen and name.casefold() == chosen.casefold() else state,
+                "layer color": self.colors[name],
                 "layer weight": str(max(entry.dxf.lineweight, 0)),
                 "layer type": entry.dxf.linetype.casefold(),
             }
 
-    def colors(self) -> dict[str, str]:
-        return {traits["layer"]: traits["layer color"] for traits in self._traits.values()}
-
-    def outermost(self) -> dict[str, str]:
-        """The traits of the model space itself."""
-        return self._of("0") | {"color": "7", "weight": "0", "type": "continuous"}
-
-    def traits_of(self, dxf: Any, outer: Mapping[str, str], in_block: bool) -> dict[str, str]:
-        """An entity's traits, within an insertion that has the `outer` ones."""
-        name, traits = unescaped(dxf.layer), dict(outer)
+    def traits_of(self, dxf: Any, outer: Mapping[str, str]) -> dict[str, str]:
+        """An entity's traits, within an insertion that has the `outer` ones, if any."""
+        name, traits = unescaped(dxf.layer), dict(outer or _PLAIN)
         # What is on layer 0 in a block takes the layer of the insertion.
-        if name != "0" or not in_block:
-            traits |= self._of(name)
+        if name != "0" or not outer:
+            # Letter case does not tell layers apart, and the table need not list them.
+            traits |= self._traits.setdefault(name.casefold(), {"layer": name, **_PLAIN_LAYER})
         # Freezing an insertion's layer hides all of it; switching that off does not.
-        if dxf.invisible or traits["layer"].casefold() in self._frozen:
+        if dxf.invisible or traits["layer state"] == "frozen":
             traits["gone"] = "yes"
-        traits["hidden"] = traits.get("gone") or traits["off"]
+        traits["hidden"] = traits.get("gone") or traits["layer state"]
         if dxf.true_color is not None or dxf.color != _COLOR_BY_BLOCK:
             traits["color"] = _color(dxf.true_color, dxf.color) or traits["layer color"]
         if dxf.lineweight == _WEIGHT_BY_LAYER:
@@ -185,10 +177,6 @@ class Layers:
             traits["type"] = traits["layer type"] if linetype == "bylayer" else linetype
         traits["dash scale"] = repr(_dash_scale(dxf.get("ltscale")))
         return traits
-
-    def _of(self, name: str) -> dict[str, str]:
-        """Letter case does not tell layers apart, and the table need not list them."""
-        return self._traits.setdefault(name.casefold(), {"layer": name, **_PLAIN})
 
 
 def dash_patterns(document: Any) -> dict[str, list[float]]:
@@ -214,8 +202,6 @@ def _color(true_color: int | None, index: int) -> str | None:
         return f"#{true_color & 0xFFFFFF:06x}"
     return str(index) if 1 <= index <= 255 else None
 
-
-MILLIMETRES = 4
 
 # The millimetres in each unit of $INSUNITS; ezdxf has them only as rounded floats. The codes that
 # are left out are for astronomers.

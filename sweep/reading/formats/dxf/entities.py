@@ -5,50 +5,26 @@ from decimal import Decimal
 from itertools import pairwise, product
 from typing import Any, NamedTuple
 
-from sweep.reading.formats.curves.shapes import (
-    IDENTITY,
-    ONE,
-    ZERO,
-    Arc,
-    ComputedEnd,
-    DrawingError,
-    Path,
-    Transform,
-    Vertex,
-    arc_between,
-    direction,
-    rotation,
-    scaling,
-    spline_path,
-    translation,
-    whole_ellipse,
-)
+import numpy as np
 
-
-def decimal(value: float) -> Decimal:
-    if not math.isfinite(value):
-        raise DrawingError(f"{value} is not a finite number; correct it")
-    return Decimal(repr(float(value)))
-
-
-def vertex(point: Any) -> Vertex:
-    return decimal(point[0]), decimal(point[1])
+from sweep.reading.formats.curves import shapes
+from sweep.reading.formats.curves.shapes import DrawingError, Path, Transform, decimal, vertex
 
 
 class View(NamedTuple):
     """How space is seen, also from a tilted block: x, y, z lies at flat(x, y) + z·lean."""
 
-    flat: Transform = IDENTITY
-    lean: Vertex = (ZERO, ZERO)
+    flat: Transform = shapes.IDENTITY
+    lean: shapes.Vertex = (shapes.ZERO, shapes.ZERO)
 
-    def __call__(self, point: Any) -> Vertex:
+    def __call__(self, point: Any) -> shapes.Vertex:
         return vertex(point) if self is PLAN else self.at_height(point[2])(*vertex(point))
 
     def at_height(self, height: float) -> Transform:
         if not any(self.lean):
             return self.flat
         z = decimal(height)
-        return translation(z * self.lean[0], z * self.lean[1]) @ self.flat
+        return Transform(e=z * self.lean[0], f=z * self.lean[1]) @ self.flat
 
     def of_plane(self, entity: Any) -> "View":
         """The view of an entity's own coordinates. A mirrored entity's plane faces down."""
@@ -59,7 +35,7 @@ class View(NamedTuple):
 
 
 PLAN = View()
-SIDE = View(scaling(ZERO), (ONE, ZERO))  # x, y, z is seen at z, 0
+SIDE = View(shapes.scaling(Decimal(0)), (Decimal(1), Decimal(0)))  # x, y, z is seen at z, 0
 
 
 MAX_DEGREE = 15
@@ -67,8 +43,6 @@ MAX_FIT_POINTS = 1000
 
 # A polyline's vertex with this flag is a control point of its spline, and is not on the line.
 _SPLINE_FRAME = 16
-
-_PLACES = ("start", "end", "location", "center", "major_axis", "insert")
 
 _REQUIRED = {
     "LINE": ("start", "end"),
@@ -88,16 +62,16 @@ def outline(entity: Any, view: View) -> tuple[Transform, Path]:
     path: Path
     match kind:
         case "LINE":
-            return IDENTITY, [view(dxf.start), view(dxf.end)]
+            return shapes.IDENTITY, [view(dxf.start), view(dxf.end)]
         case "POINT":
-            return IDENTITY, [view(dxf.location)]
+            return shapes.IDENTITY, [view(dxf.location)]
         case "ELLIPSE":
-            return IDENTITY, _ellipse(dxf, view)
+            return shapes.IDENTITY, _ellipse(dxf, view)
         case "SPLINE":
-            return IDENTITY, _spline(entity, view)
+            return shapes.IDENTITY, _spline(entity, view)
         case "POLYLINE" if entity.is_3d_polyline:
             corners = [(view(corner.location), 0.0) for corner in _corners(entity)]
-            return IDENTITY, _polyline(corners, entity.is_closed)
+            return shapes.IDENTITY, _polyline(corners, entity.is_closed)
         case "POLYLINE" if entity.is_2d_polyline:
             corners = [(vertex(corner.location), corner.bulge) for corner in _corners(entity)]
             height, path = dxf.elevation.z, _polyline(corners, entity.is_closed)
@@ -105,7 +79,7 @@ def outline(entity: Any, view: View) -> tuple[Transform, Path]:
             corners = [(vertex(point), point[2]) for point in entity.get_points("xyb")]
             height, path = dxf.elevation, _polyline(corners, entity.closed)
         case "CIRCLE":
-            height, path = dxf.center.z, whole_ellipse(_circle(dxf))
+            height, path = dxf.center.z, [shapes.Arc(_circle(dxf), 0, 360, whole=True)]
         case "ARC":
             height = dxf.center.z
             path = _arc(_circle(dxf), decimal(dxf.start_angle), decimal(dxf.end_angle))
@@ -117,19 +91,19 @@ def outline(entity: Any, view: View) -> tuple[Transform, Path]:
 def insertion(entity: Any, base: Any, view: View) -> tuple[dict[str, Transform], View]:
     """Where each copy of a block goes, by column and row, and the view from within the block."""
     dxf, plane = entity.dxf, view.of_plane(entity)
-    turned = plane.flat @ rotation(decimal(dxf.rotation))
-    flat, height = turned @ scaling(decimal(dxf.xscale), decimal(dxf.yscale)), decimal(dxf.zscale)
-    inner = View(flat, (plane.lean[0] * height, plane.lean[1] * height))
+    turned = plane.flat @ shapes.rotation(decimal(dxf.rotation))
+    flat = turned @ Transform(a=decimal(dxf.xscale), d=decimal(dxf.yscale))
+    inner = View(flat, shapes.scaling(decimal(dxf.zscale))(*plane.lean))
     (x, y), (left, bottom) = plane(dxf.insert), inner(base)
-    moved = translation(x - left, y - bottom)
+    moved = Transform(e=x - left, f=y - bottom)
     if not any(inner.lean):  # Heights do not show, so all such insertions share their outlines.
         moved, inner = moved @ flat, PLAN
     # An array's spacing turns with the block, but is not scaled.
-    spacing = turned @ scaling(decimal(dxf.column_spacing), decimal(dxf.row_spacing))
-    copies = {
-        f"[{column + 1},{row + 1}]": translation(*spacing(Decimal(column), Decimal(row))) @ moved
-        for row, column in product(*map(range, array_size(dxf)))
-    }
+    spacing = turned @ Transform(a=decimal(dxf.column_spacing), d=decimal(dxf.row_spacing))
+    copies = {}
+    for row, column in product(*map(range, array_size(dxf))):
+        x, y = spacing(Decimal(column), Decimal(row))
+        copies[f"[{column + 1},{row + 1}]"] = Transform(e=x, f=y) @ moved
     return copies, inner
 
 
@@ -139,20 +113,6 @@ def array_size(dxf: Any) -> tuple[int, int]:
     return max(rows[0], 1) if rows[1] else 1, max(columns[0], 1) if columns[1] else 1
 
 
-def has_height(entity: Any) -> bool:
-    """Whether any of it may lie off the plane z = 0, in its block or in the model."""
-    dxf, kind = entity.dxf, entity.dxftype()
-    points = [dxf.get(key) for key in _PLACES if dxf.hasattr(key)]
-    if kind == "SPLINE":
-        points += [*entity.control_points, *entity.fit_points]
-    elif kind == "POLYLINE":
-        points += [dxf.elevation, *(corner.location for corner in _corners(entity))]
-    elif kind == "LWPOLYLINE" and dxf.elevation:
-        return True
-    tilted = kind not in ("LINE", "POINT") and bool(dxf.extrusion.x or dxf.extrusion.y)
-    return tilted or any(point[2] for point in points)
-
-
 def _corners(polyline: Any) -> list[Any]:
     corners = [item.dxf for item in polyline.vertices if not item.dxf.flags & _SPLINE_FRAME]
     if not all(corner.hasattr("location") for corner in corners):
@@ -160,16 +120,13 @@ def _corners(polyline: Any) -> list[Any]:
     return corners
 
 
-def _polyline(corners: list[tuple[Vertex, float]], closed: bool) -> Path:
+def _polyline(corners: list[tuple[shapes.Vertex, float]], closed: bool) -> Path:
     """A corner's bulge is the tangent of a quarter of the arc that leaves it."""
     path: Path = [corner for corner, _ in corners[:1]]
     for (start, bulge), (end, _) in pairwise(corners + corners[:1] if closed else corners):
         if bulge and start != end:
-            tangent = decimal(bulge)
-            chord = ((end[0] - start[0]) ** 2 + (end[1] - start[1]) ** 2).sqrt()
-            axes = scaling(chord * (1 + tangent**2) / abs(4 * tangent))
-            rise = (1 - tangent**2) / (2 * tangent)
-            path.append(arc_between(start, end, axes, rise, 4 * math.degrees(math.atan(bulge))))
+            rise = (1 - decimal(bulge) ** 2) / (2 * decimal(bulge))
+            path.append(shapes.arc_between(start, end, rise, 1 if bulge > 0 else -1))
         path.append(end)
     return path
 
@@ -194,40 +151,58 @@ def _ellipse(dxf: Any, view: View) -> Path:
 
 def _arc(frame: Transform, start: Decimal, end: Decimal) -> Path:
     """Anticlockwise from one angle to the other."""
-    first, last = (
-        ComputedEnd(*frame(*direction(angle))) if angle % 90 else frame(*direction(angle))
-        for angle in (start, end)
-    )
+    ends = [(frame(*shapes.direction(angle)), angle % 90) for angle in (start, end)]
+    first, last = (shapes.ComputedEnd(point) if rest else point for point, rest in ends)
     sweep = float((end - start) % 360) % 360 or 360 * (start != end)
-    return [first, Arc(frame, float(start % 360), sweep), last]
+    return [first, shapes.Arc(frame, float(start % 360), sweep), last]
 
 
 def _spline(entity: Any, view: View) -> Path:
     if len(entity.control_points):
         degree, points, knots = entity.dxf.degree, entity.control_points, entity.knots
         if not 1 <= degree <= MAX_DEGREE:
-            raise DrawingError(
-                f"its degree is not from 1 to {MAX_DEGREE}; convert it to a polyline"
-            )
+            raise DrawingError(f"its degree is not from 1 to {MAX_DEGREE}; make it a polyline")
         controls = [view(point) for point in points]
         knots = knots if len(knots) else entity.construction_tool().knots()
     else:
         if len(entity.fit_points) > MAX_FIT_POINTS:
-            raise DrawingError(
-                f"it has over {MAX_FIT_POINTS:,} fit points; convert it to a polyline"
-            )
+            raise DrawingError(f"it has over {MAX_FIT_POINTS:,} fit points; make it a polyline")
         if entity.closed and vertex(entity.fit_points[0]) != vertex(entity.fit_points[-1]):
             entity.fit_points.append(entity.fit_points[0])
         fitted = entity.construction_tool()
         degree, knots = fitted.degree, fitted.knots()
         inner = fitted.control_points[1:-1]
         controls = [view(point) for point in (entity.fit_points[0], *inner, entity.fit_points[-1])]
-    weights = list(map(decimal, entity.weights)) or [ONE] * len(controls)
+    weights = list(map(decimal, entity.weights)) or [shapes.ONE] * len(controls)
     knots = list(map(decimal, knots))
     fits = len(knots) == len(controls) + degree + 1 and len(weights) == len(controls) > degree
     if not fits or knots != sorted(knots) or min(weights) <= 0:
         raise DrawingError("its knots or weights do not suit its control points; draw it again")
-    path = spline_path(controls, weights, knots, degree)
+    path = _spans(controls, weights, np.array(knots), degree)
     if path and entity.closed and controls[:degree] == controls[-degree:]:
         path[-1] = path[0]  # Knots that were rounded would leave a periodic spline open.
+    return path
+
+
+def _spans(controls: list[shapes.Vertex], weights: list[Decimal], knots: Any, degree: int) -> Path:
+    """A NURBS curve as one Bézier curve for each span between knots."""
+    lifted = np.array([(x * w, y * w, w) for (x, y), w in zip(controls, weights, strict=True)])
+
+    def blossom(span: int, arguments: list[Decimal]) -> Any:
+        row = lifted[span - degree : span + 1]
+        for at in arguments:
+            lows, highs = knots[span + 2 - len(row) : span + 1], knots[span + 1 : span + len(row)]
+            row = row[:-1] + ((at - lows) / (highs - lows))[:, None] * (row[1:] - row[:-1])
+        return row[0]
+
+    path: Path = []
+    for span in (span for span in range(degree, len(controls)) if knots[span] < knots[span + 1]):
+        low, high = knots[span : span + 2]
+        piece = [blossom(span, [low] * (degree - i) + [high] * i) for i in range(degree + 1)]
+        points = [(x / w, y / w) for x, y, w in piece]
+        if path and knots[span - degree + 1] < low:  # Fewer equal knots leave no corner.
+            path[-1] = shapes.Knot(points[0])
+        else:
+            path.append(points[0])
+        path += [shapes.Bezier(points, [w for _, _, w in piece]), points[-1]]
     return path

@@ -123,7 +123,7 @@ def read_png(data: bytes, name: str, corridors: bool) -> Features:
     row = pixels[:, pixels.sum(axis=(0, 2), dtype=np.int64).argmin()]
     if (wall := row[:, row.mean(axis=0) < 128]).size:
         colour = np.median(wall, axis=1).astype(np.int16)
-        dark = (np.abs(pixels - colour[:, None, None]) < 128).all(axis=0)
+        dark = np.asarray((np.abs(pixels - colour[:, None, None]) < 128).all(axis=0))
         top, left = inside = bounds(dark) if dark.any() else np.s_[0:0, 0:0]
         if len(rows := _bands(dark[inside].T)) and len(columns := _bands(dark[inside])):
             solid = np.logical_or.reduceat(dark[inside], rows[:-1])

@@ -39,7 +39,7 @@ class Figure(NamedTuple):
     codes: Values  # a rectangle of code points
 
     def marks(self, characters: str) -> Bools:
-        return np.array([self.codes == ord(character) for character in characters]).any(axis=0)
+        return np.asarray(np.any([self.codes == ord(one) for one in characters], axis=0))
 
     def refuse(self, strays: Bools) -> None:
         if strays.any():
@@ -164,11 +164,14 @@ def _figures(lines: list[str], style: Style) -> Iterator[tuple[int, range]]:
         is_parted = bool(titles) or (is_blank and 1 < index < len(drawn) - 1)
         return (is_parted and is_outer(above) and is_outer(below)) or not spans.keys() >= {*titles}
 
-    def is_aligned(at: int) -> bool:
-        return abs(spans[at][0] - left) + abs(spans[at][1] - right) <= 2
+    def edge(run: list[int], outwards: int) -> int:
+        """The figure's outermost line, given its drawn lines from that side inwards."""
+        own, inner = run[:2]
+        left, right = min(spans[at][0] for at in run[1:]), max(spans[at][1] for at in run[1:])
 
-    def edge(own: int, inner: int, outwards: int) -> int:
-        """The figure's outermost line, given the two outermost that are drawn."""
+        def is_aligned(at: int) -> bool:
+            return abs(spans[at][0] - left) + abs(spans[at][1] - right) <= 2
+
         if _RULE.fullmatch(lines[own]) and is_outer(inner) and "|" not in lines[inner]:
             # This may be an ornament. A blank line is no corridor if no door leads to it.
             is_closed = not lines[own - outwards] and _RULE.fullmatch(lines[inner])
@@ -188,10 +191,8 @@ def _figures(lines: list[str], style: Style) -> Iterator[tuple[int, range]]:
     spacing = mode([below - above for above, below in pairwise(drawn)] or [1])
     for start, stop in pairwise([0, *filter(is_gap, range(1, len(drawn))), len(drawn)]):
         if len(run := drawn[start:stop]) > 1:
-            starts, ends = zip(*map(spans.__getitem__, run[1:-1] or run), strict=True)
-            left, right = min(starts), max(ends)
-            rows = range(edge(run[0], run[1], -1), edge(run[-1], run[-2], 1) + 1)
-            yield len(rows) * (right - left), rows
+            rows = range(edge(run, -1), edge(run[::-1], 1) + 1)
+            yield len(rows) * max(spans[at][1] - spans[at][0] for at in run), rows
 
 
 def _grid(lines: list[str], rows: range, style: Style, name: str) -> Grid | None:
@@ -228,7 +229,7 @@ def _posts(figure: Figure) -> Grid | None:
     signs = figure.marks(sign)
     # A lone o may be a mark on the floor, so it counts only where a wall leaves it.
     posts = signs if sign == "+" else signs & (reached | _beside(bars.T).T)
-    posts = posts & ((posts & reached).any(axis=1) | ~bars.any(axis=1))[:, None]
+    posts = posts & ((posts & reached).any(1, keepdims=True) | ~bars.any(1, keepdims=True))
     if len(columns := np.flatnonzero(posts.any(axis=0))) < 2:
         return None
     if (step := _step(columns)) > 1:  # A straight wall may be drawn without its posts.
@@ -278,11 +279,11 @@ def _boxes(figure: Figure) -> Grid | None:
         # Unicode names each glyph by its arms, be they light, heavy, double or rounded.
         if "DIAGONAL" not in (words := set(unicodedata.name(chr(code)).split())):
             arms[code] = sum(1 << at for at, side in enumerate(sides) if words & {*side.split()})
-    arms = arms.take(figure.codes, mode="clip")
-    left, right, up, down = ((arms & 1 << side) > 0 for side in range(4))
-    across = _joins(left, right, arms == 0, up | down)
-    along = _joins(up.T, down.T, (arms == 0).T, (left | right).T).T
-    return Grid.of_walls(across, along, figure.rows, np.arange(arms.shape[1])).fitted()
+    glyphs: Values = arms.take(figure.codes, mode="clip")
+    left, right, up, down = ((glyphs & 1 << side) > 0 for side in range(4))
+    across = _joins(left, right, glyphs == 0, up | down)
+    along = _joins(up.T, down.T, (glyphs == 0).T, (left | right).T).T
+    return Grid.of_walls(across, along, figure.rows, np.arange(glyphs.shape[1])).fitted()
 
 
 def _joins(back: Bools, forth: Bools, floor: Bools, crossing: Bools) -> Bools:
@@ -293,7 +294,7 @@ def _joins(back: Bools, forth: Bools, floor: Bools, crossing: Bools) -> Bools:
     widest = _step(places := np.flatnonzero(crossing.any(axis=0)))
     for step in (step for step in range(widest, 1, -1) if widest % step == 0):
         is_post = (np.arange(floor.shape[1]) - places[0]) % step == 0
-        joins = (forth | (floor & is_post))[:, :-1] & (back | (floor & is_post))[:, 1:]
+        joins: Bools = (forth | (floor & is_post))[:, :-1] & (back | (floor & is_post))[:, 1:]
         if is_post[np.diff(joins, prepend=False, append=False).any(axis=0)].all():
             return joins
     return forth[:, :-1] & back[:, 1:]

@@ -72,7 +72,7 @@ class Grid(NamedTuple):
         top, left, bottom, right = _runs(floor if corridors else self.solid, not corridors)
         xs, ys = np.arange(len(self.columns)) / step, np.arange(len(self.rows))[::-1] / step
         if placed:
-            rows, columns = self.rows + 1.0, self.columns + 1.0
+            rows, columns = self.rows.astype(float) + 1, self.columns.astype(float) + 1
             ahead, behind = _names("r", rows), _names("c", columns)
             words = ahead[top], behind[left], ("-" + ahead)[bottom], behind[right]
             # Where one line holds cells and the walls under them, the middle of a cell is on it.
@@ -103,7 +103,7 @@ def _thickness(solid: Bools) -> int:
 
 def _posts_and_middles(solid: Bools) -> Ints | None:
     """The rows of the tallest cells with which every wall ends at a post, if there are cells."""
-    has_post = (solid[:, :-1] & solid[:, 1:]).any(axis=1)
+    has_post = np.asarray((solid[:, :-1] & solid[:, 1:]).any(axis=1))
     has_post[1:] |= (solid[1:] > solid[:-1]).any(axis=1)
     has_post[:-1] |= (solid[:-1] > solid[1:]).any(axis=1)
     step = np.gcd.reduce(np.flatnonzero(has_post), initial=len(solid) - 1)

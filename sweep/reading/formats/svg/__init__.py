@@ -2,179 +2,125 @@
 
 import math
 import re
-from collections import UserList
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Context, Decimal
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache, partial
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from sweep.model.arrays import Floats
-from sweep.model.errors import InputError
 from sweep.model.features import Features, Fill, Pen, Sheet
-from sweep.reading.formats.curves import Drawing, css_color, reading, rounded, tolerance_for
+from sweep.reading.formats.curves import Drawing, css_color, reading, rounded, shapes
 from sweep.reading.formats.curves.flatten import Flattened, flatten
-from sweep.reading.formats.curves.shapes import (
-    IDENTITY,
-    ONE,
-    ZERO,
-    DrawingError,
-    Shape,
-    refuse_expanding,
-    shorten,
-    translation,
-)
-from sweep.reading.formats.svg import geometry
-from sweep.reading.formats.svg.document import (
-    MARKERS,
-    Document,
-    applies,
-    keyword,
-    parse_document,
-    top_level,
-    traits_of,
-)
-from sweep.reading.formats.svg.geometry import SHAPES, Viewport, is_nothing
+from sweep.reading.formats.curves.shapes import IDENTITY, ZERO, DrawingError, Shape
+from sweep.reading.formats.svg import document, geometry
+from sweep.reading.formats.svg.geometry import SHAPES, Viewport, is_nothing, keyword
 
 
 def read_svg(data: bytes, name: str, tolerance: float | None, partial: bool) -> Features:
-    with reading(name):
-        drawing = Drawing(name)
-        document = parse_document(data, drawing)
-        for shape in _Walk(document, name).shapes():
+    with reading(name) as drawing:
+        root, places = document.parse(data, drawing)
+        for shape in _Walk(root, places, name).shapes():
             drawing.add(shape)
-        sheet, shown = _sheet_of(document.root), drawing.shapes
-        stroked = list(filter(_is_stroked, shown))
-        shapes = stroked or shown
-        drawing.skipped["unstroked shape"] = len(shown) - len(shapes)
-        for _ in filter(_has_markers, shown):
-            drawing.add(Shape(noun="marker"))
-        attributes = {
-            "layer": [shape.traits.get("layer") for shape in shapes],
-            "stroke": _colors(shapes, "stroke"),
-        }
-        if shapes and not stroked:
-            attributes["fill"] = _colors(shapes, "fill", "black")
-        colors = attributes.get("fill", attributes["stroke"])
-        pens = [_pen(*pair, sheet, drawing) for pair in zip(shapes, colors, strict=True)]
-        flat = flatten(shapes, tolerance_for(tolerance, sheet.unit))
+        for shape in drawing.shapes:
+            if any(shape.traits.get(marker, "none") != "none" for marker in document.MARKERS):
+                drawing.add(Shape(noun="marker"))
+        stroked = [shape for shape in drawing.shapes if _shows(shape, "stroke")]
+        lines, sheet = stroked or drawing.shapes, _sheet_of(root)
+        drawing.skipped["unstroked shape"] = len(drawing.shapes) - len(lines)
+        attributes = {"layer": [shape.traits.get("layer") for shape in lines]}
+        attributes["stroke"] = colors = _colors(lines, "stroke")
+        if lines and not stroked:
+            attributes["fill"] = colors = _colors(lines, "fill")
+        pens = [_pen(*pair, sheet, drawing) for pair in zip(lines, colors, strict=True)]
+        flat = drawing.flattened(lines, tolerance, sheet)
         sheet = replace(sheet, pens=pens, fills=list(_fills(drawing, flat)), partial=partial)
-        return drawing.features(flat, sheet, attributes=attributes, y_down=True)
+        return drawing.features(flat, {}, sheet=sheet, attributes=attributes, y_down=True)
 
 
-# How shapes are painted
+# How shapes are painted. A *paint* is "stroke" or "fill".
 
 
-def _has_markers(shape: Shape) -> bool:
-    return any(shape.traits.get(marker, "none") != "none" for marker in MARKERS)
-
-
-def _is_stroked(shape: Shape) -> bool:
-    stroke = _color(shape, "stroke") or "none"
-    return not (
-        stroke == "none"
-        or css_color(stroke).transparent
-        or any(is_nothing(shape.traits.get(key, "1")) for key in ("stroke-width", "stroke-opacity"))
-    )
-
-
-def _color(shape: Shape, paint: str, default: str | None = None) -> str | None:
-    color = shape.traits.get(paint, default)
+def _color(shape: Shape, paint: str) -> str | None:
+    color = shape.traits.get(paint, "black" if paint == "fill" else None)
     return shape.traits.get("color", "black") if color == "currentcolor" else color
 
 
-def _colors(shapes: Sequence[Shape], paint: str, default: str | None = None) -> list[str | None]:
+def _shows(shape: Shape, paint: str) -> bool:
+    amounts = (shape.traits.get(f"{paint}-{key}") for key in ("width", "opacity"))
+    is_clear = css_color(_color(shape, paint) or "none") == "none"
+    return not is_clear and not any(map(is_nothing, filter(None, amounts)))
+
+
+def _colors(lines: Sequence[Shape], paint: str) -> list[str | None]:
     """A colour keeps its first spelling, so that red and #f00 are one value."""
     spellings: dict[str, str] = {}
-    return [
-        color and spellings.setdefault(css_color(color).hex or color, color)
-        for color in (_color(shape, paint, default) for shape in shapes)
-    ]
+    colors = (_color(shape, paint) for shape in lines)
+    return [color and spellings.setdefault(css_color(color) or color, color) for color in colors]
 
 
 def _pen(shape: Shape, color: str | None, sheet: Sheet, drawing: Drawing) -> Pen:
-    traits = shape.traits
-    area = None if traits.get("vector-effect") == "non-scaling-stroke" else shape.transform.area
-    style = traits.get("stroke-width", "1"), traits.get("stroke-dasharray", "none")
-    width, dashes = _stroke(*style, area, sheet.scale[0] if sheet.scale else ONE)
-    if dashes is None:
-        drawing.unwritten["dash pattern"] += 1
-    return Pen(traits.get("layer", ""), color or "", width, dashes or ())
+    traits, unit = shape.traits, float(sheet.scale[0]) if sheet.scale else 1.0
+    scale = math.sqrt(abs(shape.transform.area))
+    if traits.get("vector-effect") == "non-scaling-stroke":
+        scale = float(_millimetres(Decimal(1))) / (unit or 1)
+    widths = _sizes(traits.get("stroke-width", "1"), scale * unit)
+    dashes = _sizes(traits.get("stroke-dasharray", "").removeprefix("none"), scale)
+    drawing.unwritten["dash pattern"] += dashes is None
+    # With no gap, or a negative length, a line is solid. An odd number of lengths is used twice.
+    dashes = dashes * (1 + len(dashes) % 2) if dashes else ()
+    is_dashed = any(dashes[1::2]) and min(dashes) >= 0 and sum(dashes) < math.inf
+    width = widths[0] if widths else None
+    return Pen(traits.get("layer", ""), color or "", width, dashes * is_dashed)
 
 
 @lru_cache(maxsize=256)
-def _stroke(
-    width: str, pattern: str, area: Decimal | None, unit: Decimal
-) -> tuple[float | None, tuple[float, ...] | None]:
-    """A pen's width and dashes; None for what depends on a font. `area` is its transform's."""
-    scale = _PIXEL / (float(unit) or 1) if area is None else math.sqrt(abs(area))
-    millimetres = None
+def _sizes(text: str, scale: float) -> tuple[float, ...] | None:
+    """None if they depend on a font or the window."""
     with suppress(DrawingError, ArithmeticError):
-        millimetres = rounded(float(geometry.length(width, None)) * scale * float(unit))
-    try:
-        dashes = [
-            rounded(float(dash) * scale) for dash in geometry.numbers(pattern.removeprefix("none"))
-        ]
-    except (DrawingError, ArithmeticError):
-        return millimetres, None
-    # An odd number of lengths is used twice over. With no gap, or a negative one, a line is solid.
-    dashes *= 1 + len(dashes) % 2
-    is_dashed = any(dashes[1::2]) and min(dashes) >= 0 and sum(dashes) < math.inf
-    return millimetres, tuple(dashes) * is_dashed
+        return tuple(rounded(float(size) * scale) for size in geometry.numbers(text))
+    return None
 
 
 def _fills(drawing: Drawing, lines: Flattened) -> Iterator[Fill]:
     features = {id(shape): number for number, shape in enumerate(lines.shapes)}
     for shape in drawing.shapes:
-        traits, paint = shape.traits, _color(shape, "fill", "black") or "none"
-        if paint == "none" or all(len(path) == 2 for path in shape.paths):
+        if all(len(path) == 2 for path in shape.paths) or not _shows(shape, "fill"):
             continue
-        if (color := css_color(paint)).transparent or is_nothing(traits.get("fill-opacity", "1")):
-            continue
-        feature = features.get(id(shape))
-        rings = _Outline(shape, lines.tolerance) if feature is None else lines.paths_of(feature)
-        if not color.hex or (shape.windows and flatten([shape], lines.tolerance).is_clipped(0)):
+        traits, feature = shape.traits, features.get(id(shape))
+        color = css_color(_color(shape, "fill") or "")
+        if not color or (shape.windows and flatten([shape], lines.tolerance).is_clipped(0)):
             drawing.unwritten["clipped or patterned fill"] += 1
-        else:
-            rule = "evenodd" if traits.get("fill-rule") == "evenodd" else "nonzero"
-            yield Fill(feature, traits.get("layer", ""), color.hex, rule, rings)
+            continue
+        rule = "evenodd" if traits.get("fill-rule") == "evenodd" else "nonzero"
+        own = None if feature is None else lines.paths_of(feature)
+        rings = own.copy if own else partial(_rings, shape, lines.tolerance, drawing.name)
+        yield Fill(feature, traits.get("layer", ""), color, rule, rings)
 
 
-class _Outline(UserList[Floats]):
-    """The rings of a shape that is no line. Few runs need them, so they are made on first use."""
-
-    def __init__(self, shape: Shape, tolerance: float) -> None:
-        self._shape, self._tolerance = shape, tolerance
-
-    @cached_property
-    def data(self) -> list[Floats]:  # type: ignore[override]
-        with reading(f"the fill {self._shape.label}"):
-            return flatten([self._shape], self._tolerance).paths_of(0)
+def _rings(shape: Shape, tolerance: float, name: str) -> list[Floats]:
+    with reading(name):
+        return flatten([shape], tolerance).paths_of(0)
 
 
 # The size of the page. It has no bearing on the coordinates that are read.
 
 _PAGE = ("width", "height", "viewBox", "preserveAspectRatio")
 _ABSOLUTE = ("mm", "cm", "in", "pt", "pc", "q")
-_PIXELS_IN_AN_INCH, _MILLIMETRES_IN_AN_INCH = 96, Decimal("25.4")
-_PIXEL = 25.4 / 96  # millimetres
 
 
 def _sheet_of(root: Element) -> Sheet:
     """The origin of its millimetres is the page's bottom left corner."""
-    width, height = (_side(root, key) for key in ("width", "height"))
+    width, height = (max(side or ZERO, ZERO) for side in Viewport().sides(root))
     to_pixels = IDENTITY
-    box = []
-    with suppress(DrawingError):
-        box = geometry.view_box(root)
-    if box:
+    if box := geometry.view_box(root):
         # A side that is not given follows the other; with neither, a unit is a pixel.
         width = width or (height * box[2] / box[3] if height else box[2])
         height = height or width * box[3] / box[2]
         to_pixels = geometry.fit(root, box, width, height)
-    stated = any(root.get(key, "").strip().lower().endswith(_ABSOLUTE) for key in _PAGE[:2])
+    stated = any(keyword(root, key).endswith(_ABSOLUTE) for key in ("width", "height"))
     return Sheet(
         unit=(float(_millimetres(to_pixels.a)) or None) if stated else None,
         scale=(_millimetres(to_pixels.a), _millimetres(-to_pixels.d)),
@@ -183,17 +129,9 @@ def _sheet_of(root: Element) -> Sheet:
     )
 
 
-def _side(root: Element, key: str) -> Decimal:
-    """In pixels; zero where it depends on the window."""
-    try:
-        return max(geometry.length(root.get(key, ""), None), ZERO)
-    except DrawingError:
-        return ZERO
-
-
 def _millimetres(pixels: Decimal) -> Decimal:
     # Rounding off the last digits makes 1 mm exactly 1 again, after its conversion to pixels.
-    rounded = Context(prec=15).plus(pixels * _MILLIMETRES_IN_AN_INCH / _PIXELS_IN_AN_INCH)
+    rounded = Context(prec=15).plus(pixels * Decimal("25.4") / 96)
     return rounded if abs(pixels) > Decimal("1e-60") else ZERO
 
 
@@ -201,89 +139,88 @@ def _millimetres(pixels: Decimal) -> Decimal:
 
 _HREF = "http://www.w3.org/1999/xlink}href"
 _LINK = re.compile(r"""\s*url\(\s*["']?#([^"')\s]*)""")
+_ILLUSTRATOR = "http://ns.adobe.com/AdobeIllustrator/10.0/}extraneous"
 
 _GROUPS = {"g", "a", "switch", "svg", "symbol", "use"}
 _NOUNS = {"text": "text", "flowRoot": "text", "foreignObject": "text", "image": "image"}
+_NOUNS |= dict.fromkeys(("script", "set", "animate", "animateTransform"), "animation")
 # These elements draw nothing by themselves.
-_UNDRAWN = {
-    *("defs", "symbol", "style", "title", "desc", "metadata", "view", "cursor", "color-profile"),
-    *("clipPath", "mask", "marker", "pattern", "filter", "linearGradient", "radialGradient"),
-    *("font", "font-face", "script", "set", "animate", "animateTransform", "animateMotion"),
-}
+_UNDRAWN = {"defs", "symbol", "style", "title", "desc", "metadata", "view", "cursor", "font"}
+_UNDRAWN |= {"clipPath", "mask", "marker", "pattern", "filter", "linearGradient", "radialGradient"}
 
 
 class _Walk:
     """Finds the shape of every element, in its place. What copies share is worked out once."""
 
-    def __init__(self, document: Document, name: str) -> None:
-        self._document, self._name = document, name
-        self._ids = {element.get("id"): element for element in reversed(document.places)}
-        self._layers = top_level(document.root)
+    def __init__(self, root: Element, places: document.Places, name: str) -> None:
+        self._root, self._places, self._name = root, places, name
+        self._ids = {element.get("id"): element for element in reversed(places)}
+        # Illustrator wraps the layers of a file that it can edit again in a switch and a group.
+        wrappers = (group for group in root.iterfind("switch/g") if _ILLUSTRATOR in group.attrib)
+        self._top_level = set(next(wrappers, root))
         self._window, self._children = cache(geometry.clip_window), cache(self._children_of)
-        self._outline = cache(geometry.outline)
-        self._originals: dict[object, list[Shape]] = {}
+        self._outline, self._original = cache(geometry.outline), cache(self._original_of)
 
     def shapes(self) -> Iterator[Shape]:
-        root, viewport = self._document.root, Viewport()
-        refuse_expanding(root, lambda element: ((child, 1) for child in self._children(element)))
-        # A size such as 100vw matters only to percentages. Those are refused when they are met.
-        with suppress(DrawingError):
-            viewport = geometry.inner_viewport(root, root, viewport)
-        return self._visit(root, None, Shape(), viewport)
+        shapes.refuse_expanding(self._root, lambda one: ((part, 1) for part in self._children(one)))
+        return self._visit(self._root, Shape(), Viewport())
 
-    def _visit(
-        self, element: Element, parent: Element | None, shape: Shape, size: Viewport
-    ) -> Iterator[Shape]:
-        tag, shape = element.tag, shape.having(traits_of(element, element in self._layers))
-        shape = shape._replace(label=shorten(self._document.label(element)))
-        if tag not in _GROUPS and tag not in SHAPES:
-            yield shape._replace(noun=_NOUNS.get(tag, "unknown element"))
-            return
+    def _visit(self, element: Element, outer: Shape, size: Viewport, *use: str) -> Iterator[Shape]:
+        """`use` is the width and height that a <use> gives the element."""
+        tag, (line, label) = element.tag, self._places[element]
+        traits = document.traits_of(element, element in self._top_level)
+        own = Shape(label, traits, noun=_NOUNS.get(tag, "unknown element"))
         try:
-            with reading(self._name, self._document.places[element][0]):
-                shape, size = self._placed(element, parent, shape, size)
-        except InputError as error:
-            shape = shape.having({"fault": str(error)})
-        if tag in SHAPES or (tag == "use" and not self._children(element)):
-            yield shape
-        elif tag == "use":
-            (target,) = self._children(element)
-            key = target, size, element.get("width"), element.get("height"), *shape.traits.items()
-            if key not in self._originals:
-                original = self._visit(target, element, Shape(traits=shape.traits), size)
-                self._originals[key] = list(original)
-            yield from map(shape.copy_of, self._originals[key])
-        else:
+            if tag in _GROUPS or tag in SHAPES:
+                own, size = self._placed(element, Shape(label, traits), size, use)
+        except (DrawingError, ArithmeticError) as error:
+            traits["fault"] = f"{self._name}, line {line}: {shapes.cause_of(error)}"
+        if tag == "use" and (targets := self._children(element)):
+            sides = element.get("width", ""), element.get("height", "")
+            yield from map(outer.holding(own).holding, self._original(*targets, size, *sides))
+        elif tag in _GROUPS and tag != "use":
+            group = outer.holding(own._replace(label=""))
             for child in self._children(element):
-                yield from self._visit(child, element, shape, size)
+                yield from self._visit(child, group, size)
+        else:
+            yield outer.holding(own)
+
+    def _original_of(self, element: Element, size: Viewport, *sides: str) -> list[Shape]:
+        return list(self._visit(element, Shape(), size, *sides))
 
     def _placed(
-        self, element: Element, parent: Element | None, shape: Shape, size: Viewport
+        self, element: Element, shape: Shape, size: Viewport, sides: Sequence[str]
     ) -> tuple[Shape, Viewport]:
         """The element with its own geometry, and the viewport of what it holds."""
-        shape = shape.moved(geometry.own_transform(element, size))
-        if element.tag in SHAPES:
-            shape = shape._replace(paths=self._outline(element, size))
-        elif element.tag == "use":
+        paths = self._outline(element, size) if element.tag in SHAPES else []
+        shape = shape._replace(transform=geometry.own_transform(element, size), paths=paths)
+        if element.tag == "use":
             if not self._children(element):
                 raise DrawingError("this <use> names no shape of the file; paste the shape in")
-            shape = shape.moved(translation(*size.lengths(element, "x", "y")))
-        elif element.tag in ("svg", "symbol") and parent is not None:
-            sized = Element("", element.attrib | (parent.attrib if parent.tag == "use" else {}))
-            shape = geometry.enter_view(shape, element, sized, size)
-            size = geometry.inner_viewport(element, sized, size)
+            shape = shape.holding(Shape(transform=size.corner(element)))
+        elif element.tag in ("svg", "symbol"):
+            inner = size.sides(element, *sides)
+            if element is not self._root:
+                shape = shape.holding(geometry.inner_view(element, size, inner))
+            size = Viewport(*geometry.view_box(element)[2:] or inner)
         for key in ("clip-path", "mask"):
             if keyword(element, key) not in ("", "none"):
                 link = _LINK.match(element.attrib[key])
-                shape = shape.clipped(self._window(self._ids.get(link[1]) if link else None, size))
+                window = self._window(self._ids.get(link[1]) if link else None, size)
+                shape = shape._replace(windows=(*shape.windows, shape.transform @ window))
         return shape, size
 
     def _children_of(self, element: Element) -> list[Element]:
-        """Those that a viewer shows."""
+        """Those that a viewer shows, if it is in English and has no extensions."""
         if element.tag == "use":
             file, _, anchor = element.get("href", element.get(_HREF, "")).strip().partition("#")
             return [] if file or (target := self._ids.get(unquote(anchor))) is None else [target]
-        # Editors keep their settings in other namespaces.
-        drawn = [child for child in element if "}" not in child.tag and child.tag not in _UNDRAWN]
-        shown = list(filter(applies, drawn)) if element.tag in _GROUPS else []
+        shown = [
+            child
+            for child in (element if element.tag in _GROUPS else ())
+            # Editors keep their settings in other namespaces.
+            if "}" not in child.tag and child.tag not in _UNDRAWN
+            if "requiredExtensions" not in child.attrib
+            if re.search(r"(?i)(?:^|,)\s*en\b", child.get("systemLanguage", "en"))
+        ]
         return shown[:1] if element.tag == "switch" else shown

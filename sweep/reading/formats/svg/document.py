@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -11,99 +11,77 @@ from xml.parsers import expat
 
 from sweep.model.errors import error_at, require
 from sweep.reading.formats.curves import Drawing
-from sweep.reading.formats.curves.shapes import DrawingError, refuse_deep, refuse_large, shorten
-from sweep.reading.formats.svg.geometry import CSS, GEOMETRY, is_nothing
+from sweep.reading.formats.curves.shapes import DrawingError, refuse_large, shorten
+from sweep.reading.formats.svg.geometry import CSS, ONLY_IN_CSS, is_nothing, keyword
 
-_SVG = "http://www.w3.org/2000/svg}"
+INKSCAPE = "http://www.inkscape.org/namespaces/inkscape"
 
 # Entities and default attributes may add this many characters to those in the file.
 MAX_ADDED_TEXT = 10_000_000
+MAX_SELECTOR_TESTS = 2_000_000
 
-_COORDINATES = {"d", "points", "transform", "x1", "y1", "x2", "y2", *GEOMETRY}
+_GEOMETRY = {"x", "y", "width", "height", "cx", "cy", "r", "rx", "ry", "d"}  # CSS may set these
+_COORDINATES = {"points", "transform", "x1", "y1", "x2", "y2", *_GEOMETRY}
 _LONG_WHOLE = re.compile(r"(?<![\d.eE])(?<![eE][-+])[0-9]{16,}+(?![.eE])")
 
-
-@dataclass
-class Document:
-    root: Element
-    places: dict[Element, tuple[int, int]]  # line and column
-    _per_line: Counter[int] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self._per_line = Counter(line for line, _ in self.places.values())
-
-    def label(self, element: Element) -> str:
-        """Its id, else its line, with the column where other elements share the line."""
-        line, column = self.places[element]
-        return element.get("id") or (f"{line}:{column}" if self._per_line[line] > 1 else str(line))
+Places: TypeAlias = dict[Element, tuple[int, str]]  # each element's line and label
 
 
-def _tag(name: str) -> str:
+def _budget(left: int, cause: str) -> Callable[[int], None]:
+    def spend(amount: int) -> None:
+        nonlocal left
+        if (left := left - amount) < 0:
+            raise DrawingError(f"{cause}; save it as plain SVG, with presentation attributes")
+
+    return spend
+
+
+def parse(data: bytes, drawing: Drawing) -> tuple[Element, Places]:
     """SVG's own tags come without their namespace, and others as `{namespace}tag`."""
-    name = name.removeprefix(_SVG)
-    return "{" + name if "}" in name else name
-
-
-def parse_document(data: bytes, drawing: Drawing) -> Document:
-    name = drawing.name
-    parser = expat.ParserCreate(namespace_separator="}")
-    builder = TreeBuilder()
-    places: dict[Element, tuple[int, int]] = {}
-    depth, allowed = 0, len(data) + MAX_ADDED_TEXT
+    parser, builder = expat.ParserCreate(namespace_separator="}"), TreeBuilder()
+    starts: dict[Element, tuple[int, int]] = {}
+    spend = _budget(len(data) + MAX_ADDED_TEXT, "its XML entities add too much text")
     # XML allows nothing before its declaration, but pasted files often begin with a blank line.
-    content = data.lstrip()
-    blank_lines = data.count(b"\n", 0, len(data) - len(content))
-
-    def spend(characters: int) -> None:
-        nonlocal allowed
-        allowed -= characters
-        if allowed < 0:
-            raise DrawingError("its XML entities add too much text; save it as plain SVG")
+    blank_lines = data.count(b"\n", 0, len(data) - len(data.lstrip()))
 
     def text(characters: str) -> None:
         spend(len(characters))
         builder.data(characters)
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal depth
-        depth += 1
-        refuse_deep(depth)
-        refuse_large(len(places))
+        refuse_large(len(starts))
         spend(sum(len(value) + 4 for value in attributes.values()))
         line = parser.CurrentLineNumber + blank_lines
         numbers = " ".join(attributes[key] for key in _COORDINATES.intersection(attributes))
         drawing.long_numbers += [(line, text) for text in _LONG_WHOLE.findall(numbers)]
-        element = builder.start(_tag(tag), attributes)
-        places[element] = line, parser.CurrentColumnNumber + 1
-
-    def end(tag: str) -> None:
-        nonlocal depth
-        depth -= 1
-        builder.end(_tag(tag))
+        tag = tag.removeprefix("http://www.w3.org/2000/svg}")
+        element = builder.start("{" * ("}" in tag) + tag, attributes)
+        starts[element] = line, parser.CurrentColumnNumber + 1
 
     def instruction(target: str, _data: str) -> None:
         if target == "xml-stylesheet":
             _note_unapplied("a style sheet in another file", drawing)
 
-    parser.ProcessingInstructionHandler = instruction
-    parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler = text
+    parser.StartElementHandler, parser.EndElementHandler = start, builder.end
+    parser.CharacterDataHandler, parser.ProcessingInstructionHandler = text, instruction
     parser.ExternalEntityRefHandler = lambda *_: False  # An error, where expat would pass over it.
     try:
-        parser.Parse(content, True)
-    except DrawingError as error:
-        raise error_at(name, parser.CurrentLineNumber + blank_lines, str(error)) from None
+        parser.Parse(data.lstrip(), True)
     except (expat.ExpatError, LookupError, ValueError) as error:
         fault = str(error).partition(": line ")[0]
         cause = f"not valid XML ({fault:.80}); correct it, or export it again as plain UTF-8 SVG"
-        raise error_at(name, parser.CurrentLineNumber + blank_lines, cause) from None
-    root = builder.close()
-    if root.tag != "svg":
-        tag = root.tag.rpartition("}")[2]
-        cause = f"the outer element, <{tag:.40}>, is not SVG's <svg>; export the drawing as SVG"
-        raise error_at(name, places[root][0], cause)
-    _apply_styles(root, drawing)
-    return Document(root, places)
+        raise error_at(drawing.name, parser.CurrentLineNumber + blank_lines, cause) from None
+    if (root := builder.close()).tag != "svg":
+        raise DrawingError(f"the outer element, <{root.tag:.80}>, is not <svg>; export it as SVG")
+    try:
+        _apply_styles(root, drawing)
+    except (RecursionError, SyntaxError):  # cssselect2 compiles selectors to Python.
+        raise DrawingError("a style or a group is nested too deeply; simplify it") from None
+    sharing = Counter(line for line, _ in starts.values())
+    return root, {
+        element: (line, element.get("id") or f"{line}" + f":{column}" * (sharing[line] > 1))
+        for element, (line, column) in starts.items()
+    }
 
 
 # The CSS cascade, for the properties that decide where a line is and how it is drawn
@@ -111,51 +89,30 @@ def parse_document(data: bytes, drawing: Drawing) -> Document:
 MARKERS = ("marker-start", "marker-mid", "marker-end")
 
 # The properties that are inherited, with their initial values.
-INHERITED = {"stroke": "none", "stroke-width": "1", "stroke-opacity": "1", "color": "black"}
-INHERITED |= {"visibility": "visible", "stroke-dasharray": "none", **dict.fromkeys(MARKERS, "none")}
-INHERITED |= {"fill": "black", "fill-opacity": "1", "fill-rule": "nonzero"}
+_INHERITED = {"stroke": "none", "stroke-width": "1", "stroke-opacity": "1", "color": "black"}
+_INHERITED |= {"fill": "black", "fill-opacity": "1", "fill-rule": "nonzero"}
+_INHERITED["visibility"] = "visible"
+_INHERITED |= dict.fromkeys(("stroke-dasharray", "vector-effect", *MARKERS), "none")
 
-_SIZED_BY_CSS = {"rect", "circle", "ellipse", "path"}
-
-_ONLY_IN_CSS = {"translate", "rotate", "scale", "offset-path", "animation", "animation-name"}
-
-_PROPERTIES = {*INHERITED, *GEOMETRY, *_ONLY_IN_CSS, "display", "opacity", "overflow", "marker"}
-_PROPERTIES |= {"transform", "transform-origin", "transform-box", "vector-effect"}
-_PROPERTIES |= {"clip-path", "mask"}
+_PROPERTIES = {*_INHERITED, *_GEOMETRY, *ONLY_IN_CSS, "display", "opacity", "overflow", "marker"}
+_PROPERTIES |= {"transform", "transform-origin", "transform-box", "clip-path", "mask"}
 
 # The drawing is read as it shows at rest, on a plain screen.
 _EVERYWHERE = ("", "all", "screen")
-_ELSEWHERE = re.compile(
-    r"\s*+(?:(?:only )?print|\(prefers-(?:color-scheme: *dark|reduced-motion.*)\))\s*"
-)
-_NOT_AT_REST = re.compile(
-    r":(?:hover|focus[-a-z]*|active|visited|target|:?before|:?after)(?![-\w)])"
-)
-_CONDITIONAL_RULES = {"media", "supports", "layer", "container", "scope"}
-_MOVING = {"script", "set", "animate", "animateTransform", "animateMotion"}
+_ELSEWHERE = re.compile(r"(?:only )?print|\(prefers-(?:color-scheme: *dark|reduced-motion.*)\)")
+_NOT_AT_REST = re.compile(r":(?:hover|focus[-a-z]*|active|visited|target|before|after)(?![-\w)])")
 
-_PATH = re.compile(r"""path\(\s*(["'])(.*)\1\s*\)""", re.S | re.I)
+_PATH = re.compile(r"""path\(\s*["']([^"']*)["']\s*\)""", re.I)
 
-MAX_SELECTOR_TESTS = 2_000_000
-
-# For each property: whether it is !important, and its value.
-Declarations: TypeAlias = dict[str, tuple[bool, str]]
+# For each property, whether it is !important, its name and its value.
+Declarations: TypeAlias = list[tuple[bool, str, str]]
 
 
 def _apply_styles(root: Element, drawing: Drawing) -> None:
     """Overwrite attributes with the styles that apply."""
     tinycss2 = require("tinycss2", "cad", "reading SVG")
     cssselect2 = require("cssselect2", "cad", "reading SVG")
-    tests = 0
-
-    def spend(count: int) -> None:
-        nonlocal tests
-        tests += count
-        if tests > MAX_SELECTOR_TESTS:
-            raise DrawingError(
-                f"its style sheets need more than {MAX_SELECTOR_TESTS:,} selector tests; "
-                "save it with presentation attributes"
-            )
+    spend = _budget(MAX_SELECTOR_TESTS, f"it needs over {MAX_SELECTOR_TESTS:,} selector tests")
 
     def counted(test: Callable[[Any], bool], element: Any) -> bool:
         spend(1)
@@ -164,70 +121,48 @@ def _apply_styles(root: Element, drawing: Drawing) -> None:
     class Wrapper(cssselect2.ElementWrapper):  # type: ignore[misc, name-defined]
         @property
         def ancestors(self) -> Any:
-            found = super().ancestors
-            spend(len(found))
+            spend(len(found := super().ancestors))
             return found
 
-    matcher = cssselect2.Matcher()
-    inline = cache(partial(_declarations, tinycss2))
-    try:
-        for prelude, declarations in _rules(tinycss2, root, drawing):
-            for selector in _selectors(cssselect2, tinycss2.serialize(prelude), drawing):
-                selector.test = partial(counted, selector.test)
-                matcher.add_selector(selector, declarations)
-        for wrapper in Wrapper.from_xml_root(root).iter_subtree():
-            element = wrapper.etree_element
-            cascade = [match[-1] for match in matcher.match(wrapper)]
-            cascade.append(inline(element.get("style", "")))
-            items = [item for declarations in cascade for item in declarations.items()]
-            for key, (_, value) in sorted(items, key=lambda item: item[1][0]):
-                spend(len(value) // 100)  # Each element that gets a long value must read it.
-                sizes = element.tag in _SIZED_BY_CSS or (element is root and key not in root.attrib)
-                if key not in GEOMETRY or sizes:
-                    element.set(CSS + key if key in _ONLY_IN_CSS else key, value)
-            drawing.skipped["animation"] += _moves(element)
-    except (RecursionError, SyntaxError):  # cssselect2 compiles selectors to Python.
-        raise DrawingError("a style is nested too deeply; simplify it") from None
-
-
-def _moves(element: Element) -> bool:
-    animation = element.get(CSS + "animation-name") or element.get(CSS + "animation", "none")
-    return element.tag in _MOVING or animation != "none"
-
-
-def _rules(tinycss2: Any, root: Element, drawing: Drawing) -> Iterator[tuple[Any, Declarations]]:
-    """The rules that set one of our properties, and apply in any viewer."""
-
-    def within(rules: Any, medium: str) -> Iterator[tuple[Any, Declarations]]:
-        for rule in () if _ELSEWHERE.fullmatch(medium) else rules:
-            if rule.type == "qualified-rule" and (found := _declarations(tinycss2, rule.content)):
-                if medium in _EVERYWHERE:
-                    yield rule.prelude, found
-                else:
-                    _note_unapplied(f'a style for "{medium:.40}"', drawing)
-            elif rule.type == "at-rule":
-                words = " ".join(tinycss2.serialize(rule.prelude).lower().split())
-                if rule.lower_at_keyword == "import" and "font" not in words:
-                    _note_unapplied("a style sheet in another file", drawing)
-                elif rule.lower_at_keyword in _CONDITIONAL_RULES:
-                    inner = words if rule.lower_at_keyword == "media" else f"@{rule.at_keyword}"
-                    content = tinycss2.parse_rule_list(rule.content or [])
-                    yield from within(content, inner if medium in _EVERYWHERE else medium)
-
+    matcher, inline = cssselect2.Matcher(), cache(partial(_declarations, tinycss2))
     for sheet in root.iter("style"):
-        yield from within(tinycss2.parse_stylesheet(sheet.text or ""), keyword(sheet, "media"))
+        rules = tinycss2.parse_stylesheet(sheet.text or "")
+        for selectors, declarations in _rules(tinycss2, rules, keyword(sheet, "media"), drawing):
+            with suppress(cssselect2.SelectorError):  # A viewer passes over such a rule too.
+                for selector in cssselect2.compile_selector_list(selectors):
+                    selector.test = partial(counted, selector.test)
+                    matcher.add_selector(selector, declarations)
+    for wrapper in Wrapper.from_xml_root(root).iter_subtree():
+        element = wrapper.etree_element
+        cascade = [item for match in matcher.match(wrapper) for item in match[-1]]
+        cascade += inline(element.get("style", ""))
+        for _, key, value in sorted(cascade, key=lambda item: item[0]):
+            spend(len(value) // 100)  # Each element that gets a long value must read it.
+            is_sized = element.tag in ("rect", "circle", "ellipse", "path")
+            if key not in _GEOMETRY or is_sized or (element is root and key not in root.attrib):
+                element.set(CSS + key if key in ONLY_IN_CSS else key, value)
 
 
-def _selectors(cssselect2: Any, text: str, drawing: Drawing) -> list[Any]:
-    selectors = [one.strip() for one in text.split(",") if not _NOT_AT_REST.search(one)]
-    # Other pseudo-classes, and ~, may search the whole file for each element.
-    if any(re.search(r"~(?!=)|(?<!\\):(?!root\b)", one) for one in selectors):
-        _note_unapplied(f'the style for "{" ".join(text.split()):.40}"', drawing)
-        return []
-    try:
-        return list(cssselect2.compile_selector_list(",".join(selectors)))
-    except cssselect2.SelectorError:  # A viewer passes over such a rule too.
-        return []
+def _rules(tinycss2: Any, rules: Any, medium: str, drawing: Drawing) -> Iterator[tuple[str, Any]]:
+    """The selectors and declarations of the rules that apply in any viewer."""
+    for rule in () if _ELSEWHERE.fullmatch(medium) else rules:
+        words = " ".join(tinycss2.serialize(getattr(rule, "prelude", [])).split())
+        kind = getattr(rule, "lower_at_keyword", rule.type)
+        if kind == "import" and "font" not in words.lower():
+            _note_unapplied("a style sheet in another file", drawing)
+        elif kind in ("media", "supports", "layer", "container", "scope"):
+            own = words.lower() if kind == "media" else f"@{kind}"
+            inner = tinycss2.parse_rule_list(rule.content or [])
+            yield from _rules(tinycss2, inner, own if medium in _EVERYWHERE else medium, drawing)
+        elif kind == "qualified-rule" and (declarations := _declarations(tinycss2, rule.content)):
+            selectors = ",".join(one for one in words.split(",") if not _NOT_AT_REST.search(one))
+            if medium not in _EVERYWHERE:
+                _note_unapplied(f'a style for "{medium:.40}"', drawing)
+            # Other pseudo-classes, and ~, may search the whole file for each element.
+            elif re.search(r"~(?!=)|(?<!\\):(?!root\b)", selectors):
+                _note_unapplied(f'the style for "{words:.40}"', drawing)
+            else:
+                yield selectors, declarations
 
 
 def _note_unapplied(style: str, drawing: Drawing) -> None:
@@ -236,54 +171,27 @@ def _note_unapplied(style: str, drawing: Drawing) -> None:
 
 
 def _declarations(tinycss2: Any, block: Any) -> Declarations:
-    found: Declarations = {}
+    found = {}
     for item in tinycss2.parse_blocks_contents(block, skip_comments=True):
         if item.type == "declaration" and item.lower_name in _PROPERTIES:
-            value = tinycss2.serialize(item.value).strip()
-            if item.lower_name == "d" and (path := _PATH.fullmatch(value)):
-                value = path[2]
+            value = _PATH.sub(r"\1", tinycss2.serialize(item.value).strip())
             for key in MARKERS if item.lower_name == "marker" else [item.lower_name]:
-                if item.important or not found.get(key, (False,))[0]:
-                    found[key] = item.important, value
-    return found
-
-
-# What shapes inherit from their ancestors: whether they show, their pen and their layer
-
-INKSCAPE = "http://www.inkscape.org/namespaces/inkscape"
-_ILLUSTRATOR = "http://ns.adobe.com/AdobeIllustrator/10.0/"
-
-
-def top_level(root: Element) -> set[Element]:
-    """Illustrator wraps the layers of a file that it can edit again in a switch and a group."""
-    wrappers = (g for g in root.iterfind("switch/g") if _ILLUSTRATOR + "}extraneous" in g.attrib)
-    return set(next(wrappers, root))
+                found[item.important, key] = value
+    return [(*key, value) for key, value in found.items()]
 
 
 def traits_of(element: Element, is_top_level: bool) -> dict[str, str]:
+    """What an element passes on to those in it: whether they show, their pen and their layer."""
     traits = {}
-    for key in INHERITED.keys() & element.keys():
+    for key in _INHERITED.keys() & element.keys():
         value = keyword(element, key)
         if value not in ("", "inherit", "unset") and (key, value) != ("color", "currentcolor"):
-            traits[key] = INHERITED[key] if value == "initial" else shorten(value)
+            traits[key] = _INHERITED[key] if value == "initial" else shorten(value)
     undisplayed = keyword(element, "display") == "none" and element.tag != "symbol"
     if undisplayed or is_nothing(keyword(element, "opacity")):
         traits["hidden"] = "yes"
-    if effect := keyword(element, "vector-effect"):
-        traits["vector-effect"] = effect
     is_layer = is_top_level or element.get(INKSCAPE + "}groupmode") == "layer"
     layer = element.get(INKSCAPE + "}label") or element.get("id")
     if element.tag == "g" and is_layer and layer:
         traits["layer"] = layer
     return traits
-
-
-def keyword(element: Element, key: str) -> str:
-    return element.get(key, "").strip().lower()
-
-
-def applies(element: Element) -> bool:
-    """Whether its conditions hold for a viewer in English that has no extensions."""
-    languages = element.get("systemLanguage", "en").lower().split(",")
-    in_english = any(language.strip().partition("-")[0] == "en" for language in languages)
-    return in_english and "requiredExtensions" not in element.attrib

@@ -3,37 +3,17 @@
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Context, Decimal, getcontext
 from functools import lru_cache
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from sweep.reading.formats.curves.shapes import (
-    ANY_WINDOW,
-    IDENTITY,
-    ONE,
-    ZERO,
-    Arc,
-    Bezier,
-    DrawingError,
-    Path,
-    Shape,
-    Transform,
-    Vertex,
-    arc_between,
-    direction,
-    refuse_large,
-    rotation,
-    scaling,
-    translation,
-    whole_ellipse,
-)
-
-# CSS may set these on some shapes.
-GEOMETRY = {"x", "y", "width", "height", "cx", "cy", "r", "rx", "ry", "d"}
+from sweep.reading.formats.curves import shapes
+from sweep.reading.formats.curves.shapes import IDENTITY, ZERO, Arc, DrawingError, Path, Transform
 
 # These CSS properties have no attribute of the same meaning, so they are kept under a prefix.
-CSS = "css}"
+ONLY_IN_CSS, CSS = ("translate", "rotate", "scale", "offset-path"), "css}"
 
 NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 _MEASURE = re.compile(rf"[\s,]*+({NUMBER})([a-zA-Z%]*+)")
@@ -45,9 +25,13 @@ _LENGTHS |= {"q": (120, 127), "pt": (4, 3), "pc": (16, 1)}
 _ANGLES = {"": (1, 1), "deg": (1, 1), "grad": (9, 10), "turn": (360, 1)}
 _ANGLES["rad"] = math.degrees(1).as_integer_ratio()
 
+# The transforms that set one entry of the matrix.
+_ENTRIES = {"scalex": "a", "skewy": "b", "skewx": "c", "scaley": "d"}
+_ENTRIES |= {"translate": "e", "translatex": "e", "translatey": "f"}
 
-def number(text: str) -> Decimal:
-    return getcontext().create_decimal(text)
+
+def keyword(element: Element, key: str) -> str:
+    return element.get(key, "").strip().lower()
 
 
 def is_nothing(text: str) -> bool:
@@ -57,7 +41,7 @@ def is_nothing(text: str) -> bool:
 
 
 def numbers(text: str) -> list[Decimal]:
-    return [_convert(value, unit, _LENGTHS) for value, unit in _split(_MEASURE, text, "numbers")]
+    return [_convert(value, unit) for value, unit in _split(_MEASURE, text, "give numbers")]
 
 
 @lru_cache(maxsize=4096)  # A drawing repeats its coordinates and widths.
@@ -67,18 +51,18 @@ def length(text: str, whole: Decimal | None) -> Decimal:
     if not found:
         raise DrawingError(f'"{text:.40}" is not a length; write it like 12.5 or 12.5mm')
     if found[2] != "%":
-        return _convert(found[1], found[2], _LENGTHS)
+        return _convert(found[1], found[2])
     if whole is None:
         raise DrawingError(f'"{text:.40}" is a share of an unknown size; give <svg> a viewBox')
-    return number(found[1]) * whole / 100
+    return _convert(found[1], "") * whole / 100
 
 
 @lru_cache(maxsize=256)  # One style rule or symbol may hand the same text to every element.
 def parse_transform(text: str) -> Transform:
     whole = IDENTITY
     if text.strip() != "none":
-        for function, arguments in _split(_FUNCTION, text, "transforms"):
-            whole @= _function(function.lower(), _split(_MEASURE, arguments, "numbers"))
+        for function, arguments in _split(_FUNCTION, text, "give a list of transforms"):
+            whole @= _function(function.lower(), _split(_MEASURE, arguments, "give numbers"))
     return whole
 
 
@@ -91,52 +75,55 @@ def _function(function: str, measures: list[tuple[str, ...]]) -> Transform:
     match function, values:
         case "matrix", [_, _, _, _, _, _]:
             return Transform(*values)
-        case ("translate", [_] | [_, _]) | ("translatex", [_]):
-            return translation(*values)
-        case "translatey", [y]:
-            return Transform(f=y)
+        case "translate", [x, y]:
+            return Transform(e=x, f=y)
         case "scale", [_] | [_, _]:
-            return scaling(*values)
-        case "scalex" | "scaley", [factor]:
-            return Transform(a=factor) if function == "scalex" else Transform(d=factor)
+            return shapes.scaling(*values)
         case "rotate", [angle]:
-            return rotation(angle)
+            return shapes.rotation(angle)
         case "rotate", [angle, x, y]:
-            return translation(x, y) @ rotation(angle) @ translation(-x, -y)
-        case "skewx" | "skewy", [angle]:
-            cos, sin = direction(angle)
-            return Transform(c=sin / cos) if function == "skewx" else Transform(b=sin / cos)
+            return _about(shapes.rotation(angle), x, y)
+        case _, [value] if function in _ENTRIES:
+            if turns:
+                cos, sin = shapes.direction(value)
+                value = sin / cos
+            return Transform(**{_ENTRIES[function]: value})
     raise DrawingError(f"{function:.40} with {len(values)} numbers is no SVG transform; correct it")
 
 
-def _split(item: re.Pattern[str], text: str, what: str) -> list[tuple[str, ...]]:
+def _about(transform: Transform, x: Decimal, y: Decimal) -> Transform:
+    return Transform(e=x, f=y) @ transform @ Transform(e=-x, f=-y)
+
+
+def _split(item: re.Pattern[str], text: str, form: str) -> list[tuple[str, ...]]:
     items, position = [], 0
     while found := item.match(text, position):
         items.append(found.groups())
         position = found.end()
     if rest := text[position:].strip(", \t\r\n"):
-        raise DrawingError(f'"{rest:.40}" does not belong in a list of {what}; correct it')
+        raise DrawingError(f'"{rest:.40}" cannot be read; {form}')
     return items
 
 
-def _convert(value: str, unit: str, units: dict[str, tuple[int, int]]) -> Decimal:
+def _convert(value: str, unit: str, units: dict[str, tuple[int, int]] = _LENGTHS) -> Decimal:
     if unit.lower() not in units:
         known = ", ".join(filter(None, units))
         raise DrawingError(f'the unit of "{value:.20}{unit:.20}" cannot be used; use {known}')
     times, per = units[unit.lower()]
-    return number(value) * times / per
+    return getcontext().create_decimal(value) * times / per
 
 
 # Path data. Relative steps add up in decimal, so a loop closes exactly.
 
 # What each command takes: n is a number, and f a flag, which needs no separator after it.
 _ARGUMENTS = {"M": "nn", "L": "nn", "H": "n", "V": "n", "C": "nnnnnn", "S": "nnnn", "Q": "nnnn"}
-_ARGUMENTS |= {"T": "nn", "A": "nnnffnn", "Z": ""}
+_ARGUMENTS |= {"T": "nn", "A": "nnnffnn"}
 _PATTERNS = {
     command: re.compile("".join(rf"[\s,]*+({NUMBER if a == 'n' else '[01]'})" for a in arguments))
     for command, arguments in _ARGUMENTS.items()
 }
-_COMMAND = re.compile(r"([MLHVCSQTAZmlhvcsqtaz])")
+_PATTERNS["Z"] = re.compile("(?!)")  # It matches nothing.
+_COMMAND = re.compile(r"([Zz]|[MLHVCSQTAmlhvcsqta](?=[\s,]*+[-+.0-9]))([-+.0-9eE\s,]*+)")
 
 
 def parse_path_data(text: str) -> list[Path]:
@@ -144,7 +131,7 @@ def parse_path_data(text: str) -> list[Path]:
     here = start = handle = (ZERO, ZERO)
     previous = ""
     for size, (letter, values) in enumerate(_commands(text)):
-        refuse_large(size)
+        shapes.refuse_large(size)
         command = letter.upper()
         x, y = (ZERO, ZERO) if letter == command else here
         if command == "H":
@@ -165,9 +152,9 @@ def parse_path_data(text: str) -> list[Path]:
             if previous in "MZ":
                 paths.append([here])
             if command == "A":
-                paths[-1] += _arc(here, points[0], *values[:5])
+                paths[-1] += _arc(here, points[0], values)
             elif len(points) > 1:
-                paths[-1].append(Bezier([here, *points]))
+                paths[-1].append(shapes.Bezier([here, *points]))
                 handle = points[-2]
             paths[-1].append(points[-1])
         here, previous = points[-1], command
@@ -176,50 +163,29 @@ def parse_path_data(text: str) -> list[Path]:
 
 def _commands(text: str) -> Iterator[tuple[str, list[Decimal]]]:
     """Each command with its arguments, once for every time that they repeat."""
-    before, *pieces = _COMMAND.split(text)
-    if before.strip() and text.strip() != "none":
-        raise DrawingError("a path must begin with M; correct it")
-    for letter, arguments in zip(pieces[::2], pieces[1::2], strict=True):
-        pattern, position, repeated = _PATTERNS[letter.upper()], 0, letter
-        end = len(arguments.rstrip(", \t\r\n"))
-        while True:
-            found = pattern.match(arguments, position)
-            if not found or found.end() == position < end:
-                shown = f"{letter}{arguments[position:].rstrip():.40}"
-                count = pattern.groups
-                raise DrawingError(
-                    f'in "{shown}", {letter} takes {count} numbers; correct the path'
-                )
-            yield repeated, [number(value) for value in found.groups()]
-            position, repeated = found.end(), {"M": "L", "m": "l"}.get(letter, letter)
-            if position >= end:
-                break
+    create = getcontext().create_decimal
+    form = "give path commands, each with its numbers"
+    for letter, arguments in _split(_COMMAND, text.strip().removeprefix("none"), form):
+        pattern = _PATTERNS[letter.upper()]
+        form = f"{letter} takes {pattern.groups} numbers"
+        for values in _split(pattern, arguments, form) or [()]:
+            yield letter, list(map(create, values))
+            letter = {"M": "L", "m": "l"}.get(letter, letter)
 
 
-def _arc(
-    start: Vertex,
-    end: Vertex,
-    rx: Decimal,
-    ry: Decimal,
-    tilt: Decimal,
-    large: Decimal,
-    way: Decimal,
-) -> list[Arc]:
+def _arc(start: shapes.Vertex, end: shapes.Vertex, values: list[Decimal]) -> list[Arc]:
     """The arc between two ends, or nothing where SVG draws a straight line."""
+    rx, ry, tilt, large, way = values[:5]
     if start == end or not rx or not ry:
         return []
-    axes = rotation(ZERO if abs(rx) == abs(ry) else tilt) @ scaling(abs(rx), abs(ry))
+    axes = shapes.rotation(ZERO if abs(rx) == abs(ry) else tilt) @ shapes.scaling(abs(rx), abs(ry))
     u, v = axes.undo((start[0] - end[0]) / 2, (start[1] - end[1]) / 2)
     squared = u * u + v * v
     if squared > 1:  # Radii that cannot span the chord grow until they do.
-        axes @= scaling(squared.sqrt())
+        axes @= shapes.scaling(squared.sqrt())
     # Rounding off the last digits turns a half circle's 0.999… back into 1.
     rise = max(1 / Context(prec=60).plus(squared) - 1, ZERO).sqrt()
-    small = 2 * math.degrees(math.atan2(1, rise))
-    sweep = 360 - small if large else small
-    return [
-        arc_between(start, end, axes, -rise if large == way else rise, sweep if way else -sweep)
-    ]
+    return [shapes.arc_between(start, end, -rise if large == way else rise, 1 if way else -1, axes)]
 
 
 # Elements
@@ -245,6 +211,18 @@ class Viewport(NamedTuple):
     def lengths(self, element: Element, *keys: str) -> list[Decimal]:
         return [self.length(element, key) for key in keys]
 
+    def corner(self, element: Element) -> Transform:
+        return Transform(e=self.length(element, "x"), f=self.length(element, "y"))
+
+    def sides(self, element: Element, width: str = "", height: str = "") -> "Viewport":
+        """The size of an <svg> or a <symbol> in this. A <use> may give another width or height."""
+        sides: dict[str, Decimal] = {}
+        for key, given in ("width", width), ("height", height):
+            with suppress(DrawingError):  # A size such as 100vw is refused where it is needed.
+                sized = Element("", {key: given}) if given else element
+                sides[key] = self.length(sized, key, "100%")
+        return Viewport(**sides)
+
 
 def outline(element: Element, viewport: Viewport) -> list[Path]:
     """A shape's paths; none where SVG draws nothing."""
@@ -260,41 +238,32 @@ def outline(element: Element, viewport: Viewport) -> list[Path]:
                 raise DrawingError("the last of the points has no y; correct it")
             points: Path = list(zip(flat[::2], flat[1::2], strict=True))
             return [points + points[:1] if element.tag == "polygon" else points] if points else []
-        case "rect":
-            return _rectangle(element, viewport)
-    x, y, radius = viewport.lengths(element, "cx", "cy", "r")
-    rx, ry = (radius, radius) if element.tag == "circle" else _radii(element, viewport)
-    return [whole_ellipse(Transform(a=rx, d=ry, e=x, f=y))] if min(rx, ry) > 0 else []
-
-
-def _radii(element: Element, viewport: Viewport) -> tuple[Decimal, Decimal]:
-    """Each radius stands in for the other where that is missing."""
+    # Each radius stands in for the other where that is missing.
     rx = viewport.length(element, "rx", str(viewport.length(element, "ry")))
-    return rx, viewport.length(element, "ry", str(rx))
+    ry = viewport.length(element, "ry", str(rx))
+    if element.tag == "rect":
+        return _rectangle(viewport.lengths(element, "x", "y", "width", "height"), rx, ry)
+    x, y, radius = viewport.lengths(element, "cx", "cy", "r")
+    rx, ry = (radius, radius) if element.tag == "circle" else (rx, ry)
+    return [[Arc(Transform(a=rx, d=ry, e=x, f=y), 0, 360, True)]] if min(rx, ry) > 0 else []
 
 
-def _rectangle(element: Element, viewport: Viewport) -> list[Path]:
-    left, top, width, height = viewport.lengths(element, "x", "y", "width", "height")
+def _rectangle(sides: list[Decimal], rx: Decimal, ry: Decimal) -> list[Path]:
+    left, top, width, height = sides
     if min(width, height) <= 0:
         return []
     right, bottom = left + width, top + height
-    rx, ry = _radii(element, viewport)
     rx, ry = min(rx, width / 2), min(ry, height / 2)
     if min(rx, ry) <= 0:
         return [[(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]]
     x1, y1, x2, y2 = left + rx, top + ry, right - rx, bottom - ry
-
-    def corner(x: Decimal, y: Decimal, angle: int) -> Arc:
-        return Arc(Transform(a=rx, d=ry, e=x, f=y), angle, 90)
-
-    path: Path = [(x1, top), (x2, top), corner(x2, y1, 270), (right, y1)]
-    path += [(right, y2), corner(x2, y2, 0), (x2, bottom)]
-    path += [(x1, bottom), corner(x1, y2, 90), (left, y2)]
-    return [[*path, (left, y1), corner(x1, y1, 180), (x1, top)]]
+    arc = f"A{rx} {ry} 0 0 1"
+    right_half = f"M{x1} {top} H{x2} {arc} {right} {y1} V{y2} {arc} {x2} {bottom}"
+    return parse_path_data(f"{right_half} H{x1} {arc} {left} {y2} V{y1} {arc} {x1} {top}")
 
 
 def own_transform(element: Element, viewport: Viewport) -> Transform:
-    for key in ("translate", "rotate", "scale", "offset-path"):
+    for key in ONLY_IN_CSS:
         if element.get(CSS + key, "none") != "none":
             raise DrawingError(f"the CSS property {key} is not supported; use transform")
     transform = parse_transform(element.get("transform", ""))
@@ -308,40 +277,30 @@ def own_transform(element: Element, viewport: Viewport) -> Transform:
         words.reverse()
     x = length(_ORIGINS.get(words[0], words[0]), viewport.width)
     y = length(_ORIGINS.get(words[1], words[1]), viewport.height)
-    return translation(x, y) @ transform @ translation(-x, -y)
+    return _about(transform, x, y)
 
 
 def view_box(element: Element) -> list[Decimal]:
     """Left, top, width and height; nothing where there is no usable viewBox."""
-    box = numbers(element.get("viewBox", ""))
-    return box if len(box) == 4 and min(box[2:]) > 0 else []
+    with suppress(DrawingError):
+        if len(box := numbers(element.get("viewBox", ""))) == 4 and min(box[2:]) > 0:
+            return box
+    return []
 
 
-def inner_viewport(element: Element, sized: Element, outer: Viewport) -> Viewport:
-    """The viewport inside an <svg> or a <symbol>. `sized` holds its width and height."""
-    if box := view_box(element):
-        return Viewport(*box[2:])
-    sides = [
-        None
-        if whole is None and sized.get(key, "auto").strip().endswith(("%", "auto"))
-        else outer.length(sized, key, "100%")
-        for key, whole in (("width", outer.width), ("height", outer.height))
-    ]
-    return Viewport(*sides)
-
-
-def enter_view(shape: Shape, element: Element, sized: Element, outer: Viewport) -> Shape:
-    """Place the content of an inner <svg> or a <symbol>. `sized` holds its width and height."""
-    shape = shape.moved(translation(*outer.lengths(element, "x", "y")))
-    box, inner = view_box(element), inner_viewport(element, sized, outer)
-    if not box and None in inner:
-        return shape
-    width, height = (outer.length(sized, key, "100%") for key in ("width", "height"))
-    if min(width, height) <= 0:
-        return shape.having({"hidden": "yes"})
-    if element.get("overflow", "").strip().lower() not in ("visible", "auto"):
-        shape = shape.clipped(scaling(width, height))
-    return shape.moved(fit(element, box, width, height)) if box else shape
+def inner_view(element: Element, outer: Viewport, size: Viewport) -> shapes.Shape:
+    """The group that places the content of an inner <svg> or a <symbol> of this size."""
+    corner, box = outer.corner(element), view_box(element)
+    if size.width is None or size.height is None:
+        if box:
+            raise DrawingError("its size is not known; give it a width and a height")
+        return shapes.Shape(transform=corner)
+    is_clipped = keyword(element, "overflow") not in ("visible", "auto")
+    return shapes.Shape(
+        traits={"hidden": "yes"} if min(size.width, size.height) <= 0 else {},
+        transform=corner @ fit(element, box, size.width, size.height) if box else corner,
+        windows=(corner @ shapes.scaling(size.width, size.height),) * is_clipped,
+    )
 
 
 def fit(element: Element, box: list[Decimal], width: Decimal, height: Decimal) -> Transform:
@@ -354,21 +313,17 @@ def fit(element: Element, box: list[Decimal], width: Decimal, height: Decimal) -
         ZERO if f"{axis}Min" in aspect else spare if f"{axis}Max" in aspect else spare / 2
         for axis, spare in (("x", width - box[2] * across), ("Y", height - box[3] * down))
     )
-    return translation(x, y) @ scaling(across, down) @ translation(-box[0], -box[1])
+    return Transform(a=across, d=down, e=x - across * box[0], f=y - down * box[1])
 
 
 def clip_window(clip: Element | None, viewport: Viewport) -> Transform:
     """The window of a <clipPath> of one rectangle. Many exporters clip everything to the page."""
     if clip is None or clip.tag != "clipPath" or len(clip) != 1 or clip[0].tag not in SHAPES:
-        return ANY_WINDOW
-    paths, own = outline(clip[0], viewport), {*clip.attrib, *clip[0].attrib.keys() - {"transform"}}
-    is_relative = clip.get("clipPathUnits") == "objectBoundingBox"
-    if own & {"transform", "clip-path"} or is_relative or len(paths) != 1:
-        return ANY_WINDOW
-    path = paths[0]
-    corners = list(dict.fromkeys(step for step in path[:6] if isinstance(step, tuple)))
-    if len(corners) != 4 or len(path) > 6 or not all(step in corners for step in path):
-        return ANY_WINDOW
-    (x, y), (x1, y1), far, (x3, y3) = corners
-    window = Transform(x1 - x, y1 - y, x3 - x, y3 - y, x, y)
-    return own_transform(clip[0], viewport) @ window if window(ONE, ONE) == far else ANY_WINDOW
+        return shapes.ANY_WINDOW
+    is_plain = not {"transform", "clip-path"} & {*clip.keys()} and "clip-path" not in clip[0].attrib
+    match outline(clip[0], viewport) if clip.get("clipPathUnits") != "objectBoundingBox" else []:
+        case [[(x, y), (x1, y1), far, (x3, y3), *rest]] if is_plain:
+            window = Transform(x1 - x, y1 - y, x3 - x, y3 - y, x, y)
+            if far == (x1 + x3 - x, y1 + y3 - y) and all(step == (x, y) for step in rest):
+                return own_transform(clip[0], viewport) @ window
+    return shapes.ANY_WINDOW
