@@ -85,7 +85,7 @@ class Fill(NamedTuple):
     layer: str
     color: str
     rule: str  # as in SVG: nonzero or evenodd
-    rings: Sequence[Floats]
+    rings: Callable[[], Sequence[Floats]]  # few runs need them, so they are made on request
 
 
 @dataclass(frozen=True)

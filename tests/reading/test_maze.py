@@ -287,6 +287,28 @@ def test_a_rule_beside_a_closed_maze_is_no_wall(rule):
     assert unit_walls(read(f"{rule}\n\n{maze}\n{rule}\n")) == unit_walls(read(maze))
 
 
+def test_a_map_with_no_outer_wall_keeps_every_row():
+    segments = read("..#...\n......\n.##..#\n#...#.\n......\n...#..\n", format="maze")
+    assert [2, 5, 2, 5] in segments.coordinates.tolist()
+    assert (len(segments), segments.notes) == (6, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "walls"),
+    [
+        ("#####\n\n# # #\n# # #\n#####\n", 5),
+        ("o---o---o\n  o   o\no   o---o\n| o   o |\no---o---o\n", 5),
+        (" _____\n  __\n|_|___|\n", 6),
+        (" _\n|_  |\n|   |\n|_| |\n", 6),
+        ("┌───\n│       │\n├───    │\n│       │\n└───────┘\n", 5),
+    ],
+)
+def test_a_tiny_maze_has_the_cells_that_were_drawn(text, walls):
+    segments = read(text)
+    assert len(segments) == walls
+    assert segments.coordinates.max() == (3 if "_" in text else 2)
+
+
 def test_a_rule_above_a_title_is_no_wall():
     segments = read("#####\nTitle\n# ###\n#   #\n#####\n")
     assert segments.sources[0].grid.rows.tolist() == [5, 3]

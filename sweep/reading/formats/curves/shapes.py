@@ -153,7 +153,7 @@ class Bezier:
             return 0
         # Zheng and Sederberg's bound on the second derivative, about the controls' mean.
         degree = len(self.controls) - 1
-        points = [complex(x, y) for x, y in self.controls]
+        points = [complex(x - low[0], y - low[1]) for x, y in self.controls]
         mean = sum(points) / len(points)
         radius = max(abs(point - mean) for point in points)
         weights = [float(weight) for weight in self.weights] or [1.0] * len(points)

@@ -154,7 +154,7 @@ def _figures(lines: list[str], style: Style) -> Iterator[tuple[int, range]]:
     outer = re.compile(f"(?=(?:[^{style.outer}]*+.){{3}}){wall}(?:[^{style.outer}]{{1,5}}+{wall})?")
 
     def is_outer(at: int) -> bool:
-        return outer.fullmatch(lines[at], *spans[at]) is not None
+        return at in spans and outer.fullmatch(lines[at], *spans[at]) is not None
 
     def is_gap(index: int) -> bool:
         above, below = drawn[index - 1 : index + 1]
@@ -175,19 +175,20 @@ def _figures(lines: list[str], style: Style) -> Iterator[tuple[int, range]]:
         if _RULE.fullmatch(lines[own]) and is_outer(inner) and "|" not in lines[inner]:
             # This may be an ornament. A blank line is no corridor if no door leads to it.
             is_closed = not lines[own - outwards] and _RULE.fullmatch(lines[inner])
-            if not is_aligned(own) or (is_closed and len(run) > 2):
-                return inner
-        while (beyond := own + outwards) in spans:
-            # The outer wall may have a word beside it, or be little more than a door.
-            is_open = "|" in lines[own] or not is_outer(own)
-            is_wall = is_aligned(beyond) and is_outer(beyond)
-            if not is_wall and (not is_open or _WORD.search(lines[beyond])):
+            own = inner if not is_aligned(own) or (is_closed and len(run) > 2) else own
+        while 0 <= (beyond := own + outwards) < len(lines):
+            # The outer wall may have a word beside it, be little more than a door, or be missing.
+            line, is_open = lines[beyond], "|" in lines[own] or not is_outer(own)
+            is_wall = is_outer(beyond) and is_aligned(beyond)
+            is_alike = len(line) == len(lines[own]) and {*line} <= {*lines[own], *lines[inner]}
+            if not (is_wall or is_alike or (is_open and beyond in plain)):
                 break
             own = beyond
         return own
 
     # A line with a word or a single glyph may be a title, so it is judged by its neighbours.
-    drawn = [at for at, (a, b) in spans.items() if b - a > 1 and not _WORD.search(lines[at])]
+    plain = {at: span for at, span in spans.items() if not _WORD.search(lines[at])}
+    drawn = [at for at, (start, end) in plain.items() if end - start > 1]
     spacing = mode([below - above for above, below in pairwise(drawn)] or [1])
     for start, stop in pairwise([0, *filter(is_gap, range(1, len(drawn))), len(drawn)]):
         if len(run := drawn[start:stop]) > 1:
