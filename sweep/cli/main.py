@@ -8,7 +8,7 @@ import threading
 import warnings
 from collections import Counter, UserDict
 from pkgutil import resolve_name
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import click
 
@@ -126,15 +126,15 @@ def _fail(message: object) -> NoReturn:
     sys.exit(BAD_INPUT)
 
 
-def _version(context: click.Context, _option: click.Parameter, asked: bool) -> None:
-    if asked and not context.resilient_parsing:
+class _Version:
+    """It is looked up only if it is printed."""
+
+    def __str__(self) -> str:
         from importlib.metadata import version
 
         from sweep.engine import COMPILED
 
-        build = "compiled" if COMPILED else "interpreted"
-        click.echo(f"sweep {version('segment-sweep')} ({build})")
-        context.exit()
+        return f"{version('segment-sweep')} ({'compiled' if COMPILED else 'interpreted'})"
 
 
 @click.group(
@@ -142,12 +142,6 @@ def _version(context: click.Context, _option: click.Parameter, asked: bool) -> N
     commands=_LoadedOnUse(dict.fromkeys(_COMMANDS)),
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-@click.option(
-    "--version",
-    is_flag=True,
-    expose_value=False,
-    callback=_version,
-    help="Show the version and exit.",
-)
+@click.version_option(cast(str, _Version()), message="sweep %(version)s")
 def main() -> None:
     """Find every intersection in a set of line segments, exactly."""

@@ -116,11 +116,6 @@ class Lists:
         counts = self.offsets[rows + 1] - starts
         return Lists(self.values.take(ranges(starts, counts), axis=0), offsets_of(counts))
 
-    def without_repeats(self) -> "Lists":
-        """Drop each value that equals the one before it in its row."""
-        kept = changes(self.values, self.rows)
-        return Lists(self.values[kept], offsets_of(kept)[self.offsets])
-
     def tolist(self) -> list[list[Any]]:
         values = self.values.tolist()
         return [values[start:stop] for start, stop in pairwise(self.offsets.tolist())]

@@ -30,7 +30,7 @@ from sweep.queries.interpolation import kept_at, values_at
 from sweep.queries.measures import Measures
 from sweep.queries.meeting_pairs import Pairing
 from sweep.queries.query import Question
-from sweep.queries.through import LEFT, NO_ARM, RIGHT, Passages
+from sweep.queries.through import NO_ARM, Passages
 
 _NO_END = -1
 _NO_ROWS = NO_RESULTS, np.empty(0, np.int8)
@@ -264,12 +264,10 @@ class IntersectionsByPair(OfFourKinds):
         return self._columns.members.values.reshape(-1, 2).T
 
     def _table(self, keep: Sequence[str] = (), exact: bool = False) -> Table:
-        segments, points, ids = self._scene.segments, self._columns.points, self._ids()
+        points, ids = self._columns.points, self._ids()
         angles = self._measures.angles(ids[0], ids[1], points)
         angles[self._columns.kinds == OVERLAP] = 0
-        directions = np.full(len(self), None)
-        directions[self._directions == LEFT] = "left"
-        directions[self._directions == RIGHT] = "right"
+        directions = np.array([None, "left", "right"])[self._directions]  # 0, LEFT and RIGHT
         columns, shapes, marks = self._places(exact)
         features = [(layer, layer.features_at(own)) for layer, own in self._layers()]
         columns["a"], columns["b"] = starmap(Segments.labels_at, features)
@@ -279,8 +277,7 @@ class IntersectionsByPair(OfFourKinds):
         columns |= _sides("row", starmap(Segments.rows_of, features))
         kept: dict[str, str] = {}
         columns |= self._values_at_points(keep, kept)
-        owners = Lists(segments.features_at(ids.T.ravel()), self._columns.members.offsets)
-        table = self._tabulate(columns, shapes, marks, owners.without_repeats(), (), exact)
+        table = self._tabulate(columns, shapes, marks, self._features()[0], (), exact)
         return replace(table, kept=kept)
 
     def _values_at_points(self, keep: Sequence[str], kept: dict[str, str]) -> dict[str, Cells]:

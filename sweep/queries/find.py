@@ -15,7 +15,7 @@ from sweep.engine.run import NO_RESULTS
 from sweep.engine.strips import check_workers
 from sweep.geometry.exact import crossing_of
 from sweep.index.layers import Index, prepared_tree
-from sweep.model.arrays import Ints, Lists, Values, changes, offsets_of
+from sweep.model.arrays import Bools, Ints, Lists, Values, changes, offsets_of
 from sweep.model.cells import Cells, Column
 from sweep.model.columns import Columns
 from sweep.model.errors import LIMIT
@@ -279,21 +279,27 @@ class Meetings(Report):
     def __len__(self) -> int:
         return len(self._columns)
 
+    def _features(self) -> tuple[Lists, Bools]:
+        """Those in each row, and which members stand for them: the lowest segment of each."""
+        members = self._columns.members
+        owners = self._scene.segments.features_at(members.values)
+        first = changes(members.rows, owners)
+        return Lists(owners[first], offsets_of(first)[members.offsets]), first
+
     def _with_members(
         self, own: dict[str, Cells], shapes: Lists, marks: Values, keep: Sequence[str], exact: bool
     ) -> Table:
         """A table whose columns end with the segments in each row, and their features."""
         segments, members = self._scene.segments, self._columns.members
-        ids, rows, owners = members.values, members.rows, segments.features_at(members.values)
-        first = changes(rows, owners)  # A feature's lowest segment in a row stands for it.
-        features = Lists(owners[first], offsets_of(first)[members.offsets])
+        features, first = self._features()
         # Integer ids go to the writer as they are, which spares making a string of each.
         source, *others = segments.sources
         as_text = source.integer_ids and not others and source.labels.dtype != object
         labels = source.labels[features.values] if as_text else segments.labels_at(features.values)
         own["segments"] = Column.of_lists(members, " ")
         own["features"] = Column.of_lists(Lists(labels, features.offsets), "|", as_text)
-        varying = self._varying(keep, ids[first], self._columns.points[rows[first]]) if keep else {}
+        points = self._columns.points[features.rows] if keep else self._columns.points
+        varying = self._varying(keep, members.values[first], points)
         self_only = self._scene.groups is not None and self._scene.groups is segments.features
         return self._tabulate(own, shapes, marks, features, keep, exact, varying, self_only)
 

@@ -127,8 +127,11 @@ def _find(scene: Scene, query: Query, with_junctions: bool, with_dead_ends: bool
     rows = np.flatnonzero((arms >= 3) & with_junctions | (arms == 1) & with_dead_ends)
     found = replace(found, kinds=arms).take(rows)
     if with_dead_ends and not found.at_vertex.all():  # The vertices are in order, then the others.
-        found = found.take(np.lexsort(found.points.T[::-1]))
-        found = found if scene.sphere else in_sweep_order(whole, found)
+        found = found.take(np.argsort(found.points.view(complex)[:, 0], kind="stable"))
+        # That is their exact order, unless an x that was rounded equals its neighbour's.
+        x, exact = found.points[:, 0], found.at_vertex
+        if not scene.sphere and ((x[1:] == x[:-1]) & ~(exact[1:] & exact[:-1])).any():
+            found = in_sweep_order(whole, found)
     return found
 
 

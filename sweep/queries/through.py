@@ -8,6 +8,7 @@ a vertex there. A path that ends at the point has one arm, and a POINT has none.
 from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from librt.vecs import vec
@@ -16,16 +17,17 @@ from sortedcontainers import SortedList
 
 from sweep.geometry.predicates import cross_sign
 from sweep.geometry.runs import slope_ranks
-from sweep.model.arrays import Bools, Floats, Ints, Values, ranges, record
+from sweep.model.arrays import Bools, Floats, Ints, Values, ranges, rank_points, record
 from sweep.model.columns import Columns
 from sweep.model.features import ON_CURVE
 from sweep.model.kinds import CROSSING, ENDPOINT, OVERLAP, TOUCH
 from sweep.model.numbers import Point
-from sweep.model.scene import Arcs, Scene, bearings, sine_and_cosine
-from sweep.model.segments import Segments
+from sweep.model.scene import Scene, bearings, sine_and_cosine
 
 NO_ARM = -1
 LEFT, RIGHT = 1, -1
+# What `_onward` gave, for the later batches of an answer.
+_routes: WeakKeyDictionary[Scene, tuple[Floats, Ints]] = WeakKeyDictionary()
 
 
 @record
@@ -236,10 +238,11 @@ def _side_at_parting(scene: Scene, here: Point, arriving: int, leaving: int, mov
     From `here` the path goes on by the segment `moving`. The line has its segments `arriving` and
     `leaving` there. If either of them ends before they part, there is no side, which is 0.
     """
-    first, second = scene.segments.layers[0], scene.segments.layers[-1]
-    lines, line_next = _rows_and_following(scene.arcs or first)
-    paths, path_next = _rows_and_following(scene.arcs or second)
-    moving -= len(scene.segments) - len(paths)
+    if scene not in _routes:
+        _routes[scene] = _onward(scene)
+    points, onward = _routes[scene]
+    # The ends that are next from here: on the line backwards and forwards, and on the path.
+    back, forth, next_stop = 2 * arriving, 2 * leaving + 1, 2 * moving + 1
 
     def seen_from(start: Point, *ends: Point) -> list[Point]:
         """These points. On the sphere, the origin and the directions in which the ends lie."""
@@ -253,9 +256,8 @@ def _side_at_parting(scene: Scene, here: Point, arriving: int, leaving: int, mov
     def on_one_ray(start: Point, one: Point, other: Point) -> bool:
         return turn(start, one, other) == 0 and (one < start) == (other < start)
 
-    while min(arriving, leaving, moving) >= 0:
-        ends = lines[arriving, :2], lines[leaving, 2:], paths[moving, 2:]
-        last, following, stop = (tuple(end.tolist()) for end in ends)
+    while min(back, forth, next_stop) >= 0:
+        last, following, stop = map(tuple, points[[back, forth, next_stop]].tolist())
         at, behind, ahead, target = seen_from(here, last, following, stop)
         if on_one_ray(at, behind, ahead):
             break
@@ -267,24 +269,31 @@ def _side_at_parting(scene: Scene, here: Point, arriving: int, leaving: int, mov
         vertex = following if forwards else last
         # Go on to the nearer of the line's next vertex and the path's.
         here = stop if on_one_ray(*seen_from(vertex, here, stop)) else vertex
-        arriving = leaving = leaving if forwards else arriving
-        if here == vertex and forwards:
-            leaving = line_next.item(arriving)
-        elif here == vertex:
-            arriving = _preceding(first, line_next, leaving)
+        end = forth if forwards else back
+        passed, beyond = end ^ 1, onward.item(end) if here == vertex else end
+        back, forth = (passed, beyond) if forwards else (beyond, passed)
         if here == stop:
-            moving = path_next.item(moving)
+            next_stop = onward.item(next_stop)
     return 0
 
 
-def _rows_and_following(layer: Arcs | Segments) -> tuple[Floats, Ints]:
-    return layer.places if isinstance(layer, Arcs) else layer.coordinates, layer.following
+def _onward(scene: Scene) -> tuple[Floats, Ints]:
+    """The point of each end, and the next end for one who has come to it along its segment, or -1.
 
-
-def _preceding(layer: Segments, following: Ints, segment: int) -> int:
-    """The segment before this in its path, or the last of a closed path, or else -1."""
-    last = layer.path_offsets.item(layer.paths.item(segment) + 1) - 1
-    return next((i for i in (last, segment - 1) if i >= 0 and following[i] == segment), -1)
+    End 2i is the tail of segment i, and 2i + 1 its head. A line of the first layer goes on into
+    another that ends at the same point, if no third does.
+    """
+    points = ends_of(scene, np.arange(len(scene.segments))).reshape(-1, 2)
+    onward, ids = np.full(len(points), -1), np.flatnonzero(scene.following >= 0)
+    heads, tails = 2 * ids + 1, 2 * scene.following[ids]
+    onward[heads], onward[tails] = tails ^ 1, heads ^ 1
+    ends = np.flatnonzero(onward[: 2 * (scene.second_layer or 0)] < 0)
+    groups = None if scene.groups is None else scene.groups[ends // 2]
+    ranks, _ = rank_points(points[ends, 0], points[ends, 1], groups)
+    twos = np.bincount(ranks)[ranks] == 2
+    pairs = ends[twos][np.argsort(ranks[twos])].reshape(-1, 2)
+    onward[pairs] = pairs[:, ::-1] ^ 1
+    return points, onward
 
 
 def tangents(arcs: Floats, points: Floats) -> Floats:

@@ -129,3 +129,13 @@ def test_a_track_is_followed_backwards_over_the_start_of_a_closed_gate():
 )
 def test_a_track_runs_along_a_gate_on_the_sphere(gate, track, expected):
     assert passings(gate, track, sphere=True) == expected
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(("last", "count"), [((1, 5), 1), ((-1, 5), 0)])
+def test_a_track_is_followed_from_one_piece_of_a_gate_into_the_next(step, last, count):
+    gate = sweep.Segments.from_lines([[(0, 0), (0, 3)], [(0, 3), (0, 9)][::step]])
+    track = sweep.Segments.from_lines([[(-1, 1), (0, 2), (0, 4), last]])
+    assert len(sweep.intersections(gate, track, through=True)) == count
+    rows = sweep.intersections_by_pair(gate, track, through=True).columns()
+    assert rows["direction"].tolist() == ["right"] * count
