@@ -101,10 +101,6 @@ def read_options(given: Options, layers: Sequence[Sequence[str]]) -> list[ReadOp
 # ---- Asking
 
 
-def pick(given: Options, *names: str) -> Options:
-    return {name: given[name] for name in names}
-
-
 def keywords(function: Callable[..., Any], given: Options, **others: Any) -> Options:
     """Each option has the name of its keyword, so a function gets all those that it takes."""
     same = Repeated(given.get("same", ()))

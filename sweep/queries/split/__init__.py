@@ -19,7 +19,7 @@ from sweep.model.scene import Scene
 from sweep.model.segments import Segments
 from sweep.model.table import Table
 from sweep.queries.interpolation import kept_at
-from sweep.queries.measures import lengths_of, plane_lengths
+from sweep.queries.measures import lengths_of
 from sweep.queries.query import Query, Same, build_scene, numbered
 from sweep.queries.report import ByRow
 from sweep.queries.split.noding import ALONG, Noded, Passes, ends_of
@@ -116,7 +116,7 @@ class Pieces(ByRow[Floats]):
         self.grid = _grid
         """The size of the cells that points were rounded to, where they had to be."""
         with np.errstate(over="ignore"):
-            self.doubled_length = float(plane_lengths(self._doubles).sum())
+            self.doubled_length = float(lengths_of(self._doubles).sum())
         """The length of the pieces that repeat an earlier one, whether or not they were merged."""
         self.collapsed = _passes.collapsed
         """How many lines lay within one cell, and so left no piece."""
