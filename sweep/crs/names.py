@@ -233,9 +233,8 @@ def geojson_members(crs: str | None) -> dict[str, object]:
     return {"crs": {"type": "name", "properties": {"name": crs}}}
 
 
-def in_degrees(sources: Iterable[Source]) -> bool:
+def in_degrees(sources: Sequence[Source]) -> bool:
     """Whether x and y are longitude and latitude. A named CRS outweighs an implied one."""
-    sources = list(sources)
     if named := [source.crs for source in sources if source.crs]:
         return all(kind_of(crs) == "geographic" for crs in named)
     return any(source.implied_degrees or source.lon_lat for source in sources)

@@ -45,7 +45,7 @@ _DIGITS = 60
 _PI = Decimal("3.141592653589793238462643383279502884197169399375105820974944592")
 _NOISE = Decimal("1e-50")  # well above the error of anything computed with so many digits
 
-_length: Callable[[Floats], Floats] = partial(np.linalg.norm, axis=0)
+_length: Callable[[Floats], Any] = partial(np.linalg.norm, axis=0)
 
 
 class Circles:

@@ -27,7 +27,8 @@ _Feature: TypeAlias = tuple[_Fields, list[list[_Fields]]]  # and the points of e
 def read_gpx(data: bytes, name: str, choose: Callable[[list[str]], str], columns: Any) -> Features:
     """`choose` picks one of the layers that the file has."""
     layers = _parse(data, name)
-    features = layers[layer := choose([one for one in _LAYERS.values() if one in layers] or [""])]
+    layer = choose([one for one in _LAYERS.values() if one in layers] or ["tracks"])
+    features = layers[layer]
     paths = [path for _, own in features for path in own]
     for path in paths:
         if layer == "tracks" and all("time" in point for point in path):
@@ -61,11 +62,12 @@ def _parse(data: bytes, name: str) -> dict[str, list[_Feature]]:
     stack: list[_Feature] = [({}, [])]
 
     def value_of(key: str, cell: str) -> Any:
-        with suppress(ValueError):
-            if key == "time":
-                return _time(cell)
-            if key == "ele" or abs(float(cell)) <= (90 if key == "lat" else 360):
-                return float(cell)
+        try:
+            value: Any = _time(cell) if key == "time" else float(cell)
+            if key in ("ele", "time") or abs(value) <= (90 if key == "lat" else 360):
+                return value
+        except ValueError:
+            pass
         cause = f'"{cell:.40}" is no valid {key}' if cell else f"a point has no {key}"
         raise error_at(name, parser.CurrentLineNumber, cause)
 
@@ -77,9 +79,8 @@ def _parse(data: bytes, name: str) -> dict[str, list[_Feature]]:
         if tag in ("wpt", "rtept", "trkpt"):
             if not paths:
                 raise error_at(name, parser.CurrentLineNumber, f"this <{tag}> is in no line")
-            paths[-1].append(
-                fields := {at: value_of(at, given.get(at, "")) for at in ("lon", "lat")}
-            )
+            fields = {key: value_of(key, given.get(key, "")) for key in ("lon", "lat")}
+            paths[-1].append(fields)
         elif tag == "trkseg" and len(stack) == 3:
             paths.append([])
         stack.append((fields, paths))
@@ -88,9 +89,8 @@ def _parse(data: bytes, name: str) -> dict[str, list[_Feature]]:
     def end(tag: str) -> None:
         fields, key = stack.pop()[0], tag.removeprefix("gpx:").replace(":", "_")
         if (cell := "".join(text).strip()) and key not in fields:
-            fields[key] = (
-                value_of(key, cell) if key in ("ele", "time") and "lon" in fields else cell
-            )
+            is_typed = key in ("ele", "time") and "lon" in fields
+            fields[key] = value_of(key, cell) if is_typed else cell
         text.clear()
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
