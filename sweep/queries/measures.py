@@ -40,9 +40,6 @@ def lengths_of(lines: Lists, segments: Segments | None = None) -> Floats:
         return np.add.reduceat(steps, lines.offsets[:-1])
 
 
-plane_lengths = lengths_of
-
-
 class Measures:
     """One serves all the batches of an answer, so that no feature is measured twice."""
 
