@@ -97,7 +97,7 @@ def _pays(
         return False
     # As measured, a search takes longer with about the square of the tree's depth.
     deeper = (len(indexed) + 1).bit_length() / int(len(tree.ids) + 1).bit_length()
-    steps += probe.steps * sent_stride * deeper**2
+    steps += float(probe.steps) * sent_stride * deeper**2
     return steps_saved is None or steps < ruled_out or steps < ruled_out * steps_saved()
 
 
