@@ -26,7 +26,7 @@ def labelled(source: Source, head: Source | None = None) -> Source:
     first = as_column(source.attributes[columns[0]])
     with suppress(OverflowError):
         is_whole = first.dtype.kind in "iu" and np.can_cast(first.dtype, np.int64)
-        if is_whole or all(type(value) is int for value in first):
+        if is_whole or {*map(type, first)} <= {int}:
             return replace(source, labels=first.astype(np.int64, copy=False), integer_ids=True)
     labels = _texts(first)
     for column in columns[1:]:

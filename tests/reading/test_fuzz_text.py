@@ -106,9 +106,11 @@ def test_the_fast_way_to_split_a_table_changes_nothing(monkeypatch):
     tables = [
         'id,x1,y1,x2,y2,name\n1,0,0,4.5,4,"a, ""b"""\n"2","0",4,4,0,c\n3,1,1,2,2,\n',
         'WKT;n\n"LINESTRING (0 0, 4 4)";a\n;b\nPOINT EMPTY;c\nPOINT (1 1);d\n',
+        ",x1,y1,x2,y2\n,0,0,4,4\n\n# 1,1\n,,,,\n,0,4,4,0\n#7,1,1,2,2\n,1,1,2,2\n",
         " 0  0 4 4\n\n0 4 4 0\n1 1 2 2\n",
     ]
     texts = [damaged(chance.choice(tables), chance) for _ in range(ROUNDS)]
+    monkeypatch.setattr(csv, "_BLOCK", 20)
     with warnings.catch_warnings(action="ignore"):
         fast = list(map(outcome, texts))
         monkeypatch.setattr(csv, "_regular_columns", lambda *_: None)

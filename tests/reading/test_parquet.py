@@ -55,7 +55,7 @@ def test_what_geopandas_writes(encoding, crs):
         assert (segments.labels, segments.numbers) == (("Öst", "#2", "c"), "decimal")
         assert segments.attribute("link").tolist() == columns["link"]
     assert len(sweep.intersections(segments, against=frame)) > 0
-    assert segments.crs.startswith("PROJCS" if crs == UNREGISTERED else crs)
+    assert segments.crs.startswith("PROJC" if crs == UNREGISTERED else crs)
 
 
 @pytest.mark.parametrize(

@@ -136,3 +136,16 @@ def test_plain_numbers_import_no_reader():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "sweep.reading.objects" in loaded
     assert "sweep.reading.formats.table" not in loaded
+
+
+@pytest.mark.parametrize("name", ["geometry", "route"])
+def test_wkb_that_nothing_describes(name):
+    table = pyarrow.table({**NAMED, name: shapely.to_wkb(LINES)})
+    table.to_pandas().to_parquet("a.parquet")
+    for segments in (sweep.prepare(table), sweep.read("a.parquet")):
+        assert (segments.coordinates.tolist(), segments.labels) == (ROWS, ("a", "b"))
+
+
+def test_a_geometry_with_a_member_called_attributes_is_no_empty_feature():
+    shape = {"type": "MultiLineString", "coordinates": [[[0, 0], [4, 4]]], "attributes": {}}
+    assert sweep.prepare(shape).coordinates.tolist() == [[0, 0, 4, 4]]

@@ -134,6 +134,10 @@ def track_columns(header: Sequence[str]) -> tuple[int, ...]:
     return matching(f"{_TRACK}|{MOVER}|id", header) if matching(TIME, header) else ()
 
 
+def geometry_names(header: Sequence[str]) -> list[str]:
+    return [header[column] for column in matching(_GEOMETRY, header)]
+
+
 def geometry_columns(rows: Sequence[Sequence[Any]]) -> list[int]:
     return [at for at, cells in enumerate(zip(*rows, strict=False)) if any(map(is_geometry, cells))]
 

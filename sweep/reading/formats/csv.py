@@ -74,7 +74,7 @@ def read_csv(
     above = [line[0] for line in islice(_LINE.finditer(text), layout.start)]
     start = sum(map(len, above)) + len(above)
     others = dict(enumerate(above[: layout.start - layout.has_header], 1))  # lines that are no rows
-    found = _regular_columns(text, start, layout)
+    found = _regular_columns(text, start, layout, others)
     lines, cells = found or _any_columns(text[start:], layout, name, others)
     unread = tuple(_doubts(others, len(lines), layout, name))
     # Comments are counted only if they hold data, and rules and empty lines never.
@@ -379,33 +379,54 @@ _COMMENT = re.compile(r'(?m)^[ \t"]*+#')
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|summe|gesamt):?")
 
 
-def _regular_columns(text: str, start: int, layout: Layout) -> tuple[Ints, list[Any]] | None:
-    """As `_any_columns`, but many times as fast, if each line from `start` on is a plain row."""
-    end, blocks = len(text), []
+def _row_lines(text: str, first: int, layout: Layout, others: _Lines) -> _Lines:
+    """The lines by their numbers, but for empty ones and rules. Comments go to `others`."""
+    kept = {}
+    for number, line in enumerate(text.split("\n"), first):
+        if "#" in line and _is_comment(line) and not _is_row(line, layout):
+            others[number] = line
+        elif line[-1:].isdigit() or '"' in line or not _EMPTY.fullmatch(line):
+            kept[number] = line
+    return kept
+
+
+def _regular_columns(
+    text: str, start: int, layout: Layout, others: _Lines
+) -> tuple[Ints, list[Any]] | None:
+    """As `_any_columns`, but many times as fast, if each row from `start` on is plain."""
+    end, first, blocks, numbers = len(text), layout.start + 1, [], []
     while text.endswith("\n", start, end):
         end -= 1
     last = split_cells(text[text.rfind("\n", 0, end) + 1 : end], layout.separator)[0]
-    if not (start < end and layout.roles.fit(last) and last[0]) or any(map(_TOTAL.match, last)):
-        return None
-    if layout.separator in (POINTS, "│") or ("#" in text and _COMMENT.search(text, start)):
-        return None
+    is_unnamed = last[:1] == [""] and not text.startswith(layout.separator, start)
+    if start >= end or not layout.roles.fit(last) or is_unnamed or any(map(_TOTAL.match, last)):
+        return None  # The last line may be a caption, or hold totals.
     while start < end:
         stop = text.find("\n", start + _BLOCK, end) % (end + 1)
         block, start = text[start:stop], stop + 1
-        if layout.separator == SPACES and '"' not in block:  # Columns may be aligned.
-            block = "\n".join(map(" ".join, map(str.split, block.split("\n"))))
-        blocks.append(_block_columns(f"{block}\n".encode(errors="replace"), layout))
-        if not blocks[-1]:
-            return None
-    columns = [
+        if not ("#" in block and _COMMENT.search(block)) and (own := _block_columns(block, layout)):
+            numbers.append(first + np.arange(len(own[layout.roles.needed[0]])))
+            first += len(numbers[-1])
+        else:
+            lines = _row_lines(block, first, layout, others)
+            if not (own := _block_columns("\n".join(lines.values()), layout)):
+                return None
+            numbers.append(np.array([*lines]))
+            first += block.count("\n") + 1
+        blocks.append(own)
+    return np.concatenate(numbers), [
         "\0".join(pieces) if isinstance(pieces[0], str) else np.concatenate(pieces)
         for pieces in zip(*blocks, strict=True)
     ]
-    return np.arange(len(columns[layout.roles.needed[0]])) + layout.start + 1, columns
 
 
-def _block_columns(block: bytes, layout: Layout) -> list[Any]:
+def _block_columns(text: str, layout: Layout) -> list[Any]:
     """The columns of some whole lines, or none if a line is no plain and full row."""
+    if layout.separator in (POINTS, "│"):
+        return []
+    if layout.separator == SPACES and '"' not in text:  # Columns may be aligned.
+        text = "\n".join(map(" ".join, map(str.split, text.split("\n"))))
+    block = f"{text}\n".encode(errors="replace")
     width, roles, data = len(layout.header), layout.roles, np.frombuffer(block, np.uint8).copy()
     ends = np.flatnonzero((data == ord(layout.separator)) | (data == ord("\n")))
     if b'"' in block:
@@ -457,20 +478,16 @@ def _block_columns(block: bytes, layout: Layout) -> list[Any]:
 def _any_columns(text: str, layout: Layout, name: str, others: _Lines) -> tuple[Ints, list[Any]]:
     """The line where each row starts, and the columns. Other lines are added to `others`."""
     separator, header, start, roles, has_header = layout
-    lines, width = [""] * start + text.split("\n"), len(header)
+    lines, width = _row_lines(text, start + 1, layout, others), len(header)
     # Short rows are padded to the header's width, so a huge header could exhaust the memory.
-    if sum(map(bool, lines)) * width > 10 * len(text) + 1_000_000:
+    if len(lines) * width > 10 * len(text) + 1_000_000:
         raise error_at(
             name, start, f"the header has {width:,} columns, but its rows are far shorter"
         )
-    for at, line in enumerate(lines):
-        if _EMPTY.fullmatch(line) and '"' not in line:
-            lines[at] = ""
-        elif _is_comment(line) and not _is_row(split_cells(line, separator)[0], layout):
-            others[at + 1], lines[at] = line, ""
+    every = [lines.get(number, "") for number in range(1, max(lines, default=0) + 1)]
     # Files that were joined end to end repeat their header.
     rows = {
-        at: row for at, row in split_rows(lines, separator, name) if row != header or not has_header
+        at: row for at, row in split_rows(every, separator, name) if row != header or not has_header
     }
     units = [at for at in islice(rows, 1) if _are_units(rows[at], roles)]
     for at in {*units, *takewhile(lambda at: _is_caption(rows[at], layout), reversed(rows))}:
@@ -491,8 +508,9 @@ def _any_columns(text: str, layout: Layout, name: str, others: _Lines) -> tuple[
     return np.array([*rows], np.int64), columns or [np.empty(0, object)] * width
 
 
-def _is_row(cells: list[str], layout: Layout) -> bool:
+def _is_row(line: str, layout: Layout) -> bool:
     """A line that starts with # is a row under an id such as #12, or with a spreadsheet's error."""
+    cells = split_cells(line, layout.separator)[0]
     has_id = min(layout.roles.needed) > 0 and cells[0][1:2].strip() != ""
     return (has_id and len(cells) == len(layout.header)) or bool(SHEET_ERROR.match(cells[0]))
 

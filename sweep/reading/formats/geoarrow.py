@@ -29,8 +29,8 @@ from sweep.model.features import (
     without_columns,
     z_and_m,
 )
-from sweep.reading.formats import wkb
-from sweep.reading.formats.column_roles import Columns, several_geometries, split_option
+from sweep.reading.formats import column_roles, wkb
+from sweep.reading.formats.column_roles import Columns, split_option
 from sweep.reading.formats.table import SAMPLE, TableOptions, errors_in, find_features, parse_cells
 from sweep.reading.inputs import Unchanged
 from sweep.reading.labels import naming_columns
@@ -67,6 +67,11 @@ def _geometry_column(
             for key in filter(geo["columns"].__contains__, schema.names):
                 found[key] = {"crs": "OGC:CRS84", **geo["columns"][key]}
             name = name or (geo["primary_column"] if geo["primary_column"] in found else None)
+        named = [name] if name else column_roles.geometry_names(schema.names)
+        if not found and len(named) == 1 and named[0] in schema.names:
+            # Plain WKB is spared the way through Python's objects.
+            is_binary = str(schema.field(named[0]).type) in ("binary", "large_binary")
+            found = {named[0]: {"encoding": "wkb"}} if is_binary else {}
         boxes = [
             own["covering"]["bbox"]["xmin"][0] for own in found.values() if own.get("covering")
         ]
@@ -85,7 +90,7 @@ def _geometry_column(
         cause = error if isinstance(error, InputError) else "its geometry's metadata is damaged"
         raise error_at(file, None, str(cause)) from None
     if len(columns) > 1:
-        raise error_at(file, None, several_geometries([column.name for column in columns]))
+        raise error_at(file, None, column_roles.several_geometries([one.name for one in columns]))
     return next(iter(columns), None)
 
 

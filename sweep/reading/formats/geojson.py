@@ -51,9 +51,9 @@ class FeatureParser:
             self._systems.setdefault(None, self.count)
             self._points += chain.from_iterable(lines)
             for owner, line in enumerate(lines, self.count):
-                self._paths += len(line), owner, LINE, False
+                self._paths += len(line), owner, LINE, 0
             self.count += len(lines)
-            self.attributes.extend(list(map(_properties_of, items)))
+            self.attributes.extend([_properties_of(it) if "geometry" in it else {} for it in items])
         else:
             try:
                 self.attributes.extend(list(map(self._add_feature, items)))
@@ -69,7 +69,8 @@ class FeatureParser:
         for other in (crs for crs in others if not same_plane(crs, first)):
             cause = f"it is in {other:.60}, but others are in {first:.60}"
             raise self._error_for(systems.get(other, 0), cause)
-        self._pack()
+        if not self._packed:
+            self._pack()
         points = stacked([points for points, _ in self._packed])
         counts, owners, roles, measured = np.concatenate([paths for _, paths in self._packed]).T
         # Esri's third number is M in a reply that has M and no Z.
@@ -82,7 +83,8 @@ class FeatureParser:
         """Returns its properties."""
         feature: Mapping[str, Any] = {}
         geometry = _mapping(given)
-        if _type(geometry) == "feature" or geometry.keys() & {"geometry", "attributes"}:
+        has_members = geometry.keys() & {"geometry", "attributes"} and "coordinates" not in geometry
+        if _type(geometry) == "feature" or has_members:
             feature, geometry = geometry, _mapping(given := geometry.get("geometry"))
         # Moving Features and JSON-FG hold the geometry elsewhere. JSON-FG may give both.
         for member in ("temporalGeometry", "place") if given is None else ("temporalGeometry",):
@@ -126,7 +128,7 @@ class FeatureParser:
 
     def _pack(self) -> None:
         """Check the points that were added since the last call, and let go of their objects."""
-        paths = np.array(self._paths, np.int64).reshape(-1, 4)
+        paths = np.fromiter(self._paths, np.int64, len(self._paths)).reshape(-1, 4)
         points = _plain_points(self._points)
         if points is None:
             owners = np.repeat(paths[:, 1], paths[:, 0]).tolist()
@@ -157,19 +159,19 @@ def _plain_points(points: list[Any]) -> Floats | None:
     with suppress(TypeError, ValueError, OverflowError):
         (width,), numbers = set(map(len, points)), list(chain.from_iterable(points))
         if 2 <= width <= 4 and set(map(type, numbers)) <= {int, float}:
-            array = np.array(numbers, np.float64).reshape(-1, width)
+            array = np.fromiter(numbers, np.float64, len(numbers)).reshape(-1, width)
             return array if abs(array[:, :2]).max() < WHOLE_LIMIT else None
     return None
 
 
-def _plain_lines(features: Sequence[Any]) -> list[list[Any]] | None:
+def _plain_lines(items: Sequence[Any]) -> list[list[Any]] | None:
     """Their coordinates, if all are LineStrings with nothing to note, as in most large files."""
     try:
-        shapes = [f["geometry"] for f in features if f["type"] == "Feature" and "crs" not in f]
+        shapes = [f["geometry"] if f["type"] == "Feature" else f for f in items if "crs" not in f]
         lines = [s["coordinates"] for s in shapes if s["type"] == "LineString" and "crs" not in s]
     except (TypeError, LookupError):
         return None
-    is_plain = len(lines) == len(features) and set(map(type, lines)) == {list}
+    is_plain = len(lines) == len(items) > 0 and set(map(type, lines)) <= {list, tuple}
     return lines if is_plain and min(map(len, lines)) > 1 else None
 
 
@@ -197,9 +199,10 @@ def _type(item: Mapping[str, Any]) -> str:
 
 def is_collection(item: Any) -> bool:
     """GeoJSON's, or Esri's, which has no type."""
-    is_mapping = isinstance(item, dict | Mapping) and "WKT" not in item
-    has_features = is_mapping and isinstance(item.get("features"), list | tuple)
-    return has_features and _type(item) in ("featurecollection", "none")
+    if not isinstance(item, (dict, Mapping)) or "features" not in item or "WKT" in item:
+        return False
+    is_list = isinstance(item["features"], list | tuple)
+    return is_list and _type(item) in ("featurecollection", "none")
 
 
 def _crs_of(item: Mapping[str, Any]) -> str | None:

@@ -23,6 +23,7 @@ BATCH = 1 << 16
 # U+001E leads each item of a GeoJSON text sequence (RFC 8142).
 _BETWEEN = re.compile(r"[\s\x1e,]*")
 _BETWEEN_OBJECTS = re.compile(r"\}\s*+,\s*+(?=\{)")
+_LINE = re.compile(r"(?m)^.*+\n")
 _FEATURES = re.compile(r'"features"\s*:\s*\[(?=\s*\{)')
 _GEOJSON_TYPE = re.compile(r"(?i)feature|(multi)?(point|linestring|polygon)|geometrycollection")
 _DECODER = json.JSONDecoder(strict=False)
@@ -119,6 +120,13 @@ class _Decoder:
         """The features, geometries or rows, out of the collections and arrays that hold them."""
         text, line, start = self._text, 1, 0
         end = yield from self._first_collection()
+        # Most often, each line holds one feature or row.
+        for found in () if end else _LINE.finditer(text):
+            if type(value := self._fast(found[0])) is not dict or "features" in value:
+                break
+            self.lines.append(len(self.lines) + 1)
+            line, start, end = len(self.lines), found.start(), found.end() - 1
+            yield value
         while (at := self._after_gap(end)) < len(text):
             is_alone = (breaks := text.count("\n", start, at)) > 0 or not end
             line, start, stop = line + breaks, at, at

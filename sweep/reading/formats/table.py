@@ -118,7 +118,9 @@ def _find_roles(table: Source, options: TableOptions) -> Roles:
 def parse_cells(column: Values, error_for: ErrorFor) -> Geometries:
     """One feature for each cell. All hold WKT, or WKB, or GeoJSON, or nothing."""
     cells = column.tolist()
-    is_text = set(map(type, cells)) == {str}
+    if (kinds := set(map(type, cells))) <= {bytes, type(None)}:
+        return wkb.parse(cells, error_for)
+    is_text = kinds == {str}
     if not is_text or min(map(len, cells)) <= len("NULL"):
         cells = ["" if isinstance(cell, str | None) and cell in MISSING else cell for cell in cells]
     first = next((cell for cell in cells if cell != ""), "")

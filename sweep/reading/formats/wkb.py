@@ -176,41 +176,44 @@ def _coordinates(data: bytes | memoryview, paths: Ints) -> tuple[Floats, dict[st
 def _walk_together(data: bytes | memoryview, offsets: Ints) -> tuple[Ints, Bools]:
     """The paths of little-endian lines, polygons and their multi types, and which are left.
 
-    Each step reads one header or one ring of every geometry that is not yet at its end.
+    Each step reads on in every geometry that is not yet at its end: a multi type's header, a line,
+    a polygon's header with its shell, or a hole.
     """
     left = offsets[1:] > offsets[:-1]
     owners = np.flatnonzero(left)
     at, stop = offsets[owners], offsets[owners + 1]
-    parts, rings = np.ones_like(at), np.zeros_like(at)  # how many are still to come
-    stride, role = np.zeros_like(at), np.zeros_like(at)
-    found = [np.empty((7, 0), np.int64)]
+    parts, holes = np.ones_like(at), np.zeros_like(at)  # how many are still to come
+    z, found = np.zeros(len(at), np.bool_), []
     octets, words = _at_every_byte(data, "u1"), _at_every_byte(data, "<u4")
+
+    def words_at(places: Ints) -> Ints:
+        """A read past the end is clamped. It gives nonsense, so that geometry is not `valid`."""
+        return words[np.minimum(places, len(words) - 1)].astype(np.int64)
+
     while len(owners) >= 64:  # For fewer, a step of NumPy costs more than walking in Python.
-        ring = rings > 0
-        body = at + np.where(ring, 4, 9)
-        # A read past the end is clamped. It gives nonsense, so that geometry is not `valid`.
-        count = words[np.minimum(body - 4, len(words) - 1)].astype(np.int64)
-        code = words[np.minimum(at + 1, len(words) - 1)].astype(np.int64)
-        z = (code >= _HAS_Z) | (code // 1000 == 1)
-        kind = np.where(ring, _LINESTRING, code - z * np.where(code >= _HAS_Z, _HAS_Z, 1000))
-        stride = np.where(ring, stride, 16 + 8 * z)
-        path, polygon = kind == _LINESTRING, kind == _POLYGON
+        hole, code, members = holes > 0, words_at(at + 1), words_at(at + 5)
+        z = np.where(hole, z, code > 1000)
+        kind = ~hole * (code - z * np.where(code >= _HAS_Z, _HAS_Z, 1000))
+        shell = (kind == _POLYGON) & (members > 0)
+        path = hole | shell | (kind == _LINESTRING)
         multi = ((kind == 5) | (kind == 6)) & (at == offsets[owners])
-        valid = (ring | (octets[at] == 1)) & (path | polygon | multi)
+        valid = (hole | (octets[at] == 1)) & (path | multi | (kind == _POLYGON))
+        body, stride = at + np.where(hole, 4, 9 + 4 * shell), 16 + 8 * z
+        count, role = words_at(body - 4), HOLE * hole + SHELL * shell
         at = body + path * count * stride
-        parts += multi * count - ~ring
-        rings += polygon * count - ring
-        done = (parts == 0) & (rings == 0)
+        parts += multi * members - ~hole
+        holes += shell * (members - 1) - hole
+        done = (parts == 0) & (holes == 0)
         valid &= np.where(done, at == stop, at < stop)
-        rows = np.stack([body, count, stride, owners, role * ring, np.zeros_like(at), stride > 16])
-        found.append(rows.compress(path & valid, axis=1))
-        role = np.where(polygon, SHELL, HOLE)  # of the next ring
+        if (kept := path & valid).any():
+            rows = np.stack([body, count, stride, owners, role, np.zeros_like(z), z])
+            found.append(rows if kept.all() else rows.compress(kept, axis=1))
         left[owners[valid & done]] = False
         going = np.flatnonzero(valid & ~done)
-        owners, at, stop, parts, rings, stride, role = (
-            column[going] for column in (owners, at, stop, parts, rings, stride, role)
+        owners, at, stop, parts, holes, z = (
+            column[going] for column in (owners, at, stop, parts, holes, z)
         )
-    return np.concatenate(found, axis=1), left
+    return found[0] if len(found) == 1 else np.hstack([np.empty((7, 0), np.int64), *found]), left
 
 
 class _Walker:

@@ -72,6 +72,7 @@ _TOKEN = re.compile(
 OPENING = re.compile(rf"(?:SRID\s*=[-\d\s]*+;\s*+)?(?:{_TYPES})\s*+Z?M?\s*+(?:\(|EMPTY\b)", re.I)
 
 _LIST = re.compile(r"\((\s*+[-+.\d][^)]*+)\)")
+_PADDED = re.compile(r"\s(?:,|$)")  # as in "( 0 0 , 4 4 )"
 _COMMENT = re.compile(r"#.*")
 _BATCH = 2048  # lists that are converted together
 _END_OF_CELL = "\0"
@@ -116,7 +117,7 @@ def parse(text: str, error_for: ErrorFor) -> tuple[Geometries, Ints]:
 
     counts, lines = _count(lists, ",") + 1, lines[1:-1:2]
     points = _points(lists, counts, lines, error_for)
-    has_four = ~np.isnan(points[:, 3:]).all(axis=1)
+    has_four = np.asarray(~np.isnan(points[:, 3:]).all(axis=1))
     is_lone = (counts == 1) & has_four[offsets_of(counts)[:-1]]
     is_wrong = np.where(holds == _LISTS.index("POINT"), counts > 1, is_lone)
     for line in lines[is_wrong & ~is_points][:1]:
@@ -249,8 +250,11 @@ def _points(lists: list[str], counts: Ints, lines: Ints, error_for: ErrorFor) ->
     batches = []
     for start in range(0, len(lists), _BATCH):
         batch = slice(start, start + _BATCH)
+        text = ",".join(lists[batch])
+        if _PADDED.search(lists[start]):
+            text = " ".join(text.split()).replace(" ,", ",")
         try:
-            batches.append(_regular_points(",".join(lists[batch]), counts[batch].sum()))
+            batches.append(_regular_points(text, counts[batch].sum()))
         except ValueError:  # Some lists have a Z and others none, or one is at fault.
             batches += map(_checked_points, lists[batch], lines[batch], repeat(error_for))
     return stacked(batches)
