@@ -210,9 +210,8 @@ def _walk_together(data: bytes | memoryview, offsets: Ints) -> tuple[Ints, Bools
             found.append(rows if kept.all() else rows.compress(kept, axis=1))
         left[owners[valid & done]] = False
         going = np.flatnonzero(valid & ~done)
-        owners, at, stop, parts, holes, z = (
-            column[going] for column in (owners, at, stop, parts, holes, z)
-        )
+        owners, at, stop, parts, holes = (each[going] for each in (owners, at, stop, parts, holes))
+        z = z[going]
     return found[0] if len(found) == 1 else np.hstack([np.empty((7, 0), np.int64), *found]), left
 
 
