@@ -345,6 +345,7 @@ def test_two_mazes_are_refused(style, between):
         ("0 0 1 1 1 1\n99999999999 99999999999 1 1 1 1\n", "a cell is missing"),
         ("1\n#VALUE! 0 4 4\n0 4 4 0\n", 'line 2: "#VALUE! 0 4 4" is not a wall'),
         (STYLES["plus"](carve(0)) + "\n#####\n# # #\n# # #\n#   #\n#####\n", "a second maze"),
+        (" _____\n\n|_|_|_|\n", "a blank line may be a corridor"),
         ("hello\n", "found no maze"),
         pytest.param("#" * 10_000 + "\n" + "# #\n" * 6000 + "#" * 10_000, "50,000,000", id="huge"),
     ],

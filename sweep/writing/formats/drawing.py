@@ -54,7 +54,7 @@ def _plot_of(table: Table, with_fills: bool) -> Plot:
             raise error_at(source.name, None, f"{cause}; export both alike")
         # White shows as the paper does.
         dropped = [fill for fill in sheet.fills if not with_fills and fill.color != "#ffffff"]
-        fills = Skipped(sum(map(_has_area, dropped)), "fill")
+        fills = Skipped(sum(bool(_outline_of(fill)) for fill in dropped), "fill")
         lost = [counted(*what) for what in (*sheet.unwritten, fills) if what.amount]
         if lost and not sheet.partial:
             cause = f"the written drawing would lack its {', '.join(lost)}"
@@ -83,9 +83,10 @@ def _bounds(paths: Paths) -> Floats:
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
-def _has_area(fill: Fill) -> bool:
-    """A straight path has a fill that does not show."""
-    return not all(in_line(list(map(vertex, ring.tolist()))) for ring in fill.rings())
+def _outline_of(fill: Fill) -> str:
+    """As SVG's path data. It is empty for a straight path, whose fill does not show."""
+    rings = (ring for ring in fill.rings() if not in_line(list(map(vertex, ring.tolist()))))
+    return " ".join(_outline(ring)["d"] for ring in rings)
 
 
 def _width(pen: Pen) -> float:
@@ -126,10 +127,10 @@ def write_svg(table: Table) -> str:
     layers: dict[str, list[Element]] = defaultdict(list)
     styles = {pen: _style(pen, unit) for pen in {pen for pen, _ in paths}}
     # Only an SVG has fills, so they are in the page's own coordinates.
-    for fill in filter(_has_area, (fill for sheet in plot.sheets for fill in sheet.fills)):
-        outline = " ".join(_outline(ring)["d"] for ring in fill.rings())
-        paint = {"fill": fill.color, "fill-rule": fill.rule, "stroke": "none", "d": outline}
-        layers[fill.layer].append(Element("path", paint))
+    for fill in (fill for sheet in plot.sheets for fill in sheet.fills):
+        if outline := _outline_of(fill):
+            paint = {"fill": fill.color, "fill-rule": fill.rule, "stroke": "none", "d": outline}
+            layers[fill.layer].append(Element("path", paint))
     for pen, vertices in paths:
         layers[pen.layer].append(Element("path", styles[pen] | _outline(vertices)))
     for number, (layer, elements) in enumerate(layers.items(), 1):

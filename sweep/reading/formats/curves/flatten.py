@@ -32,7 +32,8 @@ class Flattened(NamedTuple):
     on_curve: Bools  # for each vertex, whether only the flattening made it
 
     def paths_of(self, shape: int) -> list[Floats]:
-        return [self.paths[path] for path in range(*self.owners.searchsorted((shape, shape + 1)))]
+        numbers = range(*self.owners.searchsorted((shape, shape + 1)).tolist())
+        return [self.paths[number] for number in numbers]
 
     def is_clipped(self, shape: int) -> bool:
         """Whether a window cuts off more of it than the tolerance."""
@@ -207,17 +208,15 @@ class Polygon:
     def vertices(self, arc: Arc) -> list[Point]:
         """Those between the arc's ends; or all, and the first again, for a whole ellipse."""
         steps, marks, way = self.stretch(arc)
+        place, sides = self._frame.rounded, self._sides
         corners = [
-            (turn, float(step), self._corner(step))
-            for turn, step in (divmod(step, self._sides) for step in steps)
+            (turn, float(step), place(*shapes.direction(Decimal(step * 360) / sides)))
+            for turn, step in (divmod(step, sides) for step in steps)
             if step not in self._left_out
         ]
         corners += [(at // len(self._marks), *self._marks[at % len(self._marks)]) for at in marks]
         points = list(map(itemgetter(2), sorted(corners)))
         return (points + points[: arc.whole])[::way]
-
-    def _corner(self, step: int) -> Point:
-        return self._frame.rounded(*shapes.direction(Decimal(step * 360) / self._sides))
 
     def _mark(self, point: Point, angle: float) -> tuple[float, Point]:
         if self._is_shared:  # The angle is from the arc's own frame, which may be turned.

@@ -64,14 +64,13 @@ class Transform(NamedTuple):
         return a * x + c * y + e, b * x + d * y + f
 
     def rounded(self, x: Decimal, y: Decimal) -> Point:
-        if self is not IDENTITY:
-            x, y = self(x, y)
+        x, y = (x, y) if self is IDENTITY else self(x, y)
         return float(x), float(y)
 
     def __matmul__(self, inner: "Transform") -> "Transform":
         """Apply `inner` first."""
-        if inner is IDENTITY:
-            return self
+        if inner is IDENTITY or self is IDENTITY:
+            return self if inner is IDENTITY else inner
         (a, b, c, d, _, _), (p, q, r, s, x, y) = self, inner
         return Transform(a * p + c * q, b * p + d * q, a * r + c * s, b * r + d * s, *self(x, y))
 
@@ -249,7 +248,7 @@ class Shape(NamedTuple):
         """A part of this group, or of the block or symbol that this copies, in its place."""
         label, traits, transform, windows, paths, noun = inner
         label = shorten(f"{self.label}/{label}" if self.label and label else self.label or label)
-        windows = (*self.windows, *map(self.transform.__matmul__, windows))
+        windows = self.windows + (windows and tuple(self.transform @ one for one in windows))
         traits = {**self.traits, **traits} if self.traits and traits else self.traits or traits
         return Shape(label, traits, self.transform @ transform, windows, paths, noun)
 

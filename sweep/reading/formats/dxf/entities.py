@@ -78,11 +78,13 @@ def outline(entity: Any, view: View) -> tuple[Transform, Path]:
         case "LWPOLYLINE":
             corners = [(vertex(point), point[2]) for point in entity.get_points("xyb")]
             height, path = dxf.elevation, _polyline(corners, entity.closed)
-        case "CIRCLE":
-            height, path = dxf.center.z, [shapes.Arc(_circle(dxf), 0, 360, whole=True)]
-        case "ARC":
-            height = dxf.center.z
-            path = _arc(_circle(dxf), decimal(dxf.start_angle), decimal(dxf.end_angle))
+        case "CIRCLE" | "ARC":
+            (x, y), radius = vertex(dxf.center), abs(decimal(dxf.radius))
+            height, frame = dxf.center.z, Transform(a=radius, d=radius, e=x, f=y)
+            if kind == "CIRCLE":
+                path = [shapes.Arc(frame, 0, 360, whole=True)]
+            else:
+                path = _arc(frame, decimal(dxf.start_angle), decimal(dxf.end_angle))
         case _:  # An entity that we do not know to be free of lines may hold some.
             raise DrawingError("this kind is not read; explode it into lines, or hide its layer")
     return view.of_plane(entity).at_height(height), path
@@ -129,11 +131,6 @@ def _polyline(corners: list[tuple[shapes.Vertex, float]], closed: bool) -> Path:
             path.append(shapes.arc_between(start, end, rise, 1 if bulge > 0 else -1))
         path.append(end)
     return path
-
-
-def _circle(dxf: Any) -> Transform:
-    (x, y), radius = vertex(dxf.center), abs(decimal(dxf.radius))
-    return Transform(a=radius, d=radius, e=x, f=y)
 
 
 def _ellipse(dxf: Any, view: View) -> Path:

@@ -166,16 +166,17 @@ def _figures(lines: list[str], style: Style) -> Iterator[tuple[int, range]]:
 
     def edge(run: list[int], outwards: int) -> int:
         """The figure's outermost line, given its drawn lines from that side inwards."""
-        own, inner = run[:2]
-        left, right = min(spans[at][0] for at in run[1:]), max(spans[at][1] for at in run[1:])
+        own, inner, *rest = run
+        sure = [inner, *(rest if "|" in lines[run[-1]] else rest[:-1])]  # The last may be a rule.
+        left, right = min(spans[at][0] for at in sure), max(spans[at][1] for at in sure)
 
         def is_aligned(at: int) -> bool:
             return abs(spans[at][0] - left) + abs(spans[at][1] - right) <= 2
 
         if _RULE.fullmatch(lines[own]) and is_outer(inner) and "|" not in lines[inner]:
             # This may be an ornament. A blank line is no corridor if no door leads to it.
-            is_closed = not lines[own - outwards] and _RULE.fullmatch(lines[inner])
-            own = inner if not is_aligned(own) or (is_closed and len(run) > 2) else own
+            is_closed = is_aligned(inner) and _RULE.fullmatch(lines[inner]) and rest
+            own = inner if not is_aligned(own) or (is_closed and not lines[own - outwards]) else own
         while 0 <= (beyond := own + outwards) < len(lines):
             # The outer wall may have a word beside it, be little more than a door, or be missing.
             line, is_open = lines[beyond], "|" in lines[own] or not is_outer(own)
@@ -188,7 +189,7 @@ def _figures(lines: list[str], style: Style) -> Iterator[tuple[int, range]]:
 
     # A line with a word or a single glyph may be a title, so it is judged by its neighbours.
     plain = {at: span for at, span in spans.items() if not _WORD.search(lines[at])}
-    drawn = [at for at, (start, end) in plain.items() if end - start > 1]
+    drawn = [at for at, (start, end) in plain.items() if end - start > 1 or lines[at][start] == "_"]
     spacing = mode([below - above for above, below in pairwise(drawn)] or [1])
     for start, stop in pairwise([0, *filter(is_gap, range(1, len(drawn))), len(drawn)]):
         if len(run := drawn[start:stop]) > 1:
@@ -211,7 +212,8 @@ def _grid(lines: list[str], rows: range, style: Style, name: str) -> Grid | None
     grid, filled = read(list(rows)), [row for row in rows if lines[row]]
     if len(filled) == len(rows) or (grid and grid.has_cells and grid.rows[1] < grid.rows[2]):
         return grid
-    closed_up = read(filled)
+    if (closed_up := read(filled)) and len(closed_up.rows) == 3:  # So small a maze may be either.
+        raise error_at(name, rows[0] + 1, "a blank line may be a corridor; remove it, or add a dot")
     return closed_up if closed_up and closed_up.has_cells else grid
 
 

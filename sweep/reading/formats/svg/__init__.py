@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Context, Decimal
 from functools import cache, lru_cache, partial
+from typing import Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
@@ -49,9 +50,8 @@ def _color(shape: Shape, paint: str) -> str | None:
 
 
 def _shows(shape: Shape, paint: str) -> bool:
-    amounts = (shape.traits.get(f"{paint}-{key}") for key in ("width", "opacity"))
-    is_clear = css_color(_color(shape, paint) or "none") == "none"
-    return not is_clear and not any(map(is_nothing, filter(None, amounts)))
+    amounts = filter(None, map(shape.traits.get, (f"{paint}-width", f"{paint}-opacity")))
+    return css_color(_color(shape, paint) or "none") != "none" and not any(map(is_nothing, amounts))
 
 
 def _colors(lines: Sequence[Shape], paint: str) -> list[str | None]:
@@ -62,26 +62,27 @@ def _colors(lines: Sequence[Shape], paint: str) -> list[str | None]:
 
 
 def _pen(shape: Shape, color: str | None, sheet: Sheet, drawing: Drawing) -> Pen:
-    traits, unit = shape.traits, float(sheet.scale[0]) if sheet.scale else 1.0
-    scale = math.sqrt(abs(shape.transform.area))
-    if traits.get("vector-effect") == "non-scaling-stroke":
-        scale = float(_millimetres(Decimal(1))) / (unit or 1)
-    widths = _sizes(traits.get("stroke-width", "1"), scale * unit)
-    dashes = _sizes(traits.get("stroke-dasharray", "").removeprefix("none"), scale)
+    traits = shape.traits
+    area = None if traits.get("vector-effect") == "non-scaling-stroke" else shape.transform.area
+    style = traits.get("stroke-width", "1"), traits.get("stroke-dasharray", "none")
+    width, dashes = _stroke(*style, area, float(sheet.scale[0]) if sheet.scale else 1.0)
     drawing.unwritten["dash pattern"] += dashes is None
-    # With no gap, or a negative length, a line is solid. An odd number of lengths is used twice.
-    dashes = dashes * (1 + len(dashes) % 2) if dashes else ()
-    is_dashed = any(dashes[1::2]) and min(dashes) >= 0 and sum(dashes) < math.inf
-    width = widths[0] if widths else None
-    return Pen(traits.get("layer", ""), color or "", width, dashes * is_dashed)
+    return Pen(traits.get("layer", ""), color or "", width, dashes or ())
 
 
 @lru_cache(maxsize=256)
-def _sizes(text: str, scale: float) -> tuple[float, ...] | None:
-    """None if they depend on a font or the window."""
+def _stroke(width: str, pattern: str, area: Decimal | None, unit: float) -> tuple[Any, Any]:
+    """A pen's width and dashes; None for what depends on a font. `area` is its transform's."""
+    scale = 25.4 / 96 / (unit or 1) if area is None else math.sqrt(abs(area))
+    millimetres = dashes = None
     with suppress(DrawingError, ArithmeticError):
-        return tuple(rounded(float(size) * scale) for size in geometry.numbers(text))
-    return None
+        millimetres = rounded(float(geometry.length(width, None)) * scale * unit)
+    with suppress(DrawingError, ArithmeticError):
+        sizes = [float(size) * scale for size in geometry.numbers(pattern.removeprefix("none"))]
+        # An odd number of lengths is used twice. With no gap, or a negative one, a line is solid.
+        dashes = tuple(map(rounded, sizes)) * (1 + len(sizes) % 2)
+        dashes *= any(dashes[1::2]) and min(dashes) >= 0 and sum(dashes) < math.inf
+    return millimetres, dashes
 
 
 def _fills(drawing: Drawing, lines: Flattened) -> Iterator[Fill]:
@@ -95,8 +96,8 @@ def _fills(drawing: Drawing, lines: Flattened) -> Iterator[Fill]:
             drawing.unwritten["clipped or patterned fill"] += 1
             continue
         rule = "evenodd" if traits.get("fill-rule") == "evenodd" else "nonzero"
-        own = None if feature is None else lines.paths_of(feature)
-        rings = own.copy if own else partial(_rings, shape, lines.tolerance, drawing.name)
+        alone = partial(_rings, shape, lines.tolerance, drawing.name)
+        rings = alone if feature is None else partial(lines.paths_of, feature)
         yield Fill(feature, traits.get("layer", ""), color, rule, rings)
 
 
@@ -185,8 +186,8 @@ class _Walk:
         else:
             yield outer.holding(own)
 
-    def _original_of(self, element: Element, size: Viewport, *sides: str) -> list[Shape]:
-        return list(self._visit(element, Shape(), size, *sides))
+    def _original_of(self, element: Element, size: Viewport, *use: str) -> list[Shape]:
+        return list(self._visit(element, Shape(), size, *use))
 
     def _placed(
         self, element: Element, shape: Shape, size: Viewport, sides: Sequence[str]

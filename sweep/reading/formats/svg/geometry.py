@@ -130,8 +130,7 @@ def parse_path_data(text: str) -> list[Path]:
     paths: list[Path] = []
     here = start = handle = (ZERO, ZERO)
     previous = ""
-    for size, (letter, values) in enumerate(_commands(text)):
-        shapes.refuse_large(size)
+    for letter, values in _commands(text):
         command = letter.upper()
         x, y = (ZERO, ZERO) if letter == command else here
         if command == "H":
@@ -257,9 +256,12 @@ def _rectangle(sides: list[Decimal], rx: Decimal, ry: Decimal) -> list[Path]:
     if min(rx, ry) <= 0:
         return [[(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]]
     x1, y1, x2, y2 = left + rx, top + ry, right - rx, bottom - ry
-    arc = f"A{rx} {ry} 0 0 1"
-    right_half = f"M{x1} {top} H{x2} {arc} {right} {y1} V{y2} {arc} {x2} {bottom}"
-    return parse_path_data(f"{right_half} H{x1} {arc} {left} {y2} V{y1} {arc} {x1} {top}")
+    path: Path = [(x1, top)]
+    for angle, x, y in (270, x2, y1), (0, x2, y2), (90, x1, y2), (180, x1, y1):
+        frame = Transform(a=rx, d=ry, e=x, f=y)
+        start, end = (frame(*shapes.direction(Decimal(angle + turn))) for turn in (0, 90))
+        path += [start, Arc(frame, angle, 90), end]
+    return [path]
 
 
 def own_transform(element: Element, viewport: Viewport) -> Transform:
