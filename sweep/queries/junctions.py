@@ -15,7 +15,7 @@ import numpy as np
 
 from sweep.engine.finding import in_sweep_order
 from sweep.engine.run import Progress
-from sweep.model.arrays import Bools, Ints, Lists, changes, distinct_pairs, rank_points
+from sweep.model.arrays import Bools, Ints, Lists, Values, changes, distinct_pairs, rank_points
 from sweep.model.columns import Columns
 from sweep.model.errors import LIMIT
 from sweep.model.kinds import CROSSING, ENDPOINT, KINDS, OVERLAP, TOUCH
@@ -170,11 +170,30 @@ def _by_group(scene: Scene, found: Columns, groups: Ints) -> Columns:
 def _arms(scene: Scene, found: Columns) -> Ints:
     arms = np.full(len(found), 4)
     rows = np.flatnonzero((found.kinds != CROSSING) | (found.members.counts > 2))
+    if not scene.sphere:
+        arms[rows], alike = _arms_by_signs(scene, found.take(rows))
+        rows = rows[alike]
     each = segments_at(scene, found.take(rows))
     rays = np.concatenate([each.behind, each.ahead])
     pairs = distinct_pairs(np.tile(each.rows, 2)[rays != NO_ARM], rays[rays != NO_ARM])
     arms[rows] = np.bincount(pairs[:, 0], minlength=len(rows))
     return arms
+
+
+def _arms_by_signs(scene: Scene, found: Columns) -> tuple[Values, Bools]:
+    """A quick count of each point's arms, and where it cannot be trusted.
+
+    Two arms differ if they do in the sign of x or of y, which floats tell exactly. So each of the
+    eight pairs of signs gets a bit, and the count is right unless two arms have the same one.
+    """
+    lines = scene.segments.coordinates_at(found.members.values)
+    x, y = found.points.repeat(2 * found.members.counts, axis=0).T
+    end_x, end_y = lines.reshape(-1, 2).T
+    signs = 3 * (end_x > x).view(np.uint8) + 6 * (end_x < x).view(np.uint8)
+    signs += (end_y > y).view(np.uint8) + 2 * (end_y < y).view(np.uint8)
+    bits, starts = np.left_shift(1, signs, dtype=np.int64) >> 1, 2 * found.members.offsets[:-1]
+    taken = np.bitwise_or.reduceat(bits, starts)
+    return np.bitwise_count(taken), (np.add.reduceat(bits, starts) != taken) | ~found.at_vertex
 
 
 def _runs(values: Ints, starts: Bools) -> Lists:
