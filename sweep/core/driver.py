@@ -2,6 +2,7 @@
 
 import gc
 import math
+import threading
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import groupby
@@ -35,13 +36,15 @@ class Sweep:
     def advance(self, work: int) -> None:
         """Handle up to `work` events, or fewer if they list much."""
         # The garbage collector would walk a growing status over and over, and find nothing.
-        was_collecting = gc.isenabled()
-        gc.disable()
+        # Its switch is the whole process's, so it is left alone where another thread could notice.
+        pauses_collector = gc.isenabled() and threading.active_count() == 1
         try:
+            if pauses_collector:
+                gc.disable()
             if next(self._entering, True):
                 self.finished = self.loop.run(work)
         finally:
-            if was_collecting:
+            if pauses_collector:
                 gc.enable()
 
     def skip_group(self, group: int) -> None:

@@ -5,14 +5,18 @@ Segments can only meet after they have been neighbours on it, so only neighbours
 
 Where this leaves the textbook:
 - Any number of segments may end at, start at or pass through one event.
+- The SortedList holds slots that never change places, and segments move between them. A slot that
+  falls vacant stays in the list for a later segment.
 - Overlapping segments travel as one bundle, so that nothing in the status ties.
 - Vertices come presorted. Crossings wait in buckets by x, and only the nearest are rounded and put
   in a heap. The queue forgets a crossing when its two segments stop being neighbours.
-- A segment knows its neighbours, so the status is searched only at a vertex where none ends.
+- A segment knows its neighbours, so the status is searched only at a vertex where no bundle's
+  leading segment ends. The object of a segment that has ended serves again for a new one.
 - Such a search first walks a few steps from where the last one in the same horizontal band ended.
   Only if that fails does it bisect the SortedList.
 - New neighbours whose y ranges are apart cannot meet, and are not given to the five cases.
-- A vertex that meets nothing is a plain insertion, deletion or both, and skips the junction.
+- A vertex that meets nothing is a plain insertion, deletion or both, and skips the junction,
+  unless a visitor watches.
 
 It passes every crossing, also those that it is asked not to report.
 """

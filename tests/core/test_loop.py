@@ -1,5 +1,6 @@
 import gc
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from itertools import pairwise
 
@@ -13,6 +14,7 @@ from sortedcontainers import SortedList
 import sweep
 from sweep.core import COMPILED, Sweep, junction, loop
 from sweep.core.events import CrossingQueue
+from sweep.core.loop import Visitor
 from sweep.engine.finding import job_for, whole_job
 from sweep.geometry import cases
 from sweep.model.kinds import KINDS
@@ -219,3 +221,16 @@ def test_the_garbage_collector_is_left_as_it_was(enabled):
         assert gc.isenabled() == enabled
     finally:
         gc.enable()
+
+
+def test_a_sweep_in_a_thread_leaves_the_collector_alone():
+    seen = []
+
+    class Watching(Visitor):
+        def before_event(self, *_):
+            seen.append(gc.isenabled())
+
+    job = job_for(build_scene([(0, 0, 2, 2), (0, 2, 2, 0)], None, Query()))
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(Sweep(job, Watching()).advance, 100).result()
+    assert seen and all(seen)
