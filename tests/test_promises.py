@@ -33,12 +33,12 @@ FUNCTIONS = {
     "check_polygons": f"{MEETS}, **options",
     "intersections_by_pair": f"{MEETS}, workers=1, *, {NARROWS}, {RUNS}",
     "iter_intersections_by_pair": f"{MEETS}, workers=1, *, {NARROWS}, limit=None, progress=None",
-    "trace": "source, *, numbers=None",
+    "trace": "source, *, numbers=None, plane=False",
     "hit": f"walls, paths, *, same=None, numbers=None, workers=1, plane=False, {RUNS}",
     "split": "source, *, against=None, same=None, grid=None, merge=False, nodes=False, "
     f"snap=None, keep_z=True, numbers=None, plane=False, {RUNS}",
     "near": f"source, within, *, against=None, same=None, numbers=None, plane=False, {RUNS}",
-    "view": "source=None, *, numbers=None, port=0, open_browser=True",
+    "view": "source=None, *, numbers=None, port=0, open_browser=True, plane=False",
 }
 DRAWS = "families=None, integers=None, bounds=None, points=True, general_position=False"
 TESTING = {
@@ -93,8 +93,8 @@ FLAGS = {  # and --strict, for each
     "split": f"{LAYERS} {WRITING} --grid --merge --against --same --nodes --snap --keep-z "
     "--drop-z --plane",
     "near": f"{LAYERS} {WRITING} --exact --within --against --same --plane",
-    "view": f"{READING} --port --no-browser",
-    "trace": f"{READING} -o --output --format",
+    "view": f"{READING} --port --no-browser --plane",
+    "trace": f"{READING} -o --output --format --plane",
     "crosscheck": "--candidate --program --pair --answers --kind --integers --no-points --family "
     "--examples --seed --numbers --tolerance --time-limit --workers -o --output --test-count "
     "--bounds --seeds --only --general-position --allow-rounding",

@@ -31,6 +31,7 @@ from sweep.picture.look import shortened
 from sweep.picture.payload import MOST_SEGMENTS, describe_input, describe_result, pack
 from sweep.queries.find import intersections
 from sweep.queries.pair import classify
+from sweep.queries.query import Query, build_scene
 from sweep.queries.report import table_of
 from sweep.reading.objects import as_segments, reading_for
 
@@ -47,7 +48,12 @@ _WRONG_ADDRESS = "open the whole address that sweep view printed; it is new for 
 
 
 def view(
-    source: Any = None, *, numbers: Reading | None = None, port: int = 0, open_browser: bool = True
+    source: Any = None,
+    *,
+    numbers: Reading | None = None,
+    port: int = 0,
+    open_browser: bool = True,
+    plane: bool = False,
 ) -> None:
     """Serve a canvas to explore and draw on, on this machine only, until Ctrl-C.
 
@@ -56,6 +62,9 @@ def view(
     """
     segments = as_segments([] if source is None else source)
     reading = reading_for(segments, numbers or ("decimal" if source is None else None))
+    build_scene(
+        segments, None, Query(plane=plane)
+    )  # refuses a map that is not flat, unless `plane`
     with CanvasServer(segments, reading, port) as server, suppress(KeyboardInterrupt):
         print(f"The canvas is at {server.url} (Ctrl-C stops it)", file=sys.stderr, flush=True)
         if open_browser:

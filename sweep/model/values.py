@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-
 _MISSING_IN_PANDAS = ("NAType", "NaTType")
 _NUMBER = re.compile(r"(?:\+|(-))?(\d+)(?:\.(\d+))?")
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d)?)(\.\d+)?(Z|[-+][\d:]{2,5})?")

@@ -120,7 +120,7 @@ def _find(scene: Scene, query: Query, with_junctions: bool, with_dead_ends: bool
     kinds = frozenset(KINDS if with_dead_ends else KINDS[:OVERLAP])
     found = Question(whole, kinds, replace(query, through=False)).answer()
     if with_dead_ends:
-        found = _with_ends(whole, found)
+        found = _with_ends(whole, found, all_members=scene.groups is not None)
     if scene.groups is not None:
         found = _by_group(whole, found, scene.groups)
     arms = _arms(whole, found)
@@ -135,16 +135,30 @@ def _find(scene: Scene, query: Query, with_junctions: bool, with_dead_ends: bool
     return found
 
 
-def _with_ends(scene: Scene, found: Columns) -> Columns:
-    """The points, and the ends of overlaps and of open paths. Each lists all its segments once."""
+def _with_ends(scene: Scene, found: Columns, all_members: bool) -> Columns:
+    """The points, and the ends of overlaps and of open paths, each with its segments."""
     following = scene.following
     firsts = np.delete(np.arange(len(following)), following[following >= 0])
     lasts = np.flatnonzero(following < 0)
-    ids, rows = found.members.values, found.members.rows
-    at_vertex, overlap = found.at_vertex[rows], (found.kinds == OVERLAP)[rows]
-    of_paths = ends_of(scene, firsts)[:, :2], ends_of(scene, lasts)[:, 2:]
-    points = np.concatenate([found.points[rows[at_vertex]], found.ends[rows[overlap]], *of_paths])
-    ids = np.concatenate([ids[at_vertex], ids[overlap], firsts, lasts])
+    overlap = found.kinds == OVERLAP
+    vertices, overlaps = (
+        found.take(np.flatnonzero(rows)) for rows in (found.at_vertex & ~overlap, overlap)
+    )
+    listed = [
+        (vertices.points[vertices.members.rows], vertices.members.values),
+        (ends_of(scene, firsts)[:, :2], firsts),
+        (ends_of(scene, lasts)[:, 2:], lasts),
+    ]
+    ids, rows = overlaps.members.values, overlaps.members.rows
+    tails, heads = ends_of(scene, np.arange(len(following))).view(complex).T
+    for ends in overlaps.points, overlaps.ends:
+        # Of the segments that run on through an overlap's end, one shows that it is no dead end.
+        places = ends.view(complex)[rows, 0]
+        kept = (tails[ids] == places) | (heads[ids] == places) | all_members
+        running_on = np.flatnonzero(~kept)
+        kept[running_on[changes(rows[running_on])]] = True
+        listed.append((ends[rows[kept]], ids[kept]))
+    points, ids = map(np.concatenate, zip(*listed, strict=True))
     ranks, sample = rank_points(points[:, 0], points[:, 1])
     rows, ids = distinct_pairs(ranks.astype(np.int64), ids).T
     vertices = Columns.at_vertices(ENDPOINT, points[sample], _runs(ids, changes(rows)))

@@ -87,9 +87,9 @@ MOST_STEPS = 5_000
 _WAY_OUT = "trace a smaller piece of it, or use find"
 
 
-def trace(source: Any, *, numbers: Reading | None = None) -> Trace:
+def trace(source: Any, *, numbers: Reading | None = None, plane: bool = False) -> Trace:
     """One step for each event of the sweep that `intersections` runs on this source."""
-    scene = build_scene(source, None, Query(numbers=numbers))
+    scene = build_scene(source, None, Query(numbers=numbers, plane=plane))
     if (size := len(scene.segments)) > MOST_SEGMENTS:
         limit = f"a trace takes at most {MOST_SEGMENTS:,} segments"
         raise InputError(f"{limit}, but the input has {size:,}; {_WAY_OUT}")

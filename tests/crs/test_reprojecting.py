@@ -285,5 +285,5 @@ def test_grads_are_not_taken_for_degrees(load):
     with pytest.raises(sweep.InputError, match="longitude jumps"):
         sweep.intersections(load("b.wkt", "SRID=4807;LINESTRING (-199 95, 199 95)"))
     for other in (north, load("c.wkt", "SRID=4978;POINT (0 0)")):
-        with pytest.raises(sweep.InputError, match=r"needs degrees, but .\.wkt is in EPSG:4.*--crs"):
+        with pytest.raises(sweep.InputError, match=r"degrees, but .\.wkt is in EPSG:4.*--crs"):
             sweep.intersections(other, sphere=True)

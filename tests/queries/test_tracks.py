@@ -139,3 +139,22 @@ def test_a_track_is_followed_from_one_piece_of_a_gate_into_the_next(step, last, 
     assert len(sweep.intersections(gate, track, through=True)) == count
     rows = sweep.intersections_by_pair(gate, track, through=True).columns()
     assert rows["direction"].tolist() == ["right"] * count
+
+
+def test_a_kml_track_out_of_order_is_refused(load, refusal):
+    def track(*hours):
+        times = "".join(f"<when>2024-05-01T0{hour}:00:00Z</when>" for hour in hours)
+        fixes = "".join(f"<coord>{x} 0.{x} 0</coord>" for x in range(3))
+        return (
+            f"<kml><Document><Placemark><Track>{times}{fixes}</Track></Placemark></Document></kml>"
+        )
+
+    assert len(load("a.kml", track(0, 1, 2))) == 2
+    assert "not in order of time" in refusal("b.kml", track(0, 2, 1))
+
+
+def test_flights_are_traced_or_drawn_only_in_the_plane(command):
+    flights = "lon1,lat1,lon2,lat2\n10,10,30,20\n10,20,30,10\n"
+    for name in ("trace", "view"):
+        assert "add --plane" in command(name, "-", stdin=flights).stderr
+    assert "5 steps" in command("trace", "-", "--plane", stdin=flights).stderr

@@ -195,10 +195,11 @@ def split(**given: Any) -> None:
     type=click.Choice(list(TRACE_FORMATS), case_sensitive=False),
     help="The output's format.",
 )
+@options.plane
 @steps.reading_one_layer
 def trace(**given: Any) -> None:
     """Show the sweep of a small input, one event at a time."""
     (source,) = steps.read(given, given["files"])
-    traced = sweep.trace(source, numbers=given["numbers"])
+    traced = sweep.trace(source, **steps.keywords(sweep.trace, given))
     sweep.write(traced, "-" if given["target"] is None else given["target"], format=given["format"])
     steps.sum_up(counted(len(traced), "step"), cast(sweep.Segments, source))

@@ -212,6 +212,10 @@ class Pieces(ByRow[Floats]):
             text += f", {counted(self.extended, 'end')} extended"
         if self._with_nodes:
             unit = "metres" if geographic else "the input's units"
+            if not geographic and any(
+                source.reprojected_from for source in self._scene.segments.sources
+            ):
+                unit = "the units of --crs"
             text += f"; {counted(len(self.nodes), 'node')}, lengths in {unit}"
         return text
 

@@ -12,6 +12,7 @@ import zipfile
 import zlib
 from collections import ChainMap
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import MAX_PREC, Decimal, localcontext
@@ -207,6 +208,12 @@ class _Reader:
                 raise self._refusal("these coordinates are not all numbers", line)
         if re.search(rb"<(?:\w+:)?NetworkLink[\s>]", data):
             self.unread += ("a NetworkLink stands for other data; save that as a file of its own",)
+        for track in re.finditer(rb"<(?:\w+:)?Track\b.*?</(?:\w+:)?Track>", data, re.S):
+            texts = re.findall(rb"<(?:\w+:)?when>\s*([^<\s]+)", track[0])
+            with suppress(TypeError, ValueError):  # Times that do not compare give no order.
+                times = [datetime.fromisoformat(text.decode()) for text in texts]
+                if times != sorted(times) and not self.unread:
+                    self.unread += ("a track's fixes are not in order of time; save it as GPX",)
         data = re.sub(rb"<(?:\w+:)?coord(?:\s*/>|>\s*</[\w:]+>)", b"", data)  # a moment with no fix
         data = re.sub(rb"<(/?)(?:\w+:)?(MultiTrack|Track|coord)\b", rb"<\1gx:\2", data)
         return self._saved(data, "kml")
