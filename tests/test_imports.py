@@ -92,3 +92,11 @@ def test_the_command_starts_without_the_heavy_libraries(scratch):
         "shapely pandas pyogrio ezdxf tqdm multiprocessing hypothesis pyarrow pyproj osmium dask"
     )
     assert not set(heavy.split()) & set(loaded)
+
+
+def test_parquet_is_read_and_written_without_pandas(command):
+    assert command("split", "data/town.geojson", "-o", "a.parquet").returncode == 0
+    line = ["find", "a.parquet", "--by-pair", "--keep", "name", "-o", "b.parquet"]
+    code = f"import sys, sweep.cli.main as m; m.main({line}, standalone_mode=False); "
+    loaded = subprocess.check_output([sys.executable, "-c", code + "print(*sys.modules)"]).split()
+    assert b"pyarrow" in loaded and b"pandas" not in loaded

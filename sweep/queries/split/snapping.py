@@ -56,6 +56,7 @@ def _without_tails(
         tails[pieces_at, at_heads] = finder.are_loose(own_ends)
     if spared is not None:
         tails &= ~spared[owners]
+    tails &= ~_are_far_apart(*noded.places.points[paths.values[ends.T]], within)[:, None]
     starts, stops, cut = starts.copy(), stops.copy(), np.zeros((len(starts), 2), np.bool_)
     for piece, at_head in np.argwhere(tails).tolist():
         path, points = owners[piece], noded.places.points[paths.values[pieces[piece]]]
@@ -72,14 +73,21 @@ def _without_tails(
     return noded.lines(starts, stops), cut[~used_up]
 
 
+def _are_far_apart(one: Floats, other: Floats, distance: Distance) -> Bools:
+    """Whether two points are surely more than this apart in the plane, as most are."""
+    # The reading moves each coordinate by under half its float's spacing.
+    reach = np.inf if distance.exact is None else float(distance.exact)
+    with np.errstate(over="ignore"):
+        errors = 2 * np.spacing(np.maximum(np.abs(one), np.abs(other)))
+        return np.asarray((np.abs(one / 2 - other / 2) > reach + errors).any(axis=1))
+
+
 def is_no_longer(points: Floats, distance: Distance, numbers: Reading) -> bool:
     """Whether a polyline's length is at most this. In the plane that is decided exactly."""
     if (length := distance.exact) is None:
         return bool(distance.between(points[:-1], points[1:]).sum() <= distance.amount)
-    # Most are far longer. The reading moves each coordinate by under half its float's spacing.
-    with np.errstate(over="ignore"):
-        if np.ptp(points / 2, axis=0).max() > float(length) + 2 * np.spacing(np.abs(points).max()):
-            return False
+    if _are_far_apart(points[:1], points[1:], distance).any():
+        return False
     vertices = [exact_point(point, numbers) for point in points.tolist()]
     squares = [(x2 - x1) ** 2 + (y2 - y1) ** 2 for (x1, y1), (x2, y2) in pairwise(vertices)]
     # A sum of square roots is rational only if each root is. So either the lower bounds below are

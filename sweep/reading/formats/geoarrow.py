@@ -255,7 +255,7 @@ def read_parquet(
     with _opened(file, name, columns) as (parquet, geometry):
         whole = range(parquet.metadata.num_rows)
         rows, first = whole if rows is None else rows, whole[:LABEL_ROWS]
-        names = [*columns_of(parquet.schema_arrow.empty_table(), geometry)]
+        names = [*columns_of(_read(parquet, range(0), None), geometry)]
         # All that may hold the features' geometry or labels.
         needed = geometry and [geometry.name, *naming_columns(dict.fromkeys(names, (0,)))]
         table = _read(parquet, rows, needed if lazy and isinstance(file, Path) else None)
@@ -340,8 +340,9 @@ def _read(parquet: Any, rows: range, columns: list[str] | None) -> Any:
     spans = {
         at: own for at, own in spans.items() if own.start < rows.stop and rows.start < own.stop
     }
-    if not spans:
-        return parquet.schema_arrow.empty_table()
+    from_batches = require("pyarrow", "gis", "reading Parquet").Table.from_batches
+    if not spans:  # The schema's own `empty_table` imports pandas, which is slow.
+        return from_batches([], parquet.schema_arrow)
     at, batches = spans[min(spans)].start, []
     # Rows outside the range may be far longer than those in it, so few are held at a time.
     size = 65_536 if len(rows) == sum(map(len, spans.values())) else min(max(len(rows), 64), 1024)
@@ -350,7 +351,7 @@ def _read(parquet: Any, rows: range, columns: list[str] | None) -> Any:
         if at + len(batch) > rows.start:
             batches.append(batch[max(rows.start - at, 0) : rows.stop - at])
         if (at := at + len(batch)) >= rows.stop:
-            table = require("pyarrow", "gis", "reading Parquet").Table.from_batches(batches)
+            table = from_batches(batches)
             table.validate(full=True)  # Text is decoded later, too late to name the file.
             return table
     raise OSError("it holds fewer rows than its footer says")
