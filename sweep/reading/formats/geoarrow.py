@@ -189,11 +189,14 @@ def geometries_of(table: Any, geometry: GeometryColumn, error_for: ErrorFor) -> 
         column = column.cast(column.type.storage_type)
     try:
         if geometry.encoding == "wkb":
-            column = column.cast("large_binary")
+            # A cast imports pyarrow.compute, which is slow, so it waits until it is needed.
+            is_plain = column.type == "binary" and column.nbytes < 2**31
+            column = column if is_plain else column.cast("large_binary")
             # A null's slot may hold any bytes, so it is emptied.
             array = (column.fill_null(b"") if column.null_count else column).combine_chunks()
             data = memoryview(array.buffers()[2] or b"").cast("B")
-            return wkb.parse_joined(data, _buffer(array, "int64", len(array) + 1), error_for)
+            offsets = _buffer(array, "int32" if is_plain else "int64", len(array) + 1)
+            return wkb.parse_joined(data, offsets.astype(np.int64, copy=False), error_for)
         if geometry.encoding == "wkt":
             return parse_cells(values_of(column), error_for)
         return _from_lists(column.combine_chunks(), geometry.encoding).checked(error_for)
