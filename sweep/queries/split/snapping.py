@@ -56,7 +56,8 @@ def _without_tails(
         tails[pieces_at, at_heads] = finder.are_loose(own_ends)
     if spared is not None:
         tails &= ~spared[owners]
-    tails &= ~_are_far_apart(*noded.places.points[paths.values[ends.T]], within)[:, None]
+    one_end, other_end = noded.places.points[paths.values[ends.T]]
+    tails &= ~_are_far_apart(one_end, other_end, within)[:, None]
     starts, stops, cut = starts.copy(), stops.copy(), np.zeros((len(starts), 2), np.bool_)
     for piece, at_head in np.argwhere(tails).tolist():
         path, points = owners[piece], noded.places.points[paths.values[pieces[piece]]]
