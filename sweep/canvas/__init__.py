@@ -62,9 +62,8 @@ def view(
     """
     segments = as_segments([] if source is None else source)
     reading = reading_for(segments, numbers or ("decimal" if source is None else None))
-    build_scene(
-        segments, None, Query(plane=plane)
-    )  # refuses a map that is not flat, unless `plane`
+    # The canvas has no sphere, so it refuses the maps that any such query does.
+    build_scene(segments, None, Query(plane=plane))
     with CanvasServer(segments, reading, port) as server, suppress(KeyboardInterrupt):
         print(f"The canvas is at {server.url} (Ctrl-C stops it)", file=sys.stderr, flush=True)
         if open_browser:

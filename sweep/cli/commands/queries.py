@@ -19,10 +19,12 @@ from sweep.writing.files import TRACE_FORMATS, WRITERS
 FOUND_A_FAULT = 1
 
 
-def _ask(function: Callable[..., Any], given: Options, **others: Any) -> Any:
-    """Read the files, and call a public function with them and with the options."""
+def _ask(function: Callable[..., Any], given: Options, cores: int = 1, **others: Any) -> Any:
+    """Read the files, and call a public function with them and with the options.
+
+    It runs on `cores` unless --workers is given.
+    """
     first, second = steps.read(given, given["files"], given.get("against", ()))
-    cores = AvailableCores.here() if function.__name__ == "junctions" else 1
     start = cluster.start(given, cores) if "workers" in given else nullcontext(1)
     with start as workers, streams.sweeping() as bar:
         # The two layers of `hit` are its walls and its paths.
@@ -56,7 +58,7 @@ def junctions(**given: Any) -> None:
     """List the points where three or more ways meet."""
     if given["count"]:
         steps.refuse_output(given, "do not go with --count")
-    _answer(_ask(sweep.junctions, given), given)
+    _answer(_ask(sweep.junctions, given, AvailableCores.here()), given)
 
 
 @options.command(

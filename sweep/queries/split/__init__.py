@@ -85,7 +85,7 @@ class Pieces(ByRow[Floats]):
             _noded.columns,
             _noded.places.points,
         )
-        self._no_network = _at_two_heights(_noded, layer) if Z in columns else None
+        self._no_network = _at_two_heights(_noded, layer)
         if _nodes and self._no_network:
             raise InputError(self._no_network)
 
@@ -242,6 +242,8 @@ def _at_two_heights(noded: Noded, layer: Segments) -> str | None:
 
     Lines that all end at a node are joined there, as pipes are at a manhole.
     """
+    if Z not in noded.columns or noded.scene.second_layer is not None:
+        return None
     paths = noded.paths
     own = np.flatnonzero(noded.in_first_layer[paths.rows] & ~np.isnan(noded.columns[Z]))
     own = own[np.lexsort((noded.columns[Z][own], noded.nodes[paths.values[own]]))]
@@ -249,7 +251,7 @@ def _at_two_heights(noded: Noded, layer: Segments) -> str | None:
     passing = nodes[~np.isin(own, [paths.offsets[:-1], paths.offsets[1:] - 1])]
     # Heights are interpolated in floats, so those of one slope may differ in their last digits.
     steps = ~changes(nodes) & np.isin(nodes, passing) & ~np.isclose(z, np.roll(z, 1), 1e-9, 1e-9)
-    if noded.scene.second_layer is not None or not steps.any():
+    if not steps.any():
         return None
     at = int(steps.argmax())
     lower, upper = layer.labels_at(noded.features[paths.rows[own[at - 1 : at + 1]]])

@@ -212,8 +212,9 @@ class _Reader:
             texts = re.findall(rb"<(?:\w+:)?when>\s*([^<\s]+)", track[0])
             with suppress(TypeError, ValueError):  # Times that do not compare give no order.
                 times = [datetime.fromisoformat(text.decode()) for text in texts]
-                if times != sorted(times) and not self.unread:
+                if times != sorted(times):
                     self.unread += ("a track's fixes are not in order of time; save it as GPX",)
+                    break
         data = re.sub(rb"<(?:\w+:)?coord(?:\s*/>|>\s*</[\w:]+>)", b"", data)  # a moment with no fix
         data = re.sub(rb"<(/?)(?:\w+:)?(MultiTrack|Track|coord)\b", rb"<\1gx:\2", data)
         return self._saved(data, "kml")
